@@ -1,0 +1,51 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+bool file_write(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fd, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+const char *spool_directory(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    if (chosen && *chosen)
+        return chosen;
+    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+}
+
+int spool_create(struct error *error)
+{
+    char *path = string_format("%s/jitdump-XXXXXX", spool_directory());
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0)
+        error_describe_system(error, spool_directory(), "create a temporary file (see TMPDIR)");
+    else
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_directory(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return string_copy(".");
+    return string_format("%.*s", slash == path ? 1 : (int)(slash - path), path);
+}

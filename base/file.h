@@ -1,0 +1,23 @@
+/* Small helpers for files and paths. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/error.h"
+
+/* A compressed input may not expand past this. */
+#define MAX_DECOMPRESSED_SIZE (UINT64_C(256) << 30)
+
+/* Writes all of it, or sets errno. */
+bool file_write(int fd, const void *bytes, size_t size);
+
+/* A private file with no name, which vanishes when closed. Returns -1 on failure. */
+int spool_create(struct error *error);
+/* $TMPDIR, else /var/tmp, which unlike /tmp is seldom kept in memory. */
+const char *spool_directory(void);
+
+/* What follows the last slash. */
+const char *path_base(const char *path);
+/* What precedes it, or ".". Free the result. */
+NEVER_NULL char *path_directory(const char *path);
+
+#endif

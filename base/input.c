@@ -1,0 +1,133 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+const char *input_display_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+static bool copy_stream(int from, const char *name, int to, struct error *error)
+{
+    enum {
+        CHUNK = 256 << 10
+    };
+    char *chunk = memory_resize(NULL, CHUNK, 1);
+    bool ok = true;
+    for (ssize_t got = 1; ok && got;) {
+        got = read(from, chunk, CHUNK);
+        if (got < 0 && errno != EINTR)
+            ok = FAIL_SYSTEM(error, name, "read");
+        else if (got > 0 && !file_write(to, chunk, (size_t)got))
+            ok = FAIL_SYSTEM(error, spool_directory(), "write a temporary file");
+    }
+    free(chunk);
+    return ok;
+}
+
+static int spool_stream(int stream, const char *name, struct error *error)
+{
+    int spool = spool_create(error);
+    if (spool >= 0 && !copy_stream(stream, name, spool, error)) {
+        close(spool);
+        return -1;
+    }
+    return spool;
+}
+
+static int open_standard_input(struct error *error)
+{
+    const char *name = input_display_name("-");
+    if (!isatty(STDIN_FILENO))
+        return spool_stream(STDIN_FILENO, name, error);
+    error_describe(error, name, NO_OFFSET, "is a terminal; pipe a file in, or name one");
+    return -1;
+}
+
+static const char *describe_kind(mode_t mode)
+{
+    if (S_ISDIR(mode))
+        return "a directory";
+    if (S_ISLNK(mode))
+        return "a symbolic link, which is followed only when named on the command line";
+    return S_ISFIFO(mode) ? "a pipe" : "a device or socket";
+}
+
+/* Looks before it opens, because merely opening a device can have effects. */
+static int open_path(const char *path, unsigned flags, struct error *error)
+{
+    struct stat status;
+    if (fstatat(AT_FDCWD, path, &status, flags & INPUT_NO_LINK ? AT_SYMLINK_NOFOLLOW : 0)) {
+        error_describe_system(error, path, "open");
+        return -1;
+    }
+    bool stream = S_ISFIFO(status.st_mode) && flags & INPUT_STREAM;
+    if (!stream && !S_ISREG(status.st_mode)) {
+        error_describe(error, path, NO_OFFSET, "is %s; name a regular file",
+                       describe_kind(status.st_mode));
+        return -1;
+    }
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | (stream ? 0 : O_NONBLOCK) |
+                            (flags & INPUT_NO_LINK ? O_NOFOLLOW : 0));
+    if (fd < 0)
+        error_describe_system(error, path, "open");
+    if (fd < 0 || !stream)
+        return fd;
+    int spool = spool_stream(fd, path, error);
+    close(fd);
+    return spool;
+}
+
+static bool check(struct input *input, const char *name, unsigned flags, struct error *error)
+{
+    if (fstat(input->fd, &input->status))
+        return FAIL_SYSTEM(error, name, "examine");
+    if (!S_ISREG(input->status.st_mode))
+        return FAIL(error, name, NO_OFFSET, "was replaced while being opened; try again");
+    uid_t owner = input->status.st_uid;
+    if (!(flags & INPUT_ANY_OWNER) && owner != 0 && owner != geteuid())
+        return FAIL(error, name, NO_OFFSET,
+                    "is owned by user %u, not by you or root; use -f if you trust it",
+                    (unsigned)owner);
+    input->size = (uint64_t)input->status.st_size;
+    if (!input->size)
+        return FAIL(error, name, NO_OFFSET, "is empty; check that its writer ran and had space");
+    return true;
+}
+
+bool input_open(struct input *input, const char *path, unsigned flags, struct error *error)
+{
+    bool standard = flags & INPUT_STREAM && strcmp(path, "-") == 0;
+    input->fd = standard ? open_standard_input(error) : open_path(path, flags, error);
+    if (input->fd >= 0 && check(input, input_display_name(path), flags, error))
+        return true;
+    input_close(input);
+    return false;
+}
+
+void input_close(struct input *input)
+{
+    if (input->fd >= 0)
+        close(input->fd);
+    input->fd = -1;
+}
+
+bool input_read(int fd, const char *path, uint64_t offset, void *out, size_t size,
+                struct error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(fd, (char *)out + done, size - done, (off_t)(offset + done));
+        if (got < 0 && errno != EINTR)
+            return FAIL_SYSTEM(error, path, "read");
+        if (got == 0)
+            return FAIL(error, path, offset + done,
+                        "the file shrank while it was read; wait for its writer, then try again");
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}

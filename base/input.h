@@ -1,0 +1,33 @@
+/* Opens files that someone else may have written, or named. */
+#ifndef BASE_INPUT_H
+#define BASE_INPUT_H
+
+#include <sys/stat.h>
+
+#include "base/error.h"
+
+enum input_flag {
+    INPUT_ANY_OWNER = 1 << 0, /* -f: accept a file that is neither ours nor root's */
+    INPUT_NO_LINK = 1 << 1,   /* the user did not name it: refuse a symbolic link */
+    INPUT_STREAM = 1 << 2,    /* the user named it: "-" and a pipe are spooled to disk */
+};
+
+/* Always a regular file that is not empty. */
+struct input {
+    int fd;
+    uint64_t size; /* when it was opened; what is appended later is not read */
+    struct stat status;
+};
+
+/* Never blocks on a FIFO or opens a device, unless INPUT_STREAM allows the FIFO. */
+bool input_open(struct input *input, const char *path, unsigned flags, struct error *error);
+void input_close(struct input *input);
+
+/* Reads exactly `size` bytes. */
+bool input_read(int fd, const char *path, uint64_t offset, void *out, size_t size,
+                struct error *error);
+
+/* "standard input" for "-". */
+const char *input_display_name(const char *path);
+
+#endif

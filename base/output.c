@@ -1,0 +1,154 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/unfinished.h"
+
+static bool names_a_descriptor(const char *path)
+{
+    return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0 ||
+           text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/");
+}
+
+/* Someone else's FIFO may be a trap, so it is replaced like a file. */
+static bool is_trusted_stream(const struct stat *status)
+{
+    bool trusted = status->st_uid == 0 || status->st_uid == geteuid();
+    return trusted && (S_ISCHR(status->st_mode) || S_ISFIFO(status->st_mode));
+}
+
+static char *temporary_name(const char *path)
+{
+    uint32_t random = 0;
+    if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
+        random = (uint32_t)getpid();
+    char *directory = path_directory(path);
+    char *name = string_format("%s/.jitdump-%08x.tmp", directory, (unsigned)random);
+    free(directory);
+    return name;
+}
+
+/* A file with no name leaves nothing behind even after SIGKILL; naming it later needs /proc. */
+static int create_nameless(const char *path, mode_t mode)
+{
+    if (access("/proc/self/fd", X_OK))
+        return -1;
+    char *directory = path_directory(path);
+    int fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    free(directory);
+    return fd;
+}
+
+static void choose_temporary(struct output *output)
+{
+    output->temporary = temporary_name(output->path);
+    unfinished_add(output->temporary, UNFINISHED_FILE);
+}
+
+static void forget_temporary(struct output *output)
+{
+    unfinished_forget(output->temporary);
+    free(output->temporary);
+    output->temporary = NULL;
+}
+
+bool output_create(struct output *output, const char *path, mode_t mode, struct error *error)
+{
+    bool standard = strcmp(path, "-") == 0;
+    *output = (struct output){
+        .fd = -1,
+        .name = string_copy(standard ? "standard output" : path),
+        .path = string_copy(path),
+    };
+    struct stat status;
+    bool exists = !standard && lstat(path, &status) == 0;
+    output->stream = standard || names_a_descriptor(path) || (exists && is_trusted_stream(&status));
+    if (standard) {
+        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    } else if (output->stream) {
+        output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    } else if (exists && (S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode))) {
+        return FAIL(error, path, NO_OFFSET, "is a %s; name a file to write",
+                    S_ISDIR(status.st_mode) ? "directory" : "disk");
+    } else if ((output->fd = create_nameless(path, mode & 0666)) < 0) {
+        choose_temporary(output);
+        output->fd = open(output->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode & 0666);
+    }
+    return output->fd >= 0 || FAIL_SYSTEM(error, output->name, "create");
+}
+
+FILE *output_text(struct output *output)
+{
+    if (!output->text)
+        output->text = memory_require(fdopen(output->fd, "w"));
+    return output->text;
+}
+
+static bool link_temporary(struct output *output)
+{
+    char source[32];
+    snprintf(source, sizeof source, "/proc/self/fd/%d", output->fd);
+    choose_temporary(output);
+    return linkat(AT_FDCWD, source, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool close_descriptor(struct output *output)
+{
+    int result = output->text ? fclose(output->text) : output->fd >= 0 ? close(output->fd) : 0;
+    output->text = NULL;
+    output->fd = -1;
+    return result == 0;
+}
+
+bool output_commit(struct output *output, struct error *error)
+{
+    if (output->text && (fflush(output->text) || ferror(output->text)))
+        return FAIL_SYSTEM(error, output->name, "write");
+    if (output->stream)
+        return true;
+    if (!output->temporary && !link_temporary(output))
+        return FAIL_SYSTEM(error, output->name, "create");
+    /* A network file system reports a full disk only now. */
+    if (!close_descriptor(output))
+        return FAIL_SYSTEM(error, output->name, "write");
+    if (rename(output->temporary, output->path))
+        return FAIL_SYSTEM(error, output->name, "replace");
+    forget_temporary(output);
+    return true;
+}
+
+void output_close(struct output *output)
+{
+    if (!output->path)
+        return;
+    close_descriptor(output);
+    if (output->temporary) {
+        unlink(output->temporary);
+        forget_temporary(output);
+    }
+    free(output->name);
+    free(output->path);
+    *output = (struct output){0};
+}
+
+bool output_would_replace(const char *path, const struct stat *input)
+{
+    struct stat status;
+    int result = strcmp(path, "-") == 0 ? fstat(STDOUT_FILENO, &status) : stat(path, &status);
+    return result == 0 && status.st_dev == input->st_dev && status.st_ino == input->st_ino;
+}
+
+mode_t output_mode_for(const struct stat *input)
+{
+    /* The output will belong to our group, which may not be the one that could read the input. */
+    bool others = input->st_mode & S_IROTH;
+    bool group = input->st_mode & S_IRGRP && (others || input->st_gid == getegid());
+    return S_IRUSR | S_IWUSR | (group ? S_IRGRP : 0u) | (group && others ? S_IROTH : 0u);
+}

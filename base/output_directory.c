@@ -1,0 +1,106 @@
+#include "base/output_directory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/unfinished.h"
+
+static mode_t current_umask(void)
+{
+    mode_t mask = umask(0077);
+    umask(mask);
+    return mask;
+}
+
+static bool open_parent(struct output_directory *directory, const char *parent, bool follow_link,
+                        mode_t mode, struct error *error)
+{
+    if (mkdir(parent, mode) == 0) {
+        directory->made_parent = string_copy(parent);
+        unfinished_add(directory->made_parent, UNFINISHED_EMPTY_DIRECTORY);
+    } else if (errno != EEXIST) {
+        return FAIL_SYSTEM(error, parent, "create the directory");
+    }
+    directory->parent_fd =
+        open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC | (follow_link ? 0 : O_NOFOLLOW));
+    if (directory->parent_fd < 0 && (errno == ENOTDIR || errno == ELOOP))
+        return FAIL(error, parent, NO_OFFSET,
+                    "is a file or a symbolic link, not a directory; remove it or name another");
+    struct stat status;
+    if (directory->parent_fd < 0 || fstat(directory->parent_fd, &status))
+        return FAIL_SYSTEM(error, parent, "open the directory");
+    /* Its owner could swap what we put in it. */
+    if (!follow_link && status.st_uid != geteuid() && status.st_uid != 0 && !directory->made_parent)
+        return FAIL(error, parent, NO_OFFSET,
+                    "is owned by user %u, not by you or root; remove it or name another directory",
+                    (unsigned)status.st_uid);
+    return true;
+}
+
+bool output_directory_create(struct output_directory *directory, const char *parent,
+                             bool follow_link, const char *prefix, mode_t file_mode,
+                             struct error *error)
+{
+    *directory = (struct output_directory){.parent_fd = -1, .fd = -1, .file_mode = file_mode};
+    mode_t mode = (file_mode | (file_mode & 0444) >> 2 | S_IRWXU) & ~current_umask();
+    if (!open_parent(directory, parent, follow_link, mode, error))
+        return false;
+    char *absolute = realpath(parent, NULL);
+    if (!absolute)
+        return FAIL_SYSTEM(error, parent, "resolve the directory");
+    char *path = string_format("%s/%sXXXXXX", strcmp(absolute, "/") ? absolute : "", prefix);
+    free(absolute);
+    if (!mkdtemp(path)) {
+        error_describe_system(error, parent, "create a directory in it");
+        free(path);
+        return false;
+    }
+    directory->path = path;
+    unfinished_add(path, UNFINISHED_DIRECTORY);
+    directory->fd = openat(directory->parent_fd, path_base(path),
+                           O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (directory->fd < 0)
+        return FAIL_SYSTEM(error, path, "open the directory");
+    /* Where a file system has no modes this fails, and the directory stays private. */
+    (void)fchmod(directory->fd, mode);
+    return true;
+}
+
+int output_directory_add(const struct output_directory *directory, const char *name,
+                         struct error *error)
+{
+    while (unfinished_removal_began())
+        pause();
+    int fd = openat(directory->fd, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC,
+                    directory->file_mode & 0666);
+    if (fd < 0)
+        error_describe_system(error, directory->path, "create a file in it");
+    return fd;
+}
+
+void output_directory_keep(struct output_directory *directory)
+{
+    directory->kept = true;
+    unfinished_forget(directory->path);
+}
+
+void output_directory_close(struct output_directory *directory)
+{
+    if (directory->path && !directory->kept)
+        remove_flat_directory(directory->parent_fd, path_base(directory->path));
+    if (directory->made_parent && !directory->kept)
+        rmdir(directory->made_parent);
+    unfinished_forget(directory->path);
+    unfinished_forget(directory->made_parent);
+    if (directory->fd > 0)
+        close(directory->fd);
+    if (directory->parent_fd > 0)
+        close(directory->parent_fd);
+    free(directory->path);
+    free(directory->made_parent);
+    *directory = (struct output_directory){0};
+}

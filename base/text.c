@@ -1,0 +1,81 @@
+#include "base/text.h"
+
+size_t text_decode(const char *text, uint32_t *code)
+{
+    static const uint32_t lowest_code[] = {0, 0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)text;
+    *code = bytes[0];
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+        return bytes[0] < 0x80;
+    size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    *code &= 0x7fu >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3fu);
+    }
+    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code >= lowest_code[length] && *code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+static bool is_plain(uint32_t code)
+{
+    bool control = code < ' ' || (code > '~' && code < 0xa0);
+    bool separator_or_override = code >= 0x2028 && code <= 0x202e;
+    bool isolate = code >= 0x2066 && code <= 0x2069;
+    return !control && !separator_or_override && !isolate;
+}
+
+size_t text_plain_length(const char *text)
+{
+    for (size_t length = 0;;) {
+        while (text[length] >= ' ' && text[length] <= '~')
+            length++;
+        uint32_t code;
+        size_t step = text_decode(text + length, &code);
+        if (!step || !is_plain(code))
+            return length;
+        length += step;
+    }
+}
+
+void text_append_plain(struct buffer *out, const char *text)
+{
+    static const char digits[] = "0123456789abcdef";
+    for (;;) {
+        size_t length = text_plain_length(text);
+        buffer_bytes(out, text, length);
+        uint8_t byte = (uint8_t)text[length];
+        if (!byte)
+            return;
+        buffer_bytes(out, (char[]){'\\', 'x', digits[byte >> 4], digits[byte & 15]}, 4);
+        text += length + 1;
+    }
+}
+
+char *text_copy_plain(const char *text)
+{
+    struct buffer plain = {0};
+    text_append_plain(&plain, text);
+    buffer_u8(&plain, 0);
+    return (char *)plain.items;
+}
+
+void text_print_plain(FILE *out, const char *text)
+{
+    char *copy = text[text_plain_length(text)] ? text_copy_plain(text) : NULL;
+    fputs(copy ? copy : text, out);
+    free(copy);
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    size_t suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}

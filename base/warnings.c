@@ -1,0 +1,78 @@
+#include "base/warnings.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
+
+static struct warning *find_or_add(struct warnings *warnings, const struct warning_kind *kind)
+{
+    ARRAY_FOR_EACH(warning, &warnings->by_kind)
+        if (warning->kind == kind)
+            return warning;
+    *ARRAY_PUSH(&warnings->by_kind) = (struct warning){.kind = kind};
+    return ARRAY_LAST(&warnings->by_kind);
+}
+
+static struct warning_case *add_case(struct warning *warning, const char *file, uint64_t offset)
+{
+    struct warning_case *added = ARRAY_PUSH(&warning->cases);
+    *added = (struct warning_case){.file = file ? string_copy(file) : NULL, .offset = offset};
+    return added;
+}
+
+void warnings_add(struct warnings *warnings, const struct warning_kind *kind, const char *file,
+                  uint64_t offset, const char *format, ...)
+{
+    pthread_mutex_lock(&adding);
+    struct warning *warning = find_or_add(warnings, kind);
+    warning->count++;
+    if (warning->cases.count < WARNING_CASES_KEPT) {
+        va_list arguments;
+        va_start(arguments, format);
+        add_case(warning, file, offset)->detail = string_vformat(format, arguments);
+        va_end(arguments);
+    }
+    pthread_mutex_unlock(&adding);
+}
+
+void warnings_merge(struct warnings *into, const struct warnings *from)
+{
+    pthread_mutex_lock(&adding);
+    ARRAY_FOR_EACH(source, &from->by_kind) {
+        struct warning *warning = find_or_add(into, source->kind);
+        warning->count += source->count;
+        ARRAY_FOR_EACH(one, &source->cases)
+            if (warning->cases.count < WARNING_CASES_KEPT)
+                add_case(warning, one->file, one->offset)->detail = string_copy(one->detail);
+    }
+    pthread_mutex_unlock(&adding);
+}
+
+uint64_t warnings_count(const struct warnings *warnings, const struct warning_kind *kind)
+{
+    ARRAY_FOR_EACH(warning, &warnings->by_kind)
+        if (warning->kind == kind)
+            return warning->count;
+    return 0;
+}
+
+bool warnings_reach(const struct warnings *warnings, enum severity severity)
+{
+    ARRAY_FOR_EACH(warning, &warnings->by_kind)
+        if (warning->kind->severity >= severity)
+            return true;
+    return false;
+}
+
+void warnings_free(struct warnings *warnings)
+{
+    ARRAY_FOR_EACH(warning, &warnings->by_kind) {
+        ARRAY_FOR_EACH(one, &warning->cases) {
+            free(one->file);
+            free(one->detail);
+        }
+        free(warning->cases.items);
+    }
+    free(warnings->by_kind.items);
+    *warnings = (struct warnings){0};
+}

@@ -1,0 +1,59 @@
+/* A subcommand: its options and its help come from one table. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+enum status {
+    STATUS_DONE = 0,
+    STATUS_PROBLEM = 1,       /* done, but a dump was missing or refused, or a check failed */
+    STATUS_FAILED = 2,        /* nothing was produced */
+    STATUS_OWN_FAILURE = 125, /* in place of 2, where the other statuses are a child's */
+};
+
+/* An option's key is its letter, or a number from FIRST_LONG_KEY up if it has none. */
+#define FIRST_LONG_KEY 256
+
+struct command_option {
+    int key;
+    const char *name;
+    const char *value; /* what the help calls its value, or NULL if it takes none */
+    const char *help;
+};
+
+struct arguments;
+
+struct command {
+    const char *name;
+    const char *summary;  /* one line */
+    const char *operands; /* such as "DUMP", or "" */
+    const char *details;  /* paragraphs for the help, or NULL */
+    const char *example;
+    const struct command_option *options; /* ends with key 0 */
+    bool operands_are_a_command;          /* options end at the first operand */
+    int (*run)(struct arguments *arguments);
+};
+
+struct arguments {
+    const struct command *command;
+    int count;
+    char **words;      /* when the options are used up: the operands, and `count` of them */
+    const char *value; /* of the last option */
+    const char *option_name;
+};
+
+/* Returns the next option's key, or 0 after the last. Exits after --help or a usage error. */
+int arguments_next(struct arguments *arguments);
+/* These exit unless the last option's value is a number in range, or one of `choices`. */
+uint64_t arguments_unsigned(const struct arguments *arguments, uint64_t lowest, uint64_t highest);
+size_t arguments_choice(const struct arguments *arguments, const char *const *choices,
+                        size_t count);
+/* Exits unless there are exactly this many operands. */
+void arguments_expect(const struct arguments *arguments, int count);
+_Noreturn void usage_error(const struct arguments *arguments, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+
+#endif

@@ -1,0 +1,55 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/signals.h"
+
+static const struct command *const commands[] = {
+    NULL,
+};
+
+static void print_overview(FILE *out)
+{
+    fprintf(out, "Usage: jitdump COMMAND [OPTION]...\n\n"
+                 "Makes JIT-compiled code visible to Linux perf.\n\nCommands:\n");
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
+    fprintf(out, "\n'jitdump COMMAND --help' explains one. 'jitdump --version' gives the version.\n"
+                 "\nExample:\n  jitdump record -- node app.js\n");
+}
+
+static int run_command(int count, char **words)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp(words[0], (*command)->name) == 0)
+            return (*command)->run(
+                &(struct arguments){.command = *command, .count = count, .words = words});
+    print_error("unknown command '%s'; see 'jitdump --help'", words[0]);
+    return STATUS_FAILED;
+}
+
+static bool is_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+int main(int argc, char **argv)
+{
+    static char help_option[] = "--help";
+    signals_install();
+    int status = STATUS_DONE;
+    if (argc < 2) {
+        print_overview(stderr);
+        status = STATUS_FAILED;
+    } else if (is_help(argv[1]) && argc > 2) {
+        status = run_command(2, (char *[]){argv[2], help_option, NULL});
+    } else if (is_help(argv[1])) {
+        print_overview(stdout);
+    } else if (strcmp(argv[1], "--version") == 0) {
+        printf("jitdump %s\n", JITDUMP_VERSION);
+    } else {
+        status = run_command(argc - 1, argv + 1);
+    }
+    return finish_standard_output(status);
+}

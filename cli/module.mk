@@ -1,0 +1,14 @@
+# The jitdump command, and the archive of everything under it, which tests link too.
+CORE_SOURCES := $(wildcard base/*.c jitdump/*.c perfdata/*.c inject/*.c report/*.c)
+CORE_ARCHIVE := $(BUILD)/obj/core.a
+CORE_LIBS ?= -ldw -lelf -lzstd -lz -lm
+
+PRODUCTS += $(BUILD)/bin/jitdump
+
+$(CORE_ARCHIVE): $(call objects,$(CORE_SOURCES))
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/bin/jitdump: $(call objects,$(wildcard cli/*.c)) $(CORE_ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(CORE_LIBS) $(LDLIBS) -o $@

@@ -1,0 +1,64 @@
+#include "cli/signals.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/unfinished.h"
+#include "cli/command.h"
+
+static _Noreturn void give_up(const char *message)
+{
+    unfinished_remove_all();
+    file_write(STDERR_FILENO, message, strlen(message));
+    _exit(STATUS_FAILED);
+}
+
+static void on_exhaustion(void)
+{
+    give_up("jitdump: error: out of memory; raise the limit (ulimit -v, -d) or free some\n");
+}
+
+/* Inputs are mapped, so reading past a new end arrives as a signal. */
+static void on_bus_error(int number)
+{
+    (void)number;
+    give_up("jitdump: error: an input shrank or became unreadable while it was read; "
+            "wait for its writer, then try again\n");
+}
+
+/* Dies of the same signal, so that a shell can tell. */
+static void on_stop(int number)
+{
+    unfinished_remove_all();
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    raise(number);
+}
+
+/* A handler, unlike SIG_IGN, is not passed on to a program that we run. */
+static void let_the_write_fail(int number)
+{
+    (void)number;
+}
+
+static void handle(int number, void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler};
+    sigfillset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+}
+
+void signals_install(void)
+{
+    static const int stops[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+    for (size_t i = 0; i < LENGTH_OF(stops); i++) {
+        struct sigaction inherited;
+        if (sigaction(stops[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            handle(stops[i], on_stop);
+    }
+    handle(SIGPIPE, on_stop);
+    handle(SIGBUS, on_bus_error);
+    handle(SIGXFSZ, let_the_write_fail);
+    memory_on_exhaustion(on_exhaustion);
+}

@@ -1,0 +1,69 @@
+/*
+ * A dump, indexed in place: the file stays mapped, and the index holds only offsets into it.
+ * Damage is stepped over and quirks are repaired, each with a warning. Once open, a dump may be
+ * read from several threads.
+ */
+#ifndef JITDUMP_DUMP_H
+#define JITDUMP_DUMP_H
+
+#include "base/cursor.h"
+#include "base/input.h"
+#include "base/table.h"
+#include "base/warnings.h"
+#include "jitdump/layout.h"
+
+struct dump_load {
+    uint64_t offset; /* of its record */
+    uint64_t time;   /* as written: see JITDUMP_FLAG_COUNTER_TIME */
+    uint64_t address;
+    uint32_t size; /* may be 0; address + size does not wrap */
+    uint32_t pid;
+    /* The offsets of the records that describe it, or 0. */
+    uint64_t debug_offset;
+    uint64_t unwind_offset; /* only for the first load after that record */
+    uint64_t inline_offset;
+};
+
+struct dump_move {
+    uint64_t offset;
+    uint64_t time;
+    uint64_t old_address;
+    uint64_t new_address;
+    uint32_t size;
+    uint32_t pid;
+    uint32_t load; /* an index into the loads, or NO_INDEX if this dump does not have it */
+};
+
+#define LINE_BIAS_DETECT (-1)
+
+struct dump_options {
+    unsigned input_flags; /* enum input_flag */
+    int64_t line_bias;    /* what to subtract from line addresses, or LINE_BIAS_DETECT */
+};
+
+struct dump {
+    char *path;
+    struct stat status;
+    const uint8_t *bytes; /* after decompression */
+    uint64_t size;
+    bool swap;
+    struct jitdump_header header;  /* in the host's order */
+    ARRAY(struct dump_load) loads; /* in file order, as are the moves */
+    ARRAY(struct dump_move) moves;
+    uint64_t line_bias;
+    struct warnings warnings; /* what indexing found */
+};
+
+/* Takes gzip too. Returns NULL if the file is no dump at all, or is past a limit. */
+struct dump *dump_open(const char *path, const struct dump_options *options, struct error *error);
+void dump_close(struct dump *dump);
+
+/* Lets the system drop the pages read so far. Pointers into the dump stay valid. */
+void dump_release_pages(const struct dump *dump);
+
+/* The name is as written, and may not be plain text. */
+const char *dump_load_name(const struct dump *dump, const struct dump_load *load);
+const uint8_t *dump_load_code(const struct dump *dump, const struct dump_load *load);
+uint64_t dump_load_code_index(const struct dump *dump, const struct dump_load *load);
+
+#endif

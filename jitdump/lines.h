@@ -1,0 +1,24 @@
+/* The source lines of a function, repaired. */
+#ifndef JITDUMP_LINES_H
+#define JITDUMP_LINES_H
+
+#include "jitdump/dump.h"
+
+/* A row lasts until the next one, and the last until the end of the code. */
+struct line_row {
+    uint32_t offset;  /* ascending, distinct, and less than the code's size */
+    uint32_t line;    /* 0: this code has no known line, and `file` is "" */
+    uint32_t column;  /* 0 if unknown */
+    const char *file; /* never garbage, but perhaps not plain; lives as long as the dump */
+};
+
+/* All zeros is an empty table, which may be used again and again. Free `rows.items` when done. */
+struct line_table {
+    ARRAY(struct line_row) rows;
+};
+
+/* Replaces the table's rows with those of `load`. */
+void dump_read_lines(const struct dump *dump, const struct dump_load *load,
+                     struct line_table *table, struct warnings *warnings);
+
+#endif

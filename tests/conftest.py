@@ -1,0 +1,15 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """Keeps perf's build-id cache and settings apart from the user's and from other tests'."""
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    for name in ("JITDUMPDIR", "DEBUGINFOD_URLS", "PERF_BUILDID_DIR"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(params=["grouped", "function"])
+def images(request):
+    """Runs a test once for each value of --images."""
+    return request.param

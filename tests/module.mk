@@ -1,0 +1,25 @@
+# Each tests/unit/NAME_test.c is a Check program. pytest runs those and the end-to-end tests.
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT := $(call objects,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
+CHECK_LIBS = $(shell $(PKG_CONFIG) --libs check)
+PYTEST = $(shell command -v pytest-3 || command -v pytest)
+
+# Check's macros convert freely and use a GNU extension.
+$(BUILD)/obj/tests/%.o: MODULE_CFLAGS += -Wno-conversion -Wno-pedantic -Wno-format-extra-args
+
+$(BUILD)/tests/unit/%_test: $(BUILD)/obj/tests/unit/%_test.o $(UNIT_SUPPORT) $(CORE_ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(CORE_LIBS) $(CHECK_LIBS) $(LDLIBS) -o $@
+
+TEST_PROGRAMS += $(UNIT_TESTS)
+
+.PHONY: test test-programs run-tests
+test: run-tests
+
+.SECONDEXPANSION:
+test-programs: all $$(TEST_PROGRAMS)
+
+# TESTS='tests/e2e/test_lines.py -k node' runs a part.
+TESTS ?= tests
+run-tests: test-programs
+	JITDUMP_BUILD=$(abspath $(BUILD)) $(PYTEST) $(TESTS)
