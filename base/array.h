@@ -13,7 +13,7 @@
 
 /* Makes room for `more` further items. */
 #define ARRAY_RESERVE(array, more)                                                                 \
-    ((array)->capacity - (array)->count < (more)                                                   \
+    (!(array)->items || (array)->capacity - (array)->count < (more)                                \
          ? (void)((array)->items =                                                                 \
                       array_grow((array)->items, &(array)->capacity, (array)->count + (more),      \
                                  sizeof(__typeof__(*(array)->items))))                             \
@@ -26,8 +26,8 @@
 
 /* `item` points at each in turn. The loop must not add any. */
 #define ARRAY_FOR_EACH(item, array)                                                                \
-    for (__typeof__ (&(array)->items[0])(item) = (array)->items;                                   \
-         (item) && (item) < (array)->items + (array)->count; (item)++)
+    for (__typeof__(*(array)->items) *(item) = (array)->items;                                     \
+         (array)->count && (item) < (array)->items + (array)->count; (item)++)
 
 #define ARRAY_SORT(array, compare)                                                                 \
     ((array)->count > 1                                                                            \

@@ -19,7 +19,7 @@ struct buffer {
 /* Adds `size` uninitialised bytes and returns where they start. */
 static inline uint8_t *buffer_extend(struct buffer *buffer, size_t size)
 {
-    ARRAY_RESERVE(buffer, size + 1); /* one more, so that `items` is never NULL */
+    ARRAY_RESERVE(buffer, size);
     buffer->count += size;
     return buffer->items + buffer->count - size;
 }
