@@ -14,9 +14,8 @@
 /* Makes room for `more` further items. */
 #define ARRAY_RESERVE(array, more)                                                                 \
     (!(array)->items || (array)->capacity - (array)->count < (more)                                \
-         ? (void)((array)->items =                                                                 \
-                      array_grow((array)->items, &(array)->capacity, (array)->count + (more),      \
-                                 sizeof(__typeof__(*(array)->items))))                             \
+         ? (void)((array)->items = array_grow((array)->items, &(array)->capacity, (array)->count,  \
+                                              (more), sizeof(__typeof__(*(array)->items))))        \
          : (void)0)
 
 /* The address of a new, uninitialised last item: `*ARRAY_PUSH(&numbers) = 7`. */
@@ -37,8 +36,12 @@
 /* What a qsort comparison returns for two numbers. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static inline NEVER_NULL void *array_grow(void *items, size_t *capacity, size_t needed, size_t size)
+static inline NEVER_NULL void *array_grow(void *items, size_t *capacity, size_t count, size_t more,
+                                          size_t size)
 {
+    size_t needed;
+    if (__builtin_add_overflow(count, more, &needed))
+        return memory_require(NULL);
     size_t doubled = *capacity ? *capacity * 2 : 8;
     *capacity = needed > doubled ? needed : doubled;
     return memory_resize(items, *capacity, size);

@@ -5,11 +5,18 @@
 #include <string.h>
 #include <unistd.h>
 
+bool file_can_retry(int fd, short event)
+{
+    if (errno == EAGAIN)
+        return poll(&(struct pollfd){.fd = fd, .events = event}, 1, -1) >= 0 || errno == EINTR;
+    return errno == EINTR;
+}
+
 bool file_write(int fd, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(fd, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && !file_can_retry(fd, POLLOUT))
             return false;
         done += written > 0 ? (size_t)written : 0;
     }
@@ -21,7 +28,10 @@ const char *spool_directory(void)
     const char *chosen = getenv("TMPDIR");
     if (chosen && *chosen)
         return chosen;
-    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+    int cause = errno; /* callers name the directory in a message about errno */
+    bool writable = access("/var/tmp", W_OK) == 0;
+    errno = cause;
+    return writable ? "/var/tmp" : "/tmp";
 }
 
 int spool_create(struct error *error)

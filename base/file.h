@@ -2,11 +2,18 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <poll.h>
+
 #include "base/error.h"
 
 /* A compressed input may not expand past this. */
 #define MAX_DECOMPRESSED_SIZE (UINT64_C(256) << 30)
 
+/*
+ * After a failed read (POLLIN) or write (POLLOUT): whether to try again. It waits for a pipe that
+ * another process made non-blocking, as node does with its standard streams.
+ */
+bool file_can_retry(int fd, short event);
 /* Writes all of it, or sets errno. */
 bool file_write(int fd, const void *bytes, size_t size);
 

@@ -21,7 +21,7 @@ static bool copy_stream(int from, const char *name, int to, struct error *error)
     bool ok = true;
     for (ssize_t got = 1; ok && got;) {
         got = read(from, chunk, CHUNK);
-        if (got < 0 && errno != EINTR)
+        if (got < 0 && !file_can_retry(from, POLLIN))
             ok = FAIL_SYSTEM(error, name, "read");
         else if (got > 0 && !file_write(to, chunk, (size_t)got))
             ok = FAIL_SYSTEM(error, spool_directory(), "write a temporary file");
@@ -43,6 +43,15 @@ static int spool_stream(int stream, const char *name, struct error *error)
 static int open_standard_input(struct error *error)
 {
     const char *name = input_display_name("-");
+    /* A redirected file stays itself, so that no output replaces it or is more readable. */
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode) &&
+        lseek(STDIN_FILENO, 0, SEEK_CUR) == 0) {
+        int fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+        if (fd < 0)
+            error_describe_system(error, name, "open");
+        return fd;
+    }
     if (!isatty(STDIN_FILENO))
         return spool_stream(STDIN_FILENO, name, error);
     error_describe(error, name, NO_OFFSET, "is a terminal; pipe a file in, or name one");
@@ -104,6 +113,8 @@ bool input_open(struct input *input, const char *path, unsigned flags, struct er
 {
     bool standard = flags & INPUT_STREAM && strcmp(path, "-") == 0;
     input->fd = standard ? open_standard_input(error) : open_path(path, flags, error);
+    if (standard)
+        flags |= INPUT_ANY_OWNER;
     if (input->fd >= 0 && check(input, input_display_name(path), flags, error))
         return true;
     input_close(input);

@@ -13,8 +13,8 @@
 
 static bool names_a_descriptor(const char *path)
 {
-    return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0 ||
-           text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/");
+    return text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
+           text_starts_with(path, "/proc/self/fd/");
 }
 
 /* Someone else's FIFO may be a trap, so it is replaced like a file. */
@@ -36,14 +36,11 @@ static char *temporary_name(const char *path)
 }
 
 /* A file with no name leaves nothing behind even after SIGKILL; naming it later needs /proc. */
-static int create_nameless(const char *path, mode_t mode)
+static int create_nameless(const char *directory, mode_t mode)
 {
     if (access("/proc/self/fd", X_OK))
         return -1;
-    char *directory = path_directory(path);
-    int fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
-    free(directory);
-    return fd;
+    return open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
 }
 
 static void choose_temporary(struct output *output)
@@ -57,6 +54,20 @@ static void forget_temporary(struct output *output)
     unfinished_forget(output->temporary);
     free(output->temporary);
     output->temporary = NULL;
+}
+
+static void create_file(struct output *output, mode_t mode)
+{
+    char *directory = path_directory(output->path);
+    struct stat status;
+    if (stat(directory, &status) == 0)
+        mode = output_mode_in(&status, mode);
+    output->fd = create_nameless(directory, mode);
+    free(directory);
+    if (output->fd < 0) {
+        choose_temporary(output);
+        output->fd = open(output->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    }
 }
 
 bool output_create(struct output *output, const char *path, mode_t mode, struct error *error)
@@ -77,9 +88,8 @@ bool output_create(struct output *output, const char *path, mode_t mode, struct 
     } else if (exists && (S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode))) {
         return FAIL(error, path, NO_OFFSET, "is a %s; name a file to write",
                     S_ISDIR(status.st_mode) ? "directory" : "disk");
-    } else if ((output->fd = create_nameless(path, mode & 0666)) < 0) {
-        choose_temporary(output);
-        output->fd = open(output->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode & 0666);
+    } else {
+        create_file(output, mode & 0666);
     }
     return output->fd >= 0 || FAIL_SYSTEM(error, output->name, "create");
 }
@@ -151,4 +161,10 @@ mode_t output_mode_for(const struct stat *input)
     bool others = input->st_mode & S_IROTH;
     bool group = input->st_mode & S_IRGRP && (others || input->st_gid == getegid());
     return S_IRUSR | S_IWUSR | (group ? S_IRGRP : 0u) | (group && others ? S_IROTH : 0u);
+}
+
+mode_t output_mode_in(const struct stat *directory, mode_t mode)
+{
+    bool foreign_group = directory->st_mode & S_ISGID && directory->st_gid != getegid();
+    return foreign_group && !(mode & S_IROTH) ? mode & ~(mode_t)S_IRWXG : mode;
 }

@@ -32,5 +32,7 @@ bool output_would_replace(const char *path, const struct stat *input);
 
 /* A mode that lets nobody read an output who could not read this input. AND them for several. */
 mode_t output_mode_for(const struct stat *input);
+/* What is left of such a mode in a directory that hands its own group to new files. */
+mode_t output_mode_in(const struct stat *directory, mode_t mode);
 
 #endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "base/unfinished.h"
 
 static mode_t current_umask(void)
@@ -16,10 +17,16 @@ static mode_t current_umask(void)
     return mask;
 }
 
-static bool open_parent(struct output_directory *directory, const char *parent, bool follow_link,
-                        mode_t mode, struct error *error)
+static mode_t directory_mode(const struct output_directory *directory)
 {
-    if (mkdir(parent, mode) == 0) {
+    mode_t file_mode = directory->file_mode;
+    return (file_mode | (file_mode & 0444) >> 2 | S_IRWXU) & ~current_umask();
+}
+
+static bool open_parent(struct output_directory *directory, const char *parent, bool follow_link,
+                        struct error *error)
+{
+    if (mkdir(parent, directory_mode(directory)) == 0) {
         directory->made_parent = string_copy(parent);
         unfinished_add(directory->made_parent, UNFINISHED_EMPTY_DIRECTORY);
     } else if (errno != EEXIST) {
@@ -38,6 +45,7 @@ static bool open_parent(struct output_directory *directory, const char *parent, 
         return FAIL(error, parent, NO_OFFSET,
                     "is owned by user %u, not by you or root; remove it or name another directory",
                     (unsigned)status.st_uid);
+    directory->file_mode = output_mode_in(&status, directory->file_mode);
     return true;
 }
 
@@ -46,8 +54,7 @@ bool output_directory_create(struct output_directory *directory, const char *par
                              struct error *error)
 {
     *directory = (struct output_directory){.parent_fd = -1, .fd = -1, .file_mode = file_mode};
-    mode_t mode = (file_mode | (file_mode & 0444) >> 2 | S_IRWXU) & ~current_umask();
-    if (!open_parent(directory, parent, follow_link, mode, error))
+    if (!open_parent(directory, parent, follow_link, error))
         return false;
     char *absolute = realpath(parent, NULL);
     if (!absolute)
@@ -66,7 +73,7 @@ bool output_directory_create(struct output_directory *directory, const char *par
     if (directory->fd < 0)
         return FAIL_SYSTEM(error, path, "open the directory");
     /* Where a file system has no modes this fails, and the directory stays private. */
-    (void)fchmod(directory->fd, mode);
+    (void)fchmod(directory->fd, directory_mode(directory));
     return true;
 }
 

@@ -23,7 +23,8 @@ static bool is_plain(uint32_t code)
     bool control = code < ' ' || (code > '~' && code < 0xa0);
     bool separator_or_override = code >= 0x2028 && code <= 0x202e;
     bool isolate = code >= 0x2066 && code <= 0x2069;
-    return !control && !separator_or_override && !isolate;
+    bool direction_mark = code == 0x061c || code == 0x200e || code == 0x200f;
+    return !control && !separator_or_override && !isolate && !direction_mark;
 }
 
 size_t text_plain_length(const char *text)
