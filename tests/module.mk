@@ -13,8 +13,7 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/obj/tests/unit/%_test.o $(UNIT_SUPPORT) $(C
 
 TEST_PROGRAMS += $(UNIT_TESTS)
 
-.PHONY: test test-programs run-tests
-test: run-tests
+.PHONY: test-programs run-tests
 
 .SECONDEXPANSION:
 test-programs: all $$(TEST_PROGRAMS)
