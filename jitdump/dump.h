@@ -50,13 +50,26 @@ struct dump {
     struct jitdump_header header;  /* in the host's order */
     ARRAY(struct dump_load) loads; /* in file order, as are the moves */
     ARRAY(struct dump_move) moves;
+    ARRAY(uint64_t) entry_count_offsets; /* of those extension records */
+    const char *producer;                /* the name in its PRODUCER record, or NULL */
     uint64_t line_bias;
     struct warnings warnings; /* what indexing found */
+    struct dump_strings *strings;
 };
 
 /* Takes gzip too. Returns NULL if the file is no dump at all, or is past a limit. */
 struct dump *dump_open(const char *path, const struct dump_options *options, struct error *error);
 void dump_close(struct dump *dump);
+
+/* The same for a file that is open already, and stays open. */
+struct dump *dump_open_input(const struct input *input, const char *name, int64_t line_bias,
+                             struct error *error);
+
+/* Whether V8 (Node, Deno, Chromium) wrote it. */
+bool dump_is_from_v8(const struct dump *dump);
+
+/* A copy that lives as long as the dump. Any thread may ask for one. */
+const char *dump_keep_string(const struct dump *dump, const char *text, size_t length);
 
 /* Lets the system drop the pages read so far. Pointers into the dump stay valid. */
 void dump_release_pages(const struct dump *dump);

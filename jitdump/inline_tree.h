@@ -10,6 +10,7 @@ struct inline_site {
     uint32_t call_line;
     const char *name;
     const char *call_file;
+    uint32_t depth; /* 1 for a call that the function itself makes */
 };
 
 /* All zeros is an empty tree, which may be used again and again. */

@@ -17,7 +17,7 @@ struct line_table {
     ARRAY(struct line_row) rows;
 };
 
-/* Replaces the table's rows with those of `load`. */
+/* Replaces the table's rows with those of `load`. `warnings` may be NULL. */
 void dump_read_lines(const struct dump *dump, const struct dump_load *load,
                      struct line_table *table, struct warnings *warnings);
 

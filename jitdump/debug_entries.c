@@ -1,0 +1,182 @@
+/*
+ * Node 20 copies a script's name out of memory that it has freed, so the name keeps its length
+ * but starts with the allocator's pointers, NULs and all.
+ */
+#include "jitdump/debug_entries.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+#define OVERWRITTEN_BYTES 16u
+#define ADDRESS_SLACK 256u
+#define ASSUMED_CODE_SIZE (16u << 20)
+
+/* A file name as its entry delimits it, without the final NUL. */
+struct written_name {
+    const char *bytes;
+    size_t length;
+};
+
+static bool is_near(const struct debug_reader *reader, uint64_t address)
+{
+    return address >= reader->lowest && address <= reader->highest;
+}
+
+static bool entry_starts(const struct debug_reader *reader, struct cursor at)
+{
+    return at.left >= SMALLEST_DEBUG_ENTRY && is_near(reader, cursor_u64(&at));
+}
+
+/* Steps over a name that ends at the NUL before the next entry, or before the final padding. */
+static struct written_name search_name(const struct debug_reader *reader, struct cursor *rest)
+{
+    struct cursor scan = *rest;
+    const char *start = cursor_string(&scan);
+    size_t size = rest->left - scan.left;
+    bool only_padding_follows =
+        scan.left < USUAL_PADDING && *start && text_plain_length(start) == size - 1;
+    while (!only_padding_follows && scan.left && !entry_starts(reader, scan))
+        if (*cursor_string(&scan) || entry_starts(reader, scan))
+            size = rest->left - scan.left;
+    cursor_take(rest, size);
+    return (struct written_name){start, size - 1};
+}
+
+static bool read_entry(const struct debug_reader *reader, struct cursor *rest,
+                       struct debug_entry *entry, struct written_name *name)
+{
+    entry->address = cursor_u64(rest);
+    entry->line = (int32_t)cursor_u32(rest);
+    entry->column = (int32_t)cursor_u32(rest);
+    size_t before = rest->left;
+    struct cursor after = *rest;
+    name->bytes = cursor_string(&after);
+    name->length = before - after.left - 1;
+    if (reader->by_search && !after.overrun)
+        *name = search_name(reader, rest);
+    else
+        *rest = after;
+    return !rest->overrun;
+}
+
+/* Whether the entries, read the reader's present way, are all plausible and fill the record. */
+static bool try_reading(struct debug_reader *reader)
+{
+    struct cursor rest = reader->rest;
+    size_t first_length = 0;
+    reader->one_length = true;
+    for (uint64_t i = 0; i < reader->left; i++) {
+        struct debug_entry entry;
+        struct written_name name;
+        if (!read_entry(reader, &rest, &entry, &name) || !is_near(reader, entry.address))
+            return false;
+        first_length = i ? first_length : name.length;
+        reader->one_length &= name.length == first_length;
+    }
+    return reader->by_search || bytes_are_zero(rest.next, rest.left);
+}
+
+void debug_reader_begin(struct debug_reader *reader, const struct dump *dump,
+                        const struct dump_record *record, const struct dump_load *load)
+{
+    uint64_t reach = (uint64_t)(load ? load->size : ASSUMED_CODE_SIZE) + ADDRESS_SLACK;
+    *reader = (struct debug_reader){
+        .dump = dump,
+        .function_name = load ? dump_load_name(dump, load) : "",
+        .rest = record->rest,
+        .left = record->debug.entry_count,
+        .lowest = max_u64(1, saturating_subtract(record->debug.address, ADDRESS_SLACK)),
+        .highest = saturating_add(record->debug.address, reach),
+        .previous_file = UNKNOWN_FILE,
+    };
+    if (try_reading(reader))
+        return;
+    reader->by_search = true;
+    if (!try_reading(reader))
+        reader->by_search = reader->one_length = false;
+}
+
+/* The length of a function's name without the ":LINE:COLUMN" that V8 ends it with. */
+static size_t length_before_position(const char *name)
+{
+    size_t length = strlen(name);
+    for (int numbers = 0; numbers < 2; numbers++) {
+        size_t start = length;
+        while (start && name[start - 1] >= '0' && name[start - 1] <= '9')
+            start--;
+        if (start == length || !start || name[start - 1] != ':')
+            break;
+        length = start - 1;
+    }
+    return length;
+}
+
+/* V8 names a function "KIND:NAME FILE:LINE:COLUMN". */
+static const char *find_own_file(struct debug_reader *reader, size_t length)
+{
+    size_t end = length_before_position(reader->function_name);
+    const char *name = reader->function_name;
+    if (length && length < end && name[end - length - 1] == ' ')
+        return dump_keep_string(reader->dump, name + end - length, length);
+    return "";
+}
+
+/* The part of a damaged name that was not overwritten, or "". */
+static const char *surviving_tail(struct written_name name)
+{
+    const char *tail = name.length > OVERWRITTEN_BYTES ? name.bytes + OVERWRITTEN_BYTES : "";
+    return *tail && text_plain_length(tail) == name.length - OVERWRITTEN_BYTES ? tail : "";
+}
+
+/* Inlined code may be from another file, so the function's own must fit what is left. */
+static const char *recover_name(struct debug_reader *reader, struct written_name name)
+{
+    /* The first entry is the function's own, and one try keeps the cost linear. */
+    if (!reader->own_file)
+        reader->own_file = find_own_file(reader, name.length);
+    const char *own = reader->own_file;
+    const char *tail = surviving_tail(name);
+    if (!*own || strnlen(own, name.length + 1) != name.length)
+        return NULL;
+    return (*tail ? strcmp(own + OVERWRITTEN_BYTES, tail) == 0 : reader->one_length) ? own : NULL;
+}
+
+static const char *resolve_name(struct debug_reader *reader, struct written_name name)
+{
+    if (name.length == 1 && name.bytes[0] == '\xff') {
+        reader->saw_shorthand = true;
+        return reader->previous_file;
+    }
+    /* A name is usually the same as the last, and a shared pointer is cheap to compare. */
+    if (name.bytes[0] && strlen(name.bytes) == name.length &&
+        strcmp(name.bytes, reader->previous_file) == 0)
+        return reader->previous_file;
+    if (text_plain_length(name.bytes) == name.length)
+        return name.bytes;
+    const char *recovered = recover_name(reader, name);
+    if (recovered) {
+        reader->saw_recovered_name = true;
+        return recovered;
+    }
+    /* V8 writes only UTF-8. Another runtime's odd name may be a real one. */
+    if (strlen(name.bytes) == name.length && !dump_is_from_v8(reader->dump))
+        return name.bytes;
+    reader->saw_lost_name = true;
+    const char *slash = strchr(surviving_tail(name), '/');
+    return slash && slash[1] ? slash + 1 : UNKNOWN_FILE;
+}
+
+bool debug_reader_next(struct debug_reader *reader, struct debug_entry *entry)
+{
+    struct written_name name;
+    if (!reader->left)
+        return false;
+    reader->left--;
+    if (!read_entry(reader, &reader->rest, entry, &name)) {
+        reader->incomplete = true;
+        reader->left = 0;
+        return false;
+    }
+    entry->file = reader->previous_file = resolve_name(reader, name);
+    return true;
+}

@@ -1,0 +1,39 @@
+/* The entries of a debug record, in the order and with the addresses that were written. */
+#ifndef JITDUMP_DEBUG_ENTRIES_H
+#define JITDUMP_DEBUG_ENTRIES_H
+
+#include "jitdump/record.h"
+
+#define UNKNOWN_FILE "<unknown>"
+
+struct debug_entry {
+    uint64_t address;
+    int32_t line;
+    int32_t column;
+    const char *file; /* never garbage; lives as long as the dump */
+};
+
+/* Reads one record's entries. The last four fields say what was wrong with them. */
+struct debug_reader {
+    const struct dump *dump;
+    const char *function_name;
+    struct cursor rest;
+    uint64_t left;
+    uint64_t lowest, highest; /* what an entry's address can plausibly be */
+    bool by_search;           /* names hold NULs, so entries are found by their addresses */
+    bool one_length;          /* of all the names */
+    const char *previous_file;
+    const char *own_file; /* from the function's name, once found */
+
+    bool incomplete; /* the record does not hold the entries that it claims */
+    bool saw_shorthand;
+    bool saw_recovered_name;
+    bool saw_lost_name;
+};
+
+/* `load` is the function that the record describes, or NULL. */
+void debug_reader_begin(struct debug_reader *reader, const struct dump *dump,
+                        const struct dump_record *record, const struct dump_load *load);
+bool debug_reader_next(struct debug_reader *reader, struct debug_entry *entry);
+
+#endif

@@ -1,0 +1,225 @@
+#include "jitdump/index.h"
+
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "jitdump/pairing.h"
+#include "jitdump/walk.h"
+#include "jitdump/warning_kinds.h"
+
+#define MAX_LOADS (1u << 30)
+#define SEVERAL_LOADS UINT64_MAX
+
+/* The maps hold a load's number plus one. Most dumps leave them empty. */
+struct indexer {
+    struct dump *dump;
+    struct pairing pairing;
+    uint64_t close_offset;             /* until a record after it has been reported */
+    ARRAY(uint64_t) ascending_indexes; /* of the first loads, for as long as they ascend */
+    struct number_map by_index;        /* of the other loads: by pid and code index */
+    struct number_map by_place;        /* where an index alone is not enough: by address too */
+};
+
+static int compare_numbers(const void *first, const void *second)
+{
+    return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
+}
+
+static uint64_t find_ascending(const struct indexer *indexer, uint32_t pid, uint64_t code_index)
+{
+    const uint64_t *indexes = indexer->ascending_indexes.items;
+    size_t count = indexer->ascending_indexes.count;
+    if (!count || code_index > indexes[count - 1])
+        return 0;
+    const uint64_t *found = bsearch(&code_index, indexes, count, sizeof *indexes, compare_numbers);
+    return found && indexer->dump->loads.items[found - indexes].pid == pid
+               ? (uint64_t)(found - indexes) + 1
+               : 0;
+}
+
+static uint64_t *place_of(struct indexer *indexer, uint32_t pid, uint64_t code_index,
+                          uint64_t address)
+{
+    return number_map_at(&indexer->by_place, hash_word(hash_word(0, pid), code_index), address);
+}
+
+static void note_index(struct indexer *indexer, const struct dump_record *record)
+{
+    struct dump *dump = indexer->dump;
+    uint32_t pid = record->load.pid;
+    uint64_t code_index = record->load.code_index;
+    if (indexer->ascending_indexes.count == dump->loads.count - 1 &&
+        (dump->loads.count == 1 || code_index > *ARRAY_LAST(&indexer->ascending_indexes))) {
+        *ARRAY_PUSH(&indexer->ascending_indexes) = code_index;
+        return;
+    }
+    uint64_t *known = number_map_at(&indexer->by_index, pid, code_index);
+    uint64_t earlier = *known ? *known : find_ascending(indexer, pid, code_index);
+    *known = earlier ? SEVERAL_LOADS : dump->loads.count;
+    if (!earlier)
+        return;
+    if (earlier != SEVERAL_LOADS)
+        *place_of(indexer, pid, code_index, dump->loads.items[earlier - 1].address) = earlier;
+    *place_of(indexer, pid, code_index, record->load.address) = dump->loads.count;
+    warnings_add(&dump->warnings, &warning_repeated_index, dump->path, record->offset,
+                 "'%.200s' has code index %" PRIu64 ", as an earlier load has", record->load.name,
+                 code_index);
+}
+
+static void add_load(struct indexer *indexer, const struct dump_record *record)
+{
+    struct dump *dump = indexer->dump;
+    *ARRAY_PUSH(&dump->loads) = (struct dump_load){
+        .offset = record->offset,
+        .time = record->time,
+        .address = record->load.address,
+        .size = (uint32_t)record->load.code_size,
+        .pid = record->load.pid,
+    };
+    pairing_attach(&indexer->pairing);
+    note_index(indexer, record);
+    if (record->load.padding)
+        warnings_add(&dump->warnings, &warning_padded_load, dump->path, record->offset,
+                     "the load of '%.200s' has %zu bytes of padding %s its code", record->load.name,
+                     record->load.padding,
+                     record_load_code(record) == record->rest.next ? "after" : "before");
+}
+
+static uint64_t find_moved(struct indexer *indexer, uint32_t pid, const struct dump_record *record)
+{
+    uint64_t code_index = record->move.code_index;
+    const uint64_t *known = number_map_find(&indexer->by_index, pid, code_index);
+    uint64_t found = known ? *known : find_ascending(indexer, pid, code_index);
+    if (found == SEVERAL_LOADS)
+        found = *place_of(indexer, pid, code_index, record->move.old_address);
+    if (found)
+        *place_of(indexer, pid, code_index, record->move.new_address) = found;
+    return found;
+}
+
+static void add_move(struct indexer *indexer, const struct dump_record *record)
+{
+    struct dump *dump = indexer->dump;
+    struct dump_move *move = ARRAY_PUSH(&dump->moves);
+    *move = (struct dump_move){
+        .offset = record->offset,
+        .time = record->time,
+        .old_address = record->move.old_address,
+        .new_address = record->move.new_address,
+        .size = (uint32_t)record->move.code_size,
+        .pid = record->move.pid,
+        .load = NO_INDEX,
+    };
+    uint64_t found = find_moved(indexer, move->pid, record);
+    /* A child that appends to its parent's dump may move code that it inherited. */
+    if (!found && move->pid != dump->header.pid)
+        found = find_moved(indexer, dump->header.pid, record);
+    if (!found) {
+        warnings_add(&dump->warnings, &warning_unknown_move, dump->path, record->offset,
+                     "a move from 0x%" PRIx64 " has code index %" PRIu64
+                     ", which names no earlier load",
+                     move->old_address, record->move.code_index);
+        return;
+    }
+    move->load = (uint32_t)(found - 1);
+    const struct dump_load *load = &dump->loads.items[move->load];
+    if (move->size != load->size)
+        warnings_add(&dump->warnings, &warning_resized_move, dump->path, record->offset,
+                     "'%.200s' has %" PRIu32 " bytes of code, but its move has %" PRIu32,
+                     dump_load_name(dump, load), load->size, move->size);
+    move->size = (uint32_t)min_u64(move->size, load->size);
+}
+
+static bool within_limits(const struct dump *dump, const struct dump_record *record,
+                          struct error *error)
+{
+    const char *what = NULL;
+    uint32_t limit = 0;
+    if (record->size > JITDUMP_MAX_RECORD_SIZE && record->kind != RECORD_FILLER) {
+        what = "bytes in a record";
+        limit = JITDUMP_MAX_RECORD_SIZE;
+    } else if (record->kind == RECORD_LOAD && record->load.name_length > JITDUMP_MAX_NAME_LENGTH) {
+        what = "bytes in a name";
+        limit = JITDUMP_MAX_NAME_LENGTH;
+    } else if (record->kind == RECORD_DEBUG &&
+               min_u64(record->debug.entry_count, record->rest.left / SMALLEST_DEBUG_ENTRY) >
+                   JITDUMP_MAX_LINE_ENTRIES) {
+        what = "line entries for a function";
+        limit = JITDUMP_MAX_LINE_ENTRIES;
+    } else if (dump->loads.count + dump->moves.count > MAX_LOADS) {
+        what = "loads and moves in a dump";
+        limit = MAX_LOADS;
+    }
+    return !what ||
+           FAIL(error, dump->path, record->offset,
+                "is past the limit of %" PRIu32 " %s; have the runtime log less", limit, what);
+}
+
+static void add_record(struct indexer *indexer, const struct dump_record *record)
+{
+    struct dump *dump = indexer->dump;
+    if (indexer->close_offset && record->kind != RECORD_FILLER) {
+        warnings_add(&dump->warnings, &warning_after_close, dump->path, record->offset,
+                     "records follow the close record at offset %" PRIu64, indexer->close_offset);
+        indexer->close_offset = 0;
+    }
+    switch (record->kind) {
+    case RECORD_LOAD:
+        add_load(indexer, record);
+        break;
+    case RECORD_MOVE:
+        add_move(indexer, record);
+        break;
+    case RECORD_DEBUG:
+    case RECORD_UNWIND:
+    case RECORD_INLINE_TREE:
+        pairing_hold(&indexer->pairing, record);
+        break;
+    case RECORD_CLOSE:
+        indexer->close_offset = record->offset;
+        break;
+    case RECORD_PRODUCER:
+        dump->producer = dump_keep_string(dump, record->producer, strlen(record->producer));
+        break;
+    case RECORD_ENTRY_COUNTS:
+        *ARRAY_PUSH(&dump->entry_count_offsets) = record->offset;
+        break;
+    case RECORD_UNKNOWN:
+        warnings_add(&dump->warnings, &warning_unknown_record, dump->path, record->offset,
+                     "a record of %" PRIu32 " bytes has the unknown id %" PRIu32, record->size,
+                     record->id);
+        break;
+    default:
+        break;
+    }
+}
+
+static void settle_line_bias(struct dump *dump, const struct bias_evidence *evidence, int64_t given)
+{
+    bool detect = given == LINE_BIAS_DETECT;
+    dump->line_bias = detect ? bias_evidence_verdict(evidence, dump) : (uint64_t)given;
+    if (detect && dump->line_bias)
+        warnings_add(&dump->warnings, &warning_line_bias, dump->path, evidence->first_offset,
+                     "line addresses are 0x%" PRIx64 " too high, as V8 and LLVM write them",
+                     dump->line_bias);
+}
+
+bool dump_index(struct dump *dump, int64_t line_bias, struct error *error)
+{
+    struct indexer indexer = {.dump = dump, .pairing.dump = dump};
+    struct dump_walk walk;
+    dump_walk_begin(&walk, dump, &dump->warnings);
+    const struct dump_record *record;
+    while ((record = dump_walk_next(&walk)) && within_limits(dump, record, error)) {
+        indexer.pairing.damage_end = walk.damage_end;
+        add_record(&indexer, record);
+    }
+    indexer.pairing.damage_end = walk.damage_end;
+    pairing_finish(&indexer.pairing);
+    settle_line_bias(dump, &indexer.pairing.bias, line_bias);
+    free(indexer.ascending_indexes.items);
+    number_map_free(&indexer.by_index);
+    number_map_free(&indexer.by_place);
+    return !record;
+}

@@ -1,0 +1,132 @@
+#include "jitdump/lines.h"
+
+#include <inttypes.h>
+
+#include "jitdump/debug_entries.h"
+#include "jitdump/warning_kinds.h"
+
+/* Erlang gives a function's first line at the start of the prologue, which it logs apart. */
+#define PROLOGUE_REACH 64
+
+struct faults {
+    uint64_t outside;
+    int64_t first_outside; /* its distance from the start of the code */
+    bool unsorted;
+};
+
+static struct line_row row_for(const struct debug_entry *entry, uint32_t offset)
+{
+    if (entry->line <= 0)
+        return (struct line_row){.offset = offset, .file = ""};
+    return (struct line_row){offset, (uint32_t)entry->line,
+                             entry->column > 0 ? (uint32_t)entry->column : 0,
+                             *entry->file ? entry->file : UNKNOWN_FILE};
+}
+
+struct numbered_row {
+    struct line_row row;
+    size_t number;
+};
+
+static int compare_rows(const void *first, const void *second)
+{
+    const struct numbered_row *a = first;
+    const struct numbered_row *b = second;
+    return a->row.offset != b->row.offset ? COMPARE(a->row.offset, b->row.offset)
+                                          : COMPARE(a->number, b->number);
+}
+
+static void sort_stably(struct line_table *table)
+{
+    size_t count = table->rows.count;
+    struct numbered_row *numbered = memory_resize(NULL, count, sizeof *numbered);
+    for (size_t i = 0; i < count; i++)
+        numbered[i] = (struct numbered_row){table->rows.items[i], i};
+    qsort(numbered, count, sizeof *numbered, compare_rows);
+    for (size_t i = 0; i < count; i++)
+        table->rows.items[i] = numbered[i].row;
+    free(numbered);
+}
+
+/* Of several entries at one address, only the last covers any code. */
+static void drop_empty_rows(struct line_table *table)
+{
+    size_t kept = 0;
+    ARRAY_FOR_EACH(row, &table->rows) {
+        kept -= kept && table->rows.items[kept - 1].offset == row->offset;
+        table->rows.items[kept++] = *row;
+    }
+    table->rows.count = kept;
+}
+
+static void collect_rows(struct debug_reader *reader, uint64_t start, uint32_t size,
+                         struct line_table *table, struct faults *faults)
+{
+    struct line_row prologue = {0};
+    int64_t prologue_distance = -PROLOGUE_REACH;
+    for (struct debug_entry entry; debug_reader_next(reader, &entry);) {
+        int64_t distance = (int64_t)(entry.address - start);
+        if (distance >= 0 && distance < size) {
+            faults->unsorted |= table->rows.count && ARRAY_LAST(&table->rows)->offset > distance;
+            *ARRAY_PUSH(&table->rows) = row_for(&entry, (uint32_t)distance);
+        } else if (distance != size && !faults->outside++) {
+            faults->first_outside = distance;
+        }
+        if (distance < 0 && distance >= prologue_distance) {
+            prologue = row_for(&entry, 0);
+            prologue_distance = distance;
+        }
+    }
+    if (faults->unsorted)
+        sort_stably(table);
+    if (prologue.line && size) {
+        ARRAY_RESERVE(&table->rows, 1);
+        memmove(table->rows.items + 1, table->rows.items, table->rows.count++ * sizeof prologue);
+        table->rows.items[0] = prologue;
+    }
+    drop_empty_rows(table);
+}
+
+static void report(const struct debug_reader *reader, const struct dump_load *load,
+                   const struct faults *faults, struct warnings *warnings)
+{
+    const struct {
+        bool found;
+        const struct warning_kind *kind;
+        const char *what;
+    } findings[] = {
+        {reader->incomplete, &warning_damaged_lines, "are fewer than their record claims"},
+        {reader->saw_lost_name, &warning_lost_file_name, "have a file name that is overwritten"},
+        {reader->saw_recovered_name, &warning_damaged_file_name,
+         "have a file name that starts with garbage"},
+        {reader->saw_shorthand, &warning_same_file_shorthand, "use FF 00 for the same file again"},
+        {faults->unsorted, &warning_unsorted_lines, "are not in the order of their addresses"},
+    };
+    const char *path = reader->dump->path;
+    for (size_t i = 0; i < LENGTH_OF(findings); i++)
+        if (findings[i].found)
+            warnings_add(warnings, findings[i].kind, path, load->debug_offset,
+                         "the line entries of '%.200s' %s", reader->function_name,
+                         findings[i].what);
+    if (faults->outside)
+        warnings_add(warnings, &warning_line_outside_code, path, load->debug_offset,
+                     "'%.200s' has %" PRIu32 " bytes of code but a line entry at %+" PRId64
+                     " (%" PRIu64 " outside it in all)",
+                     reader->function_name, load->size, faults->first_outside, faults->outside);
+}
+
+void dump_read_lines(const struct dump *dump, const struct dump_load *load,
+                     struct line_table *table, struct warnings *warnings)
+{
+    struct dump_record record;
+    table->rows.count = 0;
+    if (!load->debug_offset || dump_decode_record(dump, load->debug_offset, &record) ||
+        record.kind != RECORD_DEBUG)
+        return;
+    struct debug_reader reader;
+    struct faults faults = {0};
+    debug_reader_begin(&reader, dump, &record, load);
+    collect_rows(&reader, load->address + dump->line_bias, load->size, table, &faults);
+    if (warnings)
+        report(&reader, load, &faults, warnings);
+}

@@ -1,0 +1,167 @@
+#include "jitdump/record.h"
+
+#include "base/number.h"
+
+const char *const record_kind_names[RECORD_KIND_COUNT] = {
+    [RECORD_LOAD] = "load",
+    [RECORD_MOVE] = "move",
+    [RECORD_DEBUG] = "debug",
+    [RECORD_CLOSE] = "close",
+    [RECORD_UNWIND] = "unwind",
+    [RECORD_PRODUCER] = "producer",
+    [RECORD_INLINE_TREE] = "inline-tree",
+    [RECORD_ENTRY_COUNTS] = "entry-counts",
+    [RECORD_FILLER] = "filler",
+    [RECORD_EXTENSION] = "extension",
+    [RECORD_UNKNOWN] = "unknown",
+};
+
+static const char too_short[] = "is too short for its fields";
+static const char wraps[] = "has code that runs past the end of the address space";
+
+static const char *decode_load(struct dump_record *record, struct cursor *body)
+{
+    record->kind = RECORD_LOAD;
+    record->load.pid = cursor_u32(body);
+    record->load.tid = cursor_u32(body);
+    record->load.vma = cursor_u64(body);
+    record->load.address = cursor_u64(body);
+    record->load.code_size = cursor_u64(body);
+    record->load.code_index = cursor_u64(body);
+    if (!body->left)
+        return too_short;
+    size_t before_name = body->left;
+    if (record->load.code_size >= before_name)
+        return "claims more code than it holds";
+    record->load.name = cursor_string(body);
+    if (body->overrun || body->left < record->load.code_size)
+        return "has a name that does not end before its code";
+    record->load.name_length = before_name - body->left - 1;
+    record->load.padding = body->left - (size_t)record->load.code_size;
+    return record->load.code_size > UINT64_MAX - record->load.address ? wraps : NULL;
+}
+
+static const char *decode_move(struct dump_record *record, struct cursor *body)
+{
+    record->kind = RECORD_MOVE;
+    record->move.pid = cursor_u32(body);
+    record->move.tid = cursor_u32(body);
+    record->move.vma = cursor_u64(body);
+    record->move.old_address = cursor_u64(body);
+    record->move.new_address = cursor_u64(body);
+    record->move.code_size = cursor_u64(body);
+    record->move.code_index = cursor_u64(body);
+    if (record->move.code_size > JITDUMP_MAX_RECORD_SIZE)
+        return "moves more code than a load can hold";
+    uint64_t higher = max_u64(record->move.old_address, record->move.new_address);
+    return record->move.code_size > UINT64_MAX - higher ? wraps : NULL;
+}
+
+static const char *decode_unwind(struct dump_record *record, struct cursor *body)
+{
+    record->kind = RECORD_UNWIND;
+    record->unwind.data_size = cursor_u64(body);
+    record->unwind.header_size = cursor_u64(body);
+    record->unwind.mapped_size = cursor_u64(body);
+    if (record->unwind.data_size > body->left)
+        return "claims more data than it holds";
+    return record->unwind.header_size > record->unwind.data_size
+               ? "has an .eh_frame_hdr that is larger than all its data"
+               : NULL;
+}
+
+static const char *decode_extension(struct dump_record *record, struct cursor *body)
+{
+    record->kind = RECORD_FILLER;
+    if (body->left < sizeof(uint32_t) || cursor_u32(body) != JITDUMP_EXTENSION_MAGIC)
+        return NULL;
+    record->kind = RECORD_EXTENSION;
+    record->subtype = cursor_u16(body);
+    record->version = cursor_u16(body);
+    if (record->version != JITDUMP_EXTENSION_VERSION)
+        return NULL;
+    if (record->subtype == JITDUMP_SUBTYPE_PRODUCER) {
+        record->kind = RECORD_PRODUCER;
+        record->producer = cursor_string(body);
+    } else if (record->subtype == JITDUMP_SUBTYPE_INLINE_TREE) {
+        record->kind = RECORD_INLINE_TREE;
+        record->inline_tree.address = cursor_u64(body);
+        record->inline_tree.site_count = cursor_u32(body);
+        record->inline_tree.range_count = cursor_u32(body);
+        record->inline_tree.strings_size = cursor_u32(body);
+        cursor_u32(body);
+    } else if (record->subtype == JITDUMP_SUBTYPE_ENTRY_COUNTS) {
+        record->kind = RECORD_ENTRY_COUNTS;
+        record->entry_count = cursor_u64(body);
+        if (record->entry_count > body->left / sizeof(struct jitdump_entry_count))
+            return "claims more counts than it holds";
+    }
+    return NULL;
+}
+
+static const char *decode_body(struct dump_record *record, struct cursor *body)
+{
+    switch (record->id) {
+    case JITDUMP_ID_LOAD:
+        return decode_load(record, body);
+    case JITDUMP_ID_MOVE:
+        return decode_move(record, body);
+    case JITDUMP_ID_DEBUG:
+        record->kind = RECORD_DEBUG;
+        record->debug.address = cursor_u64(body);
+        record->debug.entry_count = cursor_u64(body);
+        return NULL;
+    case JITDUMP_ID_CLOSE:
+        record->kind = RECORD_CLOSE;
+        return NULL;
+    case JITDUMP_ID_UNWIND:
+        return decode_unwind(record, body);
+    case JITDUMP_ID_EXTENSION:
+        return decode_extension(record, body);
+    default:
+        return NULL;
+    }
+}
+
+const char *dump_decode_record(const struct dump *dump, uint64_t offset, struct dump_record *record)
+{
+    struct cursor file = cursor_over(dump->bytes, (size_t)dump->size, dump->swap);
+    cursor_take(&file, offset);
+    record->offset = offset;
+    record->kind = RECORD_UNKNOWN;
+    record->id = cursor_u32(&file);
+    record->size = cursor_u32(&file);
+    record->time = cursor_u64(&file);
+    if (file.overrun || !record_fits(dump, record))
+        return "does not fit in the file";
+    struct cursor body = cursor_slice(&file, record->size - RECORD_PREFIX_SIZE, 1);
+    const char *fault = decode_body(record, &body);
+    record->rest = body;
+    return !fault && body.overrun ? too_short : fault;
+}
+
+bool bytes_are_zero(const uint8_t *bytes, size_t size)
+{
+    return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+/* The specification puts the code directly after the name, and perf at the end of the record. */
+const uint8_t *record_load_code(const struct dump_record *record)
+{
+    const uint8_t *after_name = record->rest.next;
+    size_t padding = record->load.padding;
+    if (!bytes_are_zero(after_name, padding))
+        return after_name;
+    bool pads_the_record = record->size % 8 == 0 && record->load.code_size % 8 != 0 &&
+                           bytes_are_zero(after_name + record->load.code_size, padding);
+    return pads_the_record ? after_name : after_name + padding;
+}
+
+struct jitdump_entry_count record_next_entry_count(struct cursor *rest)
+{
+    struct jitdump_entry_count count;
+    count.code_address = cursor_u64(rest);
+    count.code_index = cursor_u64(rest);
+    count.entries = cursor_u64(rest);
+    return count;
+}
