@@ -80,4 +80,16 @@ static inline void buffer_u64(struct buffer *buffer, uint64_t value)
     buffer_integer(buffer, value, sizeof value);
 }
 
+/* Leaves room for a 32-bit count of the bytes between it and buffer_end_length(). */
+static inline size_t buffer_begin_length(struct buffer *buffer)
+{
+    buffer_u32(buffer, 0);
+    return buffer->count - sizeof(uint32_t);
+}
+
+static inline void buffer_end_length(struct buffer *buffer, size_t start)
+{
+    buffer_patch(buffer, start, buffer->count - start - sizeof(uint32_t), sizeof(uint32_t));
+}
+
 #endif

@@ -11,7 +11,6 @@
 struct frame {
     uint32_t offset; /* in the function */
     uint32_t size;   /* not 0, and inside the code */
-    uint32_t lead;   /* the FDE starts this many bytes before `offset` */
     uint32_t code_alignment;
     int32_t data_alignment;
     uint8_t return_register;
@@ -26,6 +25,12 @@ struct frames {
     const struct frame *items;
     size_t count;
 };
+
+/* The most that one function's frames may take in an image. Real ones take a small part of it. */
+static inline uint64_t frames_size_limit(uint32_t code_size)
+{
+    return 1024 + 4 * (uint64_t)code_size;
+}
 
 /* For one thread. It remembers what it has parsed, so destroy it before closing those dumps. */
 struct frame_reader;

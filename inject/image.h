@@ -10,6 +10,7 @@
 /* Kept small: to libdw, an image claims this many bytes of whatever lies before its code. */
 #define IMAGE_TEXT_OFFSET 0x40u
 #define IMAGE_BUILD_ID_SIZE 20u
+#define IMAGE_UNNAMED "[unnamed]" /* the symbol of a load whose name is empty */
 
 struct image_function {
     const struct dump_load *load;
@@ -38,7 +39,7 @@ struct image {
 /* No less than the tables_size that image_write() will give. */
 uint64_t image_tables_bound(const struct image *image);
 
-/* Holds buffers that one thread uses for image after image. */
+/* Holds buffers that one thread uses for image after image. Destroy it before closing the dumps. */
 struct image_writer;
 
 NEVER_NULL struct image_writer *image_writer_create(struct warnings *warnings);

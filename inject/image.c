@@ -1,0 +1,322 @@
+/*
+ * An image is its ELF header, the code, and a tail with everything else. The tail is built first,
+ * in memory; then all three are hashed on their way out, and the build-id is filled in last.
+ */
+#include "inject/image.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "inject/dwarf_units.h"
+#include "inject/frames_encode.h"
+#include "inject/image_elf.h"
+
+enum {
+    TAIL_ALIGNMENT = 8,
+    SEGMENT_ALIGNMENT = 4096,
+    SMALLEST_HOLE = 8192, /* holds a whole disk block wherever it starts */
+    WRITE_SIZE = 256 * 1024,
+};
+
+/* Numbers in the file, less one. libdw uses .eh_frame_hdr only if it is listed before .eh_frame. */
+enum section {
+    TEXT,
+    FRAME_INDEX,
+    FRAMES,
+    BUILD_ID,
+    SYMBOLS,
+    SYMBOL_NAMES,
+    FIRST_DEBUG_SECTION,
+};
+
+static const struct warning_kind huge_inline_tree = {
+    .name = "huge-inline-tree",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "the function keeps its name and lines, but its inlined calls are not shown",
+    .remedy = "have the runtime log shorter names or a shallower tree",
+};
+
+struct image_writer {
+    struct warnings *warnings;
+    struct frame_reader *frame_reader;
+    struct line_table lines;
+    struct inline_tree inlines;
+
+    struct frame_encoder frames;
+    struct unit_encoder units;
+    struct buffer note;
+    struct buffer symbols;
+    struct buffer symbol_names;
+    struct buffer tail;
+
+    struct buffer pending; /* the next bytes of the file */
+    uint64_t pending_offset;
+    struct digest digest;
+};
+
+struct image_writer *image_writer_create(struct warnings *warnings)
+{
+    image_elf_initialize();
+    struct image_writer *writer = memory_zeroed(1, sizeof *writer);
+    writer->warnings = warnings;
+    writer->frame_reader = frame_reader_create();
+    return writer;
+}
+
+void image_writer_destroy(struct image_writer *writer)
+{
+    if (!writer)
+        return;
+    frame_reader_destroy(writer->frame_reader);
+    free(writer->lines.rows.items);
+    inline_tree_free(&writer->inlines);
+    frame_encoder_free(&writer->frames);
+    unit_encoder_free(&writer->units);
+    free(writer->note.items);
+    free(writer->symbols.items);
+    free(writer->symbol_names.items);
+    free(writer->tail.items);
+    free(writer->pending.items);
+    free(writer);
+}
+
+bool image_machine_is_64_bit(uint16_t machine, bool fallback)
+{
+    switch (machine) {
+    case EM_X86_64:
+    case EM_AARCH64:
+    case EM_PPC64:
+    case EM_SPARCV9:
+    case EM_IA_64:
+    case EM_ALPHA:
+        return true;
+    case EM_386:
+    case EM_ARM:
+    case EM_PPC:
+    case EM_SPARC:
+    case EM_SPARC32PLUS:
+    case EM_68K:
+    case EM_SH:
+        return false;
+    default:
+        return fallback;
+    }
+}
+
+uint64_t image_tables_bound(const struct image *image)
+{
+    uint64_t bound = FRAME_TABLES_OVERHEAD;
+    for (size_t i = 0; i < image->function_count; i++)
+        bound += frames_size_limit(image->functions[i].load->size);
+    return bound;
+}
+
+static struct elf_target target_of(const struct image *image)
+{
+    return (struct elf_target){image->machine, image->is_64_bit};
+}
+
+static uint64_t offset_of(const struct image *image, uint64_t address)
+{
+    return address - image->functions[0].address + IMAGE_TEXT_OFFSET;
+}
+
+static uint64_t text_end(const struct image *image)
+{
+    const struct image_function *last = &image->functions[image->function_count - 1];
+    return offset_of(image, last->address) + last->load->size;
+}
+
+static void start_image(struct image_writer *writer, const struct image *image)
+{
+    bool swap = image->dump->swap;
+    struct buffer *buffers[] = {&writer->note, &writer->symbols, &writer->symbol_names,
+                                &writer->tail, &writer->pending};
+    for (size_t i = 0; i < LENGTH_OF(buffers); i++) {
+        buffers[i]->count = 0;
+        buffers[i]->swap = swap;
+    }
+    writer->pending_offset = 0;
+    writer->digest = (struct digest){0};
+
+    buffer_zeros(&writer->symbols, image_elf_symbol_size(target_of(image)));
+    buffer_u8(&writer->symbol_names, 0);
+    buffer_u32(&writer->note, sizeof ELF_NOTE_GNU);
+    buffer_u32(&writer->note, IMAGE_BUILD_ID_SIZE);
+    buffer_u32(&writer->note, NT_GNU_BUILD_ID);
+    buffer_string(&writer->note, ELF_NOTE_GNU);
+    buffer_zeros(&writer->note, IMAGE_BUILD_ID_SIZE);
+
+    uint64_t tables = image->tables_address;
+    frame_encoder_start(&writer->frames, tables ? offset_of(image, tables) : image->tables_offset,
+                        swap);
+    unit_encoder_start(&writer->units, image->is_64_bit, swap);
+}
+
+static void describe_function(struct image_writer *writer, const struct image *image,
+                              const struct image_function *function)
+{
+    const struct dump *dump = image->dump;
+    const struct dump_load *load = function->load;
+    GElf_Sym symbol = {
+        .st_name = (uint32_t)writer->symbol_names.count,
+        .st_info = GELF_ST_INFO(STB_GLOBAL, STT_FUNC),
+        .st_shndx = TEXT + 1,
+        .st_value = offset_of(image, function->address),
+        .st_size = load->size,
+    };
+    const char *name = dump_load_name(dump, load);
+    text_append_plain(&writer->symbol_names, *name ? name : IMAGE_UNNAMED);
+    buffer_u8(&writer->symbol_names, 0);
+    image_elf_add_symbol(&writer->symbols, target_of(image), &symbol);
+
+    frame_encoder_add(
+        &writer->frames, symbol.st_value,
+        frames_read(writer->frame_reader, dump, load, image->is_64_bit, writer->warnings));
+
+    dump_read_lines(dump, load, &writer->lines, writer->warnings);
+    dump_read_inline_tree(dump, load, &writer->inlines, writer->warnings);
+    struct unit_function unit = {
+        .name = (const char *)writer->symbol_names.items + symbol.st_name,
+        .address = symbol.st_value,
+        .size = load->size,
+        .lines = &writer->lines,
+        .inlines = &writer->inlines,
+    };
+    if (!unit_encoder_add(&writer->units, &unit))
+        warnings_add(writer->warnings, &huge_inline_tree, dump->path, load->inline_offset,
+                     "as DWARF, the tree would grow more than %u times", UNIT_MAX_INLINE_GROWTH);
+}
+
+/* The two tables start the tail, outside the segment: libdw gives an image all that it loads. */
+static struct elf_section place_table(struct image_writer *writer, const struct image *image,
+                                      const char *name, const struct buffer *contents)
+{
+    GElf_Shdr header = {
+        .sh_type = SHT_PROGBITS,
+        .sh_addr = writer->frames.address + writer->tail.count,
+        .sh_offset = image->tables_offset + writer->tail.count,
+        .sh_size = contents->count,
+        .sh_addralign = sizeof(uint32_t),
+    };
+    buffer_bytes(&writer->tail, contents->items, contents->count);
+    return (struct elf_section){name, header, NULL};
+}
+
+/* Also starts the file with its header. Returns where in the tail the build-id goes. */
+static size_t build_tail(struct image_writer *writer, struct image *image)
+{
+    struct elf_section frames = place_table(writer, image, ".eh_frame", &writer->frames.section);
+    struct elf_section index = place_table(writer, image, ".eh_frame_hdr", &writer->frames.header);
+    image->tables_size = writer->tail.count;
+
+    uint64_t end = text_end(image);
+    GElf_Shdr text = {.sh_type = SHT_PROGBITS,
+                      .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                      .sh_addr = IMAGE_TEXT_OFFSET,
+                      .sh_offset = IMAGE_TEXT_OFFSET,
+                      .sh_size = end - IMAGE_TEXT_OFFSET};
+    GElf_Shdr symbols = {.sh_type = SHT_SYMTAB,
+                         .sh_link = SYMBOL_NAMES + 1,
+                         .sh_info = 1, /* the first that is not local */
+                         .sh_addralign = TAIL_ALIGNMENT,
+                         .sh_entsize = image_elf_symbol_size(target_of(image))};
+    GElf_Shdr debug = {.sh_type = SHT_PROGBITS};
+    GElf_Shdr strings = {
+        .sh_type = SHT_PROGBITS, .sh_flags = SHF_MERGE | SHF_STRINGS, .sh_entsize = 1};
+    struct elf_section sections[] = {
+        [TEXT] = {".text", text, NULL},
+        [FRAME_INDEX] = index,
+        [FRAMES] = frames,
+        [BUILD_ID] = {".note.gnu.build-id",
+                      {.sh_type = SHT_NOTE, .sh_addralign = sizeof(uint32_t)},
+                      &writer->note},
+        [SYMBOLS] = {".symtab", symbols, &writer->symbols},
+        [SYMBOL_NAMES] = {".strtab", {.sh_type = SHT_STRTAB}, &writer->symbol_names},
+        [FIRST_DEBUG_SECTION] = {".debug_abbrev", debug, &writer->units.abbreviations},
+        {".debug_info", debug, &writer->units.info},
+        {".debug_aranges", debug, &writer->units.ranges},
+        {".debug_line", debug, &writer->units.lines},
+        {".debug_str", strings, &writer->units.strings},
+    };
+    GElf_Phdr segment = {.p_type = PT_LOAD,
+                         .p_flags = PF_R | PF_X,
+                         .p_filesz = end,
+                         .p_memsz = end,
+                         .p_align = SEGMENT_ALIGNMENT};
+    /* With no .debug_line, perf does not start addr2line. */
+    size_t count = writer->units.info.count ? LENGTH_OF(sections) : FIRST_DEBUG_SECTION;
+    image_elf_assemble(target_of(image), sections, count, &segment, image->tables_offset,
+                       &writer->pending, &writer->tail);
+    image->file_size = image->tables_offset + writer->tail.count;
+
+    const GElf_Shdr *note = &sections[BUILD_ID].header;
+    return (size_t)(note->sh_offset + note->sh_size - image->tables_offset) - IMAGE_BUILD_ID_SIZE;
+}
+
+static bool flush(struct image_writer *writer, int fd)
+{
+    size_t size = writer->pending.count;
+    writer->pending.count = 0;
+    writer->pending_offset += size;
+    return file_write(fd, writer->pending.items, size);
+}
+
+/* Adds bytes at `offset`, after a hole or some zeros. Sets errno on failure. */
+static bool put(struct image_writer *writer, int fd, uint64_t offset, const void *bytes,
+                size_t size)
+{
+    uint64_t gap = offset - (writer->pending_offset + writer->pending.count);
+    if (gap >= SMALLEST_HOLE) {
+        if (!flush(writer, fd) || lseek(fd, (off_t)offset, SEEK_SET) < 0)
+            return false;
+        writer->pending_offset = offset;
+    } else {
+        buffer_zeros(&writer->pending, (size_t)gap);
+    }
+    if (writer->pending.count + size < WRITE_SIZE) {
+        buffer_bytes(&writer->pending, bytes, size);
+        return true;
+    }
+    bool written = flush(writer, fd) && file_write(fd, bytes, size);
+    writer->pending_offset += size;
+    return written;
+}
+
+static bool write_file(struct image_writer *writer, struct image *image, size_t build_id_offset,
+                       int fd)
+{
+    digest_add(&writer->digest, writer->pending.items, writer->pending.count);
+    for (size_t i = 0; i < image->function_count; i++) {
+        const struct image_function *function = &image->functions[i];
+        const uint8_t *code = dump_load_code(image->dump, function->load);
+        digest_add(&writer->digest, code, function->load->size);
+        if (!put(writer, fd, offset_of(image, function->address), code, function->load->size))
+            return false;
+    }
+    struct buffer *tail = &writer->tail;
+    digest_add(&writer->digest, tail->items, tail->count);
+    digest_finish(&writer->digest, image->build_id, IMAGE_BUILD_ID_SIZE);
+    memcpy(tail->items + build_id_offset, image->build_id, IMAGE_BUILD_ID_SIZE);
+    return put(writer, fd, image->tables_offset, tail->items, tail->count) && flush(writer, fd);
+}
+
+bool image_write(struct image_writer *writer, struct image *image, int fd, const char *path,
+                 struct error *error)
+{
+    image->tables_offset = align_up(text_end(image), TAIL_ALIGNMENT);
+    start_image(writer, image);
+    for (size_t i = 0; i < image->function_count; i++)
+        describe_function(writer, image, &image->functions[i]);
+    bool tables_reach = frame_encoder_finish(&writer->frames);
+    size_t build_id_offset = build_tail(writer, image);
+    if (!tables_reach || image->file_size > UINT32_MAX)
+        return FAIL(error, path, NO_OFFSET,
+                    "the code at 0x%" PRIx64 " and its tables span more than the 32-bit offsets "
+                    "of an image can; try --images function",
+                    image->functions[0].address);
+    return write_file(writer, image, build_id_offset, fd) || FAIL_SYSTEM(error, path, "write");
+}

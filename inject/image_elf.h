@@ -1,0 +1,40 @@
+/*
+ * ELF structures for a target of either class and byte order. libelf encodes them, but we place
+ * them: elf_update() fills every gap with zeros, and makes a system call for each section.
+ */
+#ifndef INJECT_IMAGE_ELF_H
+#define INJECT_IMAGE_ELF_H
+
+#include <gelf.h>
+
+#include "base/buffer.h"
+
+/* Each function takes the byte order from its buffer. */
+struct elf_target {
+    uint16_t machine;
+    bool is_64_bit;
+};
+
+struct elf_section {
+    const char *name;
+    GElf_Shdr header;              /* the name is filled in, as are offset and size of contents */
+    const struct buffer *contents; /* NULL if the caller places them */
+};
+
+/* Call this before libelf, from any thread. */
+void image_elf_initialize(void);
+
+void image_elf_identify(unsigned char ident[EI_NIDENT], bool is_64_bit, bool swap);
+size_t image_elf_symbol_size(struct elf_target target);
+void image_elf_add_symbol(struct buffer *out, struct elf_target target, const GElf_Sym *symbol);
+
+/*
+ * Appends to `tail`, which is to start at `tail_offset` in the file: the contents of the sections
+ * in their order, their names, one program header for `segment`, and the section headers. Appends
+ * the file's header to `head`. `tail_offset` is a multiple of 8, and sections[n] gets number n + 1.
+ */
+void image_elf_assemble(struct elf_target target, struct elf_section *sections, size_t count,
+                        const GElf_Phdr *segment, uint64_t tail_offset, struct buffer *head,
+                        struct buffer *tail);
+
+#endif
