@@ -1,0 +1,1 @@
+"""Times `jitdump inject` and `jitdump report` beside their peers."""

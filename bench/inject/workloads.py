@@ -1,0 +1,101 @@
+"""The inputs: each is a folder with perf.data and one dump, built once."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import formats, synthetic
+from .repeat import repeat
+
+HERE = Path(__file__).resolve().parent
+TYPESCRIPT = "typescript@5.6.3"
+MILLION = 1_000_000
+
+
+class Unavailable(Exception):
+    """This machine cannot build a workload."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    folder: Path
+
+    @property
+    def recording(self) -> Path:
+        return self.folder / "perf.data"
+
+    @property
+    def dump(self) -> Path:
+        return next(self.folder.glob("jit-*.dump"))
+
+    @property
+    def description(self) -> str:
+        return (self.folder / "description").read_text()
+
+    def describe(self) -> str:
+        with formats.mapped(self.dump) as dump, formats.mapped(self.recording) as recording:
+            loads = sum(record[0] == formats.LOAD for record in formats.dump_records(dump))
+            kinds = (record[0] for record in formats.recording_records(recording))
+            samples = sum(kind == formats.SAMPLE for kind in kinds)
+            return (f"{loads:,} functions in {len(dump) / MILLION:,.0f} MB, "
+                    f"{samples:,} samples in {len(recording) / MILLION:,.0f} MB")
+
+
+def _run(folder: Path, *command: str | Path) -> None:
+    if not shutil.which(command[0]):
+        raise Unavailable(f"{command[0]} is not installed")
+    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, errors="replace", check=False)
+    if done.returncode:
+        raise Unavailable(f"{command[0]} failed: {done.stdout[-1000:]}")
+
+
+def _record_node(folder: Path, perf_flags: list[str], *arguments: str | Path) -> None:
+    _run(folder, "perf", "record", "-N", "-k", "mono", "-e", "cpu-clock:u", "-o", "perf.data",
+         *perf_flags, "--", "node", "--perf-prof", "--interpreted-frames-native-stack", *arguments)
+    for log in folder.glob("isolate-*.log"):
+        log.unlink()
+
+
+class Cache:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+
+    def get(self, name: str, scale: int = 1) -> Workload:
+        workload = Workload(self.root / (name if scale == 1 else f"{name}-x{scale}"))
+        # A recording names its dump by absolute path, so a folder that was moved is built again.
+        stamp = workload.folder / "built-at"
+        if not stamp.exists() or stamp.read_text() != str(workload.folder):
+            print(f"Building {workload.folder}", file=sys.stderr)
+            shutil.rmtree(workload.folder, ignore_errors=True)
+            workload.folder.mkdir(parents=True)
+            self._build(name, scale, workload.folder)
+            (workload.folder / "description").write_text(workload.describe())
+            stamp.write_text(str(workload.folder))
+        return workload
+
+    def _build(self, name: str, scale: int, folder: Path) -> None:
+        if name in ("one-address", "many-addresses"):
+            synthetic.many_loads(folder, MILLION * scale, 0 if name == "one-address" else 64)
+        elif name in ("prefork", "one-child"):
+            synthetic.prefork(folder, 50_000 * scale, 200 * scale if name == "prefork" else 1)
+        elif scale > 1:
+            original = self.get(name)
+            repeat(original.recording, original.dump, folder, scale)
+        elif name == "dwarf":
+            _record_node(folder, ["-F", "3999", "--call-graph", "dwarf,8192"], HERE / "busy.js",
+                         folder / "perf.data", str(280 * MILLION))
+        else:
+            self._record_typescript(folder, {"typescript": 1, "five-copies": 5}[name])
+
+    def _record_typescript(self, folder: Path, copies: int) -> None:
+        compiler = self.root / "npm" / "node_modules" / "typescript" / "lib" / "tsc.js"
+        if not compiler.exists():
+            _run(self.root, "npm", "install", "--no-audit", "--prefix", "npm", TYPESCRIPT)
+        # The compiler skips JavaScript that lies under node_modules.
+        source = shutil.copy(compiler, folder)
+        _record_node(folder, ["-F", "1499", "-g"], HERE / "copies.js", str(copies), compiler,
+                     "--allowJs", "--checkJs", "--target", "es2020", "--outDir", "compiled", source)
+        shutil.rmtree(folder / "compiled")
