@@ -67,10 +67,18 @@ static const char *describe_kind(mode_t mode)
     return S_ISFIFO(mode) ? "a pipe" : "a device or socket";
 }
 
+static bool is_trusted(const struct stat *status)
+{
+    return status->st_uid == 0 || status->st_uid == geteuid();
+}
+
 /* Looks before it opens, because merely opening a device can have effects. */
 static int open_path(const char *path, unsigned flags, struct error *error)
 {
     struct stat status;
+    if (flags & INPUT_OWN_LINK &&
+        !(lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && is_trusted(&status)))
+        flags |= INPUT_NO_LINK;
     if (fstatat(AT_FDCWD, path, &status, flags & INPUT_NO_LINK ? AT_SYMLINK_NOFOLLOW : 0)) {
         error_describe_system(error, path, "open");
         return -1;
@@ -98,11 +106,10 @@ static bool check(struct input *input, const char *name, unsigned flags, struct 
         return FAIL_SYSTEM(error, name, "examine");
     if (!S_ISREG(input->status.st_mode))
         return FAIL(error, name, NO_OFFSET, "was replaced while being opened; try again");
-    uid_t owner = input->status.st_uid;
-    if (!(flags & INPUT_ANY_OWNER) && owner != 0 && owner != geteuid())
+    if (!(flags & INPUT_ANY_OWNER) && !is_trusted(&input->status))
         return FAIL(error, name, NO_OFFSET,
                     "is owned by user %u, not by you or root; use -f if you trust it",
-                    (unsigned)owner);
+                    (unsigned)input->status.st_uid);
     input->size = (uint64_t)input->status.st_size;
     if (!input->size)
         return FAIL(error, name, NO_OFFSET, "is empty; check that its writer ran and had space");

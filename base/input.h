@@ -10,6 +10,7 @@ enum input_flag {
     INPUT_ANY_OWNER = 1 << 0, /* -f: accept a file that is neither ours nor root's */
     INPUT_NO_LINK = 1 << 1,   /* the user did not name it: refuse a symbolic link */
     INPUT_STREAM = 1 << 2,    /* the user named it: "-" and a pipe are spooled to disk */
+    INPUT_OWN_LINK = 1 << 3,  /* follow a symbolic link only if it is ours or root's */
 };
 
 /* Always a regular file that is not empty. */

@@ -1,0 +1,49 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/number.h"
+
+struct team {
+    parallel_job *run;
+    void *context;
+    size_t count;
+    atomic_size_t next_job;
+    atomic_size_t next_worker;
+    atomic_bool failed;
+    struct error *error;
+};
+
+static void *work(void *argument)
+{
+    struct team *team = argument;
+    size_t worker = team->next_worker++;
+    struct error error;
+    for (size_t job; !team->failed && (job = team->next_job++) < team->count;)
+        if (!team->run(team->context, worker, job, &error) && !atomic_exchange(&team->failed, true))
+            *team->error = error;
+    return NULL;
+}
+
+static size_t usable_cpus(void)
+{
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : (size_t)CPU_COUNT(&cpus);
+}
+
+bool parallel_run(parallel_job *run, void *context, size_t count, struct error *error)
+{
+    struct team team = {.run = run, .context = context, .count = count, .error = error};
+    uint64_t wanted = min_u64(min_u64(usable_cpus(), PARALLEL_MAX_WORKERS), count);
+    pthread_t threads[PARALLEL_MAX_WORKERS];
+    size_t started = 0;
+    /* If a thread cannot start, the others do its share. */
+    while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, &team) == 0)
+        started++;
+    work(&team);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    return !team.failed;
+}

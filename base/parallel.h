@@ -1,0 +1,17 @@
+/* Shares numbered jobs among a few threads. */
+#ifndef BASE_PARALLEL_H
+#define BASE_PARALLEL_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+#define PARALLEL_MAX_WORKERS 4u
+
+/* `worker` is below PARALLEL_MAX_WORKERS, and does one job at a time. */
+typedef bool parallel_job(void *context, size_t worker, size_t job, struct error *error);
+
+/* Runs jobs 0 to count - 1, and starts no more after one has failed. */
+bool parallel_run(parallel_job *run, void *context, size_t count, struct error *error);
+
+#endif

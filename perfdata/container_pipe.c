@@ -1,0 +1,120 @@
+#include "perfdata/container.h"
+
+#include "perfdata/sideband.h"
+
+/* perf stops at a feature that it does not know, and every version in use knows these. */
+#define PIPE_FEATURE_LIMIT 32u
+#define LARGEST_BODY ((PERFDATA_MAX_RECORD_SIZE & ~7u) - sizeof(struct perfdata_record_header))
+
+static const struct warning_kind feature_left_out = {
+    .name = "feature-left-out",
+    .severity = SEVERITY_QUIRK,
+    .cost = "The pipe format cannot carry this part of the header; no sample is affected.",
+    .remedy = "Write to a file with -o to keep it.",
+};
+
+static void write_record(struct sink *sink, struct buffer *record)
+{
+    buffer_align(record, 8);
+    record_end(record, 0);
+    sink_drain(sink, record);
+}
+
+static void write_event(struct sink *sink, struct buffer *record, const struct event *event)
+{
+    if (event->attr.count + event->ids.count * sizeof(uint64_t) > LARGEST_BODY) {
+        error_describe(sink->error, sink->name, NO_OFFSET,
+                       "an event has too many ids for the pipe format; write to a file with -o");
+        sink->failed = true;
+        return;
+    }
+    record_begin(record, PERFDATA_HEADER_ATTR, 0);
+    size_t attr = record->count;
+    buffer_bytes(record, event->attr.items, event->attr.count);
+    /* Here this field alone says where the ids begin. */
+    buffer_patch(record, attr + offsetof(struct perfdata_attr, size), event->attr.count,
+                 sizeof(uint32_t));
+    ARRAY_FOR_EACH(id, &event->ids)
+        buffer_u64(record, *id);
+    record_end(record, 0);
+    sink_drain(sink, record);
+}
+
+/* The others have records of their own, or perf reads them only from a file. */
+static bool travels_as_feature_record(size_t number)
+{
+    switch (number) {
+    case 0:
+    case PERFDATA_FEATURE_TRACING_DATA:
+    case PERFDATA_FEATURE_BUILD_ID:
+    case PERFDATA_FEATURE_BRANCH_STACK:
+    case PERFDATA_FEATURE_AUXTRACE:
+    case PERFDATA_FEATURE_STAT:
+    case PERFDATA_FEATURE_CACHE:
+        return false;
+    default:
+        return true;
+    }
+}
+
+static void write_features(struct sink *sink, struct buffer *record,
+                           const struct recording *recording, struct warnings *warnings)
+{
+    for (size_t number = 0; number < PERFDATA_FEATURE_COUNT; number++) {
+        const struct buffer *feature = recording->features[number];
+        if (!feature || !feature->count || !travels_as_feature_record(number))
+            continue;
+        if (number >= PIPE_FEATURE_LIMIT || feature->count + sizeof(uint64_t) > LARGEST_BODY) {
+            warnings_add(warnings, &feature_left_out, recording->name, NO_OFFSET,
+                         "feature %zu is too new or too large for a pipe", number);
+            continue;
+        }
+        record_begin(record, PERFDATA_HEADER_FEATURE, 0);
+        buffer_u64(record, number);
+        buffer_bytes(record, feature->items, feature->count);
+        write_record(sink, record);
+    }
+}
+
+static void write_tracing_data(struct sink *sink, struct buffer *record, struct cursor data)
+{
+    if (!data.left)
+        return;
+    record_begin(record, PERFDATA_HEADER_TRACING_DATA, 0);
+    buffer_u32(record, (uint32_t)align_up(data.left, 8));
+    write_record(sink, record);
+    buffer_bytes(record, data.next, data.left);
+    buffer_align(record, 8);
+    sink_drain(sink, record);
+}
+
+void container_begin_pipe(struct sink *sink, const struct recording *recording,
+                          struct warnings *warnings)
+{
+    struct buffer record = {.swap = recording->swap};
+    buffer_u64(&record, PERFDATA_MAGIC);
+    buffer_u64(&record, PERFDATA_PIPE_HEADER_SIZE);
+    sink_drain(sink, &record);
+    if (!recording->is_pipe_format) {
+        ARRAY_FOR_EACH(event, &recording->events.list)
+            write_event(sink, &record, event);
+        write_features(sink, &record, recording, warnings);
+        write_tracing_data(sink, &record,
+                           recording_feature(recording, PERFDATA_FEATURE_TRACING_DATA));
+        container_pipe_build_ids(sink, recording_feature(recording, PERFDATA_FEATURE_BUILD_ID));
+    }
+    free(record.items);
+}
+
+void container_pipe_build_ids(struct sink *sink, struct cursor table)
+{
+    struct buffer record = {.swap = table.swap};
+    for (struct record entry; record_frame(&table, &entry);) {
+        if (entry.body.left > LARGEST_BODY)
+            continue;
+        record_begin(&record, PERFDATA_HEADER_BUILD_ID, entry.misc);
+        buffer_bytes(&record, entry.body.next, entry.body.left);
+        write_record(sink, &record);
+    }
+    free(record.items);
+}

@@ -1,0 +1,85 @@
+#include "perfdata/events.h"
+
+#include "base/hash.h"
+
+/* An older, shorter attribute reads as zeros past its end. */
+static struct cursor field_at(struct cursor attr, size_t offset)
+{
+    cursor_take(&attr, offset);
+    return attr;
+}
+
+static uint64_t u64_field(struct cursor attr, size_t offset)
+{
+    struct cursor field = field_at(attr, offset);
+    return cursor_u64(&field);
+}
+
+static uint32_t u32_field(struct cursor attr, size_t offset)
+{
+    struct cursor field = field_at(attr, offset);
+    return cursor_u32(&field);
+}
+
+static bool has_flag(struct cursor attr, unsigned flag)
+{
+    struct cursor field = field_at(attr, offsetof(struct perfdata_attr, flags) + flag / 8);
+    return cursor_u8(&field) & PERFDATA_FLAG_MASK(flag, HOST_IS_BIG_ENDIAN != attr.swap);
+}
+
+#define AT(field) offsetof(struct perfdata_attr, field)
+
+static struct event parse_attr(struct cursor attr)
+{
+    struct event event = {
+        .attr = {.swap = attr.swap},
+        .type = u32_field(attr, AT(type)),
+        .config = u64_field(attr, AT(config)),
+        .period = has_flag(attr, PERFDATA_FLAG_FREQUENCY) ? 0 : u64_field(attr, AT(sample_period)),
+        .sample_type = u64_field(attr, AT(sample_type)),
+        .read_format = u64_field(attr, AT(read_format)),
+        .branch_sample_type = u64_field(attr, AT(branch_sample_type)),
+        .user_registers = u64_field(attr, AT(sample_regs_user)),
+        .has_trailers = has_flag(attr, PERFDATA_FLAG_SAMPLE_ID_ALL),
+        .monotonic = has_flag(attr, PERFDATA_FLAG_USE_CLOCK_ID) &&
+                     u32_field(attr, AT(clock_id)) == PERFDATA_CLOCK_MONOTONIC,
+    };
+    buffer_bytes(&event.attr, attr.next, attr.left);
+    return event;
+}
+
+void events_add(struct events *events, struct cursor attr, struct cursor ids)
+{
+    struct event *event = ARRAY_PUSH(&events->list);
+    *event = parse_attr(attr);
+    while (ids.left >= sizeof(uint64_t)) {
+        uint64_t id = cursor_u64(&ids);
+        *ARRAY_PUSH(&event->ids) = id;
+        if (events_find(events, id) != NO_INDEX)
+            continue;
+        table_add(&events->by_id, hash_word(0, id), (uint32_t)events->ids.count);
+        *ARRAY_PUSH(&events->ids) = (struct event_id){id, (uint32_t)events->list.count - 1};
+    }
+}
+
+uint32_t events_find(const struct events *events, uint64_t id)
+{
+    if (!id)
+        return 0;
+    struct table_probe probe = table_probe(&events->by_id, hash_word(0, id));
+    for (uint32_t index; table_next(&events->by_id, &probe, &index);)
+        if (events->ids.items[index].id == id)
+            return events->ids.items[index].event;
+    return NO_INDEX;
+}
+
+void events_free(struct events *events)
+{
+    ARRAY_FOR_EACH(event, &events->list) {
+        free(event->attr.items);
+        free(event->ids.items);
+    }
+    free(events->list.items);
+    free(events->ids.items);
+    free(events->by_id.slots);
+}

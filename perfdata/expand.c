@@ -1,0 +1,99 @@
+#include "perfdata/expand.h"
+
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/file.h"
+#include "perfdata/sink.h"
+
+#define CHUNK_SIZE (256u << 10)
+
+/* The payloads of one file are one zstd stream, and a record may straddle two of them. */
+struct expansion {
+    struct walk *walk;
+    ZSTD_DStream *decoder;
+    struct buffer plain; /* between calls, the start of a record */
+    struct sink sink;
+};
+
+static bool refuse(const struct expansion *expansion, const struct record *record,
+                   const char *cause)
+{
+    recording_describe(expansion->walk->recording, record->position, cause, expansion->walk->error);
+    return false;
+}
+
+static bool write_whole_records(struct expansion *expansion, const struct record *outer)
+{
+    struct buffer *plain = &expansion->plain;
+    struct cursor rest = cursor_over(plain->items, plain->count, outer->body.swap);
+    struct record inner;
+    while (record_frame(&rest, &inner))
+        if (record_is_compressed(&inner) || inner.type == PERFDATA_AUXTRACE ||
+            inner.type == PERFDATA_HEADER_TRACING_DATA)
+            return refuse(expansion, outer, "a compressed record holds one that cannot be there");
+    if (rest.left >= sizeof(struct perfdata_record_header) && inner.size <= rest.left)
+        return refuse(expansion, outer, "a compressed record holds a damaged one");
+    sink_write(&expansion->sink, plain->items, plain->count - rest.left);
+    memmove(plain->items, rest.next, rest.left);
+    plain->count = rest.left;
+    if (expansion->sink.size > MAX_DECOMPRESSED_SIZE)
+        return FAIL(expansion->walk->error, expansion->walk->recording->name, NO_OFFSET,
+                    "expands past the limit of %u GiB; record less",
+                    (unsigned)(MAX_DECOMPRESSED_SIZE >> 30));
+    return !expansion->sink.failed;
+}
+
+static bool decompress(struct expansion *expansion, const struct record *record)
+{
+    struct cursor payload = record->body;
+    if (record->type == PERFDATA_COMPRESSED2)
+        payload = cursor_slice(&payload, cursor_u64(&payload), 1);
+    if (payload.overrun)
+        return refuse(expansion, record, "a compressed record is smaller than its contents");
+    ZSTD_inBuffer in = {payload.next, payload.left, 0};
+    for (bool more = in.size; more;) {
+        ZSTD_outBuffer out = {buffer_extend(&expansion->plain, CHUNK_SIZE), CHUNK_SIZE, 0};
+        if (ZSTD_isError(ZSTD_decompressStream(expansion->decoder, &out, &in)))
+            return refuse(expansion, record, "zstd cannot decompress this record");
+        expansion->plain.count -= out.size - out.pos;
+        if (!write_whole_records(expansion, record))
+            return false;
+        more = in.pos < in.size || out.pos == out.size;
+    }
+    return true;
+}
+
+static bool expand_one(struct expansion *expansion, const struct record *record)
+{
+    if (record_is_compressed(record))
+        return decompress(expansion, record);
+    uint64_t end = record->position + record->size;
+    sink_write(&expansion->sink, record->bytes, record->size);
+    sink_copy(&expansion->sink, expansion->walk->recording, end, end + record->payload_size);
+    return !expansion->sink.failed;
+}
+
+bool expand_records(struct walk *walk, const struct record *first, struct recording_part *expanded,
+                    bool *last_record_is_cut)
+{
+    int fd = spool_create(walk->error);
+    if (fd < 0)
+        return false;
+    struct expansion expansion = {
+        .walk = walk,
+        .decoder = memory_require(ZSTD_createDStream()),
+        .sink = {.fd = fd, .name = spool_directory(), .error = walk->error},
+    };
+    bool ok = expand_one(&expansion, first);
+    for (struct record record; ok && walk_next(walk, &record);)
+        ok = expand_one(&expansion, &record);
+    ok = sink_finish(&expansion.sink) && ok && !walk->failed;
+    *last_record_is_cut = expansion.plain.count;
+    *expanded = (struct recording_part){.fd = fd, .expanded = true, .size = expansion.sink.size};
+    if (!ok)
+        close(fd);
+    ZSTD_freeDStream(expansion.decoder);
+    free(expansion.plain.items);
+    return ok;
+}

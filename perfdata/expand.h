@@ -1,0 +1,19 @@
+/* Decompresses what `perf record -z` wrote. */
+#ifndef PERFDATA_EXPAND_H
+#define PERFDATA_EXPAND_H
+
+#include "perfdata/walk.h"
+
+static inline bool record_is_compressed(const struct record *record)
+{
+    return record->type == PERFDATA_COMPRESSED || record->type == PERFDATA_COMPRESSED2;
+}
+
+/*
+ * Writes `first` and the rest of the walk to a temporary file, as plain records, and describes it
+ * in `expanded`. Damage to the framing stops the walk, and is the caller's to handle.
+ */
+bool expand_records(struct walk *walk, const struct record *first, struct recording_part *expanded,
+                    bool *last_record_is_cut);
+
+#endif

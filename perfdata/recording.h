@@ -1,0 +1,63 @@
+/*
+ * A perf.data recording in any of its forms: a file, a pipe's contents or a directory, compressed
+ * or not, in either byte order. Each form becomes one stream of plain records, in which a record
+ * is known by its position. Open it, survey it once, and then walk it as often as needed.
+ */
+#ifndef PERFDATA_RECORDING_H
+#define PERFDATA_RECORDING_H
+
+#include "base/input.h"
+#include "base/warnings.h"
+#include "perfdata/events.h"
+
+/* A stretch of the stream, and the file that holds it. */
+struct recording_part {
+    char *name;
+    int fd;
+    bool expanded; /* a temporary file of decompressed records */
+    uint64_t offset;
+    uint64_t size;
+    uint64_t position;
+};
+
+struct recording {
+    char *name;
+    ARRAY(struct stat) files; /* every file that it was read from; the first has the header */
+    bool swap;
+    bool is_pipe_format;
+    bool is_directory;
+    bool is_closed;           /* its writer finished it; false for the pipe format */
+    uint64_t data_offset;     /* in the first file */
+    size_t feature_word_size; /* the writer's `long`, which orders a big-endian feature bitmap */
+    uint32_t compressed_type; /* of the compressed records that it had, or 0 */
+    struct events events;
+    struct buffer *features[PERFDATA_FEATURE_COUNT]; /* NULL where absent */
+    ARRAY(struct recording_part) parts;
+
+    /* What the survey finds. */
+    uint64_t end;                    /* of the stream */
+    uint64_t first_kernel_record;    /* its position, or `end` */
+    ARRAY(uint64_t) trace_positions; /* of the hardware-trace records */
+    ARRAY(uint64_t) slices; /* positions of records some megabytes apart, from 0 to `end` */
+    bool lost_tail;
+};
+
+/* `input_flags` may hold INPUT_ANY_OWNER. "-" is standard input. Close it also after a failure. */
+bool recording_open(struct recording *recording, const char *path, unsigned input_flags,
+                    struct warnings *warnings, struct error *error);
+void recording_close(struct recording *recording);
+
+/* Replaces a feature with an empty one, to be filled. */
+NEVER_NULL struct buffer *recording_reset_feature(struct recording *recording, size_t number);
+/* An absent feature reads as an empty one. */
+struct cursor recording_feature(const struct recording *recording, size_t number);
+/* What `uname -m` said where it was recorded, or "". */
+const char *recording_architecture(const struct recording *recording);
+/* False if records cannot be told apart by time, so that readers take them in file order. */
+bool recording_has_times(const struct recording *recording);
+
+/* Describes damage at a position in the stream, by its file and offset. */
+void recording_describe(const struct recording *recording, uint64_t position, const char *cause,
+                        struct error *error);
+
+#endif
