@@ -37,6 +37,7 @@
 extern "C" {
 #endif
 
+/* One dump, and what has been logged to it. */
 typedef struct jitwriter jitwriter;
 
 /* In neither mode does a killed process lose a record whose call had returned. */
@@ -49,6 +50,7 @@ enum jitwriter_mode {
     JITWRITER_MODE_MAPPED = 2
 };
 
+/* For the `flags` of struct jitwriter_options. */
 enum jitwriter_flag {
     /* Stay switched off unless $JITWRITER_ENABLE is set to something other than "" or "0". */
     JITWRITER_IF_ENABLED = 1 << 0,
@@ -62,6 +64,7 @@ enum jitwriter_flag {
     JITWRITER_DUMP_AT_FORK = 1 << 4
 };
 
+/* How to open a writer. Zero in any field asks for its default. */
 struct jitwriter_options {
     size_t struct_size;
     /*
@@ -136,6 +139,7 @@ enum jitwriter_x86_64_register {
     JITWRITER_R15 = 15
 };
 
+/* One change to the frame. Several may share an offset. */
 struct jitwriter_unwind_step {
     uint32_t offset; /* of the END of the instruction that did it; may not descend */
     uint32_t kind;   /* enum jitwriter_step_kind */
@@ -143,7 +147,7 @@ struct jitwriter_unwind_step {
     int32_t amount; /* in bytes */
 };
 
-/* Only `struct_size`, `name`, `code` and `size` are required. */
+/* A function. Only `struct_size`, `name`, `code` and `size` (not 0) are required. */
 struct jitwriter_function {
     size_t struct_size;
     const char *name;
@@ -185,6 +189,7 @@ struct jitwriter_function {
     uint64_t timestamp;
 };
 
+/* How often one function was entered. */
 struct jitwriter_entry_count {
     uint64_t address; /* of the function */
     uint64_t id;      /* 0 if it was not logged */
@@ -236,15 +241,18 @@ JITWRITER_API int jitwriter_add_entry_counts(jitwriter *writer,
 
 /*
  * While paused, the dump does not grow: functions and counts are dropped, and moves wait for
- * jitwriter_resume(). Pauses do not nest. Pausing cannot fail. Resuming always resumes, and
- * returns the error of any waiting move that it could not log.
+ * jitwriter_resume(). Pauses do not nest. It cannot fail.
  */
 JITWRITER_API int jitwriter_pause(jitwriter *writer);
+
+/* Ends a pause, always. Returns the error of any waiting move that it could not log. */
 JITWRITER_API int jitwriter_resume(jitwriter *writer);
 
 /*
  * Ends the dump and frees the writer, even if it returns an error; the records logged before are
  * safe either way. No other thread may be using the writer, or use it afterwards.
+ *
+ * It also reports what failed without costing a call its record, such as a line of the perf map.
  */
 JITWRITER_API int jitwriter_close(jitwriter *writer);
 

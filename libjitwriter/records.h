@@ -1,0 +1,33 @@
+/* Checks what a caller describes, and encodes it. This needs no lock: times and ids come later. */
+#ifndef LIBJITWRITER_RECORDS_H
+#define LIBJITWRITER_RECORDS_H
+
+#include "jitdump/layout.h"
+#include "libjitwriter/buffer.h"
+#include "libjitwriter/jitwriter.h"
+
+/* Who wrote a record, and when. */
+struct jitw_stamp {
+    uint64_t time;
+    uint32_t pid;
+    uint32_t tid;
+};
+
+/* Checks the code and that each array is there; the rest is checked as it is encoded. */
+JITW_INTERNAL int jitw_check_function(const struct jitwriter_function *function);
+
+/* Adds all of a function's records but the code bytes. *load is the offset of its load record. */
+JITW_INTERNAL int jitw_put_function(struct jitw_buffer *out,
+                                    const struct jitwriter_function *function, size_t *load);
+
+JITW_INTERNAL int jitw_put_entry_counts(struct jitw_buffer *out,
+                                        const struct jitwriter_entry_count *counts, size_t count);
+
+/* The header and the producer record. It always fits in an empty buffer. */
+JITW_INTERNAL void jitw_put_preamble(struct jitw_buffer *out, const struct jitw_stamp *stamp,
+                                     bool counter_time);
+
+/* Stamps each record that starts in these bytes. */
+JITW_INTERNAL void jitw_stamp_records(void *records, size_t size, const struct jitw_stamp *stamp);
+
+#endif

@@ -1,0 +1,53 @@
+#include <sys/mman.h>
+#include <sys/sysctl.h>
+#include <unistd.h>
+
+#include "libjitwriter/unix.h"
+
+uint32_t jitw_thread_id(void)
+{
+    uint64_t id = 0;
+    pthread_threadid_np(NULL, &id);
+    return (uint32_t)id;
+}
+
+uint64_t jitw_nanoseconds(void)
+{
+    return clock_gettime_nsec_np(CLOCK_UPTIME_RAW);
+}
+
+/* Code signing refuses an executable mapping of a plain file. */
+int jitw_marker_protection(void)
+{
+    return PROT_READ;
+}
+
+bool jitw_is_privileged(void)
+{
+    return issetugid() != 0;
+}
+
+time_t jitw_process_start(void)
+{
+    int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PID, getpid()};
+    struct kinfo_proc process;
+    size_t size = sizeof process;
+    if (sysctl(name, 4, &process, &size, NULL, 0) != 0 || size != sizeof process)
+        return 0;
+    return process.kp_proc.p_starttime.tv_sec;
+}
+
+/* APFS copies on write, so no page is safe from a full disk. Both modes append. */
+bool jitw_file_allow_windows(struct jitw_file *file)
+{
+    (void)file;
+    return false;
+}
+
+void *jitw_file_map_window(const struct jitw_file *file, uint64_t offset, size_t size)
+{
+    (void)file;
+    (void)offset;
+    (void)size;
+    return NULL;
+}
