@@ -106,8 +106,8 @@ static void build_file(struct buffer *file, struct elf_target target, struct fra
     struct elf_section section = {
         ".eh_frame", {.sh_type = SHT_PROGBITS, .sh_addr = encoder.address}, &encoder.section};
     struct buffer tail = {.swap = file->swap};
-    image_elf_assemble(target, &section, 1, &(GElf_Phdr){.p_type = PT_NULL}, sizeof(Elf64_Ehdr),
-                       file, &tail);
+    image_elf_assemble(target, &(struct elf_parts){.sections = &section, .section_count = 1},
+                       sizeof(Elf64_Ehdr), file, &tail);
     buffer_zeros(file, sizeof(Elf64_Ehdr) - file->count);
     buffer_bytes(file, tail.items, tail.count);
     free(tail.items);

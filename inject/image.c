@@ -16,7 +16,6 @@
 
 enum {
     TAIL_ALIGNMENT = 8,
-    SEGMENT_ALIGNMENT = 4096,
     SMALLEST_HOLE = 8192, /* holds a whole disk block wherever it starts */
     WRITE_SIZE = 256 * 1024,
 };
@@ -191,19 +190,31 @@ static void describe_function(struct image_writer *writer, const struct image *i
                      "as DWARF, the tree would grow more than %u times", UNIT_MAX_INLINE_GROWTH);
 }
 
-/* The two tables start the tail, outside the segment: libdw gives an image all that it loads. */
+/* The two tables start the tail. */
 static struct elf_section place_table(struct image_writer *writer, const struct image *image,
                                       const char *name, const struct buffer *contents)
 {
     GElf_Shdr header = {
         .sh_type = SHT_PROGBITS,
+        .sh_flags = SHF_ALLOC,
         .sh_addr = writer->frames.address + writer->tail.count,
         .sh_offset = image->tables_offset + writer->tail.count,
         .sh_size = contents->count,
-        .sh_addralign = sizeof(uint32_t),
     };
     buffer_bytes(&writer->tail, contents->items, contents->count);
     return (struct elf_section){name, header, NULL};
+}
+
+static GElf_Phdr segment(uint32_t type, uint32_t flags, uint64_t offset, uint64_t address,
+                         uint64_t size)
+{
+    return (GElf_Phdr){.p_type = type,
+                       .p_flags = flags,
+                       .p_offset = offset,
+                       .p_vaddr = address,
+                       .p_filesz = size,
+                       .p_memsz = size,
+                       .p_align = 1};
 }
 
 /* Also starts the file with its header. Returns where in the tail the build-id goes. */
@@ -213,12 +224,11 @@ static size_t build_tail(struct image_writer *writer, struct image *image)
     struct elf_section index = place_table(writer, image, ".eh_frame_hdr", &writer->frames.header);
     image->tables_size = writer->tail.count;
 
-    uint64_t end = text_end(image);
     GElf_Shdr text = {.sh_type = SHT_PROGBITS,
                       .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
                       .sh_addr = IMAGE_TEXT_OFFSET,
                       .sh_offset = IMAGE_TEXT_OFFSET,
-                      .sh_size = end - IMAGE_TEXT_OFFSET};
+                      .sh_size = text_end(image) - IMAGE_TEXT_OFFSET};
     GElf_Shdr symbols = {.sh_type = SHT_SYMTAB,
                          .sh_link = SYMBOL_NAMES + 1,
                          .sh_info = 1, /* the first that is not local */
@@ -242,15 +252,22 @@ static size_t build_tail(struct image_writer *writer, struct image *image)
         {".debug_line", debug, &writer->units.lines},
         {".debug_str", strings, &writer->units.strings},
     };
-    GElf_Phdr segment = {.p_type = PT_LOAD,
-                         .p_flags = PF_R | PF_X,
-                         .p_filesz = end,
-                         .p_memsz = end,
-                         .p_align = SEGMENT_ALIGNMENT};
+    /*
+     * To libdw an image reaches from its first PT_LOAD to the end of its last, and images that
+     * overlap do not unwind. So the code comes last, though the tables lie above it.
+     */
+    GElf_Phdr segments[] = {
+        segment(PT_LOAD, PF_R, 0, 0, IMAGE_TEXT_OFFSET),
+        segment(PT_LOAD, PF_R, image->tables_offset, frames.header.sh_addr, image->tables_size),
+        segment(PT_LOAD, PF_R | PF_X, text.sh_offset, text.sh_addr, text.sh_size),
+        segment(PT_GNU_EH_FRAME, PF_R, index.header.sh_offset, index.header.sh_addr,
+                index.header.sh_size),
+    };
     /* With no .debug_line, perf does not start addr2line. */
     size_t count = writer->units.info.count ? LENGTH_OF(sections) : FIRST_DEBUG_SECTION;
-    image_elf_assemble(target_of(image), sections, count, &segment, image->tables_offset,
-                       &writer->pending, &writer->tail);
+    struct elf_parts parts = {sections, count, segments, LENGTH_OF(segments)};
+    image_elf_assemble(target_of(image), &parts, image->tables_offset, &writer->pending,
+                       &writer->tail);
     image->file_size = image->tables_offset + writer->tail.count;
 
     const GElf_Shdr *note = &sections[BUILD_ID].header;

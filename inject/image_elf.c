@@ -27,8 +27,8 @@ static unsigned char encoding_of(bool swap)
 
 void image_elf_identify(unsigned char ident[EI_NIDENT], bool is_64_bit, bool swap)
 {
-    memset(ident, 0, EI_NIDENT);
-    memcpy(ident, ELFMAG, SELFMAG);
+    static const unsigned char blank[EI_NIDENT] = ELFMAG;
+    memcpy(ident, blank, sizeof blank);
     ident[EI_CLASS] = is_64_bit ? ELFCLASS64 : ELFCLASS32;
     ident[EI_DATA] = encoding_of(swap);
     ident[EI_VERSION] = EV_CURRENT;
@@ -104,20 +104,21 @@ static uint32_t flags_of(uint16_t machine)
     return machine == EM_PPC64 ? PPC64_ABI_V2 : 0;
 }
 
-/* The last section holds the sections' names. */
-static void add_file_header(struct buffer *out, struct elf_target target, uint64_t segments_offset,
-                            uint64_t sections_offset, size_t section_count)
+static void add_file_header(struct buffer *out, struct elf_target target,
+                            const struct elf_parts *parts, uint64_t segments_offset,
+                            uint64_t sections_offset)
 {
+    size_t section_count = parts->section_count + 2; /* with the null section, and the names last */
     Elf64_Ehdr wide = {
         .e_type = ET_DYN,
         .e_machine = target.machine,
         .e_version = EV_CURRENT,
-        .e_phoff = segments_offset,
+        .e_phoff = parts->segment_count ? segments_offset : 0,
         .e_shoff = sections_offset,
         .e_flags = flags_of(target.machine),
         .e_ehsize = sizeof(Elf64_Ehdr),
         .e_phentsize = sizeof(Elf64_Phdr),
-        .e_phnum = 1,
+        .e_phnum = (uint16_t)parts->segment_count,
         .e_shentsize = sizeof(Elf64_Shdr),
         .e_shnum = (uint16_t)section_count,
         .e_shstrndx = (uint16_t)(section_count - 1),
@@ -153,10 +154,11 @@ static void place_contents(struct elf_section *section, uint64_t tail_offset, st
     buffer_bytes(tail, section->contents->items, section->contents->count);
 }
 
-void image_elf_assemble(struct elf_target target, struct elf_section *sections, size_t count,
-                        const GElf_Phdr *segment, uint64_t tail_offset, struct buffer *head,
-                        struct buffer *tail)
+void image_elf_assemble(struct elf_target target, const struct elf_parts *parts,
+                        uint64_t tail_offset, struct buffer *head, struct buffer *tail)
 {
+    struct elf_section *sections = parts->sections;
+    size_t count = parts->section_count;
     for (size_t i = 0; i < count; i++)
         place_contents(&sections[i], tail_offset, tail);
 
@@ -177,12 +179,13 @@ void image_elf_assemble(struct elf_target target, struct elf_section *sections, 
 
     buffer_align(tail, TABLE_ALIGNMENT);
     uint64_t segments_offset = tail_offset + tail->count;
-    add_program_header(tail, target, *segment);
+    for (size_t i = 0; i < parts->segment_count; i++)
+        add_program_header(tail, target, parts->segments[i]);
 
     uint64_t sections_offset = tail_offset + tail->count;
     add_section_header(tail, target, (GElf_Shdr){0});
     for (size_t i = 0; i < count; i++)
         add_section_header(tail, target, sections[i].header);
     add_section_header(tail, target, names);
-    add_file_header(head, target, segments_offset, sections_offset, count + 2);
+    add_file_header(head, target, parts, segments_offset, sections_offset);
 }

@@ -21,6 +21,13 @@ struct elf_section {
     const struct buffer *contents; /* NULL if the caller places them */
 };
 
+struct elf_parts {
+    struct elf_section *sections; /* sections[n] gets number n + 1 */
+    size_t section_count;
+    const GElf_Phdr *segments;
+    size_t segment_count;
+};
+
 /* Call this before libelf, from any thread. */
 void image_elf_initialize(void);
 
@@ -30,11 +37,10 @@ void image_elf_add_symbol(struct buffer *out, struct elf_target target, const GE
 
 /*
  * Appends to `tail`, which is to start at `tail_offset` in the file: the contents of the sections
- * in their order, their names, one program header for `segment`, and the section headers. Appends
- * the file's header to `head`. `tail_offset` is a multiple of 8, and sections[n] gets number n + 1.
+ * in their order, their names, the program headers and the section headers. Appends the file's
+ * header to `head`. `tail_offset` is a multiple of 8.
  */
-void image_elf_assemble(struct elf_target target, struct elf_section *sections, size_t count,
-                        const GElf_Phdr *segment, uint64_t tail_offset, struct buffer *head,
-                        struct buffer *tail);
+void image_elf_assemble(struct elf_target target, const struct elf_parts *parts,
+                        uint64_t tail_offset, struct buffer *head, struct buffer *tail);
 
 #endif
