@@ -53,6 +53,7 @@ struct perfdata_attr {
 #define PERFDATA_FLAG_MASK(flag, big_endian) ((big_endian) ? 0x80u >> (flag) % 8 : 1u << (flag) % 8)
 enum perfdata_flag {
     PERFDATA_FLAG_EXCLUDE_KERNEL = 5,
+    PERFDATA_FLAG_EXCLUDE_HYPERVISOR = 6,
     PERFDATA_FLAG_MMAP = 8,
     PERFDATA_FLAG_COMM = 9,
     PERFDATA_FLAG_FREQUENCY = 10,
@@ -60,8 +61,11 @@ enum perfdata_flag {
     PERFDATA_FLAG_SAMPLE_ID_ALL = 18,
     PERFDATA_FLAG_MMAP2 = 23,
     PERFDATA_FLAG_USE_CLOCK_ID = 25,
+    PERFDATA_FLAG_CGROUP = 32,
 };
 #define PERFDATA_CLOCK_MONOTONIC 1
+#define PERFDATA_TYPE_SOFTWARE 1u
+#define PERFDATA_SOFTWARE_CPU_CLOCK 0u
 
 enum perfdata_sample_field {
     PERFDATA_SAMPLE_IP = 1 << 0,
@@ -84,6 +88,7 @@ enum perfdata_sample_field {
     PERFDATA_SAMPLE_TRANSACTION = 1 << 17,
     PERFDATA_SAMPLE_REGS_INTR = 1 << 18,
     PERFDATA_SAMPLE_AUX = 1 << 20,
+    PERFDATA_SAMPLE_CGROUP = 1 << 21,
     PERFDATA_SAMPLE_WEIGHT_STRUCT = 1 << 24,
 };
 
@@ -118,6 +123,7 @@ enum perfdata_record_type {
     PERFDATA_SAMPLE = 9,
     PERFDATA_MMAP2 = 10,
     PERFDATA_LOST_SAMPLES = 13,
+    PERFDATA_CGROUP = 19,
     PERFDATA_CALLCHAIN_DEFERRED = 22,
     /* From here on, perf's own records: no trailer, no time. */
     PERFDATA_FIRST_TOOL_RECORD = 64,
@@ -200,5 +206,26 @@ struct perfdata_task {
     uint32_t parent_tid;
     uint64_t time;
 };
+
+/* Then the name, NUL-padded to 8, then the trailer. */
+struct perfdata_cgroup {
+    struct perfdata_record_header header;
+    uint64_t id;
+};
+
+/*
+ * VM states, in libjitsampler's recordings. They are stored as control groups, the one named
+ * property of a sample that stock perf can sort by (`perf report --sort cgroup`).
+ *
+ * - The event is a software one whose config1 is PERFDATA_SAMPLER_MAGIC and whose config2 is the
+ *   version. In any other event, a control group is just that.
+ * - A sample's CGROUP field is its state's id, which is never 0. It is the sample's last 8 bytes,
+ *   in this version and all later ones.
+ * - A CGROUP record names each id, before any sample that uses it. Several ids may share a name.
+ * - A sample whose registers could not be read has ip 0 and no addresses in its call chain.
+ */
+#define PERFDATA_SAMPLER_MAGIC UINT64_C(0x4a697453616d706c) /* "JitSampl" */
+#define PERFDATA_SAMPLER_VERSION 1u
+#define PERFDATA_VM_STATE_ID(state) ((uint64_t)(state) + 1)
 
 #endif
