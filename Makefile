@@ -7,7 +7,7 @@ include mk/config.mk
 include $(wildcard lib*/module.mk) cli/module.mk
 include $(wildcard examples/module.mk agents/*/module.mk tests/module.mk tests/*/module.mk)
 include $(wildcard bench/module.mk bench/*/module.mk)
-include mk/setup.mk mk/lint.mk
+include mk/setup.mk mk/package.mk mk/abi.mk mk/lint.mk
 
 .PHONY: all clean
 all: $(PRODUCTS)

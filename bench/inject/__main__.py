@@ -23,7 +23,7 @@ def parse_options() -> argparse.Namespace:
     add("cases", nargs="*", metavar="CASE", help="default: all")
     add("--jitdump", type=Path, default=Path("build/bin/jitdump"), metavar="PROGRAM")
     add("--workloads", type=Path, default=Path("build/bench/workloads"), metavar="DIR",
-        help="where the inputs are kept, about 11 GB in all")
+        help="where the inputs are kept, about 12 GB in all")
     add("--scratch", type=Path, default=Path("build/bench"), metavar="DIR",
         help="where each run gets its own directory")
     add("--rounds", type=int, default=3, help="default: 3")
