@@ -1,0 +1,146 @@
+/*
+ * A JVMTI agent that logs the JVM's generated code with libjitwriter. docs/java.md is its manual.
+ *
+ * It never stops the JVM. It has no caller to return an error to, so it reports its first failure,
+ * and only that, on standard error.
+ */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "agents/jvm/compiled.h"
+
+/* Events go on arriving while the JVM shuts down, so closing the writer needs a lock. */
+static pthread_mutex_t writer_lock = PTHREAD_MUTEX_INITIALIZER;
+static jitwriter *writer;
+
+static void complain(const char *consequence, const char *cause)
+{
+    static atomic_flag complained = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&complained))
+        fprintf(stderr, "jitdump agent: %s: %s\n", consequence, cause);
+}
+
+static bool give_up(const char *cause)
+{
+    complain("Java code will have no names", cause);
+    return false;
+}
+
+static void log_function(const struct jitwriter_function *function)
+{
+    pthread_mutex_lock(&writer_lock);
+    if (jitwriter_add_function(writer, function, NULL) < 0)
+        complain("some Java code will have no name", jitwriter_error());
+    pthread_mutex_unlock(&writer_lock);
+}
+
+static void close_writer(void)
+{
+    pthread_mutex_lock(&writer_lock);
+    jitwriter_close(writer);
+    writer = NULL;
+    pthread_mutex_unlock(&writer_lock);
+}
+
+/* The interpreter, adapters and stubs. */
+static void JNICALL on_dynamic_code(jvmtiEnv *jvmti, const char *name, const void *code, jint size)
+{
+    (void)jvmti;
+    if (size > 0)
+        log_function(&(struct jitwriter_function){.struct_size = sizeof(struct jitwriter_function),
+                                                  .name = name,
+                                                  .code = code,
+                                                  .size = (size_t)size});
+}
+
+/* The map gives only the outermost method's positions, and `compile_info` has those too. */
+static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint size,
+                                       const void *code, jint map_length,
+                                       const jvmtiAddrLocationMap *map, const void *compile_info)
+{
+    (void)map_length;
+    (void)map;
+    struct compiled compiled;
+    if (compiled_describe(&compiled, jvmti, method, code, (size_t)size, compile_info))
+        log_function(&compiled.function);
+    else /* lest its samples go to the code that was here before */
+        on_dynamic_code(jvmti, "unknown Java method", code, size);
+    compiled_release(&compiled);
+}
+
+/* No event tells of the methods that were compiled while the JVM started. */
+static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jni;
+    (void)thread;
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+}
+
+/* Asking for compiled methods also makes HotSpot keep positions between safepoints. */
+static bool subscribe(jvmtiEnv *jvmti)
+{
+    static const jvmtiEvent events[] = {JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+                                        JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_VM_INIT};
+    static const jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_dynamic_code,
+                                                  .CompiledMethodLoad = on_compiled_method,
+                                                  .VMInit = on_start};
+    static const jvmtiCapabilities capabilities = {.can_generate_compiled_method_load_events = 1,
+                                                   .can_get_source_file_name = 1,
+                                                   .can_get_line_numbers = 1};
+    jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &capabilities);
+    if (!error)
+        error = (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    for (size_t i = 0; !error && i < sizeof events / sizeof events[0]; i++)
+        error = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL);
+    return !error;
+}
+
+/* The one option is a bare path, because jcmd cuts an argument at "=". */
+static bool start(JavaVM *vm, const char *option, jvmtiEnv **jvmti)
+{
+    struct jitwriter_options options = {.struct_size = sizeof options};
+    if (option && *option && *option != '/')
+        return give_up("the agent's option must be the absolute path of a directory for the dump");
+    if (option && *option)
+        options.directory = option;
+    if ((*vm)->GetEnv(vm, (void **)jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+        return give_up("this JVM has no JVMTI");
+    bool started = jitwriter_open(&writer, &options) == 0 || give_up(jitwriter_error());
+    started = started && (subscribe(*jvmti) || give_up("this JVM does not report compiled code"));
+    if (!started) {
+        (**jvmti)->DisposeEnvironment(*jvmti);
+        close_writer();
+    }
+    return started;
+}
+
+/* Loading the agent a second time does nothing. The JVM loads one agent at a time. */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    jvmtiEnv *jvmti;
+    if (!writer)
+        start(vm, options, &jvmti);
+    return JNI_OK; /* anything else ends the JVM */
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    jvmtiEnv *jvmti;
+    if (writer)
+        return JNI_OK;
+    if (!start(vm, options, &jvmti))
+        return JNI_ERR;
+    if ((*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED) ||
+        (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD))
+        complain("older Java code will have no names", "this JVM does not list it");
+    return JNI_OK;
+}
+
+JNIEXPORT void JNICALL Agent_OnUnload(JavaVM *vm)
+{
+    (void)vm;
+    close_writer();
+}
