@@ -92,11 +92,12 @@ static void add_line(struct compiled *compiled, uint32_t offset, uint32_t line, 
 static void add_range(struct compiled *compiled, uint32_t start, uint32_t end, uint32_t site)
 {
     size_t *count = &compiled->function.inline_range_count;
-    struct jitwriter_inline_range *last = *count ? &compiled->ranges[*count - 1] : NULL;
-    if (last && last->site == site && last->offset + last->size == start)
-        last->size += end - start;
+    struct jitwriter_inline_range *ranges = compiled->ranges;
+    if (*count && ranges[*count - 1].site == site &&
+        ranges[*count - 1].offset + ranges[*count - 1].size == start)
+        ranges[*count - 1].size += end - start;
     else
-        compiled->ranges[(*count)++] = (struct jitwriter_inline_range){start, end - start, site};
+        ranges[(*count)++] = (struct jitwriter_inline_range){start, end - start, site};
 }
 
 /* A position describes the code that ends at it: for a call, it is the return address. */
@@ -130,9 +131,10 @@ bool compiled_describe(struct compiled *compiled, jvmtiEnv *jvmti, jmethodID id,
 {
     *compiled = (struct compiled){.jvmti = jvmti};
     const jvmtiCompiledMethodLoadInlineRecord *record = find_positions(compile_info);
-    const struct method *method = allocate(compiled, record) ? find_method(compiled, id) : NULL;
-    if (!method)
+    if (!allocate(compiled, record) || !method_describe(jvmti, id, compiled->methods))
         return false;
+    compiled->method_count = 1;
+    const struct method *method = compiled->methods;
     compiled->nodes[0] = (struct site_node){.method = method};
     compiled->function = (struct jitwriter_function){
         .struct_size = sizeof compiled->function,
