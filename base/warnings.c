@@ -76,3 +76,13 @@ void warnings_free(struct warnings *warnings)
     free(warnings->by_kind.items);
     *warnings = (struct warnings){0};
 }
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {
+        [SEVERITY_QUIRK] = "quirk",
+        [SEVERITY_DAMAGE] = "damage",
+        [SEVERITY_FAILURE] = "failure",
+    };
+    return names[severity];
+}

@@ -14,6 +14,8 @@ enum severity {
     SEVERITY_FAILURE, /* a whole dump is missing or refused */
 };
 
+const char *severity_name(enum severity severity);
+
 /* Kinds are constants, and docs/warnings.md explains each. Their names never change. */
 struct warning_kind {
     const char *name; /* such as "cut-tail" */

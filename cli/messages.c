@@ -11,12 +11,6 @@
 #define RED "1;31"
 #define YELLOW "1;33"
 
-static const char *const severity_names[] = {
-    [SEVERITY_QUIRK] = "quirk",
-    [SEVERITY_DAMAGE] = "damage",
-    [SEVERITY_FAILURE] = "failure",
-};
-
 bool use_colour(FILE *out)
 {
     const char *refusal = getenv("NO_COLOR");
@@ -101,7 +95,7 @@ void json_warnings(struct json *json, const char *key, const struct warnings *wa
     ARRAY_FOR_EACH(warning, &warnings->by_kind) {
         json_begin_object(json, NULL);
         json_string(json, "name", warning->kind->name);
-        json_string(json, "severity", severity_names[warning->kind->severity]);
+        json_string(json, "severity", severity_name(warning->kind->severity));
         json_unsigned(json, "count", warning->count);
         json_string(json, "cost", warning->kind->cost);
         json_string(json, "remedy", warning->kind->remedy);
