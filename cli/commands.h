@@ -4,4 +4,10 @@
 
 #include "cli/command.h"
 
+extern const struct command show_command;
+extern const struct command check_command;
+extern const struct command stats_command;
+extern const struct command diff_command;
+extern const struct command extract_command;
+
 #endif

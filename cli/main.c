@@ -6,6 +6,11 @@
 #include "cli/signals.h"
 
 static const struct command *const commands[] = {
+    &show_command,
+    &check_command,
+    &stats_command,
+    &diff_command,
+    &extract_command,
     NULL,
 };
 

@@ -73,6 +73,8 @@ const char *dump_keep_string(const struct dump *dump, const char *text, size_t l
 
 /* Lets the system drop the pages read so far. Pointers into the dump stay valid. */
 void dump_release_pages(const struct dump *dump);
+/* For a pass over all the loads: call it with each, and it now and then drops the pages passed. */
+void dump_release_passed(const struct dump *dump, const struct dump_load *load);
 
 /* The name is as written, and may not be plain text. */
 const char *dump_load_name(const struct dump *dump, const struct dump_load *load);

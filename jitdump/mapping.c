@@ -155,3 +155,9 @@ void dump_release_pages(const struct dump *dump)
 {
     dump_release_range(dump, 0, dump->size);
 }
+
+void dump_release_passed(const struct dump *dump, const struct dump_load *load)
+{
+    if (load > dump->loads.items && load[-1].offset / RELEASE_STEP != load->offset / RELEASE_STEP)
+        dump_release_range(dump, load[-1].offset / RELEASE_STEP * RELEASE_STEP, load->offset);
+}

@@ -4,6 +4,8 @@
 
 #include "jitdump/dump.h"
 
+#define RELEASE_STEP (2u << 20) /* how much a pass reads before it drops those pages */
+
 /* Sets `bytes` and `size`. */
 bool dump_map(struct dump *dump, const struct input *input, struct error *error);
 void dump_unmap(struct dump *dump);

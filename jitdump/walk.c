@@ -6,7 +6,6 @@
 #include "jitdump/mapping.h"
 #include "jitdump/warning_kinds.h"
 
-#define RELEASE_STEP (2u << 20)
 #define LIKELY_IDS 256u /* a later revision of the format will count on from 5 */
 #define ZERO_BLOCK 4096u
 

@@ -1,0 +1,172 @@
+#include <math.h>
+
+#include "cli/commands.h"
+#include "cli/dump_tool.h"
+#include "inspect/diff.h"
+#include "inspect/run.h"
+
+#define DEFAULT_TOP 50u
+
+enum {
+    KEY_MAX_GROWTH = FIRST_TOOL_KEY,
+    KEY_MAX_TOTAL_GROWTH,
+    KEY_MAX_FUNCTION_GROWTH,
+    KEY_SLACK,
+    KEY_FAIL_ON,
+    KEY_STRIP,
+    KEY_IGNORE,
+    KEY_TOP,
+    KEY_MARKDOWN,
+    KEY_SAVE_BASELINE,
+};
+
+static const struct command_option options[] = {
+    {KEY_MAX_GROWTH, "max-growth", "PERCENT", "exit 1 if the total or any function grew by more"},
+    {KEY_MAX_TOTAL_GROWTH, "max-total-growth", "PERCENT", "the limit for the total alone"},
+    {KEY_MAX_FUNCTION_GROWTH, "max-function-growth", "PERCENT", "the limit for one function"},
+    {KEY_SLACK, "slack", "BYTES", "let any function grow by this much (0)"},
+    {KEY_FAIL_ON, "fail-on", "CHANGE,...",
+     "exit 1 on any of these: added, removed, grown, shrunk,\n"
+     "recompiled, lines-lost, unwinding-lost"},
+    {KEY_STRIP, "strip", "REGEX", "remove what matches from names; may be repeated"},
+    {KEY_IGNORE, "ignore", "REGEX", "leave out functions whose name matches; may be repeated"},
+    {KEY_TOP, "top", "COUNT", "how many changed functions to list (50)"},
+    {KEY_MARKDOWN, "markdown", NULL, "print Markdown, for a pull request"},
+    {KEY_SAVE_BASELINE, "save-baseline", "FILE",
+     "compare nothing, but store one DUMP as a baseline"},
+    DUMP_TOOL_OPTIONS,
+    {0},
+};
+
+struct request {
+    struct name_rules rules;
+    struct diff_limits limits;
+    double either_growth;
+    size_t top;
+    bool markdown;
+    const char *baseline;
+};
+
+static double parse_percent(const struct arguments *arguments)
+{
+    const char *text = arguments->value;
+    char *end;
+    double percent = strtod(text, &end);
+    if (strspn(text, "0123456789.") != (size_t)(end - text) || end == text || !isfinite(percent) ||
+        (*end && strcmp(end, "%") != 0))
+        usage_error(arguments, "--%s takes a percentage such as 5 or 0.5, not '%s'",
+                    arguments->option_name, text);
+    return percent;
+}
+
+static void take_option(struct request *request, const struct arguments *arguments, int key)
+{
+    if (key == KEY_MAX_GROWTH)
+        request->either_growth = parse_percent(arguments);
+    else if (key == KEY_MAX_TOTAL_GROWTH)
+        request->limits.total_growth = parse_percent(arguments);
+    else if (key == KEY_MAX_FUNCTION_GROWTH)
+        request->limits.function_growth = parse_percent(arguments);
+    else if (key == KEY_SLACK)
+        request->limits.slack = arguments_unsigned(arguments, 0, UINT32_MAX);
+    else if (key == KEY_FAIL_ON)
+        request->limits.forbidden |= arguments_choice_bits(arguments, change_names, CHANGE_COUNT);
+    else if (key == KEY_STRIP)
+        arguments_pattern(arguments, &request->rules.strip);
+    else if (key == KEY_IGNORE)
+        arguments_pattern(arguments, &request->rules.ignore);
+    else if (key == KEY_TOP)
+        request->top = (size_t)arguments_unsigned(arguments, 0, UINT32_MAX);
+    else if (key == KEY_MARKDOWN)
+        request->markdown = true;
+    else
+        request->baseline = arguments->value;
+}
+
+static void settle(struct request *request, const struct dump_tool *tool,
+                   const struct arguments *arguments)
+{
+    struct diff_limits *limits = &request->limits;
+    if (limits->total_growth < 0)
+        limits->total_growth = request->either_growth;
+    if (limits->function_growth < 0)
+        limits->function_growth = request->either_growth;
+    if (request->markdown && tool->wants_json)
+        usage_error(arguments, "--markdown does not go with --json");
+    bool has_limits =
+        limits->total_growth >= 0 || limits->function_growth >= 0 || limits->forbidden;
+    if (request->baseline &&
+        (arguments->count != 1 || has_limits || request->markdown || tool->wants_json))
+        usage_error(arguments, "--save-baseline takes one DUMP, and no limit or output format");
+    if (request->baseline)
+        return;
+    arguments_expect(arguments, 2);
+    if (strcmp(arguments->words[0], "-") == 0 && strcmp(arguments->words[1], "-") == 0)
+        usage_error(arguments, "only one side can be standard input");
+}
+
+static int save_baseline(struct dump_tool *tool, const struct request *request, struct run *run)
+{
+    run_read(run);
+    if (!run->ok || !run_save_baseline(run, request->baseline, &run->error))
+        return fail_with(&run->error);
+    warnings_merge(&tool->warnings, &run->warnings);
+    return dump_tool_finish(tool, true);
+}
+
+static int compare(struct dump_tool *tool, const struct request *request, struct run *old,
+                   struct run *new)
+{
+    run_read_both(old, new);
+    if (!old->ok || !new->ok)
+        return fail_with(old->ok ? &new->error : &old->error);
+    warnings_merge(&tool->warnings, &old->warnings);
+    warnings_merge(&tool->warnings, &new->warnings);
+    struct diff diff;
+    diff_compute(&diff, &old->summary, &new->summary, &request->limits);
+    dump_tool_begin_output(tool, "jitdump-diff");
+    if (tool->wants_json)
+        diff_json(&diff, &tool->json);
+    else if (request->markdown)
+        diff_print_markdown(&diff, request->top, stdout);
+    else
+        diff_print(&diff, request->top, stdout);
+    free(diff.functions.items);
+    return dump_tool_finish(tool, diff_passed(&diff));
+}
+
+static int run(struct arguments *arguments)
+{
+    struct dump_tool tool = dump_tool_defaults();
+    struct request request = {
+        .limits = {.total_growth = NO_LIMIT, .function_growth = NO_LIMIT},
+        .either_growth = NO_LIMIT,
+        .top = DEFAULT_TOP,
+    };
+    for (int key; (key = dump_tool_next_option(&tool, arguments, NULL));)
+        take_option(&request, arguments, key);
+    settle(&request, &tool, arguments);
+    struct run old = {
+        .path = arguments->words[0], .rules = &request.rules, .options = &tool.options};
+    struct run new = old;
+    new.path = arguments->words[arguments->count - 1];
+    int status = request.baseline ? save_baseline(&tool, &request, &old)
+                                  : compare(&tool, &request, &old, &new);
+    run_free(&old);
+    run_free(&new);
+    patterns_free(&request.rules.strip);
+    patterns_free(&request.rules.ignore);
+    return status;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "compare the code of two runs, function by function",
+    .operands = "OLD NEW",
+    .details = "Each side is a dump or a stored baseline. Functions are matched by name; pids,\n"
+               "addresses, times and order do not matter. Without a limit, it exits 0.",
+    .example = "jitdump diff --save-baseline code.baseline jit-1234.dump\n"
+               "  jitdump diff --max-growth 5 code.baseline jit-5678.dump",
+    .options = options,
+    .run = run,
+};

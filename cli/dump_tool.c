@@ -1,0 +1,123 @@
+#include "cli/dump_tool.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#define JSON_VERSION 1u
+
+struct dump_tool dump_tool_defaults(void)
+{
+    /* The user names each file, and nothing in a dump leads to another, so any owner will do. */
+    return (struct dump_tool){.options = {INPUT_ANY_OWNER | INPUT_STREAM, LINE_BIAS_DETECT}};
+}
+
+void arguments_pattern(const struct arguments *arguments, struct patterns *patterns)
+{
+    struct error error;
+    if (!patterns_add(patterns, arguments->value, &error))
+        usage_error(arguments, "--%s: %s", arguments->option_name, error.message);
+}
+
+unsigned arguments_choice_bits(const struct arguments *arguments, const char *const *choices,
+                               size_t count)
+{
+    unsigned bits = 0;
+    struct arguments one = *arguments;
+    for (const char *rest = arguments->value; *rest; rest += *rest == ',') {
+        char word[64];
+        size_t length = strcspn(rest, ",");
+        snprintf(word, sizeof word, "%.*s", (int)length, rest);
+        one.value = word;
+        bits |= 1u << arguments_choice(&one, choices, count);
+        rest += length;
+    }
+    return bits;
+}
+
+/* perf prints addresses without the 0x. */
+static uint64_t parse_address(const struct arguments *arguments)
+{
+    char *end;
+    errno = 0;
+    uint64_t address = strtoull(arguments->value, &end, 16);
+    if (!isxdigit((unsigned char)*arguments->value) || *end || errno)
+        usage_error(arguments, "--%s takes a hexadecimal address, not '%s'", arguments->option_name,
+                    arguments->value);
+    return address;
+}
+
+static bool take_selection(struct selection *selection, const struct arguments *arguments, int key)
+{
+    switch (key) {
+    case KEY_NAME:
+        selection->name_part = arguments->value;
+        return true;
+    case KEY_MATCH:
+        arguments_pattern(arguments, &selection->patterns);
+        return true;
+    case KEY_ADDRESS:
+        selection->by_address = true;
+        selection->address = parse_address(arguments);
+        return true;
+    case KEY_PID:
+        selection->by_pid = true;
+        selection->pid = (uint32_t)arguments_unsigned(arguments, 0, UINT32_MAX);
+        return true;
+    default:
+        return false;
+    }
+}
+
+int dump_tool_next_option(struct dump_tool *tool, struct arguments *arguments,
+                          struct selection *selection)
+{
+    for (;;) {
+        int key = arguments_next(arguments);
+        if (key == KEY_JSON)
+            tool->wants_json = true;
+        else if (key == KEY_STRICT)
+            tool->strict = true;
+        else if (key == 'q' || key == 'v')
+            tool->verbosity = key == 'q' ? VERBOSITY_QUIET : VERBOSITY_VERBOSE;
+        else if (key == KEY_LINE_BIAS)
+            tool->options.line_bias = strcmp(arguments->value, "auto") == 0
+                                          ? LINE_BIAS_DETECT
+                                          : (int64_t)arguments_unsigned(arguments, 0, UINT16_MAX);
+        else if (!selection || !take_selection(selection, arguments, key))
+            return key;
+    }
+}
+
+struct dump *dump_tool_open(struct dump_tool *tool, const char *path)
+{
+    struct error error;
+    struct dump *dump = dump_open(path, &tool->options, &error);
+    if (dump)
+        warnings_merge(&tool->warnings, &dump->warnings);
+    else
+        fail_with(&error);
+    return dump;
+}
+
+void dump_tool_begin_output(struct dump_tool *tool, const char *format)
+{
+    tool->listing = (struct listing){.out = stdout};
+    if (tool->wants_json) {
+        tool->json = json_begin_document(stdout, format, JSON_VERSION);
+        tool->listing.json = &tool->json;
+    }
+}
+
+int dump_tool_finish(struct dump_tool *tool, bool passed)
+{
+    passed = passed && !(tool->strict && tool->warnings.by_kind.count);
+    if (tool->listing.json) {
+        json_warnings(&tool->json, "warnings", &tool->warnings);
+        json_bool(&tool->json, "passed", passed);
+        json_end_document(&tool->json);
+    }
+    fflush(stdout);
+    print_warnings(&tool->warnings, tool->verbosity);
+    warnings_free(&tool->warnings);
+    return passed ? STATUS_DONE : STATUS_PROBLEM;
+}

@@ -1,0 +1,78 @@
+#include "inspect/extract.h"
+#include "cli/commands.h"
+#include "cli/dump_tool.h"
+#include "inject/image.h"
+#include "inspect/describe.h"
+
+enum {
+    KEY_CLASS = FIRST_TOOL_KEY,
+};
+
+static const struct command_option options[] = {
+    {'o', "output", "DIR", "where to put the images; required"},
+    SELECTION_OPTIONS,
+    {KEY_CLASS, "class", "32|64", "the images' ELF class (the machine's, or else 64)"},
+    DUMP_TOOL_OPTIONS,
+    {0},
+};
+
+static int extract(struct dump_tool *tool, struct extraction *extraction)
+{
+    struct error error;
+    if (!extraction_run(extraction, &tool->warnings, &error)) {
+        warnings_free(&tool->warnings);
+        return fail_with(&error);
+    }
+    dump_tool_begin_output(tool, "jitdump-extract");
+    if (tool->wants_json) {
+        json_string(&tool->json, "directory", extraction->directory);
+        json_unsigned(&tool->json, "text_offset", IMAGE_TEXT_OFFSET);
+    }
+    extraction_list(extraction, &tool->listing);
+    int status = dump_tool_finish(tool, true);
+    if (tool->verbosity != VERBOSITY_QUIET)
+        print_line(stderr, "jitdump: wrote %zu image%s to %s", extraction->images.count,
+                   plural(extraction->images.count), extraction->directory);
+    return status;
+}
+
+static int run(struct arguments *arguments)
+{
+    static const char *const classes[] = {"32", "64"};
+    struct dump_tool tool = dump_tool_defaults();
+    struct selection selection = {0};
+    struct extraction extraction = {.selection = &selection};
+    bool class_given = false;
+    for (int key; (key = dump_tool_next_option(&tool, arguments, &selection));) {
+        if (key == KEY_CLASS)
+            extraction.is_64_bit = arguments_choice(arguments, classes, LENGTH_OF(classes));
+        else
+            extraction.directory = arguments->value;
+        class_given |= key == KEY_CLASS;
+    }
+    arguments_expect(arguments, 1);
+    if (!extraction.directory || strcmp(extraction.directory, "-") == 0)
+        usage_error(arguments, "name a directory for the images with -o");
+    int status = STATUS_FAILED;
+    struct dump *dump = dump_tool_open(&tool, arguments->words[0]);
+    if (dump) {
+        extraction.dump = dump;
+        extraction.is_64_bit = class_given ? extraction.is_64_bit : dump_is_64_bit(dump);
+        status = extract(&tool, &extraction);
+    }
+    extraction_free(&extraction);
+    dump_close(dump);
+    patterns_free(&selection.patterns);
+    return status;
+}
+
+const struct command extract_command = {
+    .name = "extract",
+    .summary = "write an ELF image of each function, for objdump and gdb",
+    .operands = "DUMP",
+    .details = "Each image is named jitted-PID-INDEX.so, and has the function's code, name, lines\n"
+               "and unwinding data. The list on standard output says which is which.",
+    .example = "jitdump extract --name fib -o images jit-1234.dump && objdump -dl images/*.so",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,57 @@
+#include "inspect/stats.h"
+#include "cli/commands.h"
+#include "cli/dump_tool.h"
+
+#define DEFAULT_TOP 10u
+
+enum {
+    KEY_TOP = FIRST_TOOL_KEY,
+    KEY_STRIP,
+};
+
+static const struct command_option options[] = {
+    {KEY_TOP, "top", "COUNT", "how many functions each ranking lists (10)"},
+    {KEY_STRIP, "strip", "REGEX", "remove what matches from names; may be repeated"},
+    DUMP_TOOL_OPTIONS,
+    {0},
+};
+
+static int run(struct arguments *arguments)
+{
+    struct dump_tool tool = dump_tool_defaults();
+    struct patterns strip = {0};
+    size_t top = DEFAULT_TOP;
+    for (int key; (key = dump_tool_next_option(&tool, arguments, NULL));)
+        if (key == KEY_TOP)
+            top = (size_t)arguments_unsigned(arguments, 0, UINT32_MAX);
+        else
+            arguments_pattern(arguments, &strip);
+    arguments_expect(arguments, 1);
+    int status = STATUS_FAILED;
+    struct dump *dump = dump_tool_open(&tool, arguments->words[0]);
+    if (dump) {
+        struct stats stats;
+        stats_compute(&stats, dump, &strip, top, &tool.warnings);
+        dump_tool_begin_output(&tool, "jitdump-stats");
+        if (tool.wants_json)
+            stats_json(&stats, &tool.json);
+        else
+            stats_print(&stats, stdout);
+        status = dump_tool_finish(&tool, true);
+        stats_free(&stats);
+    }
+    dump_close(dump);
+    patterns_free(&strip);
+    return status;
+}
+
+const struct command stats_command = {
+    .name = "stats",
+    .summary = "give a dump's totals and its largest and most recompiled functions",
+    .operands = "DUMP",
+    .details = "Loads with the same name count as one function. Where a runtime puts the tier in\n"
+               "the name, --strip it to see how often the function was compiled.",
+    .example = "jitdump stats --strip '^JS:[~^+*]?' jit-1234.dump",
+    .options = options,
+    .run = run,
+};

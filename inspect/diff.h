@@ -1,0 +1,65 @@
+/* Compares two runs by function name, and holds the result against limits. */
+#ifndef INSPECT_DIFF_H
+#define INSPECT_DIFF_H
+
+#include "inspect/summary.h"
+
+enum change {
+    CHANGE_ADDED,
+    CHANGE_REMOVED,
+    CHANGE_GROWN,
+    CHANGE_SHRUNK,
+    CHANGE_RECOMPILED,
+    CHANGE_LINES_LOST,
+    CHANGE_UNWINDING_LOST,
+    CHANGE_COUNT,
+};
+
+/* Such as "lines-lost". */
+extern const char *const change_names[CHANGE_COUNT];
+
+#define NO_LIMIT (-1.0)
+
+struct diff_limits {
+    double total_growth; /* in percent, or NO_LIMIT */
+    double function_growth;
+    uint64_t slack;     /* a function may always grow by this many bytes */
+    unsigned forbidden; /* a bit for each enum change */
+};
+
+struct changed_function {
+    const char *name;
+    const struct code_totals *old, *new; /* NULL if it is absent there */
+    uint64_t old_size, new_size;         /* the sizes that were compared */
+    unsigned changes;                    /* a bit for each enum change */
+    bool over_limit;
+};
+
+/* It points into both summaries. */
+struct diff {
+    const struct summary *old, *new;
+    struct diff_limits limits;
+    ARRAY(struct changed_function) functions; /* those over a limit, then by bytes changed */
+    uint64_t counts[CHANGE_COUNT];
+    uint64_t functions_over_limit;
+    bool total_over_limit;
+};
+
+/* Free `functions.items` when done. */
+void diff_compute(struct diff *diff, const struct summary *old, const struct summary *new,
+                  const struct diff_limits *limits);
+
+static inline bool diff_passed(const struct diff *diff)
+{
+    return !diff->total_over_limit && !diff->functions_over_limit;
+}
+
+/* In percent; infinite from nothing to something. */
+double growth_percent(uint64_t old, uint64_t new);
+
+/* The first two list `top` functions, and besides those, text lists all that are over a limit. */
+void diff_print(const struct diff *diff, size_t top, FILE *out);
+void diff_print_markdown(const struct diff *diff, size_t top, FILE *out);
+void diff_json(const struct diff *diff, struct json *json);
+
+#endif

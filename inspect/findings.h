@@ -1,0 +1,22 @@
+/* What a check found, split by whether it counts against the result. */
+#ifndef INSPECT_FINDINGS_H
+#define INSPECT_FINDINGS_H
+
+#include <stdio.h>
+
+#include "base/string_set.h"
+#include "base/warnings.h"
+
+/* All zeros is empty. */
+struct findings {
+    struct warnings counted;
+    struct warnings allowed;
+};
+
+/* Moves the kinds that have one of these names from `counted` to `allowed`. */
+void findings_allow(struct findings *findings, const struct string_set *names);
+/* Gives up to `most_cases` of each kind, what it does to stock perf, and what we do about it. */
+void findings_print(const struct findings *findings, size_t most_cases, FILE *out);
+void findings_free(struct findings *findings);
+
+#endif

@@ -1,0 +1,135 @@
+#include "inspect/lookup.h"
+
+#include "base/number_map.h"
+#include "jitdump/inline_tree.h"
+#include "jitdump/lines.h"
+
+/* A load or a move, as something that puts code at an address. */
+struct placement {
+    uint64_t offset;
+    uint64_t time;
+    uint64_t address;
+    uint32_t size;
+    uint32_t pid;
+    const struct dump_load *load; /* NULL for a move of unknown code */
+};
+
+/* Loads have the numbers from 1, and moves those that follow. */
+static struct placement placement_of(const struct dump *dump, uint64_t number)
+{
+    if (number <= dump->loads.count) {
+        const struct dump_load *load = &dump->loads.items[number - 1];
+        return (struct placement){load->offset, load->time, load->address,
+                                  load->size,   load->pid,  load};
+    }
+    const struct dump_move *move = &dump->moves.items[number - 1 - dump->loads.count];
+    const struct dump_load *load = move->load == NO_INDEX ? NULL : &dump->loads.items[move->load];
+    return (struct placement){move->offset, move->time, move->new_address,
+                              move->size,   move->pid,  load};
+}
+
+static bool is_later(struct placement a, struct placement b)
+{
+    return a.time != b.time ? a.time > b.time : a.offset > b.offset;
+}
+
+static void show_source(const struct dump *dump, const struct dump_load *load, uint32_t offset,
+                        struct listing *listing, struct warnings *warnings)
+{
+    struct line_table table = {0};
+    dump_read_lines(dump, load, &table, warnings);
+    const struct line_row *found = NULL;
+    ARRAY_FOR_EACH(row, &table.rows)
+        if (row->offset <= offset)
+            found = row;
+    if (found && found->line) {
+        listing_begin_row(listing, "source", "source");
+        listing_unsigned(listing, "line", found->line);
+        listing_unsigned(listing, "column", found->column);
+        listing_string(listing, "file", found->file);
+        listing_end_row(listing);
+    }
+    free(table.rows.items);
+}
+
+static void show_inlined(const struct dump *dump, const struct dump_load *load, uint32_t offset,
+                         struct listing *listing, struct warnings *warnings)
+{
+    struct inline_tree tree = {0};
+    dump_read_inline_tree(dump, load, &tree, warnings);
+    uint32_t number = 0;
+    ARRAY_FOR_EACH(range, &tree.ranges)
+        if (offset - range->offset < range->size)
+            number = range->site;
+    listing_begin_list(listing, "inlined");
+    for (; number; number = tree.sites.items[number - 1].parent) {
+        const struct inline_site *site = &tree.sites.items[number - 1];
+        listing_begin_row(listing, NULL, "inlined");
+        listing_unsigned(listing, "call_line", site->call_line);
+        listing_string(listing, "call_file", site->call_file);
+        listing_string(listing, "name", site->name);
+        listing_end_row(listing);
+    }
+    listing_end_list(listing);
+    inline_tree_free(&tree);
+}
+
+static void show_placement(const struct dump *dump, struct placement found, uint64_t address,
+                           struct listing *listing, struct warnings *warnings)
+{
+    uint32_t offset = (uint32_t)(address - found.address);
+    listing_begin_row(listing, NULL, "code");
+    listing_unsigned(listing, "offset", found.offset);
+    listing_unsigned(listing, "time", found.time);
+    listing_unsigned(listing, "pid", found.pid);
+    listing_address(listing, "address", found.address);
+    listing_unsigned(listing, "code_size", found.size);
+    listing_unsigned(listing, "code_offset", offset);
+    listing_string(listing, "name", found.load ? dump_load_name(dump, found.load) : NULL);
+    if (found.load) {
+        show_source(dump, found.load, offset, listing, warnings);
+        show_inlined(dump, found.load, offset, listing, warnings);
+    }
+    listing_end_row(listing);
+}
+
+/* Forgets each process's code if it had been moved elsewhere by then. */
+static void drop_moved(const struct dump *dump, uint64_t time, struct number_map *latest)
+{
+    for (size_t i = 1; i <= dump->moves.count; i++) {
+        struct placement move = placement_of(dump, dump->loads.count + i);
+        uint64_t *number = number_map_find(latest, move.pid, 0);
+        if (!number || !*number || !move.load || move.time > time)
+            continue;
+        struct placement found = placement_of(dump, *number);
+        if (found.load == move.load && is_later(move, found))
+            *number = 0;
+    }
+}
+
+size_t lookup_address(const struct dump *dump, const struct selection *selection, uint64_t time,
+                      struct listing *listing, struct warnings *warnings)
+{
+    struct number_map latest = {0}; /* by pid */
+    for (uint64_t number = 1; number <= dump->loads.count + dump->moves.count; number++) {
+        struct placement one = placement_of(dump, number);
+        if (one.time > time || selection->address - one.address >= one.size ||
+            (selection->by_pid && one.pid != selection->pid))
+            continue;
+        uint64_t *best = number_map_at(&latest, one.pid, 0);
+        if (!*best || is_later(one, placement_of(dump, *best)))
+            *best = number;
+    }
+    drop_moved(dump, time, &latest);
+    size_t count = 0;
+    listing_begin_list(listing, "code");
+    ARRAY_FOR_EACH(entry, &latest.entries)
+        if (entry->value) {
+            show_placement(dump, placement_of(dump, entry->value), selection->address, listing,
+                           warnings);
+            count++;
+        }
+    listing_end_list(listing);
+    number_map_free(&latest);
+    return count;
+}

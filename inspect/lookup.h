@@ -1,0 +1,12 @@
+/* Answers "what was at this address at this time?". */
+#ifndef INSPECT_LOOKUP_H
+#define INSPECT_LOOKUP_H
+
+#include "inspect/listing.h"
+#include "inspect/selection.h"
+
+/* Lists, for each process, the code at the selection's address. Returns how many have some. */
+size_t lookup_address(const struct dump *dump, const struct selection *selection, uint64_t time,
+                      struct listing *listing, struct warnings *warnings);
+
+#endif

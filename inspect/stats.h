@@ -1,0 +1,49 @@
+/* The figures of one dump. */
+#ifndef INSPECT_STATS_H
+#define INSPECT_STATS_H
+
+#include "inspect/summary.h"
+
+#define TIMELINE_STEPS 10u
+
+struct timeline_step {
+    uint64_t start; /* a time of the dump's */
+    uint64_t loads;
+    uint64_t bytes;
+};
+
+struct ranked {
+    const char *name; /* NULL for code that was entered but never logged */
+    uint64_t value;
+    uint64_t address; /* of such code */
+    struct code_totals totals;
+};
+
+/* The highest values first. */
+struct ranking {
+    ARRAY(struct ranked) list;
+    bool trimmed; /* once, while it was being filled */
+};
+
+struct stats {
+    const struct dump *dump;
+    struct summary summary;
+    uint64_t moves;
+    uint64_t with_inline_trees;
+    uint64_t entries;
+    uint64_t first_time, last_time;
+    uint64_t step_length;
+    struct timeline_step timeline[TIMELINE_STEPS];
+    size_t step_count;
+    struct ranking largest, most_recompiled, most_entered;
+};
+
+/* Each ranking keeps its first `top`. */
+void stats_compute(struct stats *stats, const struct dump *dump, const struct patterns *strip,
+                   size_t top, struct warnings *warnings);
+void stats_free(struct stats *stats);
+
+void stats_print(const struct stats *stats, FILE *out);
+void stats_json(const struct stats *stats, struct json *json);
+
+#endif

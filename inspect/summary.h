@@ -1,0 +1,42 @@
+/* A run's code, added up by function name. Pids, addresses, times and order leave no trace. */
+#ifndef INSPECT_SUMMARY_H
+#define INSPECT_SUMMARY_H
+
+#include "base/json.h"
+#include "base/string_set.h"
+#include "inspect/patterns.h"
+#include "jitdump/dump.h"
+
+struct code_totals {
+    uint64_t loads;
+    uint64_t bytes;   /* of all those loads */
+    uint64_t largest; /* the size of the largest */
+    uint64_t with_lines;
+    uint64_t with_unwinding;
+};
+
+/* What to do about names that vary from run to run. `ignore` sees the stripped name. */
+struct name_rules {
+    struct patterns strip;
+    struct patterns ignore;
+};
+
+/* All zeros is an empty summary. */
+struct summary {
+    struct string_set names;
+    ARRAY(struct code_totals) functions; /* by the number of the name */
+    struct code_totals total;
+    struct buffer scratch;
+};
+
+void summary_add(struct summary *summary, const struct name_rules *rules, const char *name,
+                 const struct code_totals *totals);
+/* Lines and unwinding data count only if they are usable; `warnings` says why they were not. */
+void summary_add_dump(struct summary *summary, const struct name_rules *rules,
+                      const struct dump *dump, struct warnings *warnings);
+void summary_free(struct summary *summary);
+
+/* Adds the fields to the object that is open. */
+void json_code_totals(struct json *json, const struct code_totals *totals);
+
+#endif
