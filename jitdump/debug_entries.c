@@ -15,6 +15,7 @@
 struct written_name {
     const char *bytes;
     size_t length;
+    size_t slack; /* zeros after the last name, which may be part of it or padding */
 };
 
 static bool is_near(const struct debug_reader *reader, uint64_t address)
@@ -39,7 +40,7 @@ static struct written_name search_name(const struct debug_reader *reader, struct
         if (*cursor_string(&scan) || entry_starts(reader, scan))
             size = rest->left - scan.left;
     cursor_take(rest, size);
-    return (struct written_name){start, size - 1};
+    return (struct written_name){start, size - 1, 0};
 }
 
 static bool read_entry(const struct debug_reader *reader, struct cursor *rest,
@@ -56,6 +57,9 @@ static bool read_entry(const struct debug_reader *reader, struct cursor *rest,
         *name = search_name(reader, rest);
     else
         *rest = after;
+    bool at_end =
+        rest->left < OVERWRITTEN_BYTES + USUAL_PADDING && bytes_are_zero(rest->next, rest->left);
+    name->slack = at_end ? rest->left : 0;
     return !rest->overrun;
 }
 
@@ -71,7 +75,7 @@ static bool try_reading(struct debug_reader *reader)
         if (!read_entry(reader, &rest, &entry, &name) || !is_near(reader, entry.address))
             return false;
         first_length = i ? first_length : name.length;
-        reader->one_length &= name.length == first_length;
+        reader->one_length &= first_length - name.length <= name.slack;
     }
     return reader->by_search || bytes_are_zero(rest.next, rest.left);
 }
@@ -111,16 +115,6 @@ static size_t length_before_position(const char *name)
     return length;
 }
 
-/* V8 names a function "KIND:NAME FILE:LINE:COLUMN". */
-static const char *find_own_file(struct debug_reader *reader, size_t length)
-{
-    size_t end = length_before_position(reader->function_name);
-    const char *name = reader->function_name;
-    if (length && length < end && name[end - length - 1] == ' ')
-        return dump_keep_string(reader->dump, name + end - length, length);
-    return "";
-}
-
 /* The part of a damaged name that was not overwritten, or "". */
 static const char *surviving_tail(struct written_name name)
 {
@@ -128,17 +122,32 @@ static const char *surviving_tail(struct written_name name)
     return *tail && text_plain_length(tail) == name.length - OVERWRITTEN_BYTES ? tail : "";
 }
 
-/* Inlined code may be from another file, so the function's own must fit what is left. */
+/*
+ * V8 names a function "KIND:NAME FILE:LINE:COLUMN". Inlined code may be from another file, so the
+ * function's own must fit what is left of the name.
+ */
 static const char *recover_name(struct debug_reader *reader, struct written_name name)
 {
-    /* The first entry is the function's own, and one try keeps the cost linear. */
-    if (!reader->own_file)
-        reader->own_file = find_own_file(reader, name.length);
-    const char *own = reader->own_file;
+    if (!reader->own_file_end)
+        reader->own_file_end = length_before_position(reader->function_name);
+    const char *end = reader->function_name + reader->own_file_end;
     const char *tail = surviving_tail(name);
-    if (!*own || strnlen(own, name.length + 1) != name.length)
+    size_t longest = name.length + (*tail ? 0 : name.slack);
+    const char *own = NULL;
+    for (size_t length = name.length; length <= longest && length < reader->own_file_end; length++)
+        if (length && *(end - length - 1) == ' ') {
+            if (own)
+                return NULL;
+            own = end - length;
+        }
+    if (!own ||
+        !(*tail ? memcmp(own + OVERWRITTEN_BYTES, tail, name.length - OVERWRITTEN_BYTES) == 0
+                : reader->one_length))
         return NULL;
-    return (*tail ? strcmp(own + OVERWRITTEN_BYTES, tail) == 0 : reader->one_length) ? own : NULL;
+    size_t length = (size_t)(end - own);
+    if (strncmp(reader->previous_file, own, length) == 0 && !reader->previous_file[length])
+        return reader->previous_file;
+    return dump_keep_string(reader->dump, own, length);
 }
 
 static const char *resolve_name(struct debug_reader *reader, struct written_name name)

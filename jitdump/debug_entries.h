@@ -23,7 +23,7 @@ struct debug_reader {
     bool by_search;           /* names hold NULs, so entries are found by their addresses */
     bool one_length;          /* of all the names */
     const char *previous_file;
-    const char *own_file; /* from the function's name, once found */
+    size_t own_file_end; /* in the function's name, once that has been looked for */
 
     bool incomplete; /* the record does not hold the entries that it claims */
     bool saw_shorthand;
