@@ -1,0 +1,30 @@
+/* A recording together with its dumps: all that is needed to name any address in any sample. */
+#ifndef INJECT_ANALYSIS_H
+#define INJECT_ANALYSIS_H
+
+#include "inject/timeline.h"
+
+struct analysis_options {
+    const char *input;
+    struct source_options sources; /* its input flags apply to the recording too */
+};
+
+/* Its parts point at each other, so it must not move. */
+struct analysis {
+    struct scan scan;
+    struct sources sources;
+    struct timeline timeline;
+    struct warnings warnings;
+};
+
+/* Close it also after a failure. A missing dump is no failure, but a warning. */
+bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
+                   struct error *error);
+void analysis_close(struct analysis *analysis);
+
+/* Fails if writing `path` would replace the recording or a dump. */
+bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error);
+/* What output_create() may allow, given the modes of the recording and the dumps. */
+mode_t analysis_output_mode(const struct analysis *analysis);
+
+#endif

@@ -1,0 +1,96 @@
+#include "inject/clock.h"
+
+#define MILLISECOND UINT64_C(1000000)
+/* A runtime may round its times, or take them from the coarse clock. */
+#define ROUNDING (10 * MILLISECOND)
+/* Between mapping the marker and stamping the header, on a busy machine. */
+#define START_UP (500 * MILLISECOND)
+/* A recording may stop shortly before the first function is logged. */
+#define AFTER_THE_END (2000 * MILLISECOND)
+/* No runtime waits an hour for its first function, even counted in ticks of a fast counter. */
+#define LONGEST_WAIT (3600 * 5000 * MILLISECOND)
+
+const char *const clock_kind_names[] = {
+    [CLOCK_KIND_SAME] = "same",
+    [CLOCK_KIND_CONVERTED] = "converted",
+    [CLOCK_KIND_ESTIMATED] = "estimated",
+    [CLOCK_KIND_NONE] = "none",
+};
+
+struct dump_times dump_times_of(const struct dump *dump)
+{
+    struct dump_times times = {.first = UINT64_MAX};
+    ARRAY_FOR_EACH(load, &dump->loads) {
+        times.first = min_u64(times.first, load->time ? load->time : UINT64_MAX);
+        times.last = max_u64(times.last, load->time);
+    }
+    ARRAY_FOR_EACH(move, &dump->moves) {
+        times.first = min_u64(times.first, move->time ? move->time : UINT64_MAX);
+        times.last = max_u64(times.last, move->time);
+    }
+    times.first = min_u64(times.first, times.last);
+    return times;
+}
+
+bool dump_header_time_is_usable(const struct dump *dump, struct dump_times times)
+{
+    uint64_t stamp = dump->header.timestamp;
+    return stamp && stamp <= times.first && times.first - stamp < min_u64(LONGEST_WAIT, stamp);
+}
+
+uint64_t clock_convert(const struct dump_clock *clock, uint64_t dump_time)
+{
+    switch (clock->kind) {
+    case CLOCK_KIND_SAME:
+        return min_u64(dump_time, END_OF_TIME);
+    case CLOCK_KIND_CONVERTED:
+        return min_u64(time_conversion_apply(&clock->conversion, dump_time), END_OF_TIME);
+    case CLOCK_KIND_ESTIMATED: {
+        double time = clock->time + (double)(int64_t)(dump_time - clock->dump_time) * clock->slope;
+        return time > 0 ? (time < (double)INT64_MAX ? (uint64_t)time : END_OF_TIME) : 0;
+    }
+    default:
+        return 0;
+    }
+}
+
+/* Whether, on this clock, the dump was written while the process lived. */
+static bool is_plausible(const struct dump_clock *clock, const struct scan *scan,
+                         const struct process *process, uint64_t marker_time,
+                         const struct dump *dump, struct dump_times times)
+{
+    /* A forked child may repeat its parent's records. */
+    const struct process *oldest = process;
+    while (oldest->parent != NO_INDEX)
+        oldest = &scan->processes.list.items[oldest->parent];
+    if (clock_convert(clock, times.last) < saturating_subtract(oldest->birth, ROUNDING))
+        return false;
+    if (marker_time && dump_header_time_is_usable(dump, times) &&
+        clock_convert(clock, dump->header.timestamp) > saturating_add(marker_time, START_UP))
+        return false;
+    uint64_t end = min_u64(process->end, scan->last_time);
+    return clock_convert(clock, times.first) <= saturating_add(end, AFTER_THE_END);
+}
+
+struct dump_clock clock_choose(const struct scan *scan, const struct process *process,
+                               uint64_t marker_time, const struct dump *dump,
+                               struct dump_times times)
+{
+    if (!scan->has_times || (!times.last && dump->loads.count))
+        return (struct dump_clock){.kind = CLOCK_KIND_NONE};
+    bool says_ticks = dump->header.flags & JITDUMP_FLAG_COUNTER_TIME;
+    const struct dump_clock readings[] = {
+        {.kind = CLOCK_KIND_SAME, .flag_lies = says_ticks},
+        {.kind = CLOCK_KIND_CONVERTED, .flag_lies = !says_ticks, .conversion = scan->conversion},
+    };
+    const bool available[] = {scan->is_monotonic, scan->conversion.multiplier != 0};
+    if (!times.last)
+        return (struct dump_clock){.kind = CLOCK_KIND_SAME};
+    for (size_t attempt = 0; attempt < LENGTH_OF(readings); attempt++) {
+        size_t reading = attempt ^ says_ticks;
+        if (available[reading] &&
+            is_plausible(&readings[reading], scan, process, marker_time, dump, times))
+            return readings[reading];
+    }
+    return (struct dump_clock){.kind = CLOCK_KIND_ESTIMATED, .contradicted = available[says_ticks]};
+}

@@ -1,0 +1,42 @@
+/* What a recording's mappings map, each kept once. */
+#ifndef INJECT_MAPPED_FILES_H
+#define INJECT_MAPPED_FILES_H
+
+#include "base/string_set.h"
+#include "perfdata/sideband.h"
+
+enum memory_kind {
+    MEMORY_ANONYMOUS,
+    MEMORY_NAMELESS, /* has an inode but no file to read: a memfd, /dev/zero or System V memory */
+    MEMORY_FILE,
+    MEMORY_IMAGE, /* from an earlier injection */
+};
+
+/* Whether code in such memory can only have been generated. */
+static inline bool memory_is_generated(enum memory_kind kind)
+{
+    return kind == MEMORY_ANONYMOUS || kind == MEMORY_NAMELESS;
+}
+
+struct mapped_file {
+    const char *path; /* equal paths are one pointer */
+    struct file_identity identity;
+    enum memory_kind kind;
+};
+
+/* All zeros is an empty set. */
+struct mapped_files {
+    ARRAY(struct mapped_file) list;
+    struct string_set paths;
+    struct table table;
+};
+
+/* An index into the list. */
+uint32_t mapped_files_add(struct mapped_files *files, const char *path,
+                          const struct file_identity *identity);
+void mapped_files_free(struct mapped_files *files);
+
+/* Whether a mapping of `later` may only re-announce the memory of one of `earlier`. */
+bool same_memory(const struct mapped_file *earlier, const struct mapped_file *later);
+
+#endif

@@ -1,0 +1,185 @@
+#include "inject/scan.h"
+
+#include "base/progress.h"
+#include "base/sort.h"
+#include "inject/dump_name.h"
+#include "perfdata/survey.h"
+
+#define TOO_SHORT "a record is too short for its kind"
+
+struct scanner {
+    struct scan *scan;
+    bool in_round;
+    uint32_t last_pid;
+};
+
+static void note_time(struct scanner *scanner, const struct record *record, uint64_t time)
+{
+    struct scan *scan = scanner->scan;
+    if (!time)
+        return;
+    scan->first_time = min_u64(scan->first_time, time);
+    scan->last_time = max_u64(scan->last_time, min_u64(time, END_OF_TIME));
+    if (!scanner->in_round) {
+        *ARRAY_PUSH(&scan->round_positions) = record->position;
+        *ARRAY_PUSH(&scan->round_times) = 0;
+        scanner->in_round = true;
+    }
+    *ARRAY_LAST(&scan->round_times) = scan->last_time;
+}
+
+static const char *take_mapping(struct scan *scan, const struct record *record, uint64_t time)
+{
+    struct mmap_event event;
+    if (!mmap_event_parse(record, &event))
+        return TOO_SHORT;
+    /* Old versions of perf leave the mode out. */
+    if (record->misc & PERFDATA_MISC_MODE_MASK && !record_is_from_user_code(record))
+        return NULL;
+    uint32_t file = processes_add_mapping(&scan->processes, &event, time);
+    struct dump_name name;
+    if (dump_name_parse(event.path, &name))
+        *ARRAY_PUSH(&scan->markers) = (struct marker){.position = record->position,
+                                                      .size = record->size,
+                                                      .pid = event.pid,
+                                                      .file = file,
+                                                      .time = time,
+                                                      .address = event.start};
+    return NULL;
+}
+
+static const char *take_name(struct scan *scan, const struct record *record, uint64_t time)
+{
+    struct comm_event event;
+    if (!comm_event_parse(record, &event))
+        return TOO_SHORT;
+    if (event.pid == event.tid)
+        processes_add_change(&scan->processes, (struct process_change){
+                                                   time, event.is_exec ? CHANGE_EXEC : CHANGE_NAME,
+                                                   event.pid, UNKNOWN_TASK, event.name});
+    return NULL;
+}
+
+static const char *take_task(struct scan *scan, const struct record *record, uint64_t time)
+{
+    struct task_event event;
+    if (!task_event_parse(record, &event))
+        return TOO_SHORT;
+    bool is_fork = record->type == PERFDATA_FORK;
+    if (is_fork && (event.pid == event.parent_pid || record->misc & PERFDATA_MISC_FORK_EXEC))
+        return NULL;
+    if (event.pid == event.tid)
+        processes_add_change(&scan->processes,
+                             (struct process_change){time, is_fork ? CHANGE_FORK : CHANGE_EXIT,
+                                                     event.pid, event.parent_pid, NULL});
+    return NULL;
+}
+
+static const char *take_sideband(struct scanner *scanner, const struct record *record)
+{
+    struct scan *scan = scanner->scan;
+    struct sample trailer;
+    if (sample_parse_trailer(&scan->recording, record, &trailer))
+        note_time(scanner, record, trailer.time);
+    /* With this time, "just after" is the next record's position. */
+    uint64_t time = recording_has_times(&scan->recording) ? min_u64(trailer.time, END_OF_TIME)
+                                                          : record->position + record->size - 1;
+    switch (record->type) {
+    case PERFDATA_MMAP:
+    case PERFDATA_MMAP2:
+        return take_mapping(scan, record, time);
+    case PERFDATA_COMM:
+        return take_name(scan, record, time);
+    case PERFDATA_FORK:
+    case PERFDATA_EXIT:
+        return take_task(scan, record, time);
+    default:
+        return NULL;
+    }
+}
+
+static const char *take_record(void *context, const struct record *record)
+{
+    struct scanner *scanner = context;
+    struct scan *scan = scanner->scan;
+    if (record->type == PERFDATA_SAMPLE) {
+        struct sample sample;
+        scan->sample_count++;
+        if (!sample_parse_start(&scan->recording, record, &sample))
+            return NULL;
+        note_time(scanner, record, sample.time);
+        if (sample.pid != scanner->last_pid)
+            processes_add_pid(&scan->processes, sample.pid);
+        scanner->last_pid = sample.pid;
+    } else if (record->type < PERFDATA_FIRST_TOOL_RECORD) {
+        return take_sideband(scanner, record);
+    } else if (record->type == PERFDATA_FINISHED_ROUND) {
+        scanner->in_round = false;
+    } else if (record->type == PERFDATA_TIME_CONV) {
+        scan->conversion = time_conversion_parse(record);
+    }
+    return NULL;
+}
+
+bool scan_open(struct scan *scan, const char *path, unsigned input_flags, struct warnings *warnings,
+               struct error *error)
+{
+    *scan = (struct scan){.first_time = UINT64_MAX, .is_monotonic = true};
+    struct scanner scanner = {.scan = scan, .last_pid = UNKNOWN_TASK};
+    if (!recording_open(&scan->recording, path, input_flags, warnings, error) ||
+        !recording_survey(&scan->recording, take_record, &scanner, warnings, error))
+        return false;
+    processes_finish(&scan->processes);
+    scan->first_time = min_u64(scan->first_time, scan->last_time);
+    scan->has_times = recording_has_times(&scan->recording);
+    scan->has_hardware_trace = scan->recording.trace_positions.count;
+    ARRAY_FOR_EACH(event, &scan->recording.events.list) {
+        scan->is_monotonic &= event->monotonic;
+        scan->has_copied_stacks |= (event->sample_type & PERFDATA_SAMPLE_STACK_USER) != 0;
+        scan->has_hardware_trace |= (event->sample_type & PERFDATA_SAMPLE_AUX) != 0;
+    }
+    return true;
+}
+
+void scan_close(struct scan *scan)
+{
+    recording_close(&scan->recording);
+    processes_free(&scan->processes);
+    free(scan->markers.items);
+    free(scan->round_positions.items);
+    free(scan->round_times.items);
+}
+
+bool scan_leaves(const struct scan *scan, leaf_visitor *visit, void *context, struct error *error)
+{
+    struct walk walk = walk_begin(&scan->recording, 0, scan->recording.end, error);
+    uint32_t process = NO_INDEX;
+    uint64_t time = scan->first_time;
+    progress_begin("matching dumps with samples", scan->recording.end);
+    for (struct record record; walk_next(&walk, &record);) {
+        struct sample sample;
+        if (record.type != PERFDATA_SAMPLE || !record_is_from_user_code(&record) ||
+            !sample_parse_start(&scan->recording, &record, &sample))
+            continue;
+        time = scan_sample_time(scan, &record, &sample, time);
+        process = processes_find_again(&scan->processes, process, sample.pid, time);
+        if (process != NO_INDEX)
+            visit(context, process, sample.ip, time);
+    }
+    return walk_end(&walk);
+}
+
+/*
+ * Readers sort by time, but after each round they release what is no newer than the round before.
+ * So a record belongs at the start of the first round that reaches its time.
+ */
+uint64_t scan_position_for(const struct scan *scan, uint64_t time)
+{
+    const struct recording *recording = &scan->recording;
+    if (!scan->has_times)
+        return min_u64(max_u64(time, recording->first_kernel_record), recording->end);
+    size_t round =
+        count_up_to(scan->round_times.items, scan->round_times.count, saturating_subtract(time, 1));
+    return round < scan->round_positions.count ? scan->round_positions.items[round]
+                                               : recording->end;
+}

@@ -1,0 +1,66 @@
+/*
+ * Stage 1: what a recording says of its processes, its dumps and its order.
+ *
+ * Where a recording has no times, a record's position stands in for its time throughout.
+ */
+#ifndef INJECT_SCAN_H
+#define INJECT_SCAN_H
+
+#include "inject/processes.h"
+#include "perfdata/sample.h"
+
+/* The mapping by which a process made its dump known. */
+struct marker {
+    uint64_t position;
+    uint16_t size;
+    uint32_t pid;
+    uint32_t file;   /* an index into the mapped files */
+    uint32_t source; /* filled in when the dumps are found */
+    uint64_t time;   /* 0 if it predates the recording */
+    uint64_t address;
+};
+
+struct scan {
+    struct recording recording;
+    struct processes processes;
+    ARRAY(struct marker) markers; /* in file order */
+    /* For each round: where its first timed record is, and the latest time by its end. */
+    ARRAY(uint64_t) round_positions;
+    ARRAY(uint64_t) round_times;
+    struct time_conversion conversion;
+    uint64_t first_time;
+    uint64_t last_time;
+    uint64_t sample_count;
+    bool has_times;
+    bool is_monotonic; /* every event was recorded with -k mono */
+    bool has_copied_stacks;
+    bool has_hardware_trace;
+};
+
+/* Close it also after a failure. `input_flags` are as for recording_open(). */
+bool scan_open(struct scan *scan, const char *path, unsigned input_flags, struct warnings *warnings,
+               struct error *error);
+void scan_close(struct scan *scan);
+
+/* When a sample was taken. One whose event records no time counts as taken at `previous`. */
+static inline uint64_t scan_sample_time(const struct scan *scan, const struct record *record,
+                                        const struct sample *sample, uint64_t previous)
+{
+    if (!scan->has_times)
+        return record->position;
+    return sample->time ? min_u64(sample->time, END_OF_TIME) : previous;
+}
+
+static inline bool record_is_from_user_code(const struct record *record)
+{
+    return (record->misc & PERFDATA_MISC_MODE_MASK) == PERFDATA_MISC_USER;
+}
+
+/* One more pass over the recording, for the address of each sample taken in user code. */
+typedef void leaf_visitor(void *context, uint32_t process, uint64_t address, uint64_t time);
+bool scan_leaves(const struct scan *scan, leaf_visitor *visit, void *context, struct error *error);
+
+/* Where a new record must go for readers to take it in at `time`. */
+uint64_t scan_position_for(const struct scan *scan, uint64_t time);
+
+#endif

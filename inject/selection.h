@@ -1,0 +1,30 @@
+/* Stage 3: the functions that the samples can reach, and how many samples get a name. */
+#ifndef INJECT_SELECTION_H
+#define INJECT_SELECTION_H
+
+#include "inject/analysis.h"
+#include "inject/uses.h"
+
+/* Samples, by the address at which they were taken. */
+struct tally {
+    uint64_t all;
+    uint64_t named;         /* in a function of a dump */
+    uint64_t named_earlier; /* in an image of an earlier injection */
+    uint64_t unnamed;       /* in generated code that no dump describes */
+    uint64_t in_doubt;      /* at a reused address, with no exact clock: named or not */
+};
+
+struct selection {
+    struct uses uses;
+    struct tally *by_process;
+    struct tally total;
+    bool *file_is_sampled; /* by mapped file */
+};
+
+/* Free it also after a failure. It adds to the analysis's warnings. */
+bool selection_run(struct selection *selection, struct analysis *analysis, struct error *error);
+/* Adds the functions that no sample reaches. */
+void selection_add_all(struct selection *selection, struct analysis *analysis);
+void selection_free(struct selection *selection);
+
+#endif

@@ -1,0 +1,63 @@
+#include "inject/selection.h"
+#include "inject/warning_kinds.h"
+
+/* Repeating every function after every mapping over it grows with the square of the run. */
+#define MOST_TRACE_LOOKUPS (UINT64_C(1) << 23)
+
+static void add_placements(struct uses *uses, const struct analysis *analysis)
+{
+    const struct timeline *timeline = &analysis->timeline;
+    const struct processes *processes = &analysis->scan.processes;
+    ARRAY_FOR_EACH(placement, &timeline->placements) {
+        if (placement->layer >= processes->list.count)
+            break;
+        uint32_t process = (uint32_t)placement->layer;
+        struct finding finding = {.verdict = VERDICT_FUNCTION, .placement = placement};
+        if (placement->load == NO_INDEX) {
+            finding.verdict = VERDICT_GONE;
+            finding.mapping = processes_mapping_at(processes, process, placement->span.start,
+                                                   placement->span.time, NULL);
+        } else if (placement->is_contested &&
+                   placement_source(timeline, placement)->clock.kind == CLOCK_KIND_NONE) {
+            continue;
+        }
+        uses_add_finding(uses, timeline, process, processes->list.items[process].pid, &finding);
+    }
+}
+
+/* Returns false when the look-ups are used up. */
+static bool add_functions_under(struct uses *uses, const struct timeline *timeline,
+                                const struct mapping *mapping, uint64_t *lookups)
+{
+    uint32_t process = (uint32_t)mapping->process;
+    uint32_t pid = timeline->scan->processes.list.items[process].pid;
+    if (!timeline->layers.items[process].filter.count)
+        return true;
+    for (uint64_t address = mapping->span.start; address < mapping->span.end;) {
+        if (++*lookups > MOST_TRACE_LOOKUPS)
+            return false;
+        struct finding finding = timeline_find(timeline, process, address, mapping->span.time);
+        if (finding.mapping == mapping)
+            uses_add_finding(uses, timeline, process, pid, &finding);
+        address = finding.bounds.end;
+    }
+    return true;
+}
+
+void selection_add_all(struct selection *selection, struct analysis *analysis)
+{
+    add_placements(&selection->uses, analysis);
+    /* A hardware trace may have passed through any function at any time. */
+    if (!analysis->scan.has_hardware_trace)
+        return;
+    uint64_t lookups = 0;
+    ARRAY_FOR_EACH(mapping, &analysis->scan.processes.mappings) {
+        if (add_functions_under(&selection->uses, &analysis->timeline, mapping, &lookups))
+            continue;
+        warnings_add(&analysis->warnings, &warning_trace_names_limited,
+                     analysis->scan.recording.name, NO_OFFSET,
+                     "mappings cover known functions more than %u million times",
+                     (unsigned)(MOST_TRACE_LOOKUPS / 1000000));
+        return;
+    }
+}

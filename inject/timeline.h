@@ -1,0 +1,72 @@
+/* Which logged function lay at which address of which process, and when. */
+#ifndef INJECT_TIMELINE_H
+#define INJECT_TIMELINE_H
+
+#include "inject/address_filter.h"
+#include "inject/sources.h"
+
+/* A load or a move put a function here; or a move took one away, and then `load` is NO_INDEX. */
+struct placement {
+    struct span span;
+    uint64_t layer;
+    uint32_t source;
+    uint32_t load;     /* an index into the source's dump */
+    bool is_contested; /* other code lay here too; known only where the clock is not exact */
+    bool predates_recording;
+};
+
+/* The code that one process logged, or that was logged into one stretch of shared memory. */
+struct layer {
+    struct span_index index;
+    struct address_filter filter; /* also passes the address just after each function */
+};
+
+struct timeline {
+    const struct scan *scan;
+    const struct sources *sources;
+    ARRAY(struct placement) placements; /* by layer, then time */
+    ARRAY(struct layer) layers;         /* first one for each process, by its index */
+    struct number_map shared_layers;
+};
+
+enum verdict {
+    VERDICT_NO_CODE, /* none was logged here */
+    VERDICT_FUNCTION,
+    VERDICT_GONE,      /* the function moved away, or other memory was mapped over it */
+    VERDICT_AMBIGUOUS, /* several functions lay here, and there are no times */
+};
+
+struct finding {
+    enum verdict verdict;
+    const struct placement *placement; /* NULL with VERDICT_NO_CODE */
+    const struct mapping *mapping;     /* what the kernel reported there last, or NULL */
+    bool is_early; /* by an estimated clock the function was not there yet, but no other ever was */
+    struct span_bounds bounds; /* the finding holds from `from`, before `until` and below `end` */
+};
+
+void timeline_build(struct timeline *timeline, const struct scan *scan,
+                    const struct sources *sources, struct warnings *warnings);
+void timeline_free(struct timeline *timeline);
+
+struct finding timeline_find(const struct timeline *timeline, uint32_t process, uint64_t address,
+                             uint64_t time);
+/* Whether, within the error of an estimated clock, another function may have been there. */
+bool timeline_is_in_doubt(const struct timeline *timeline, uint32_t process, uint64_t address,
+                          uint64_t time);
+
+/* The layer of the shared memory that a mapping shows, or NO_INDEX. */
+uint32_t timeline_shared_layer(const struct timeline *timeline, const struct mapping *mapping);
+
+static inline const struct source *placement_source(const struct timeline *timeline,
+                                                    const struct placement *placement)
+{
+    return &timeline->sources->list.items[placement->source];
+}
+
+static inline const struct dump_load *placement_load(const struct timeline *timeline,
+                                                     const struct placement *placement)
+{
+    return &placement_source(timeline, placement)->dump->loads.items[placement->load];
+}
+
+#endif

@@ -1,0 +1,135 @@
+#include "inject/timeline.h"
+
+uint32_t timeline_shared_layer(const struct timeline *timeline, const struct mapping *mapping)
+{
+    if (!mapping || !(mapping->flags & PERFDATA_MAP_SHARED))
+        return NO_INDEX;
+    const uint64_t *layer = number_map_find(
+        &timeline->shared_layers, mapping_file(&timeline->scan->processes, mapping)->identity.inode,
+        mapping->span.start - mapping->file_offset);
+    return layer && *layer ? (uint32_t)*layer : NO_INDEX;
+}
+
+static const struct placement *find_in_layer(const struct timeline *timeline, uint32_t layer,
+                                             uint64_t address, uint64_t time,
+                                             struct span_bounds *bounds)
+{
+    uint32_t found = span_find(&timeline->layers.items[layer].index, address, time, bounds);
+    return found == NO_INDEX ? NULL : &timeline->placements.items[found];
+}
+
+/*
+ * The kernel reports memory again when it grows or changes protection, and never reports that it
+ * was unmapped. So code is gone only if other memory has been there since it was placed.
+ */
+static bool was_mapped_over(const struct timeline *timeline, uint32_t process, uint64_t address,
+                            uint64_t time, const struct finding *finding)
+{
+    const struct processes *processes = &timeline->scan->processes;
+    uint64_t placed = finding->placement->span.time;
+    if (!finding->mapping || finding->mapping->span.time <= placed)
+        return false;
+    struct span_bounds then = SPAN_UNBOUNDED;
+    const struct mapping *home = processes_mapping_at(processes, process, address, placed, &then);
+    /* Code may be logged before its memory becomes executable, and so is first reported. */
+    if (!home && finding->placement->predates_recording && finding->mapping->kind == MEMORY_FILE)
+        return true;
+    if (!home && then.next != NO_INDEX)
+        home = &processes->mappings.items[then.next];
+    if (!home)
+        return false;
+    uint32_t file = span_find(&processes->list.items[process].mapped_files, address, time, &then);
+    const struct mapping *between = file == NO_INDEX ? NULL : &processes->mappings.items[file];
+    const struct mapped_file *memory = mapping_file(processes, home);
+    return !same_memory(memory, mapping_file(processes, finding->mapping)) ||
+           (between && between->span.time > placed &&
+            !same_memory(memory, mapping_file(processes, between)));
+}
+
+/* Without a clock, code counts as placed when its process began: before its memory was mapped. */
+static bool lies_elsewhere(const struct timeline *timeline, uint32_t process, uint64_t address,
+                           const struct finding *finding)
+{
+    const struct processes *processes = &timeline->scan->processes;
+    const struct mapping *mapping = finding->mapping;
+    if (!mapping || mapping->kind != MEMORY_FILE)
+        return false;
+    struct span_bounds bounds = SPAN_UNBOUNDED;
+    const struct mapping *first = processes_mapping_at(processes, process, address, 0, &bounds);
+    if (!first && bounds.next != NO_INDEX)
+        first = &processes->mappings.items[bounds.next];
+    const struct mapping *last =
+        processes_mapping_at(processes, process, address, END_OF_TIME, NULL);
+    return (first && memory_is_generated(first->kind)) || (last && memory_is_generated(last->kind));
+}
+
+static enum verdict judge(const struct timeline *timeline, uint32_t process, uint64_t address,
+                          uint64_t time, const struct finding *finding)
+{
+    const struct placement *placement = finding->placement;
+    if (placement->load == NO_INDEX)
+        return VERDICT_GONE;
+    bool has_clock = placement_source(timeline, placement)->clock.kind != CLOCK_KIND_NONE;
+    if (!has_clock && placement->is_contested)
+        return VERDICT_AMBIGUOUS;
+    bool is_gone = has_clock && !finding->is_early
+                       ? was_mapped_over(timeline, process, address, time, finding)
+                       : lies_elsewhere(timeline, process, address, finding);
+    return is_gone ? VERDICT_GONE : VERDICT_FUNCTION;
+}
+
+static const struct placement *find_early(const struct timeline *timeline, uint32_t next)
+{
+    const struct placement *placement = next == NO_INDEX ? NULL : &timeline->placements.items[next];
+    return placement && placement->load != NO_INDEX && !placement->is_contested &&
+                   placement_source(timeline, placement)->clock.kind == CLOCK_KIND_ESTIMATED
+               ? placement
+               : NULL;
+}
+
+struct finding timeline_find(const struct timeline *timeline, uint32_t process, uint64_t address,
+                             uint64_t time)
+{
+    struct finding finding = {.bounds = SPAN_UNBOUNDED};
+    finding.placement = find_in_layer(timeline, process, address, time, &finding.bounds);
+    if (!finding.placement) {
+        finding.placement = find_early(timeline, finding.bounds.next);
+        finding.is_early = finding.placement;
+    }
+    finding.mapping =
+        processes_mapping_at(&timeline->scan->processes, process, address, time, &finding.bounds);
+    if (finding.placement)
+        finding.verdict = judge(timeline, process, address, time, &finding);
+
+    uint32_t layer = timeline_shared_layer(timeline, finding.mapping);
+    const struct placement *shared =
+        layer == NO_INDEX ? NULL : find_in_layer(timeline, layer, address, time, &finding.bounds);
+    if (shared && (!finding.placement || finding.is_early ||
+                   shared->span.time > finding.placement->span.time)) {
+        finding.placement = shared;
+        finding.is_early = false;
+        finding.verdict = shared->load == NO_INDEX ? VERDICT_GONE : VERDICT_FUNCTION;
+        if (shared->is_contested &&
+            placement_source(timeline, shared)->clock.kind == CLOCK_KIND_NONE)
+            finding.verdict = VERDICT_AMBIGUOUS;
+    }
+    return finding;
+}
+
+bool timeline_is_in_doubt(const struct timeline *timeline, uint32_t process, uint64_t address,
+                          uint64_t time)
+{
+    const struct placement *now = timeline_find(timeline, process, address, time).placement;
+    if (!now || !now->is_contested)
+        return false;
+    const struct dump_clock *clock = &placement_source(timeline, now)->clock;
+    uint32_t layer =
+        now->layer < timeline->scan->processes.list.count ? process : (uint32_t)now->layer;
+    struct span_bounds bounds = SPAN_UNBOUNDED;
+    find_in_layer(timeline, layer, address, time, &bounds);
+    if (bounds.next != NO_INDEX && bounds.until - time <= clock->error_before)
+        return true;
+    return time - now->span.time < clock->error_after &&
+           (!now->span.time ||
+            find_in_layer(timeline, layer, address, now->span.time - 1, &bounds));
+}

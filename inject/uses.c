@@ -1,0 +1,95 @@
+#include "inject/uses.h"
+
+#include "base/hash.h"
+
+static uint32_t add(struct uses *uses, const struct use *use)
+{
+    uint64_t hash = hash_word(hash_word(use->kind, (uint64_t)use->process << 32 | use->placement),
+                              use->mapping);
+    struct table_probe probe = table_probe(&uses->table, hash);
+    for (uint32_t index; table_next(&uses->table, &probe, &index);) {
+        struct use *known = &uses->list.items[index];
+        if (known->placement == use->placement && known->mapping == use->mapping &&
+            known->process == use->process && known->kind == use->kind) {
+            known->samples += use->samples;
+            known->tid = use->tid < known->tid ? use->tid : known->tid;
+            return index;
+        }
+    }
+    table_add(&uses->table, hash, (uint32_t)uses->list.count);
+    *ARRAY_PUSH(&uses->list) = *use;
+    return (uint32_t)uses->list.count - 1;
+}
+
+/*
+ * To a reader, the last mapping of an address wins. So a function is announced when it is placed,
+ * or else just after the kernel's latest mapping over it, or just after the fork that passed it on.
+ */
+uint32_t uses_add_finding(struct uses *uses, const struct timeline *timeline, uint32_t process,
+                          uint32_t tid, const struct finding *finding)
+{
+    if (finding->verdict != VERDICT_FUNCTION && finding->verdict != VERDICT_GONE)
+        return NO_INDEX;
+    const struct processes *processes = &timeline->scan->processes;
+    const struct mapping *mapping = finding->mapping;
+    uint64_t placed = finding->is_early ? 0 : finding->placement->span.time;
+    bool covered = mapping && mapping->span.time >= placed;
+    struct use use = {
+        .since = covered ? mapping->span.time + 1 : placed,
+        .kind = finding->is_early ? USE_EARLY_FUNCTION : USE_FUNCTION,
+        .process = process,
+        .placement = (uint32_t)(finding->placement - timeline->placements.items),
+        .mapping = NO_INDEX,
+        .tid = tid,
+    };
+    if (finding->verdict == VERDICT_GONE) {
+        if (covered && mapping->process == process)
+            return NO_INDEX;
+        use.kind = USE_MEMORY;
+    }
+    if (mapping && (covered || use.kind == USE_MEMORY))
+        use.mapping = (uint32_t)(mapping - processes->mappings.items);
+    use.time = max_u64(use.since, processes->list.items[process].birth + 1);
+    return add(uses, &use);
+}
+
+void uses_merge(struct uses *into, const struct uses *from)
+{
+    ARRAY_FOR_EACH(use, &from->list)
+        add(into, use);
+}
+
+/* Where records of one time overlap, what became true last must come last. */
+static int compare(const void *left, const void *right, void *context)
+{
+    const struct use *a = left;
+    const struct use *b = right;
+    const struct placement *placements = context;
+    if (a->time != b->time)
+        return COMPARE(a->time, b->time);
+    if (a->since != b->since)
+        return COMPARE(a->since, b->since);
+    if (a->placement != b->placement) {
+        int order = COMPARE(placements[a->placement].span.time, placements[b->placement].span.time);
+        return order ? order : COMPARE(a->placement, b->placement);
+    }
+    if (a->process != b->process)
+        return COMPARE(a->process, b->process);
+    return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->mapping, b->mapping);
+}
+
+void uses_sort(struct uses *uses, const struct timeline *timeline)
+{
+    free(uses->table.slots);
+    uses->table = (struct table){0};
+    if (uses->list.count)
+        qsort_r(uses->list.items, uses->list.count, sizeof(struct use), compare,
+                timeline->placements.items);
+}
+
+void uses_free(struct uses *uses)
+{
+    free(uses->list.items);
+    free(uses->table.slots);
+    *uses = (struct uses){0};
+}

@@ -1,0 +1,43 @@
+/*
+ * What readers must be told, and when, for the samples to get their names. Each use becomes one
+ * mapping record.
+ */
+#ifndef INJECT_USES_H
+#define INJECT_USES_H
+
+#include "inject/timeline.h"
+
+enum use_kind {
+    USE_FUNCTION,
+    USE_EARLY_FUNCTION, /* see `is_early` in struct finding */
+    USE_MEMORY,         /* the function is gone: show again what lies under it */
+    USE_TABLES,         /* the unwinding tables of the function's image */
+};
+
+struct use {
+    uint64_t time;  /* of the record */
+    uint64_t since; /* when it became true; earlier than `time` if a fork passed it on */
+    uint64_t samples;
+    enum use_kind kind;
+    uint32_t process;
+    uint32_t placement;
+    uint32_t mapping;  /* that the record must stay within, or NO_INDEX */
+    uint32_t tid;      /* of a thread that needs it */
+    uint32_t function; /* filled in by the plan */
+};
+
+/* All zeros is an empty set. */
+struct uses {
+    ARRAY(struct use) list;
+    struct table table;
+};
+
+/* The use that makes readers agree with a finding, or NO_INDEX if they do without one. */
+uint32_t uses_add_finding(struct uses *uses, const struct timeline *timeline, uint32_t process,
+                          uint32_t tid, const struct finding *finding);
+void uses_merge(struct uses *into, const struct uses *from);
+/* Puts them in the order of their records. No more can be added by finding. */
+void uses_sort(struct uses *uses, const struct timeline *timeline);
+void uses_free(struct uses *uses);
+
+#endif

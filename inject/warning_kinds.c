@@ -1,0 +1,102 @@
+#include "inject/warning_kinds.h"
+
+const struct warning_kind warning_no_jit = {
+    .name = "no-jit",
+    .severity = SEVERITY_QUIRK,
+    .cost = "There is nothing to add: it was injected already, or no runtime announced a dump.",
+    .remedy = "Switch the runtime's jitdump output on ('jitdump record' does), or name a dump with "
+              "--dump PID=FILE.",
+    .stock_perf = "Exits 0 without a word.",
+};
+
+const struct warning_kind warning_dump_missing = {
+    .name = "dump-missing",
+    .severity = SEVERITY_FAILURE,
+    .cost = "That process's generated code stays unnamed; everything else is named.",
+    .remedy = "Put the dump beside the recording, or say where it is with --dump-dir DIR.",
+    .stock_perf = "Exits 255 with no message, and leaves an unusable output.",
+};
+
+const struct warning_kind warning_dump_refused = {
+    .name = "dump-refused",
+    .severity = SEVERITY_FAILURE,
+    .cost = "That process's generated code stays unnamed; everything else is named.",
+    .remedy = "Mend the cause and inject again; 'jitdump check DUMP' examines a dump.",
+    .stock_perf = "Stops, and leaves an unusable output.",
+};
+
+const struct warning_kind warning_dump_stale = {
+    .name = "dump-stale",
+    .severity = SEVERITY_FAILURE,
+    .cost = "It comes from another run, so its names are not used.",
+    .remedy = "Find the dump of the recorded run, and say where it is with --dump-dir DIR.",
+    .stock_perf = "Uses it.",
+};
+
+const struct warning_kind warning_clock_estimated = {
+    .name = "clock-estimated",
+    .severity = SEVERITY_QUIRK,
+    .cost = "Their relation is estimated, which matters only where an address was reused.",
+    .remedy = "Record with 'perf record -k mono', and have the runtime log CLOCK_MONOTONIC.",
+    .stock_perf = "Refuses the recording, or uses the times as they are.",
+};
+
+const struct warning_kind warning_clock_flag_wrong = {
+    .name = "clock-flag-wrong",
+    .severity = SEVERITY_QUIRK,
+    .cost = "The flag is ignored, since the times fit the recording the other way.",
+    .remedy = "The runtime should set flag bit 0 exactly when it logs counter ticks.",
+    .stock_perf = "Refuses the recording, or names nothing.",
+};
+
+const struct warning_kind warning_no_times = {
+    .name = "no-times",
+    .severity = SEVERITY_QUIRK,
+    .cost = "Functions that shared an address cannot be told apart, and stay unnamed.",
+    .remedy = "Record with 'perf record -k mono -T', and have the runtime stamp its records.",
+    .stock_perf = "Gives every sample at an address the last name that it had.",
+};
+
+const struct warning_kind warning_samples_in_doubt = {
+    .name = "samples-in-doubt",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "With an estimated clock each has the likelier name; with no times it has none.",
+    .remedy = "Record with 'perf record -k mono', and have the runtime log CLOCK_MONOTONIC.",
+};
+
+const struct warning_kind warning_unknown_process = {
+    .name = "unknown-process",
+    .severity = SEVERITY_QUIRK,
+    .cost = "Its code is named only where it lies in memory shared with a recorded process.",
+    .remedy = "Record that process too, or have it write a dump of its own.",
+    .stock_perf = "Trusts the pid.",
+};
+
+const struct warning_kind warning_unreadable_sample = {
+    .name = "unreadable-sample",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "It is copied as it is, and its generated code may stay unnamed.",
+    .remedy = "The recording is damaged; copy it again, or record again.",
+    .stock_perf = "Stops.",
+};
+
+const struct warning_kind warning_no_room_for_tables = {
+    .name = "no-room-for-tables",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "A perf built with libunwind ends stacks at these functions; names are unaffected.",
+    .remedy = "Use 'jitdump report', or a perf built with libdw.",
+};
+
+const struct warning_kind warning_trace_names_limited = {
+    .name = "trace-names-limited",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "From then on, traced code loses its name when its memory is announced again.",
+    .remedy = "Trace a shorter run.",
+};
+
+const struct warning_kind warning_cache_not_filled = {
+    .name = "cache-not-filled",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "The output works here, but 'perf archive' will not carry that image.",
+    .remedy = "Check the cache directory: $PERF_BUILDID_DIR, else ~/.debug.",
+};
