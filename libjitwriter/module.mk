@@ -5,7 +5,11 @@ JITWRITER_OBJECTS := $(call objects,$(JITWRITER_SOURCES))
 JITWRITER_ARCHIVE := $(BUILD)/lib/libjitwriter.a
 JITWRITER_SHARED := $(BUILD)/lib/libjitwriter.so
 
-PRODUCTS += $(BUILD)/include/jitwriter.h $(JITWRITER_ARCHIVE) $(JITWRITER_SHARED)
+JITWRITER_COPY_IN := $(BUILD)/copy-in/jitwriter.c $(BUILD)/copy-in/jitwriter.h
+JITHOOKS_PROVIDER := $(BUILD)/lib/jitdump/libjithooks.so
+
+PRODUCTS += $(BUILD)/include/jitwriter.h $(JITWRITER_ARCHIVE) $(JITWRITER_SHARED) \
+    $(BUILD)/include/jithooks.h $(JITHOOKS_PROVIDER) $(JITWRITER_COPY_IN)
 
 $(BUILD)/obj/libjitwriter/%.o: MODULE_CFLAGS += -fPIC -fvisibility=hidden
 
@@ -26,3 +30,18 @@ $(JITWRITER_SHARED).$(VERSION): $(JITWRITER_OBJECTS) libjitwriter/jitwriter.map
 $(JITWRITER_SHARED): $(JITWRITER_SHARED).$(VERSION)
 	ln -sf $(<F) $@.1
 	ln -sf $(@F).1 $@
+
+$(JITHOOKS_PROVIDER): $(call objects,$(wildcard libjitwriter/hooks/*.c)) $(JITWRITER_ARCHIVE) \
+        libjitwriter/hooks/provider.map
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-z,nodelete,--version-script=$(filter %.map,$^) $(filter-out %.map,$^) \
+	    $(LDLIBS) -o $@
+
+$(BUILD)/copy-in/jitwriter.c: libjitwriter/copy-in.sh $(JITWRITER_ALL_SOURCES) \
+        $(wildcard libjitwriter/*.h) jitdump/layout.h LICENSE
+	@mkdir -p $(@D)
+	sh $< $(VERSION) $(JITWRITER_ALL_SOURCES) >$@
+
+$(BUILD)/copy-in/jitwriter.h: libjitwriter/jitwriter.h
+	@mkdir -p $(@D)
+	cp $< $@

@@ -120,6 +120,8 @@ static int open_first_dump(struct jitwriter *writer, const char *directory)
     if (!error)
         return 0;
     discard_store(writer);
+    if (error == -ENOTSUP)
+        return JITW_FAIL(error, "this platform has no use for JITWRITER_PERF_MAP");
     return JITW_FAIL(error,
                      "/tmp/perf-%u.map: cannot open it as a plain file of this user's: %s; "
                      "remove it, or do without JITWRITER_PERF_MAP",
