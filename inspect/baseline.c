@@ -33,6 +33,18 @@ bool baseline_starts(const void *bytes, size_t size)
     return !is_dump && memmem(bytes, size, MAGIC, strlen(MAGIC));
 }
 
+/* With its ending, which is LF, CR LF or CR. */
+static size_t line_length(const struct cursor *text)
+{
+    size_t length = 0;
+    while (length < text->left && length <= LONGEST_LINE) {
+        uint8_t byte = text->next[length++];
+        if (byte == '\n' || (byte == '\r' && (length == text->left || text->next[length] != '\n')))
+            break;
+    }
+    return length;
+}
+
 /* Gives the next line without the blanks around it, or NULL at the end or for one that is no text.
  */
 static char *next_line(struct parser *parser)
@@ -40,8 +52,7 @@ static char *next_line(struct parser *parser)
     struct cursor *rest = &parser->rest;
     if (!rest->left)
         return NULL;
-    const uint8_t *newline = memchr(rest->next, '\n', rest->left);
-    size_t length = newline ? (size_t)(newline - rest->next) + 1 : rest->left;
+    size_t length = line_length(rest);
     parser->line_number++;
     if (length > LONGEST_LINE || memchr(rest->next, 0, length))
         return NULL;

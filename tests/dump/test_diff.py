@@ -124,8 +124,8 @@ def test_saving_never_replaces_the_dump(run):
 @pytest.mark.parametrize("edit", [
     lambda text: text.replace("\n", "\r\n"), lambda text: "\ufeff" + text, str.rstrip,
     lambda text: "# why\n\n" + text.replace("\n", " \t\n\n  "),
-    lambda text: text.replace(" ", "\t"),
-], ids=["crlf", "mark", "no-final-newline", "blanks", "tabs"])
+    lambda text: text.replace(" ", "\t"), lambda text: text.replace("\n", "\r"),
+], ids=["crlf", "mark", "no-final-newline", "blanks", "tabs", "cr"])
 def test_what_editors_do_changes_nothing(tmp_path, edit):
     (tmp_path / "edited").write_bytes(edit(STORED.read_text("utf-8")).encode())
     assert changes(STORED, tmp_path / "edited") == {}
