@@ -1,0 +1,47 @@
+/* Takes in what callers pass, and tells them what was wrong with it. */
+#include <errno.h>
+#include <string.h>
+
+#include "libjitsampler/core.h"
+
+/* Anything larger is an uninitialised field rather than a struct from the future. */
+#define MAX_STRUCT_SIZE 4096
+
+static _Thread_local const char *last_reason;
+
+const char *jitsampler_error(void)
+{
+    return last_reason ? last_reason : "";
+}
+
+int jsmp_fail(int code, const char *reason)
+{
+    last_reason = reason;
+    return code;
+}
+
+int jsmp_copy_options(void *ours, size_t our_size, const void *theirs)
+{
+    memset(ours, 0, our_size);
+    if (!theirs)
+        return 0;
+    size_t size = *(const size_t *)theirs;
+    if (size < sizeof size || size > MAX_STRUCT_SIZE || size % sizeof size)
+        return jsmp_fail(-EINVAL, "set struct_size to the sizeof the options");
+    for (size_t i = our_size; i < size; i++)
+        if (((const char *)theirs)[i])
+            return jsmp_fail(-ENOTSUP, "an option needs a later release of libjitsampler");
+    memcpy(ours, theirs, size < our_size ? size : our_size);
+    return 0;
+}
+
+void jsmp_copy_name(char *name, size_t size, const char *text)
+{
+    size_t length = 0;
+    while (length < size - 1 && text[length])
+        length++;
+    while (length && ((unsigned char)text[length] & 0xc0) == 0x80)
+        length--;
+    memcpy(name, text, length);
+    memset(name + length, 0, size - length);
+}

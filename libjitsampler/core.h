@@ -1,0 +1,138 @@
+/*
+ * The library's parts, and what they share.
+ *
+ *     ticker or timer --interrupts--> thread --sample.c--> ring --recorder--> file
+ *
+ * Taking a sample uses only atomics, so it is safe whatever the thread was doing. They are no
+ * wider than a pointer, because wider ones need a lock on some 32-bit CPUs.
+ */
+#ifndef LIBJITSAMPLER_CORE_H
+#define LIBJITSAMPLER_CORE_H
+
+#include <stdatomic.h>
+
+#include "libjitsampler/ring.h"
+#include "libjitsampler/system.h"
+
+#define DEFAULT_PERIOD MILLISECOND
+
+struct jitsampler {
+    unsigned slot;
+    unsigned serial; /* tells it from the slot's earlier samplers */
+    uint32_t process_id;
+    uint32_t flags;
+    uint32_t max_frames;
+    char *path;            /* NULL with JITSAMPLER_NO_FILE, as is `recorder` */
+    atomic_size_t period;  /* 0: on demand only */
+    struct jsmp_ring ring; /* of finished perf.data records */
+    struct jsmp_recorder *recorder;
+
+    atomic_size_t by_state[JITSAMPLER_MAX_STATES];
+    atomic_size_t without_registers;
+    atomic_size_t lost;
+
+    /* Under the registry lock. */
+    size_t ticked_threads; /* those without a timer */
+    uint64_t next_tick;
+    unsigned tick_count;
+};
+
+/* One thread as one sampler sees it. */
+struct jsmp_track {
+    atomic_size_t requested; /* the weight of a sample that was asked for and not yet taken */
+    atomic_bool has_timer;
+
+    /* Under the registry lock. */
+    bool ticked;
+    uint64_t cpu_time;      /* as last read */
+    uint64_t last_progress; /* when that last grew */
+    int64_t debt;           /* CPU time that no sample stands for yet */
+
+    /* For whoever holds the thread's `busy` flag. */
+    unsigned announced_to; /* the serial of the sampler whose file knows the thread */
+    bool renamed;
+    uint64_t rest_until;
+};
+
+struct jsmp_stack {
+    atomic_uintptr_t lowest;
+    atomic_size_t size;
+};
+
+struct jitsampler_thread {
+    atomic_uint state;
+    atomic_flag busy; /* a sample is being taken */
+    uint32_t id;
+    char name[THREAD_NAME_SIZE];
+    bool name_is_fixed;
+    unsigned sample_count;
+    uintptr_t interrupted_sp; /* the CPU's own, during a sample; 0 if unknown */
+    struct jsmp_stack own_stack;
+    struct jsmp_stack other_stack;
+    struct jitsampler_thread_options options;
+    struct jsmp_target *target;
+    jitsampler_thread *next;
+    jitsampler_thread **link; /* what points at this one */
+    struct jsmp_track tracks[JITSAMPLER_MAX_SAMPLERS];
+    uint64_t frames[]; /* JITSAMPLER_MAX_FRAMES of them, as a signal stack may be small */
+};
+
+/* A sampler is not freed while its slot has visitors. */
+struct jsmp_slot {
+    _Atomic(jitsampler *) sampler;
+    atomic_uint visitors;
+};
+
+/* registry.c. Both change only under the registry lock. */
+extern struct jsmp_slot jsmp_slots[JITSAMPLER_MAX_SAMPLERS];
+extern jitsampler_thread *jsmp_threads;
+
+void jsmp_add_thread(jitsampler_thread *thread);
+void jsmp_remove_thread(jitsampler_thread *thread);
+/* These two need the lifecycle lock. Adding starts the sampling. */
+int jsmp_add_sampler(jitsampler *sampler);
+void jsmp_remove_sampler(jitsampler *sampler);
+void jsmp_change_period(jitsampler *sampler, size_t period);
+int jsmp_interrupt_if_registered(jitsampler *sampler, jitsampler_thread *thread);
+
+void jsmp_before_fork(void);
+void jsmp_after_fork_in_parent(void);
+void jsmp_after_fork_in_child(void);
+
+/* How this process began, which a file shared with other processes must be told once. */
+struct jsmp_origin {
+    bool told;
+    uint32_t forked_from; /* 0: by exec */
+    uint64_t fork_time;
+};
+extern struct jsmp_origin jsmp_origin; /* under the lifecycle lock */
+
+/* ticker.c. The first two need the lifecycle lock, the others the registry lock. */
+int jsmp_ticker_start(void);
+void jsmp_ticker_stop(void);
+void jsmp_ticker_forget(void);
+void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread);
+void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread);
+void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight);
+
+/* sample.c. `registers` is NULL if they could not be read. */
+void jsmp_serve_requests(jitsampler_thread *thread, const struct jitsampler_registers *registers);
+void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirations,
+                      const struct jitsampler_registers *registers);
+void jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
+                 const struct jitsampler_registers *registers);
+void jsmp_announce_exit(jitsampler *sampler, jitsampler_thread *thread);
+
+/* walk.c. The registers of the caller of the function that has this frame and return address. */
+struct jitsampler_registers jsmp_caller_registers(const jitsampler_thread *thread, void *frame,
+                                                  void *return_address);
+
+/* arguments.c */
+/* Sets jitsampler_error(), and returns `code`. */
+int jsmp_fail(int code, const char *reason);
+/* Copies a caller's struct, older or newer than ours, or NULL, into a zeroed one. */
+int jsmp_copy_options(void *ours, size_t our_size, const void *theirs);
+/* Cuts between UTF-8 characters, and fills the rest with NULs. */
+void jsmp_copy_name(char *name, size_t size, const char *text);
+
+#endif

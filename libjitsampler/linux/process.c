@@ -1,0 +1,136 @@
+/* What /proc says about this process, and how a worker fits into it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "libjitsampler/core.h"
+#include "perfdata/layout.h"
+
+#define CLOSE_RANGE_UNSHARE_FLAG 2u
+#define SHORTEST_SLICE (100 * MICROSECOND)
+
+void jsmp_process_name(char name[THREAD_NAME_SIZE])
+{
+    int fd = open("/proc/self/comm", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    char text[THREAD_NAME_SIZE];
+    ssize_t length = read(fd, text, sizeof text);
+    close(fd);
+    if (length > 1) {
+        text[length - 1] = 0; /* the newline */
+        jsmp_copy_name(name, THREAD_NAME_SIZE, text);
+    }
+}
+
+/*
+ * With a table of descriptors to itself, a worker neither takes a number that the host counts on
+ * nor loses its file when the host closes everything. This needs Linux 5.9.
+ */
+#ifdef SYS_close_range
+static void leave_descriptor_table(void)
+{
+    syscall(SYS_close_range, 0u, ~0u, CLOSE_RANGE_UNSHARE_FLAG);
+}
+#else
+static void leave_descriptor_table(void)
+{
+}
+#endif
+
+/* Since Linux 6.12, a thread that asks for short slices gets a busy CPU sooner when it wakes. */
+static void ask_for_short_slices(void)
+{
+    struct {
+        uint32_t size;
+        uint32_t policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime;
+        uint64_t deadline;
+        uint64_t period;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+        attributes.policy != SCHED_OTHER)
+        return;
+    attributes.runtime = SHORTEST_SLICE;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+void jsmp_worker_settle_in(const char *name, bool punctual)
+{
+    prctl(PR_SET_NAME, name);
+    leave_descriptor_table();
+    if (punctual) {
+        prctl(PR_SET_TIMERSLACK, 1ul);
+        ask_for_short_slices();
+    }
+}
+
+/* Reads a number, and steps over the separator after it. */
+static uint64_t take_number(char **text, int base)
+{
+    uint64_t value = strtoull(*text, text, base);
+    *text += **text != 0;
+    return value;
+}
+
+/* "START-END rwxp OFFSET MAJOR:MINOR INODE   PATH" */
+static void visit_line(char *text, jsmp_mapping_visitor *visit, void *context)
+{
+    struct jsmp_mapping mapping = {.start = take_number(&text, 16)};
+    mapping.end = take_number(&text, 16);
+    if (strnlen(text, 5) < 5 || (text[1] == 'w' && text[2] != 'x'))
+        return;
+    mapping.protection = (text[0] == 'r' ? PERFDATA_PROT_READ : 0) |
+                         (text[1] == 'w' ? PERFDATA_PROT_WRITE : 0) |
+                         (text[2] == 'x' ? PERFDATA_PROT_EXEC : 0);
+    mapping.shared = text[3] == 's';
+    text += 5;
+    mapping.file_offset = take_number(&text, 16);
+    mapping.major = (uint32_t)take_number(&text, 16);
+    mapping.minor = (uint32_t)take_number(&text, 16);
+    mapping.inode = take_number(&text, 10);
+    mapping.path = text + strspn(text, " ");
+    visit(context, &mapping);
+}
+
+/* Not stdio, whose list of open files the host's exit() and fork() walk and lock. */
+static int scan_file(const char *path, jsmp_mapping_visitor *visit, void *context)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    char buffer[20 << 10]; /* holds the longest line: a path with every byte escaped */
+    size_t kept = 0;
+    int result = -ENOENT;
+    ssize_t got;
+    while ((got = read(fd, buffer + kept, sizeof buffer - kept)) > 0) {
+        char *line = buffer;
+        kept += (size_t)got;
+        for (char *end; (end = memchr(line, '\n', kept)) != NULL; line = end + 1) {
+            *end = 0;
+            kept -= (size_t)(end + 1 - line);
+            visit_line(line, visit, context);
+            result = 0;
+        }
+        memmove(buffer, line, kept);
+    }
+    if (got < 0 || kept)
+        result = -EIO;
+    close(fd);
+    return result;
+}
+
+/* The first is empty once the main thread has ended; an emulator translates only the first. */
+int jsmp_scan_mappings(jsmp_mapping_visitor *visit, void *context)
+{
+    int result = scan_file("/proc/self/maps", visit, context);
+    return result == -ENOENT ? scan_file("/proc/thread-self/maps", visit, context) : result;
+}

@@ -1,0 +1,30 @@
+/*
+ * Follows the process's code and dump markers by comparing scans. What is new is dated to the scan
+ * before, so that it precedes its samples. Where one file has taken another's place, there is no
+ * telling when, and the samples between the two scans get neither name.
+ */
+#ifndef LIBJITSAMPLER_MAPPINGS_H
+#define LIBJITSAMPLER_MAPPINGS_H
+
+#include "libjitsampler/recording.h"
+
+struct jsmp_scan {
+    struct jsmp_mapping *items;
+    size_t count;
+    size_t capacity;
+    uint64_t time;
+    bool incomplete;
+};
+
+/* All zeros to begin with. */
+struct jsmp_mappings {
+    struct jsmp_scan announced;
+    struct jsmp_scan latest;
+};
+
+bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now);
+/* Adds records for what the latest scan found changed. */
+void jsmp_mappings_announce(struct jsmp_mappings *mappings, struct jsmp_recording *recording);
+void jsmp_mappings_free(struct jsmp_mappings *mappings);
+
+#endif

@@ -1,0 +1,31 @@
+/* What differs among the systems that have POSIX threads. */
+#ifndef LIBJITSAMPLER_POSIX_POSIX_H
+#define LIBJITSAMPLER_POSIX_POSIX_H
+
+#include <pthread.h>
+#include <time.h>
+
+#include "libjitsampler/system.h"
+
+/* A condition variable whose waits end at a time on jsmp_now()'s clock, and such a wait. */
+int jsmp_condition_init(pthread_cond_t *condition);
+int jsmp_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline);
+
+/* Where every worker starts, by which the preload library knows them from the host's threads. */
+void *jsmp_worker_main(void *worker);
+
+static inline struct timespec to_timespec(uint64_t time)
+{
+    return (struct timespec){.tv_sec = (time_t)(time / SECOND), .tv_nsec = (long)(time % SECOND)};
+}
+
+/* 0 on failure. */
+static inline uint64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    if (clock_gettime(clock, &time) != 0)
+        return 0;
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+#endif

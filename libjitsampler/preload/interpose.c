@@ -1,0 +1,267 @@
+/* Stands in for the C library's functions that the sampler has to know about. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "libjitsampler/posix/posix.h"
+#include "libjitsampler/preload/session.h"
+#include "libjitsampler/sigprof/handler.h"
+
+#define LARGEST_MARKER (64u << 10) /* one page, on any CPU */
+#define LEAVE_GROUP_ATTEMPTS 50
+
+/*
+ * Defines our_NAME, exported as NAME, and next_NAME(), which gives the function that it hides.
+ * Those are looked up at load time, because some are called where dlsym() is not safe.
+ */
+#define INTERPOSE(result, name, ...)                                                               \
+    typedef result name##_function(__VA_ARGS__);                                                   \
+    static _Atomic(name##_function *) name##_address;                                              \
+    static name##_function *next_##name(void)                                                      \
+    {                                                                                              \
+        if (!name##_address)                                                                       \
+            name##_address = __extension__(name##_function *) dlsym(RTLD_NEXT, #name);             \
+        return name##_address;                                                                     \
+    }                                                                                              \
+    __attribute__((constructor)) static void look_up_##name(void)                                  \
+    {                                                                                              \
+        next_##name();                                                                             \
+    }                                                                                              \
+    JITSAMPLER_API name##_function our_##name __asm__(#name);                                      \
+    result our_##name(__VA_ARGS__)
+
+/* Threads. */
+
+struct thread_start {
+    void *(*posix_routine)(void *);
+    int (*c11_routine)(void *);
+    void *argument;
+};
+
+static struct thread_start *expect_thread(struct thread_start start)
+{
+    struct thread_start *copy = malloc(sizeof *copy);
+    if (copy) {
+        *copy = start;
+        session_expect_thread();
+    }
+    return copy;
+}
+
+static int after_creation(int result, struct thread_start *start)
+{
+    if (result != 0) {
+        free(start);
+        session_forget_thread();
+    }
+    return result;
+}
+
+static struct thread_start enter_thread(struct thread_start *copy)
+{
+    struct thread_start start = *copy;
+    free(copy);
+    session_enter_thread();
+    return start;
+}
+
+static void *run_posix_thread(void *copy)
+{
+    struct thread_start start = enter_thread(copy);
+    return start.posix_routine(start.argument);
+}
+
+static int run_c11_thread(void *copy)
+{
+    struct thread_start start = enter_thread(copy);
+    return start.c11_routine(start.argument);
+}
+
+INTERPOSE(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
+          void *(*routine)(void *), void *argument)
+{
+    struct thread_start *start =
+        routine == jsmp_worker_main ? NULL
+                                    : expect_thread((struct thread_start){routine, NULL, argument});
+    if (!start)
+        return next_pthread_create()(thread, attributes, routine, argument);
+    return after_creation(next_pthread_create()(thread, attributes, run_posix_thread, start),
+                          start);
+}
+
+INTERPOSE(int, thrd_create, void *thread, int (*routine)(void *), void *argument)
+{
+    struct thread_start *start = expect_thread((struct thread_start){NULL, routine, argument});
+    if (!start)
+        return next_thrd_create()(thread, routine, argument);
+    return after_creation(next_thrd_create()(thread, run_c11_thread, start), start);
+}
+
+/* Processes. A fork handler would run too early: an allocator's own might not have run yet. */
+
+INTERPOSE(pid_t, fork, void)
+{
+    bool sampled = session_is_ours();
+    pid_t child = next_fork()();
+    if (child == 0 && sampled)
+        session_restart_after_fork();
+    return child;
+}
+
+INTERPOSE(int, daemon, int keep_directory, int keep_streams)
+{
+    bool sampled = session_is_ours();
+    session_flush();
+    int result = next_daemon()(keep_directory, keep_streams);
+    if (sampled && !session_is_ours())
+        session_restart_after_fork();
+    return result;
+}
+
+/* These end the program without running its destructors. */
+#define FLUSH_BEFORE(result, name, arguments, ...)                                                 \
+    INTERPOSE(result, name, __VA_ARGS__)                                                           \
+    {                                                                                              \
+        session_flush();                                                                           \
+        return next_##name() arguments;                                                            \
+    }
+
+typedef char *const words[];
+FLUSH_BEFORE(int, execv, (path, arguments), const char *path, words arguments)
+FLUSH_BEFORE(int, execvp, (name, arguments), const char *name, words arguments)
+FLUSH_BEFORE(int, execve, (path, arguments, all), const char *path, words arguments, words all)
+FLUSH_BEFORE(int, execvpe, (name, arguments, all), const char *name, words arguments, words all)
+FLUSH_BEFORE(int, fexecve, (fd, arguments, all), int fd, words arguments, words all)
+
+INTERPOSE(void, _exit, int status)
+{
+    session_flush();
+    next__exit()(status);
+}
+
+INTERPOSE(void, _Exit, int status)
+{
+    session_flush();
+    next__Exit()(status);
+}
+
+/*
+ * Namespaces. The kernel refuses some to a process with several threads, and counts a thread for a
+ * moment after it was joined.
+ */
+
+static bool should_retry(int result, int *attempts)
+{
+    if (result == 0 || errno != EINVAL || ++*attempts == LEAVE_GROUP_ATTEMPTS)
+        return false;
+    struct timespec pause = to_timespec(MILLISECOND);
+    nanosleep(&pause, NULL);
+    return true;
+}
+
+#define WITHOUT_WORKERS(needed, call)                                                              \
+    do {                                                                                           \
+        if (!(needed) || !session_is_ours())                                                       \
+            return call;                                                                           \
+        session_pause();                                                                           \
+        int result;                                                                                \
+        for (int attempts = 0; should_retry(result = (call), &attempts);)                          \
+            continue;                                                                              \
+        session_resume();                                                                          \
+        return result;                                                                             \
+    } while (0)
+
+INTERPOSE(int, unshare, int flags)
+{
+    WITHOUT_WORKERS(flags & CLONE_NEWUSER, next_unshare()(flags));
+}
+
+INTERPOSE(int, setns, int fd, int kinds)
+{
+    WITHOUT_WORKERS(kinds != CLONE_NEWNET, next_setns()(fd, kinds));
+}
+
+/* Mappings that may come and go between two of the recorder's scans. */
+
+INTERPOSE(int, dlclose, void *library)
+{
+    session_flush();
+    int result = next_dlclose()(library);
+    session_flush();
+    return result;
+}
+
+static void *after_mapping(void *address, size_t size, int protection, int fd, int64_t offset)
+{
+    if (protection & PROT_EXEC && fd >= 0 && offset == 0 && size <= LARGEST_MARKER &&
+        address != MAP_FAILED)
+        session_flush();
+    return address;
+}
+
+/* An allocator maps memory before any constructor has run, and dlsym() may allocate. */
+#if defined(__LP64__) && !defined(__s390__)
+#define MAP(name, ...)                                                                             \
+    (name##_address ? name##_address(__VA_ARGS__) : (void *)syscall(SYS_mmap, __VA_ARGS__))
+#else
+#define MAP(name, ...) next_##name()(__VA_ARGS__)
+#endif
+
+#ifdef __GLIBC__
+typedef long plain_offset;
+#else
+typedef int64_t plain_offset;
+#endif
+
+INTERPOSE(void *, mmap, void *hint, size_t size, int protection, int flags, int fd,
+          plain_offset offset)
+{
+    return after_mapping(MAP(mmap, hint, size, protection, flags, fd, offset), size, protection, fd,
+                         offset);
+}
+
+INTERPOSE(void *, mmap64, void *hint, size_t size, int protection, int flags, int fd,
+          int64_t offset)
+{
+    return after_mapping(MAP(mmap64, hint, size, protection, flags, fd, offset), size, protection,
+                         fd, offset);
+}
+
+/* Signals. The host sees and gets its own SIGPROF handler, while ours stays installed. */
+
+static bool exchange(int number, const struct sigaction *action, struct sigaction *old)
+{
+    return number == SIGPROF && session_is_ours() && jsmp_exchange_host_action(action, old);
+}
+
+INTERPOSE(int, sigaction, int number, const struct sigaction *action, struct sigaction *old)
+{
+    return exchange(number, action, old) ? 0 : next_sigaction()(number, action, old);
+}
+
+typedef void handler_function(int);
+
+static handler_function *set_handler(handler_function *(*next)(int, handler_function *), int number,
+                                     handler_function *handler)
+{
+    struct sigaction old;
+    if (exchange(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old))
+        return old.sa_handler;
+    return next(number, handler);
+}
+
+INTERPOSE(handler_function *, signal, int number, handler_function *handler)
+{
+    return set_handler(next_signal(), number, handler);
+}
+
+/* What signal() is called in a program that was compiled as strict C. */
+INTERPOSE(handler_function *, __sysv_signal, int number, handler_function *handler)
+{
+    return set_handler(next___sysv_signal(), number, handler);
+}

@@ -1,0 +1,189 @@
+#include "libjitsampler/preload/session.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "libjitsampler/system.h"
+
+static char path[PATH_MAX];
+static struct jitsampler_options options; /* `path` is NULL unless the settings were valid */
+static _Atomic(jitsampler *) sampler;
+static atomic_uint sampler_users;
+static pid_t owner;
+
+/* Our workers would keep a process alive whose own threads have all called pthread_exit(). */
+static atomic_uint host_threads = 1;
+static pthread_key_t exit_key;
+
+bool session_is_ours(void)
+{
+    return owner == getpid();
+}
+
+static void with_sampler(int (*use)(jitsampler *))
+{
+    if (!session_is_ours())
+        return;
+    int saved_errno = errno;
+    /* A handler that calls _exit() or exec() would otherwise come back in here. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    atomic_fetch_add(&sampler_users, 1);
+    use(atomic_load(&sampler));
+    atomic_fetch_sub(&sampler_users, 1);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = saved_errno;
+}
+
+void session_flush(void)
+{
+    with_sampler(jitsampler_flush);
+}
+
+void session_pause(void)
+{
+    int saved_errno = errno;
+    jitsampler *stopped = atomic_exchange(&sampler, NULL);
+    while (atomic_load(&sampler_users))
+        sched_yield();
+    jitsampler_stop(stopped, NULL);
+    errno = saved_errno;
+}
+
+void session_resume(void)
+{
+    int saved_errno = errno;
+    jitsampler *started;
+    if (options.path && jitsampler_start(&started, &options) == 0)
+        atomic_store(&sampler, started);
+    errno = saved_errno;
+}
+
+void session_restart_after_fork(void)
+{
+    owner = getpid();
+    atomic_store(&sampler_users, 0);
+    atomic_store(&host_threads, 1);
+    session_pause();
+    session_resume();
+}
+
+void session_expect_thread(void)
+{
+    atomic_fetch_add(&host_threads, 1);
+}
+
+void session_forget_thread(void)
+{
+    if (atomic_fetch_sub(&host_threads, 1) == 1 && session_is_ours())
+        session_pause();
+}
+
+static void on_thread_exit(void *unused)
+{
+    (void)unused;
+    session_forget_thread();
+}
+
+static void create_exit_key(void)
+{
+    pthread_key_create(&exit_key, on_thread_exit);
+}
+
+void session_enter_thread(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
+    pthread_setspecific(exit_key, &exit_key);
+    jitsampler_thread *thread;
+    jitsampler_register_thread(&thread, NULL);
+    /* Many programs start their workers with every signal blocked. */
+    sigset_t profiling;
+    sigemptyset(&profiling);
+    sigaddset(&profiling, SIGPROF);
+    pthread_sigmask(SIG_UNBLOCK, &profiling, NULL);
+}
+
+static const char *setting(const char *name, const char *otherwise)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+static bool read_sampling_settings(void)
+{
+    const char *mode = setting("JITSAMPLER_MODE", "cpu");
+    char *end;
+    unsigned long frequency = strtoul(setting("JITSAMPLER_FREQUENCY", "1000"), &end, 10);
+    if (*end || !frequency || frequency > SECOND / JITSAMPLER_MIN_PERIOD)
+        return false;
+    options.struct_size = sizeof options;
+    options.period = SECOND / frequency;
+    options.flags = JITSAMPLER_APPEND;
+    if (strcmp(mode, "wall") == 0)
+        options.flags |= JITSAMPLER_WALL_CLOCK;
+    if (strcmp(setting("JITSAMPLER_STACKS", "1"), "0") == 0)
+        options.flags |= JITSAMPLER_NO_STACKS;
+    return strcmp(mode, "wall") == 0 || strcmp(mode, "cpu") == 0;
+}
+
+static bool find_path(void)
+{
+    const char *given = setting("JITSAMPLER_OUTPUT", "perf.data");
+    if (*given != '/' && !getcwd(path, sizeof path))
+        return false;
+    size_t used = strlen(path);
+    int length = snprintf(path + used, sizeof path - used, "%s%s", used ? "/" : "", given);
+    return length > 0 && (size_t)length < sizeof path - used;
+}
+
+/* The first process replaces the file, and has its descendants add to it wherever they run. */
+static void become_first_process(void)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)))
+        unlink(path);
+    /* bash has a setenv() of its own, which is not ready before main(). */
+    int (*set)(const char *, const char *, int) =
+        __extension__(int (*)(const char *, const char *, int)) dlsym(RTLD_NEXT, "setenv");
+    set("JITSAMPLER_OUTPUT", path, 1);
+    set("JITSAMPLER_APPEND", "1", 1);
+}
+
+__attribute__((constructor)) static void begin(void)
+{
+    int saved_errno = errno;
+    if (read_sampling_settings() && find_path()) {
+        if (strcmp(setting("JITSAMPLER_APPEND", "0"), "0") == 0)
+            become_first_process();
+        options.path = path;
+        owner = getpid();
+        session_enter_thread();
+        session_resume();
+    }
+    errno = saved_errno;
+}
+
+/* Other threads may still run, so the sampler is not freed. */
+static int finish(jitsampler *running)
+{
+    jitsampler_set_period(running, JITSAMPLER_ON_DEMAND);
+    return jitsampler_flush(running);
+}
+
+__attribute__((destructor)) static void end(void)
+{
+    with_sampler(finish);
+}

@@ -1,0 +1,21 @@
+/* The one sampler of a process that has the library preloaded. */
+#ifndef LIBJITSAMPLER_PRELOAD_SESSION_H
+#define LIBJITSAMPLER_PRELOAD_SESSION_H
+
+#include <stdbool.h>
+
+/* False in a child of vfork() or of a bare clone(), which must leave the session alone. */
+bool session_is_ours(void);
+
+/* These keep errno. The first may be called from a signal handler. */
+void session_flush(void);
+void session_pause(void);
+void session_resume(void);
+void session_restart_after_fork(void);
+
+/* Before a thread is created, and then either on it or after the failure to create it. */
+void session_expect_thread(void);
+void session_enter_thread(void);
+void session_forget_thread(void);
+
+#endif

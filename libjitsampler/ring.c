@@ -1,0 +1,71 @@
+#include "libjitsampler/ring.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PREFIX_SIZE 8u
+#define IS_GAP 1u /* in a prefix: the rest of the ring was too short for the next record */
+
+static atomic_uint *prefix_at(uint8_t *place)
+{
+    return (atomic_uint *)(void *)place;
+}
+
+bool jsmp_ring_init(struct jsmp_ring *ring, size_t size)
+{
+    while (size & (size - 1))
+        size &= size - 1;
+    ring->size = size;
+    ring->bytes = calloc(1, size);
+    return ring->bytes != NULL;
+}
+
+void jsmp_ring_free(struct jsmp_ring *ring)
+{
+    free(ring->bytes);
+}
+
+void *jsmp_ring_reserve(struct jsmp_ring *ring, size_t size)
+{
+    size_t needed = PREFIX_SIZE + size;
+    for (;;) {
+        /* The tail is read first, so that it cannot be ahead of the head. */
+        size_t tail = atomic_load(&ring->tail);
+        size_t head = atomic_load(&ring->head);
+        size_t offset = head & (ring->size - 1);
+        size_t gap = ring->size - offset < needed ? ring->size - offset : 0;
+        bool fits = head - tail + gap + needed <= ring->size;
+        if (!fits && tail == atomic_load(&ring->tail))
+            return NULL;
+        if (!fits || !atomic_compare_exchange_weak(&ring->head, &head, head + gap + needed))
+            continue;
+        if (!gap)
+            return ring->bytes + offset + PREFIX_SIZE;
+        atomic_store_explicit(prefix_at(ring->bytes + offset), (unsigned)gap | IS_GAP,
+                              memory_order_release);
+        return ring->bytes + PREFIX_SIZE;
+    }
+}
+
+void jsmp_ring_commit(void *record, size_t size)
+{
+    atomic_store_explicit(prefix_at((uint8_t *)record - PREFIX_SIZE),
+                          (unsigned)(PREFIX_SIZE + size), memory_order_release);
+}
+
+void jsmp_ring_drain(struct jsmp_ring *ring, size_t head,
+                     void (*consume)(void *context, const void *record, size_t size), void *context)
+{
+    for (size_t tail = atomic_load(&ring->tail); tail != head;) {
+        uint8_t *place = ring->bytes + (tail & (ring->size - 1));
+        unsigned prefix = atomic_load_explicit(prefix_at(place), memory_order_acquire);
+        if (!prefix)
+            return;
+        size_t size = prefix & ~IS_GAP;
+        if (!(prefix & IS_GAP))
+            consume(context, place + PREFIX_SIZE, size - PREFIX_SIZE);
+        memset(place, 0, size);
+        tail += size;
+        atomic_store(&ring->tail, tail);
+    }
+}

@@ -1,0 +1,116 @@
+#include "libjitsampler/sigprof/handler.h"
+
+#include <errno.h>
+
+#include "libjitsampler/core.h"
+#include "libjitsampler/sigprof/context.h"
+#include "libjitsampler/target.h"
+
+/* A change goes to the next entry, so that a handler never reads one that is half written. */
+#define HOST_ACTION_COUNT 4u
+
+static struct sigaction host_actions[HOST_ACTION_COUNT];
+static atomic_uint host_action_index;
+static atomic_bool installed;
+
+static struct sigaction host_action(void)
+{
+    return host_actions[atomic_load(&host_action_index)];
+}
+
+static void set_host_action(const struct sigaction *action)
+{
+    unsigned next = (atomic_load(&host_action_index) + 1) % HOST_ACTION_COUNT;
+    host_actions[next] = *action;
+    atomic_store(&host_action_index, next);
+}
+
+/* The default action would end the process, and this may be our signal with its details lost. */
+static void pass_to_host(int number, siginfo_t *info, void *context)
+{
+    struct sigaction action = host_action();
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+        return;
+    sigset_t mask = ((const ucontext_t *)context)->uc_sigmask;
+    sigaddset(&mask, SIGPROF);
+    for (int other = 1; other < NSIG; other++)
+        if (sigismember(&action.sa_mask, other) == 1)
+            sigaddset(&mask, other);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+}
+
+/* The systems' types are signed or unsigned, and some are wider than an address. */
+#define AS_ADDRESSES(pc, sp, fp, link)                                                             \
+    {                                                                                              \
+        (uintptr_t)(pc), (uintptr_t)(sp), (uintptr_t)(fp), (uintptr_t)(link)                       \
+    }
+#define EXPAND(macro, ...) macro(__VA_ARGS__)
+
+static void on_sigprof(int number, siginfo_t *info, void *context)
+{
+    int saved_errno = errno;
+    jitsampler_thread *thread = jsmp_current_thread();
+    struct jsmp_signal signal = jsmp_identify_signal(info, thread);
+    if (thread) {
+        const ucontext_t *interrupted = context;
+        struct jitsampler_registers registers =
+            EXPAND(AS_ADDRESSES, REGISTERS(interrupted->uc_mcontext));
+        const struct jitsampler_registers *known = registers.sp ? &registers : NULL;
+        if (signal.expirations)
+            jsmp_serve_timer(thread, signal.slot, signal.expirations, known);
+        /* Also for the host's signal, into which the kernel may have merged ours. */
+        jsmp_serve_requests(thread, known);
+    }
+    errno = saved_errno;
+    if (!signal.is_ours)
+        pass_to_host(number, info, context);
+    errno = saved_errno;
+}
+
+int jsmp_interrupts_enable(void)
+{
+    struct sigaction ours = {.sa_sigaction = on_sigprof,
+                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    /* Another handler could longjmp out of a sample. Faults stay open for a runtime's walker. */
+    sigfillset(&ours.sa_mask);
+    sigdelset(&ours.sa_mask, SIGSEGV);
+    sigdelset(&ours.sa_mask, SIGBUS);
+    struct sigaction before;
+    if (sigaction(SIGPROF, NULL, &before) != 0)
+        return -errno;
+    /* A host that replaced our handler for a while may have put it back after we had stopped. */
+    if (before.sa_sigaction != on_sigprof)
+        set_host_action(&before);
+    if (sigaction(SIGPROF, &ours, NULL) != 0)
+        return -errno;
+    atomic_store(&installed, true);
+    return 0;
+}
+
+void jsmp_interrupts_disable(void)
+{
+    atomic_store(&installed, false);
+    struct sigaction present;
+    if (sigaction(SIGPROF, NULL, &present) != 0 || present.sa_sigaction != on_sigprof)
+        return;
+    /* Ignoring it discards what is pending on any thread, which the default action would kill. */
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    struct sigaction before = host_action();
+    sigaction(SIGPROF, &before, NULL);
+}
+
+bool jsmp_exchange_host_action(const struct sigaction *action, struct sigaction *old)
+{
+    if (!atomic_load(&installed))
+        return false;
+    struct sigaction before = host_action();
+    if (action)
+        set_host_action(action);
+    if (old)
+        *old = before;
+    return true;
+}

@@ -1,0 +1,195 @@
+/*
+ * Decides when each thread is sampled. Where the system has no timer that is good enough, one
+ * thread of ours wakes every period and interrupts those that are due.
+ *
+ * In CPU-time mode a thread runs up a debt as its CPU clock advances, and a sample pays it off.
+ * It is interrupted only while it runs, so a sleeper is neither woken nor charged.
+ */
+#include <errno.h>
+
+#include "libjitsampler/core.h"
+#include "libjitsampler/target.h"
+
+/* Periods of debt that are carried. The rest adds to the next sample's weight. */
+#define CARRIED_PERIODS 4
+/* Above this many threads, the idle ones take turns at having their clocks read. */
+#define IDLE_CHECKS_PER_TICK 64u
+#define IDLE_AFTER (20 * MILLISECOND)
+/* A request this old is not on its way: the thread has blocked our signal. */
+#define STUCK_PERIODS 8u
+#define MAX_REQUESTED (2 * SECOND)
+
+static struct {
+    struct jsmp_worker *worker;
+    struct jsmp_event *wake;
+    struct jsmp_event *started;
+    bool stopping;
+    uint32_t random;
+} ticker;
+
+void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
+{
+    atomic_size_t *requested = &thread->tracks[sampler->slot].requested;
+    if (weight > MAX_REQUESTED)
+        weight = MAX_REQUESTED;
+    if (atomic_load(requested) + weight > MAX_REQUESTED)
+        atomic_fetch_add(&sampler->lost, 1);
+    else
+        atomic_fetch_add(requested, (size_t)weight);
+    if (!jsmp_target_interrupt(thread) && atomic_exchange(requested, 0))
+        atomic_fetch_add(&sampler->lost, 1);
+}
+
+static void charge_cpu_time(jitsampler *sampler, jitsampler_thread *thread, int64_t period,
+                            uint64_t now)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    uint64_t cpu_time = jsmp_target_cpu_time(thread);
+    if (cpu_time > track->cpu_time) {
+        track->debt += (int64_t)(cpu_time - track->cpu_time);
+        track->cpu_time = cpu_time;
+        track->last_progress = now;
+    }
+    uint64_t slack = 2 * jsmp_cpu_time_step();
+    if (track->debt < period / 2 || now - track->last_progress > slack ||
+        !jsmp_target_is_running(thread, cpu_time))
+        return;
+    int64_t excess = track->debt - period - CARRIED_PERIODS * period - (int64_t)slack;
+    int64_t weight = period + (excess > 0 ? excess : 0);
+    track->debt -= weight;
+    jsmp_request_sample(sampler, thread, (uint64_t)weight);
+}
+
+/* From 3/4 to 5/4 of the period, so as not to fall in step with something that the program does. */
+static uint64_t vary(uint64_t period)
+{
+    ticker.random = ticker.random * 1664525u + 1013904223u;
+    return period - period / 4 + (period / 2 * (ticker.random >> 16) >> 16);
+}
+
+static void tick(jitsampler *sampler, uint64_t now)
+{
+    uint64_t period = atomic_load(&sampler->period);
+    bool wall_clock = sampler->flags & JITSAMPLER_WALL_CLOCK;
+    uint64_t periods = 1 + (now - sampler->next_tick) / period;
+    size_t stride = 1 + sampler->ticked_threads / IDLE_CHECKS_PER_TICK;
+    size_t turn = sampler->tick_count++;
+    for (jitsampler_thread *thread = jsmp_threads; thread; thread = thread->next) {
+        const struct jsmp_track *track = &thread->tracks[sampler->slot];
+        if (!track->ticked)
+            continue;
+        if (wall_clock)
+            jsmp_request_sample(sampler, thread, periods * period);
+        else if (turn++ % stride == 0 || now - track->last_progress < IDLE_AFTER)
+            charge_cpu_time(sampler, thread, (int64_t)period, now);
+    }
+    sampler->next_tick += (periods - 1) * period + (wall_clock ? period : vary(period));
+}
+
+/* Returns when to come back. There is always a pause, so that others get the registry lock. */
+static uint64_t tick_all(void)
+{
+    uint64_t next = NEVER;
+    uint64_t start = jsmp_now();
+    for (unsigned slot = 0; slot < JITSAMPLER_MAX_SAMPLERS; slot++) {
+        jitsampler *sampler = atomic_load(&jsmp_slots[slot].sampler);
+        if (!sampler || !sampler->ticked_threads)
+            continue;
+        if (sampler->next_tick <= start)
+            tick(sampler, start);
+        if (sampler->next_tick < next)
+            next = sampler->next_tick;
+    }
+    uint64_t end = jsmp_now();
+    uint64_t earliest = end + (end - start) / 4;
+    return next > earliest ? next : earliest;
+}
+
+static void run_ticker(void *unused)
+{
+    (void)unused;
+    jsmp_worker_settle_in("jitsampler-tick", true);
+    jsmp_event_set(ticker.started);
+    jsmp_lock(LOCK_REGISTRY);
+    while (!ticker.stopping) {
+        uint64_t next = tick_all();
+        jsmp_unlock(LOCK_REGISTRY);
+        jsmp_event_wait(ticker.wake, next);
+        jsmp_lock(LOCK_REGISTRY);
+    }
+    jsmp_unlock(LOCK_REGISTRY);
+}
+
+void jsmp_ticker_forget(void)
+{
+    ticker.worker = NULL;
+    ticker.wake = NULL;
+    ticker.started = NULL;
+}
+
+static void free_ticker(void)
+{
+    jsmp_event_destroy(ticker.wake);
+    jsmp_event_destroy(ticker.started);
+    jsmp_ticker_forget();
+}
+
+int jsmp_ticker_start(void)
+{
+    ticker.stopping = false;
+    ticker.random = (uint32_t)jsmp_now();
+    ticker.wake = jsmp_event_create();
+    ticker.started = jsmp_event_create();
+    int result = ticker.wake && ticker.started ? jsmp_worker_start(&ticker.worker, run_ticker, NULL)
+                                               : -ENOMEM;
+    if (result)
+        free_ticker();
+    else
+        jsmp_event_wait(ticker.started, NEVER);
+    return result;
+}
+
+void jsmp_ticker_stop(void)
+{
+    jsmp_lock(LOCK_REGISTRY);
+    ticker.stopping = true;
+    jsmp_unlock(LOCK_REGISTRY);
+    jsmp_event_set(ticker.wake);
+    jsmp_worker_join(ticker.worker);
+    free_ticker();
+}
+
+void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    uint64_t period = atomic_load(&sampler->period);
+    if (!period)
+        return;
+    atomic_store(&track->has_timer, true);
+    if (jsmp_target_start_timer(thread, sampler->slot, sampler->flags & JITSAMPLER_WALL_CLOCK,
+                                period))
+        return;
+    atomic_store(&track->has_timer, false);
+    track->ticked = true;
+    track->cpu_time = jsmp_target_cpu_time(thread);
+    track->last_progress = jsmp_now();
+    /* A head start at random gives a thread that lives for less than a period its fair chance. */
+    track->debt = 2 * ((int64_t)vary(period) - (int64_t)period);
+    if (sampler->ticked_threads++ == 0) {
+        sampler->next_tick = track->last_progress + vary(period) / 2;
+        jsmp_event_set(ticker.wake);
+    }
+}
+
+void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    if (atomic_exchange(&track->has_timer, false))
+        jsmp_target_stop_timer(thread, sampler->slot);
+    if (track->ticked)
+        sampler->ticked_threads--;
+    track->ticked = false;
+    size_t period = atomic_load(&sampler->period);
+    if (period && atomic_load(&track->requested) / period >= STUCK_PERIODS)
+        atomic_fetch_add(&sampler->lost, atomic_exchange(&track->requested, 0) / period);
+}

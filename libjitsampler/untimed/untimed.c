@@ -1,0 +1,20 @@
+/* For systems whose threads are all sampled by the ticker, under the names they registered with. */
+#include "libjitsampler/target.h"
+
+bool jsmp_target_start_timer(jitsampler_thread *thread, unsigned slot, bool wall_clock,
+                             uint64_t period)
+{
+    (void)thread, (void)slot, (void)wall_clock, (void)period;
+    return false;
+}
+
+void jsmp_target_stop_timer(jitsampler_thread *thread, unsigned slot)
+{
+    (void)thread, (void)slot;
+}
+
+bool jsmp_target_recheck_name(char name[THREAD_NAME_SIZE])
+{
+    (void)name;
+    return false;
+}

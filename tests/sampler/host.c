@@ -1,0 +1,203 @@
+/* A program that knows nothing of the sampler, for preloading.    host SCENE [ARGUMENT]... */
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include "tests/sampler/spin.h"
+
+#define SHARE MILLISECONDS(100)
+#define SKIPPED 77
+
+SPINNER(in_main)
+SPINNER(in_thread)
+SPINNER(in_c11_thread)
+SPINNER(in_forked_child)
+SPINNER(in_spawned_child)
+SPINNER(before_exec)
+
+static char **words;
+
+static void *run_thread(void *unused)
+{
+    in_thread(SHARE);
+    return unused;
+}
+
+static int run_c11_thread(void *unused)
+{
+    (void)unused;
+    in_c11_thread(SHARE);
+    return 42;
+}
+
+static void wait_for(pid_t child)
+{
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void family(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, run_thread, NULL) == 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    thrd_t c11_thread;
+    int result;
+    REQUIRE(thrd_create(&c11_thread, run_c11_thread, NULL) == thrd_success);
+    REQUIRE(thrd_join(c11_thread, &result) == thrd_success && result == 42);
+    REQUIRE(pthread_join(thread, NULL) == 0 && chdir("/") == 0);
+
+    pid_t child = fork();
+    if (child == 0) {
+        in_forked_child(SHARE);
+        _exit(0);
+    }
+    wait_for(child);
+    static char scene[] = "spawned";
+    char *command[] = {words[0], scene, NULL};
+    REQUIRE(posix_spawn(&child, words[0], NULL, NULL, command, environ) == 0);
+    wait_for(child);
+    in_main(SHARE);
+}
+
+static void spawned(void)
+{
+    before_exec(SHARE);
+    static char scene[] = "executed";
+    execv(words[0], (char *[]){words[0], scene, NULL});
+    abort();
+}
+
+static void executed(void)
+{
+    in_spawned_child(SHARE);
+}
+
+/* execl() goes past the preload library, with a signal pending that the new program inherits. */
+static void exec_with_signal_pending(void)
+{
+    sigset_t profiling;
+    sigset_t pending;
+    sigemptyset(&profiling);
+    sigaddset(&profiling, SIGPROF);
+    sigprocmask(SIG_BLOCK, &profiling, NULL);
+    do
+        in_main(MILLISECONDS(2));
+    while (sigpending(&pending) == 0 && !sigismember(&pending, SIGPROF));
+    unsetenv("LD_PRELOAD");
+    execl(words[0], words[0], "unblock", (char *)NULL);
+    abort();
+}
+
+static void unblock(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static void block_signals(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    in_thread(SHARE);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    in_main(SHARE);
+}
+
+static void close_everything(void)
+{
+    closefrom(3);
+    for (int fd = 3; fd < 20; fd++)
+        REQUIRE(open("own-file", O_RDWR | O_CREAT, 0600) == fd);
+    in_main(3 * SHARE);
+    struct stat status;
+    REQUIRE(fstat(3, &status) == 0 && status.st_size == 0);
+}
+
+static volatile sig_atomic_t own_signals;
+
+static void on_own_signal(int number)
+{
+    (void)number;
+    own_signals++;
+}
+
+static void use_sigprof(void)
+{
+    REQUIRE(signal(SIGPROF, SIG_DFL) == SIG_DFL);
+    in_main(SHARE);
+    struct sigaction old;
+    REQUIRE(sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_own_signal}, &old) == 0);
+    REQUIRE(old.sa_handler == SIG_DFL);
+    in_main(SHARE);
+    REQUIRE(own_signals == 0);
+    setitimer(ITIMER_PROF, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
+    in_main(SHARE);
+    setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+    REQUIRE(own_signals >= 2 && own_signals <= 30);
+}
+
+static void leave_main_early(void)
+{
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, run_thread, NULL) == 0);
+    pthread_exit(NULL);
+}
+
+static void swap_libraries(void)
+{
+    for (int turn = 0; turn < 20; turn++) {
+        void *plugin = dlopen(words[2 + turn % 2], RTLD_NOW);
+        REQUIRE(plugin);
+        const char *name = turn % 2 ? "second_plugin" : "first_plugin";
+        ((void (*)(uint64_t))dlsym(plugin, name))(MILLISECONDS(turn % 2 ? 5 : 15));
+        dlclose(plugin);
+    }
+}
+
+static void enter_user_namespace(void)
+{
+    if (unshare(CLONE_NEWUSER) != 0)
+        exit(SKIPPED);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*play)(void);
+    } scenes[] = {
+        {"family", family},
+        {"spawned", spawned},
+        {"executed", executed},
+        {"exec-with-signal-pending", exec_with_signal_pending},
+        {"unblock", unblock},
+        {"block-signals", block_signals},
+        {"close-everything", close_everything},
+        {"use-sigprof", use_sigprof},
+        {"leave-main-early", leave_main_early},
+        {"swap-libraries", swap_libraries},
+        {"enter-user-namespace", enter_user_namespace},
+    };
+    words = argv;
+    for (size_t i = 0; argc >= 2 && i < sizeof scenes / sizeof *scenes; i++)
+        if (strcmp(argv[1], scenes[i].name) == 0) {
+            scenes[i].play();
+            return 0;
+        }
+    return 2;
+}
