@@ -31,6 +31,13 @@ uint32_t string_set_add(struct string_set *set, const char *text)
     return number;
 }
 
+void string_set_prefetch(const struct string_set *set, const char *text)
+{
+    struct table_probe probe = table_probe(&set->table, hash_bytes(0, text, strlen(text)));
+    if (set->table.capacity)
+        __builtin_prefetch(&set->table.slots[probe.position]);
+}
+
 void string_set_free(struct string_set *set)
 {
     ARRAY_FOR_EACH(text, &set->strings)

@@ -14,6 +14,8 @@ struct string_set {
 uint32_t string_set_add(struct string_set *set, const char *text);
 /* NO_INDEX if it was never added. */
 uint32_t string_set_find(const struct string_set *set, const char *text);
+/* In a large set, calling this a little before either of those hides their wait for memory. */
+void string_set_prefetch(const struct string_set *set, const char *text);
 void string_set_free(struct string_set *set);
 
 #endif

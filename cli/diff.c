@@ -123,14 +123,15 @@ static int compare(struct dump_tool *tool, const struct request *request, struct
     warnings_merge(&tool->warnings, &old->warnings);
     warnings_merge(&tool->warnings, &new->warnings);
     struct diff diff;
-    diff_compute(&diff, &old->summary, &new->summary, &request->limits);
+    diff_compute(&diff, &old->summary, &new->summary, &request->limits,
+                 tool->wants_json ? SIZE_MAX : request->top);
     dump_tool_begin_output(tool, "jitdump-diff");
     if (tool->wants_json)
         diff_json(&diff, &tool->json);
     else if (request->markdown)
-        diff_print_markdown(&diff, request->top, stdout);
+        diff_print_markdown(&diff, stdout);
     else
-        diff_print(&diff, request->top, stdout);
+        diff_print(&diff, stdout);
     free(diff.functions.items);
     return dump_tool_finish(tool, diff_passed(&diff));
 }

@@ -46,22 +46,22 @@ static uint64_t parse_address(const struct arguments *arguments)
     return address;
 }
 
-static bool take_selection(struct selection *selection, const struct arguments *arguments, int key)
+static bool take_filter(struct function_filter *filter, const struct arguments *arguments, int key)
 {
     switch (key) {
     case KEY_NAME:
-        selection->name_part = arguments->value;
+        filter->name_part = arguments->value;
         return true;
     case KEY_MATCH:
-        arguments_pattern(arguments, &selection->patterns);
+        arguments_pattern(arguments, &filter->patterns);
         return true;
     case KEY_ADDRESS:
-        selection->by_address = true;
-        selection->address = parse_address(arguments);
+        filter->by_address = true;
+        filter->address = parse_address(arguments);
         return true;
     case KEY_PID:
-        selection->by_pid = true;
-        selection->pid = (uint32_t)arguments_unsigned(arguments, 0, UINT32_MAX);
+        filter->by_pid = true;
+        filter->pid = (uint32_t)arguments_unsigned(arguments, 0, UINT32_MAX);
         return true;
     default:
         return false;
@@ -69,7 +69,7 @@ static bool take_selection(struct selection *selection, const struct arguments *
 }
 
 int dump_tool_next_option(struct dump_tool *tool, struct arguments *arguments,
-                          struct selection *selection)
+                          struct function_filter *filter)
 {
     for (;;) {
         int key = arguments_next(arguments);
@@ -83,7 +83,7 @@ int dump_tool_next_option(struct dump_tool *tool, struct arguments *arguments,
             tool->options.line_bias = strcmp(arguments->value, "auto") == 0
                                           ? LINE_BIAS_DETECT
                                           : (int64_t)arguments_unsigned(arguments, 0, UINT16_MAX);
-        else if (!selection || !take_selection(selection, arguments, key))
+        else if (!filter || !take_filter(filter, arguments, key))
             return key;
     }
 }

@@ -4,8 +4,8 @@
 
 #include "cli/command.h"
 #include "cli/messages.h"
+#include "inspect/function_filter.h"
 #include "inspect/listing.h"
-#include "inspect/selection.h"
 
 enum {
     KEY_JSON = FIRST_LONG_KEY,
@@ -26,7 +26,7 @@ enum {
     {'q', "quiet", NULL, "print no warnings"}, \
     {'v', "verbose", NULL, "print more cases of each warning"}
 
-#define SELECTION_OPTIONS \
+#define FILTER_OPTIONS \
     {KEY_NAME, "name", "TEXT", "only functions with this text in their name"}, \
     {KEY_MATCH, "match", "REGEX", "only functions whose name matches; may be repeated"}, \
     {KEY_ADDRESS, "address", "ADDRESS", "only code that covers this hexadecimal address"}, \
@@ -44,9 +44,9 @@ struct dump_tool {
 };
 
 struct dump_tool dump_tool_defaults(void);
-/* Like arguments_next(), but deals with the options above. `selection` may be NULL. */
+/* Like arguments_next(), but deals with the options above. `filter` may be NULL. */
 int dump_tool_next_option(struct dump_tool *tool, struct arguments *arguments,
-                          struct selection *selection);
+                          struct function_filter *filter);
 
 /* These take the last option's value, or exit. The second takes names with commas between. */
 void arguments_pattern(const struct arguments *arguments, struct patterns *patterns);

@@ -10,7 +10,7 @@ enum {
 
 static const struct command_option options[] = {
     {'o', "output", "DIR", "where to put the images; required"},
-    SELECTION_OPTIONS,
+    FILTER_OPTIONS,
     {KEY_CLASS, "class", "32|64", "the images' ELF class (the machine's, or else 64)"},
     DUMP_TOOL_OPTIONS,
     {0},
@@ -40,10 +40,10 @@ static int run(struct arguments *arguments)
 {
     static const char *const classes[] = {"32", "64"};
     struct dump_tool tool = dump_tool_defaults();
-    struct selection selection = {0};
-    struct extraction extraction = {.selection = &selection};
+    struct function_filter filter = {0};
+    struct extraction extraction = {.filter = &filter};
     bool class_given = false;
-    for (int key; (key = dump_tool_next_option(&tool, arguments, &selection));) {
+    for (int key; (key = dump_tool_next_option(&tool, arguments, &filter));) {
         if (key == KEY_CLASS)
             extraction.is_64_bit = arguments_choice(arguments, classes, LENGTH_OF(classes));
         else
@@ -62,7 +62,7 @@ static int run(struct arguments *arguments)
     }
     extraction_free(&extraction);
     dump_close(dump);
-    patterns_free(&selection.patterns);
+    patterns_free(&filter.patterns);
     return status;
 }
 

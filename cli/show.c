@@ -23,7 +23,7 @@ static const struct command_option options[] = {
     {KEY_KIND, "kind", "KIND,...",
      "only these: load, move, debug, close, unwind, producer,\n"
      "inline-tree, entry-counts, filler, extension, unknown"},
-    SELECTION_OPTIONS,
+    FILTER_OPTIONS,
     {KEY_SINCE, "since", "TIME", "only records from this time on"},
     {KEY_UNTIL, "until", "TIME", "only records up to this time"},
     {KEY_TIME, "time", "TIME", "say what was at --address at this time, or at the 'end'"},
@@ -89,12 +89,12 @@ static void take_option(struct request *request, const struct arguments *argumen
 static void settle(struct request *request, const struct arguments *arguments)
 {
     struct show_options *show = &request->show;
-    const struct selection *selection = &show->selection;
-    if (request->is_lookup && !selection->by_address)
+    const struct function_filter *filter = &show->filter;
+    if (request->is_lookup && !filter->by_address)
         usage_error(arguments, "--time needs --address; for a span, use --since and --until");
     if (request->is_lookup &&
         (show->kinds || show->since || show->until != UINT64_MAX || show->normalised ||
-         selection->name_part || selection->patterns.list.count))
+         filter->name_part || filter->patterns.list.count))
         usage_error(arguments, "--time goes with no filter but --address and --pid");
     if (show->normalised && show->bytes)
         usage_error(arguments, "--bytes does not go with --normalise, since code holds addresses");
@@ -111,13 +111,13 @@ static int show(struct dump_tool *tool, const struct request *request, const cha
     struct dump *dump = dump_tool_open(tool, path);
     if (!dump)
         return STATUS_FAILED;
-    const struct selection *selection = &request->show.selection;
+    const struct function_filter *filter = &request->show.filter;
     dump_tool_begin_output(tool, request->is_lookup ? "jitdump-lookup" : "jitdump-show");
     if (!request->is_lookup)
         show_dump(dump, &request->show, &tool->listing, &tool->warnings);
-    else if (!lookup_address(dump, selection, request->time, &tool->listing, &tool->warnings) &&
+    else if (!lookup_address(dump, filter, request->time, &tool->listing, &tool->warnings) &&
              !tool->wants_json)
-        printf("no code was at 0x%" PRIx64 " at that time\n", selection->address);
+        printf("no code was at 0x%" PRIx64 " at that time\n", filter->address);
     dump_close(dump);
     /* Warnings hold paths and offsets, which have no place in a golden file. */
     if (request->show.normalised && tool->wants_json) {
@@ -131,12 +131,12 @@ static int run(struct arguments *arguments)
 {
     struct dump_tool tool = dump_tool_defaults();
     struct request request = {.show.until = UINT64_MAX};
-    for (int key; (key = dump_tool_next_option(&tool, arguments, &request.show.selection));)
+    for (int key; (key = dump_tool_next_option(&tool, arguments, &request.show.filter));)
         take_option(&request, arguments, key);
     arguments_expect(arguments, 1);
     settle(&request, arguments);
     int status = show(&tool, &request, arguments->words[0]);
-    patterns_free(&request.show.selection.patterns);
+    patterns_free(&request.show.filter.patterns);
     patterns_free(&request.show.strip);
     return status;
 }

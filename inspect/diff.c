@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define PREFETCH_DISTANCE 8u
+
 const char *const change_names[CHANGE_COUNT] = {
     [CHANGE_ADDED] = "added",
     [CHANGE_REMOVED] = "removed",
@@ -71,24 +73,6 @@ static unsigned find_changes(struct changed_function *function)
     return changes;
 }
 
-static void compare_function(struct diff *diff, const char *name, const struct code_totals *old,
-                             const struct code_totals *new)
-{
-    const struct diff_limits *limits = &diff->limits;
-    struct changed_function function = {.name = name, .old = old, .new = new};
-    function.changes = find_changes(&function);
-    if (!function.changes)
-        return;
-    function.over_limit = function.changes & limits->forbidden ||
-                          (function.changes >> CHANGE_GROWN & 1 &&
-                           function.new_size - function.old_size > limits->slack &&
-                           exceeds(function.old_size, function.new_size, limits->function_growth));
-    diff->functions_over_limit += function.over_limit;
-    for (unsigned change = 0; change < CHANGE_COUNT; change++)
-        diff->counts[change] += function.changes >> change & 1;
-    *ARRAY_PUSH(&diff->functions) = function;
-}
-
 static uint64_t bytes_changed(const struct changed_function *function)
 {
     return max_u64(function->old_size, function->new_size) -
@@ -106,14 +90,54 @@ static int compare_importance(const void *first, const void *second)
     return strcmp(a->name, b->name);
 }
 
-void diff_compute(struct diff *diff, const struct summary *old, const struct summary *new,
-                  const struct diff_limits *limits)
+static void trim(struct diff *diff)
 {
-    *diff = (struct diff){.old = old, .new = new, .limits = *limits};
+    ARRAY_SORT(&diff->functions, compare_importance);
+    diff->functions.count =
+        (size_t)min_u64(diff->functions.count, max_u64(diff->top, diff->functions_over_limit));
+}
+
+/* Trims now and then, so that a million changes are never sorted for the sake of fifty. */
+static void list_function(struct diff *diff, const struct changed_function *function)
+{
+    bool trimmed = diff->changed++ > diff->functions.count;
+    if (!function->over_limit &&
+        (diff->functions_over_limit >= diff->top ||
+         (trimmed && compare_importance(function, &diff->functions.items[diff->top - 1]) > 0)))
+        return;
+    *ARRAY_PUSH(&diff->functions) = *function;
+    if (!function->over_limit && diff->functions.count / 2 > diff->top)
+        trim(diff);
+}
+
+static void compare_function(struct diff *diff, const char *name, const struct code_totals *old,
+                             const struct code_totals *new)
+{
+    const struct diff_limits *limits = &diff->limits;
+    struct changed_function function = {.name = name, .old = old, .new = new};
+    function.changes = find_changes(&function);
+    if (!function.changes)
+        return;
+    function.over_limit = function.changes & limits->forbidden ||
+                          (function.changes >> CHANGE_GROWN & 1 &&
+                           function.new_size - function.old_size > limits->slack &&
+                           exceeds(function.old_size, function.new_size, limits->function_growth));
+    diff->functions_over_limit += function.over_limit;
+    for (unsigned change = 0; change < CHANGE_COUNT; change++)
+        diff->counts[change] += function.changes >> change & 1;
+    list_function(diff, &function);
+}
+
+void diff_compute(struct diff *diff, const struct summary *old, const struct summary *new,
+                  const struct diff_limits *limits, size_t top)
+{
+    *diff = (struct diff){.old = old, .new = new, .limits = *limits, .top = top};
     diff->total_over_limit = exceeds(old->total.bytes, new->total.bytes, limits->total_growth);
     bool *matched = memory_zeroed(old->functions.count, sizeof *matched);
     for (size_t i = 0; i < new->functions.count; i++) {
         const char *name = new->names.strings.items[i];
+        if (i + PREFETCH_DISTANCE < new->functions.count)
+            string_set_prefetch(&old->names, new->names.strings.items[i + PREFETCH_DISTANCE]);
         uint32_t number = string_set_find(&old->names, name);
         if (number != NO_INDEX)
             matched[number] = true;
@@ -124,5 +148,5 @@ void diff_compute(struct diff *diff, const struct summary *old, const struct sum
         if (!matched[i])
             compare_function(diff, old->names.strings.items[i], &old->functions.items[i], NULL);
     free(matched);
-    ARRAY_SORT(&diff->functions, compare_importance);
+    trim(diff);
 }

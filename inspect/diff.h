@@ -39,15 +39,17 @@ struct changed_function {
 struct diff {
     const struct summary *old, *new;
     struct diff_limits limits;
+    size_t top;
     ARRAY(struct changed_function) functions; /* those over a limit, then by bytes changed */
+    size_t changed;                           /* listed or not */
     uint64_t counts[CHANGE_COUNT];
     uint64_t functions_over_limit;
     bool total_over_limit;
 };
 
-/* Free `functions.items` when done. */
+/* Lists `top` functions, or more if more are over a limit. Free `functions.items` when done. */
 void diff_compute(struct diff *diff, const struct summary *old, const struct summary *new,
-                  const struct diff_limits *limits);
+                  const struct diff_limits *limits, size_t top);
 
 static inline bool diff_passed(const struct diff *diff)
 {
@@ -57,9 +59,8 @@ static inline bool diff_passed(const struct diff *diff)
 /* In percent; infinite from nothing to something. */
 double growth_percent(uint64_t old, uint64_t new);
 
-/* The first two list `top` functions, and besides those, text lists all that are over a limit. */
-void diff_print(const struct diff *diff, size_t top, FILE *out);
-void diff_print_markdown(const struct diff *diff, size_t top, FILE *out);
+void diff_print(const struct diff *diff, FILE *out);
+void diff_print_markdown(const struct diff *diff, FILE *out);
 void diff_json(const struct diff *diff, struct json *json);
 
 #endif

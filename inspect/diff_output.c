@@ -68,7 +68,7 @@ static void print_counts(const struct diff *diff, FILE *out)
             fprintf(out, "%s%" PRIu64 " %s", separator, diff->counts[change], change_names[change]);
             separator = ", ";
         }
-    if (diff->functions.count)
+    if (diff->changed)
         fputs(".\n", out);
     else
         fputs(totals_differ(diff) ? "Only the totals differ.\n" : "No difference.\n", out);
@@ -86,7 +86,7 @@ static void print_failures(const struct diff *diff, const char *prefix, FILE *ou
                 diff->functions_over_limit, plural(diff->functions_over_limit));
 }
 
-void diff_print(const struct diff *diff, size_t top, FILE *out)
+void diff_print(const struct diff *diff, FILE *out)
 {
     struct total_row rows[TOTAL_ROWS];
     char cell[CELL_SIZE];
@@ -95,7 +95,7 @@ void diff_print(const struct diff *diff, size_t top, FILE *out)
     for (size_t i = 0; i < TOTAL_ROWS; i++)
         fprintf(out, "%-15s %12" PRIu64 " %12" PRIu64 " %9s\n", rows[i].label, rows[i].old,
                 rows[i].new, format_growth(cell, rows[i].old, rows[i].new));
-    size_t shown = (size_t)min_u64(diff->functions.count, max_u64(top, diff->functions_over_limit));
+    size_t shown = diff->functions.count;
     if (shown)
         fprintf(out, "\n%-4s %-18s %18s %9s %10s  name\n", "", "", "bytes", "change", "loads");
     for (size_t i = 0; i < shown; i++) {
@@ -107,8 +107,8 @@ void diff_print(const struct diff *diff, size_t top, FILE *out)
         text_print_plain(out, function->name);
         putc('\n', out);
     }
-    if (shown < diff->functions.count)
-        fprintf(out, "     (and %zu more; --top lists more)\n", diff->functions.count - shown);
+    if (shown < diff->changed)
+        fprintf(out, "     (and %zu more; --top lists more)\n", diff->changed - shown);
     putc('\n', out);
     print_counts(diff, out);
     print_failures(diff, "Failed: ", out);
@@ -136,7 +136,7 @@ static void print_markdown_name(const char *name, FILE *out)
     free(plain);
 }
 
-void diff_print_markdown(const struct diff *diff, size_t top, FILE *out)
+void diff_print_markdown(const struct diff *diff, FILE *out)
 {
     struct total_row rows[TOTAL_ROWS];
     char cell[CELL_SIZE];
@@ -149,7 +149,7 @@ void diff_print_markdown(const struct diff *diff, size_t top, FILE *out)
     for (size_t i = 0; i < TOTAL_ROWS; i++)
         fprintf(out, "| %s | %" PRIu64 " | %" PRIu64 " | %s |\n", rows[i].label, rows[i].old,
                 rows[i].new, format_growth(cell, rows[i].old, rows[i].new));
-    size_t shown = (size_t)min_u64(diff->functions.count, top);
+    size_t shown = (size_t)min_u64(diff->functions.count, diff->top);
     if (shown)
         fputs("\n| Function | What | Bytes | Change | Loads |\n|---|---|--:|--:|--:|\n", out);
     for (size_t i = 0; i < shown; i++) {
@@ -161,8 +161,8 @@ void diff_print_markdown(const struct diff *diff, size_t top, FILE *out)
         fprintf(out, " | %s%s | %s | %s | %s |\n", function->over_limit ? "**Failed:** " : "",
                 cells.changes, cells.sizes, cells.growth, cells.loads);
     }
-    if (shown < diff->functions.count)
-        fprintf(out, "\nAnd %zu more.\n", diff->functions.count - shown);
+    if (shown < diff->changed)
+        fprintf(out, "\nAnd %zu more.\n", diff->changed - shown);
 }
 
 static void json_side(struct json *json, const char *key, const struct code_totals *totals,

@@ -2,8 +2,8 @@
 #ifndef INSPECT_EXTRACT_H
 #define INSPECT_EXTRACT_H
 
+#include "inspect/function_filter.h"
 #include "inspect/listing.h"
-#include "inspect/selection.h"
 
 struct extracted {
     const struct dump_load *load;
@@ -13,7 +13,7 @@ struct extracted {
 /* Set the first four fields, and the rest to zeros. */
 struct extraction {
     const struct dump *dump;
-    const struct selection *selection;
+    const struct function_filter *filter;
     const char *directory; /* made if need be; images of the same name in it are replaced */
     bool is_64_bit;
     ARRAY(struct extracted) images;

@@ -107,14 +107,14 @@ static void drop_moved(const struct dump *dump, uint64_t time, struct number_map
     }
 }
 
-size_t lookup_address(const struct dump *dump, const struct selection *selection, uint64_t time,
+size_t lookup_address(const struct dump *dump, const struct function_filter *filter, uint64_t time,
                       struct listing *listing, struct warnings *warnings)
 {
     struct number_map latest = {0}; /* by pid */
     for (uint64_t number = 1; number <= dump->loads.count + dump->moves.count; number++) {
         struct placement one = placement_of(dump, number);
-        if (one.time > time || selection->address - one.address >= one.size ||
-            (selection->by_pid && one.pid != selection->pid))
+        if (one.time > time || filter->address - one.address >= one.size ||
+            (filter->by_pid && one.pid != filter->pid))
             continue;
         uint64_t *best = number_map_at(&latest, one.pid, 0);
         if (!*best || is_later(one, placement_of(dump, *best)))
@@ -125,7 +125,7 @@ size_t lookup_address(const struct dump *dump, const struct selection *selection
     listing_begin_list(listing, "code");
     ARRAY_FOR_EACH(entry, &latest.entries)
         if (entry->value) {
-            show_placement(dump, placement_of(dump, entry->value), selection->address, listing,
+            show_placement(dump, placement_of(dump, entry->value), filter->address, listing,
                            warnings);
             count++;
         }

@@ -2,11 +2,11 @@
 #ifndef INSPECT_LOOKUP_H
 #define INSPECT_LOOKUP_H
 
+#include "inspect/function_filter.h"
 #include "inspect/listing.h"
-#include "inspect/selection.h"
 
-/* Lists, for each process, the code at the selection's address. Returns how many have some. */
-size_t lookup_address(const struct dump *dump, const struct selection *selection, uint64_t time,
+/* Lists, for each process, the code at the filter's address. Returns how many have some. */
+size_t lookup_address(const struct dump *dump, const struct function_filter *filter, uint64_t time,
                       struct listing *listing, struct warnings *warnings);
 
 #endif

@@ -81,18 +81,18 @@ static bool is_wanted(const struct shower *shower, const struct dump_record *rec
                       const struct dump_load *load)
 {
     const struct show_options *options = shower->options;
-    const struct selection *selection = &options->selection;
+    const struct function_filter *filter = &options->filter;
     if (!(options->kinds >> record->kind & 1) || record->time < options->since ||
         record->time > options->until || (options->normalised && record->kind == RECORD_FILLER))
         return false;
-    if (selection_is_everything(selection))
+    if (filter_takes_everything(filter))
         return true;
     if (record->kind != RECORD_MOVE)
-        return load && selection_takes_load(selection, shower->dump, load);
-    return (!selection->by_pid || record->move.pid == selection->pid) &&
-           (selection_covers(selection, record->move.old_address, record->move.code_size) ||
-            selection_covers(selection, record->move.new_address, record->move.code_size)) &&
-           selection_takes_name(selection, load ? dump_load_name(shower->dump, load) : "");
+        return load && filter_takes_load(filter, shower->dump, load);
+    return (!filter->by_pid || record->move.pid == filter->pid) &&
+           (filter_covers(filter, record->move.old_address, record->move.code_size) ||
+            filter_covers(filter, record->move.new_address, record->move.code_size)) &&
+           filter_takes_name(filter, load ? dump_load_name(shower->dump, load) : "");
 }
 
 static void show_name(struct shower *shower, const struct dump_load *load)
@@ -367,7 +367,7 @@ void show_dump(const struct dump *dump, const struct show_options *options, stru
                             .warnings = warnings,
                             .frames = frame_reader_create()};
     find_owners(&shower);
-    bool filtered = !selection_is_everything(&options->selection) || options->since ||
+    bool filtered = !filter_takes_everything(&options->filter) || options->since ||
                     options->until != UINT64_MAX || options->kinds != ALL_RECORD_KINDS;
     if (listing->json || !filtered)
         show_header(&shower);

@@ -2,14 +2,14 @@
 #ifndef INSPECT_SHOW_H
 #define INSPECT_SHOW_H
 
+#include "inspect/function_filter.h"
 #include "inspect/listing.h"
-#include "inspect/selection.h"
 #include "jitdump/record.h"
 
 #define ALL_RECORD_KINDS ((1u << RECORD_KIND_COUNT) - 1)
 
 struct show_options {
-    struct selection selection;
+    struct function_filter filter;
     unsigned kinds; /* a bit for each enum record_kind */
     uint64_t since, until;
     struct patterns strip;

@@ -39,7 +39,10 @@ void summary_add_dump(struct summary *summary, const struct name_rules *rules,
 {
     struct frame_reader *frames = frame_reader_create();
     struct line_table lines = {0};
+    table_reserve(&summary->names.table, dump->loads.count);
     ARRAY_FOR_EACH(load, &dump->loads) {
+        const char *name = dump_load_name(dump, load);
+        string_set_prefetch(&summary->names, name);
         dump_read_lines(dump, load, &lines, warnings);
         struct code_totals one = {
             .loads = 1,
@@ -49,7 +52,7 @@ void summary_add_dump(struct summary *summary, const struct name_rules *rules,
             .with_unwinding =
                 frames_read(frames, dump, load, dump_is_64_bit(dump), warnings).count > 0,
         };
-        summary_add(summary, rules, dump_load_name(dump, load), &one);
+        summary_add(summary, rules, name, &one);
         dump_release_passed(dump, load);
     }
     free(lines.rows.items);

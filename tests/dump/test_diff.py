@@ -1,4 +1,5 @@
 import itertools
+import random
 
 import pytest
 
@@ -70,6 +71,18 @@ def test_every_function_over_the_limit_is_named(run):
     assert [line.split() for line in lines if line.startswith("FAIL")] == [
         "FAIL grown 100 -> 120 +20.0% 1 -> 1 b".split(),
         "FAIL grown 100 -> 110 +10.0% 1 -> 1 a".split()]
+
+
+@pytest.mark.parametrize("top", [0, 3, 20, 500])
+def test_a_short_list_is_the_start_of_the_full_one(run, top):
+    chance = random.Random(4)
+    old, new = (run(*[(f"f{n}", chance.randrange(50, 100)) for n in range(300)]) for _ in "ab")
+    arguments = ["--max-function-growth", "75", old, new]
+    full = tool("diff", *arguments, status=1)["functions"]
+    failed = sum(one["over_limit"] for one in full)
+    text = jitdump("diff", "--top", top, *arguments, status=1).stdout
+    listed = [line.split()[-1] for line in text.splitlines() if " -> " in line]
+    assert 3 < failed < 20 and listed == [one["name"] for one in full[:max(top, failed)]]
 
 
 def test_added_code_counts_against_the_total(run):
