@@ -10,7 +10,8 @@
 /* Kept small: to libdw, an image claims this many bytes of whatever lies before its code. */
 #define IMAGE_TEXT_OFFSET 0x40u
 #define IMAGE_BUILD_ID_SIZE 20u
-#define IMAGE_UNNAMED "[unnamed]" /* the symbol of a load whose name is empty */
+#define IMAGE_EMPTY_TABLES_SIZE 24u /* when no function has frames */
+#define IMAGE_UNNAMED "[unnamed]"   /* the symbol of a load whose name is empty */
 
 struct image_function {
     const struct dump_load *load;

@@ -11,6 +11,7 @@ struct scanner {
     struct scan *scan;
     bool in_round;
     uint32_t last_pid;
+    uint64_t lost[2]; /* by the two kinds of record, since perf may report a loss with both */
 };
 
 static void note_time(struct scanner *scanner, const struct record *record, uint64_t time)
@@ -94,6 +95,7 @@ static const char *take_sideband(struct scanner *scanner, const struct record *r
     case PERFDATA_EXIT:
         return take_task(scan, record, time);
     default:
+        scanner->lost[record->type == PERFDATA_LOST] += lost_event_count(record);
         return NULL;
     }
 }
@@ -130,6 +132,7 @@ bool scan_open(struct scan *scan, const char *path, unsigned input_flags, struct
         !recording_survey(&scan->recording, take_record, &scanner, warnings, error))
         return false;
     processes_finish(&scan->processes);
+    scan->lost_count = max_u64(scanner.lost[0], scanner.lost[1]);
     scan->first_time = min_u64(scan->first_time, scan->last_time);
     scan->has_times = recording_has_times(&scan->recording);
     scan->has_hardware_trace = scan->recording.trace_positions.count;

@@ -31,6 +31,7 @@ struct scan {
     uint64_t first_time;
     uint64_t last_time;
     uint64_t sample_count;
+    uint64_t lost_count; /* of records that the recorder had to drop */
     bool has_times;
     bool is_monotonic; /* every event was recorded with -k mono */
     bool has_copied_stacks;

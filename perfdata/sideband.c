@@ -60,6 +60,16 @@ bool task_event_parse(const struct record *record, struct task_event *event)
     return !body.overrun;
 }
 
+uint64_t lost_event_count(const struct record *record)
+{
+    struct cursor body = record->body;
+    if (record->type == PERFDATA_LOST)
+        cursor_u64(&body);
+    return record->type == PERFDATA_LOST || record->type == PERFDATA_LOST_SAMPLES
+               ? cursor_u64(&body)
+               : 0;
+}
+
 struct time_conversion time_conversion_parse(const struct record *record)
 {
     struct cursor body = record->body;

@@ -55,6 +55,8 @@ struct time_conversion {
 bool mmap_event_parse(const struct record *record, struct mmap_event *event);
 bool comm_event_parse(const struct record *record, struct comm_event *event);
 bool task_event_parse(const struct record *record, struct task_event *event);
+/* 0 unless the record reports a loss. */
+uint64_t lost_event_count(const struct record *record);
 struct time_conversion time_conversion_parse(const struct record *record);
 
 uint64_t time_conversion_apply(const struct time_conversion *conversion, uint64_t ticks);

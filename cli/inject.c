@@ -1,0 +1,128 @@
+#include "cli/inject.h"
+
+#include "cli/commands.h"
+#include "cli/inject_summary.h"
+#include "cli/input_options.h"
+#include "cli/progress_line.h"
+
+enum {
+    KEY_IMAGE_DIR = FIRST_LONG_KEY,
+    KEY_IMAGES,
+    KEY_ALL,
+    KEY_CLASS,
+    KEY_BUILDID_ALL,
+    KEY_BUILDID_CACHE,
+    KEY_STRICT,
+    KEY_JSON,
+};
+
+static const struct command_option options[] = {
+    {'i', "input", "FILE", "the recording, or - (perf.data)"},
+    {'o', "output", "FILE", "the new recording, or - (perf.jit.data)"},
+    INPUT_OPTIONS,
+    {KEY_IMAGE_DIR, "image-dir", "DIR", "where the images go (OUTPUT.images)"},
+    {KEY_IMAGES, "images", "grouped|function", "many functions to an image, or one (grouped)"},
+    {KEY_ALL, "all", NULL, "write every function, sampled or not"},
+    {KEY_CLASS, "class", "32|64", "the images' ELF class (the recorded machine's)"},
+    {'b', "build-ids", NULL, "add build-ids for the files that were sampled"},
+    {KEY_BUILDID_ALL, "buildid-all", NULL, "add build-ids for all mapped files"},
+    {KEY_BUILDID_CACHE, "buildid-cache", NULL,
+     "put the images in perf's cache, for 'perf archive'"},
+    {KEY_STRICT, "strict", NULL, "exit 1 after any warning"},
+    {KEY_JSON, "json", NULL, "print the summary as JSON, on standard output"},
+    {'j', "jit", NULL, "accepted, as by perf inject; always on"},
+    {'q', "quiet", NULL, "print only errors"},
+    {'v', "verbose", NULL, "list each dump, and more of each warning"},
+    {0},
+};
+
+struct inject_request inject_request_defaults(void)
+{
+    return (struct inject_request){
+        .options = {.analysis = input_options_defaults("perf.data"), .output = "perf.jit.data"}};
+}
+
+int inject_and_summarise(const struct inject_request *request)
+{
+    if (request->verbosity != VERBOSITY_QUIET)
+        progress_line_enable();
+    struct injection injection;
+    struct error error;
+    int status = STATUS_FAILED;
+    if (injection_run(&injection, &request->options, &error)) {
+        const struct warnings *warnings = &injection.analysis.warnings;
+        status = warnings_reach(warnings, request->strict ? SEVERITY_QUIRK : SEVERITY_FAILURE)
+                     ? STATUS_PROBLEM
+                     : STATUS_DONE;
+        print_warnings(warnings, request->verbosity);
+        if (request->wants_json)
+            inject_summary_json(&injection, request);
+        else if (request->verbosity != VERBOSITY_QUIET)
+            inject_summary_print(&injection, request);
+    } else {
+        fail_with(&error);
+    }
+    injection_close(&injection);
+    return status;
+}
+
+static void take_image_option(struct injection_options *chosen, const struct arguments *arguments,
+                              int key)
+{
+    static const char *const layouts[] = {
+        [LAYOUT_GROUPED] = "grouped", [LAYOUT_FUNCTION] = "function"};
+    static const char *const classes[] = {"32", "64"};
+    if (key == KEY_IMAGE_DIR)
+        chosen->image_directory = arguments->value;
+    if (key == KEY_IMAGES)
+        chosen->layout =
+            (enum image_layout)arguments_choice(arguments, layouts, LENGTH_OF(layouts));
+    if (key == KEY_CLASS)
+        chosen->class_bits = 32u << arguments_choice(arguments, classes, LENGTH_OF(classes));
+    if (key == KEY_BUILDID_ALL)
+        chosen->build_ids = BUILD_IDS_ALL;
+    /* perf archive takes its list of files from the table. */
+    if ((key == 'b' || key == KEY_BUILDID_CACHE) && chosen->build_ids == BUILD_IDS_UNCHANGED)
+        chosen->build_ids = BUILD_IDS_SAMPLED;
+    chosen->fills_cache |= key == KEY_BUILDID_CACHE;
+    chosen->all |= key == KEY_ALL;
+}
+
+static int run(struct arguments *arguments)
+{
+    struct inject_request request = inject_request_defaults();
+    for (int key; (key = arguments_next(arguments));) {
+        if (key == 'i')
+            request.options.analysis.input = arguments->value;
+        else if (key == 'o')
+            request.options.output = arguments->value;
+        else if (key == 'q' || key == 'v')
+            request.verbosity = key == 'q' ? VERBOSITY_QUIET : VERBOSITY_VERBOSE;
+        else if (!input_options_take(&request.options.analysis, arguments, key))
+            take_image_option(&request.options, arguments, key);
+        request.strict |= key == KEY_STRICT;
+        request.wants_json |= key == KEY_JSON;
+    }
+    if (arguments->count)
+        usage_error(arguments, "unexpected argument '%s' (name the recording with -i)",
+                    arguments->words[0]);
+    if (request.wants_json && strcmp(request.options.output, "-") == 0)
+        usage_error(arguments, "--json and -o - both need standard output");
+    int status = inject_and_summarise(&request);
+    input_options_free(&request.options.analysis);
+    return status;
+}
+
+const struct command inject_command = {
+    .name = "inject",
+    .summary = "merge JIT dumps into a perf recording",
+    .operands = "",
+    .details =
+        "Writes a new recording, and ELF images of the sampled functions, so that perf report,\n"
+        "script and annotate show their names, lines and stacks. Dumps are found where they were\n"
+        "written, beside the recording, or below it. Exits 1 if one is missing or refused.",
+    .example = "perf record -k mono -g node --perf-prof app.js && jitdump inject &&\n"
+               "  perf report -i perf.jit.data",
+    .options = options,
+    .run = run,
+};

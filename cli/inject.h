@@ -1,0 +1,21 @@
+/* An injection with its messages, for `jitdump inject` and `jitdump record`. */
+#ifndef CLI_INJECT_H
+#define CLI_INJECT_H
+
+#include "cli/messages.h"
+#include "inject/injection.h"
+
+struct inject_request {
+    struct injection_options options;
+    enum verbosity verbosity;
+    bool strict;
+    bool wants_json;
+    unsigned hottest; /* how many of the hottest JIT functions the summary lists */
+};
+
+/* From perf.data to perf.jit.data. Release `options.analysis` with input_options_free(). */
+struct inject_request inject_request_defaults(void);
+/* Returns the exit status of `jitdump inject`. */
+int inject_and_summarise(const struct inject_request *request);
+
+#endif

@@ -1,0 +1,173 @@
+#include "cli/inject_summary.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "inject/hottest.h"
+
+#define JSON_VERSION 1u
+#define HOTTEST_IN_JSON 20u
+
+struct dump_totals {
+    size_t named; /* by the recording or the user */
+    size_t used;
+    uint64_t loads;
+};
+
+static struct dump_totals total_dumps(const struct sources *sources)
+{
+    struct dump_totals totals = {0};
+    ARRAY_FOR_EACH(source, &sources->list) {
+        totals.named += source->state != SOURCE_SHARED;
+        totals.used += source->state == SOURCE_USED;
+        totals.loads += source->dump ? source->dump->loads.count : 0;
+    }
+    return totals;
+}
+
+static const struct process *process_of(const struct analysis *analysis,
+                                        const struct source *source)
+{
+    return &analysis->scan.processes.list.items[source->process];
+}
+
+static void print_dumps(const struct analysis *analysis)
+{
+    ARRAY_FOR_EACH(source, &analysis->sources.list) {
+        const struct process *process = process_of(analysis, source);
+        if (source->dump)
+            print_line(stderr, "  %s: process %" PRIu32 " (%s), %zu loads, %zu moves, clock %s",
+                       source->dump->path, process->pid, process->command,
+                       source->dump->loads.count, source->dump->moves.count,
+                       clock_kind_names[source->clock.kind]);
+        else
+            print_line(stderr, "  %s: process %" PRIu32 " (%s), %s", source->path, process->pid,
+                       process->command, source_state_names[source->state]);
+    }
+}
+
+static void print_samples(const struct injection *injection)
+{
+    const struct tally *total = &injection->selection.total;
+    uint64_t named = total->named + total->named_earlier;
+    fprintf(stderr,
+            "samples:    %" PRIu64 " of %" PRIu64 " in JIT code: %" PRIu64 " named, %" PRIu64
+            " unnamed",
+            named + total->unnamed, total->all, named, total->unnamed);
+    if (total->in_doubt)
+        fprintf(stderr, ", %" PRIu64 " in doubt", total->in_doubt);
+    if (injection->analysis.scan.lost_count)
+        fprintf(stderr, "; %" PRIu64 " lost while recording", injection->analysis.scan.lost_count);
+    putc('\n', stderr);
+}
+
+static void print_hottest(const struct injection *injection, unsigned most)
+{
+    struct hot_function *hottest = memory_zeroed(most, sizeof *hottest);
+    size_t count =
+        hottest_functions(&injection->plan, &injection->analysis.timeline, hottest, most);
+    for (size_t i = 0; i < count; i++)
+        print_line(stderr, "%-11s%6.2f%%  %s", i ? "" : "hottest:",
+                   100.0 * (double)hottest[i].samples / (double)injection->selection.total.all,
+                   hottest[i].name);
+    free(hottest);
+}
+
+/* So that the command can be pasted into a shell. */
+static void print_command(const char *label, const char *command, const char *path)
+{
+    static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                   "0123456789_-+=:,./@%";
+    bool needs_quotes = path[strspn(path, harmless)];
+    struct buffer word = {0};
+    for (; *path; path++)
+        buffer_bytes(&word, *path == '\'' ? "'\\''" : path, *path == '\'' ? 4 : 1);
+    buffer_u8(&word, 0);
+    print_line(stderr, "%-12s%s %s%s%s", label, command, needs_quotes ? "'" : "",
+               (const char *)word.items, needs_quotes ? "'" : "");
+    free(word.items);
+}
+
+void inject_summary_print(const struct injection *injection, const struct inject_request *request)
+{
+    const struct plan *plan = &injection->plan;
+    struct dump_totals dumps = total_dumps(&injection->analysis.sources);
+    fprintf(stderr, "dumps:      %zu of %zu found\n", dumps.used, dumps.named);
+    if (request->verbosity == VERBOSITY_VERBOSE)
+        print_dumps(&injection->analysis);
+    fprintf(stderr, "functions:  %" PRIu64 " loaded, %zu written\n", dumps.loads,
+            plan->functions.count);
+    if (plan->images.count)
+        print_line(stderr, "images:     %zu in %s", plan->images.count, injection->store.parent);
+    print_samples(injection);
+    if (request->hottest)
+        print_hottest(injection, request->hottest);
+    if (injection->wrote_stream)
+        return;
+    if (injection->selection.total.unnamed > injection->selection.total.named / 100)
+        print_command("why:", "jitdump check", request->options.output);
+    print_command("next:", "perf report -i", request->options.output);
+}
+
+static void json_tally(struct json *json, const struct tally *tally)
+{
+    json_begin_object(json, "samples");
+    json_unsigned(json, "total", tally->all);
+    json_unsigned(json, "named", tally->named + tally->named_earlier);
+    json_unsigned(json, "unnamed", tally->unnamed);
+    json_unsigned(json, "in_doubt", tally->in_doubt);
+    json_end_object(json);
+}
+
+static void json_dumps(struct json *json, const struct analysis *analysis)
+{
+    json_begin_array(json, "dumps");
+    ARRAY_FOR_EACH(source, &analysis->sources.list) {
+        json_begin_object(json, NULL);
+        json_unsigned(json, "pid", process_of(analysis, source)->pid);
+        json_string(json, "command", process_of(analysis, source)->command);
+        json_string(json, "state", source_state_names[source->state]);
+        json_string(json, "recorded_path", source->is_given ? NULL : source->path);
+        json_string(json, "file", source->dump ? source->dump->path : NULL);
+        json_unsigned(json, "loads", source->dump ? source->dump->loads.count : 0);
+        json_unsigned(json, "moves", source->dump ? source->dump->moves.count : 0);
+        json_string(json, "clock", source->dump ? clock_kind_names[source->clock.kind] : NULL);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void json_hottest(struct json *json, const struct injection *injection)
+{
+    struct hot_function hottest[HOTTEST_IN_JSON];
+    size_t count = hottest_functions(&injection->plan, &injection->analysis.timeline, hottest,
+                                     HOTTEST_IN_JSON);
+    json_begin_array(json, "hottest");
+    for (size_t i = 0; i < count; i++) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", hottest[i].name);
+        json_unsigned(json, "samples", hottest[i].samples);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void inject_summary_json(const struct injection *injection, const struct inject_request *request)
+{
+    const struct analysis *analysis = &injection->analysis;
+    struct json json = json_begin_document(stdout, "jitdump-inject", JSON_VERSION);
+    json_string(&json, "input", request->options.analysis.input);
+    json_string(&json, "output", request->options.output);
+    json_string(&json, "image_directory", injection->store.directory.path);
+    json_unsigned(&json, "images", injection->plan.images.count);
+    json_dumps(&json, analysis);
+    json_begin_object(&json, "functions");
+    json_unsigned(&json, "loaded", total_dumps(&analysis->sources).loads);
+    json_unsigned(&json, "written", injection->plan.functions.count);
+    json_end_object(&json);
+    json_tally(&json, &injection->selection.total);
+    json_unsigned(&json, "lost", analysis->scan.lost_count);
+    json_hottest(&json, injection);
+    json_warnings(&json, "warnings", &analysis->warnings);
+    json_end_document(&json);
+}

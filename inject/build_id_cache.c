@@ -1,0 +1,75 @@
+#include "inject/build_id_cache.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/output.h"
+#include "inject/warning_kinds.h"
+
+/* Makes the directories that lead to a file. */
+static void make_parents(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        mkdir(path, 0755);
+        *slash = '/';
+    }
+}
+
+static bool copy_file(const char *from, const char *to, struct error *error)
+{
+    struct input input;
+    if (!input_open(&input, from, INPUT_NO_LINK, error))
+        return false;
+    struct output output;
+    bool ok = output_create(&output, to, output_mode_for(&input.status), error);
+    char chunk[16 << 10];
+    for (uint64_t done = 0; ok && done < input.size; done += sizeof chunk) {
+        size_t size = (size_t)min_u64(sizeof chunk, input.size - done);
+        ok = input_read(input.fd, from, done, chunk, size, error) &&
+             (file_write(output.fd, chunk, size) || FAIL_SYSTEM(error, to, "write"));
+    }
+    ok = ok && output_commit(&output, error);
+    output_close(&output);
+    input_close(&input);
+    return ok;
+}
+
+/* The file goes to CACHE/PATH/ID/elf, and CACHE/.build-id/I/D links to its directory. */
+static bool add_image(const char *cache, const char *path, const uint8_t *build_id,
+                      struct error *error)
+{
+    char id[2 * IMAGE_BUILD_ID_SIZE + 1];
+    for (size_t i = 0; i < IMAGE_BUILD_ID_SIZE; i++)
+        snprintf(id + 2 * i, 3, "%02x", build_id[i]);
+    char *copy = string_format("%s%s/%s/elf", cache, path, id);
+    char *name = string_format("%s/.build-id/%.2s/%s", cache, id, id + 2);
+    char *target = string_format("../..%s/%s", path, id);
+    make_parents(copy);
+    make_parents(name);
+    bool ok = link(path, copy) == 0 || copy_file(path, copy, error);
+    if (ok && ((unlink(name) && errno != ENOENT) || symlink(target, name)))
+        ok = FAIL_SYSTEM(error, name, "create");
+    free(copy);
+    free(name);
+    free(target);
+    return ok;
+}
+
+void build_id_cache_fill(const struct plan *plan, const struct image_store *store,
+                         struct warnings *warnings)
+{
+    const char *chosen = getenv("PERF_BUILDID_DIR");
+    const char *home = getenv("HOME");
+    char *cache = chosen && *chosen ? string_copy(chosen)
+                                    : string_format("%s/.debug", home && *home ? home : ".");
+    ARRAY_FOR_EACH(planned, &plan->images) {
+        char *path = string_format("%s/%s", store->directory.path, planned->name);
+        struct error error;
+        if (!add_image(cache, path, planned->image.build_id, &error))
+            warnings_add(warnings, &warning_cache_not_filled, NULL, NO_OFFSET, "%s", error.message);
+        free(path);
+    }
+    free(cache);
+}

@@ -1,0 +1,176 @@
+#include "inject/image_store.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "base/unfinished.h"
+
+#define STANDARD_OUTPUT_PARENT "perf.jit.data.images"
+#define LONGEST_NAME 80u
+/* How much of the dumps a thread may have read before it lets those pages go. */
+#define RELEASE_AFTER (1u << 20)
+/* The kernel maps the neighbours of each page that is touched. */
+#define READ_PER_FUNCTION (8u << 10)
+
+struct store_worker {
+    struct image_writer *writer;
+    struct buffer path;
+    uint64_t read;
+};
+
+struct store_job {
+    struct image_store *store;
+    struct plan *plan;
+    struct warnings *warnings;
+    struct store_worker workers[PARALLEL_MAX_WORKERS];
+};
+
+/* A directory that the user named may serve several outputs, each with runs of its own. */
+static uint32_t hash_of_output(const char *output, bool shares_directory)
+{
+    char *directory = path_directory(output);
+    char *absolute = shares_directory ? realpath(directory, NULL) : NULL;
+    uint64_t hash = absolute ? hash_bytes(0, absolute, strlen(absolute)) : 0;
+    free(absolute);
+    free(directory);
+    return (uint32_t)hash_bytes(hash, path_base(output), strlen(path_base(output)));
+}
+
+void image_store_begin(struct image_store *store, const char *parent, const char *output)
+{
+    *store = (struct image_store){.parent_was_named = parent};
+    if (parent)
+        store->parent = string_copy(parent);
+    else if (strcmp(output, "-") == 0)
+        store->parent = string_copy(STANDARD_OUTPUT_PARENT);
+    else
+        store->parent = string_format("%s.images", output);
+    snprintf(store->prefix, sizeof store->prefix, "run-%08x-",
+             (unsigned)hash_of_output(output, parent));
+}
+
+/* perf takes /tmp/perf-* for text maps, and unwinds /tmp/jitted-* from another base. */
+static char *spell_for_perf(const char *path)
+{
+    if (text_starts_with(path, "/tmp/perf-") || text_starts_with(path, "/tmp/jitted-"))
+        return string_format("/tmp/./%s", path + strlen("/tmp/"));
+    return string_copy(path);
+}
+
+const char *image_store_path(const struct image_store *store, const struct planned_image *image,
+                             struct buffer *buffer)
+{
+    buffer->count = 0;
+    buffer_bytes(buffer, store->recorded_path, strlen(store->recorded_path));
+    buffer_u8(buffer, '/');
+    buffer_string(buffer, image->name);
+    return (const char *)buffer->items;
+}
+
+static bool write_one(void *context, size_t worker_index, size_t index, struct error *error)
+{
+    struct store_job *job = context;
+    struct store_worker *worker = &job->workers[worker_index];
+    struct planned_image *planned = &job->plan->images.items[index];
+    if (!worker->writer)
+        worker->writer = image_writer_create(job->warnings);
+    int fd = output_directory_add(&job->store->directory, planned->name, error);
+    if (fd < 0)
+        return false;
+    const char *path = image_store_path(job->store, planned, &worker->path);
+    bool ok = image_write(worker->writer, &planned->image, fd, path, error);
+    if (close(fd) && ok)
+        ok = FAIL_SYSTEM(error, path, "write");
+    worker->read += planned->image.file_size + planned->image.function_count * READ_PER_FUNCTION;
+    bool ends_source = index + 1 == job->plan->images.count || planned[1].source != planned->source;
+    if (worker->read >= RELEASE_AFTER || ends_source) {
+        dump_release_pages(planned->image.dump);
+        worker->read = 0;
+    }
+    progress_advance(1);
+    return ok;
+}
+
+bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode,
+                       struct warnings *warnings, struct error *error)
+{
+    if (!plan->images.count)
+        return true;
+    if (!output_directory_create(&store->directory, store->parent, store->parent_was_named,
+                                 store->prefix, mode, error))
+        return false;
+    /* Tells another run with the same output that this one is still going. */
+    flock(store->directory.fd, LOCK_SH | LOCK_NB);
+    store->recorded_path = spell_for_perf(store->directory.path);
+    if (strlen(store->recorded_path) + LONGEST_NAME > MMAP_MAX_PATH_LENGTH)
+        return FAIL(error, NULL, NO_OFFSET,
+                    "the images' directory has too long a path; name another with --image-dir");
+    struct store_job job = {.store = store, .plan = plan, .warnings = warnings};
+    progress_begin("writing images", plan->images.count);
+    bool ok = parallel_run(write_one, &job, plan->images.count, error);
+    for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++) {
+        if (job.workers[i].writer)
+            image_writer_destroy(job.workers[i].writer);
+        free(job.workers[i].path.items);
+    }
+    return ok;
+}
+
+void image_store_keep(struct image_store *store)
+{
+    if (store->directory.path)
+        output_directory_keep(&store->directory);
+}
+
+static bool is_referred_to(const struct mapped_files *input, const char *name)
+{
+    ARRAY_FOR_EACH(file, &input->list)
+        if (file->kind == MEMORY_IMAGE && strstr(file->path, name))
+            return true;
+    return false;
+}
+
+static void remove_unless_busy(int parent_fd, const char *name)
+{
+    int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        remove_flat_directory(parent_fd, name);
+    close(fd);
+}
+
+void image_store_remove_earlier(const struct image_store *store, const struct mapped_files *input)
+{
+    int fd = open(store->parent,
+                  O_RDONLY | O_DIRECTORY | O_CLOEXEC | (store->parent_was_named ? 0 : O_NOFOLLOW));
+    DIR *parent = fd < 0 ? NULL : fdopendir(fd);
+    if (!parent) {
+        if (fd >= 0)
+            close(fd);
+        return;
+    }
+    const char *current = store->directory.path ? path_base(store->directory.path) : "";
+    for (struct dirent *entry; (entry = readdir(parent));)
+        if (text_starts_with(entry->d_name, store->prefix) && strcmp(entry->d_name, current) != 0 &&
+            !is_referred_to(input, entry->d_name))
+            remove_unless_busy(fd, entry->d_name);
+    closedir(parent);
+    if (!store->parent_was_named && !store->directory.path)
+        rmdir(store->parent);
+}
+
+void image_store_close(struct image_store *store)
+{
+    output_directory_close(&store->directory);
+    free(store->parent);
+    free(store->recorded_path);
+}

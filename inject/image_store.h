@@ -1,0 +1,33 @@
+/*
+ * Stage 4: the directory of one run's images. An earlier run's directory is removed only once the
+ * new output has replaced the one that needed it.
+ */
+#ifndef INJECT_IMAGE_STORE_H
+#define INJECT_IMAGE_STORE_H
+
+#include "base/output_directory.h"
+#include "inject/plan.h"
+
+struct image_store {
+    char *parent;
+    bool parent_was_named; /* by the user */
+    char prefix[24];       /* of the directories of all runs with this output */
+    struct output_directory directory;
+    char *recorded_path; /* how the recording spells it; NULL until there are images */
+};
+
+/* `parent` may be NULL. Makes nothing on disk. */
+void image_store_begin(struct image_store *store, const char *parent, const char *output);
+bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode,
+                       struct warnings *warnings, struct error *error);
+void image_store_keep(struct image_store *store);
+/* Spares those that the input itself refers to, and those of runs still going. */
+void image_store_remove_earlier(const struct image_store *store, const struct mapped_files *input);
+/* Always call this last. It removes the images unless they were kept. */
+void image_store_close(struct image_store *store);
+
+/* Valid until the buffer's next use. */
+const char *image_store_path(const struct image_store *store, const struct planned_image *image,
+                             struct buffer *buffer);
+
+#endif

@@ -1,0 +1,116 @@
+#include "inject/injection.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/progress.h"
+#include "inject/build_id_cache.h"
+#include "inject/build_id_table.h"
+#include "inject/rewrite.h"
+#include "inject/table_places.h"
+#include "inject/warning_kinds.h"
+
+static bool create_output(struct output *output, const struct analysis *analysis, const char *path,
+                          struct error *error)
+{
+    if (!analysis_check_output(analysis, path, error) ||
+        !output_create(output, path, analysis_output_mode(analysis), error))
+        return false;
+    return !isatty(output->fd) || FAIL(error, output->name, NO_OFFSET,
+                                       "is a terminal; pipe it to perf, or name a file with -o");
+}
+
+static bool write_images(struct injection *injection, const struct injection_options *options,
+                         struct error *error)
+{
+    struct analysis *analysis = &injection->analysis;
+    struct uses *uses = &injection->selection.uses;
+    const struct timeline *timeline = &analysis->timeline;
+    if (options->all || analysis->scan.has_hardware_trace)
+        selection_add_all(&injection->selection, analysis);
+    uses_sort(uses, timeline);
+    struct plan_options plan_options = {options->layout, options->all, options->class_bits};
+    plan_build(&injection->plan, uses, timeline, &plan_options);
+    if (analysis->scan.has_copied_stacks)
+        table_places_choose(&injection->plan, uses, timeline, &analysis->warnings);
+    if (!image_store_write(&injection->store, &injection->plan, analysis_output_mode(analysis),
+                           &analysis->warnings, error))
+        return false;
+    if (analysis->scan.has_copied_stacks) {
+        table_places_announce(&injection->plan, uses, timeline);
+        uses_sort(uses, timeline);
+    }
+    return true;
+}
+
+static bool write_recording(struct injection *injection, const struct injection_options *options,
+                            const struct output *output, struct error *error)
+{
+    struct analysis *analysis = &injection->analysis;
+    struct recording *recording = &analysis->scan.recording;
+    struct buffer build_ids = {.swap = recording->swap};
+    if (options->build_ids != BUILD_IDS_UNCHANGED)
+        build_id_table_add_files(
+            &build_ids, &analysis->scan,
+            options->build_ids == BUILD_IDS_ALL ? NULL : injection->selection.file_is_sampled);
+    /* A table with the images alone would stop perf from listing the other files itself. */
+    if (recording->features[PERFDATA_FEATURE_BUILD_ID] || options->build_ids != BUILD_IDS_UNCHANGED)
+        build_id_table_add_images(&build_ids, &injection->plan, &injection->store);
+    struct rewriter rewriter;
+    rewriter_begin(&rewriter, recording, output, &build_ids, &analysis->warnings, error);
+    free(build_ids.items);
+    rewrite_records(&rewriter, &analysis->timeline, &injection->selection.uses, &injection->plan,
+                    &injection->store);
+    return rewriter_finish(&rewriter);
+}
+
+/* A signal between the two steps would leave an output without its images. */
+static bool commit(struct injection *injection, struct output *output, struct error *error)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool ok = output_commit(output, error);
+    if (ok)
+        image_store_keep(&injection->store);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ok;
+}
+
+bool injection_run(struct injection *injection, const struct injection_options *options,
+                   struct error *error)
+{
+    *injection = (struct injection){0};
+    struct analysis *analysis = &injection->analysis;
+    struct output output = {0};
+    bool ok = analysis_open(analysis, &options->analysis, error) &&
+              create_output(&output, analysis, options->output, error);
+    injection->wrote_stream = output.stream;
+    image_store_begin(&injection->store, options->image_directory,
+                      output.stream ? "-" : options->output);
+    ok = ok && selection_run(&injection->selection, analysis, error) &&
+         write_images(injection, options, error) &&
+         write_recording(injection, options, &output, error) && commit(injection, &output, error);
+    output_close(&output);
+    progress_end();
+    if (!ok)
+        return false;
+    /* What went to a stream may have been saved anywhere, and still needs its images. */
+    if (!injection->wrote_stream)
+        image_store_remove_earlier(&injection->store, &analysis->scan.processes.files);
+    if (options->fills_cache)
+        build_id_cache_fill(&injection->plan, &injection->store, &analysis->warnings);
+    if (!analysis->sources.list.count && !options->analysis.sources.given.count)
+        warnings_add(&analysis->warnings, &warning_no_jit, analysis->scan.recording.name, NO_OFFSET,
+                     "no process maps a jit-PID.dump");
+    return true;
+}
+
+void injection_close(struct injection *injection)
+{
+    image_store_close(&injection->store);
+    plan_free(&injection->plan);
+    selection_free(&injection->selection);
+    analysis_close(&injection->analysis);
+}

@@ -1,0 +1,60 @@
+/* Which images to write, and which functions go into each. */
+#ifndef INJECT_PLAN_H
+#define INJECT_PLAN_H
+
+#include "inject/image.h"
+#include "inject/uses.h"
+
+enum image_layout {
+    LAYOUT_GROUPED,
+    LAYOUT_FUNCTION,
+};
+
+struct plan_options {
+    enum image_layout layout;
+    bool keeps_repeats;  /* a load that repeats another exactly still gets a place of its own */
+    unsigned class_bits; /* 32 or 64; 0 leaves it to the dump and the recording */
+};
+
+struct planned_function {
+    uint64_t address;
+    uint64_t samples;
+    uint64_t time; /* when it was placed there */
+    uint32_t source;
+    uint32_t load;
+    uint32_t size;
+    uint32_t image;
+    uint32_t offset;  /* of its code in the image */
+    bool is_overlaid; /* another planned function of its dump lay on the same bytes */
+};
+
+struct planned_image {
+    struct image image;
+    uint32_t source;
+    size_t first_member;
+    char *name;
+};
+
+struct plan {
+    ARRAY(struct planned_function) functions; /* by source, then address */
+    ARRAY(struct planned_image) images;
+    ARRAY(struct image_function) members;
+};
+
+/* Sets the `function` of each use that has one. */
+void plan_build(struct plan *plan, struct uses *uses, const struct timeline *timeline,
+                const struct plan_options *options);
+void plan_free(struct plan *plan);
+
+/* The two halves of plan_build(). */
+void plan_functions(struct plan *plan, struct uses *uses, const struct timeline *timeline,
+                    const struct plan_options *options);
+void plan_images(struct plan *plan, const struct timeline *timeline, enum image_layout layout);
+
+static inline const struct dump_load *planned_load(const struct timeline *timeline,
+                                                   const struct planned_function *function)
+{
+    return &timeline->sources->list.items[function->source].dump->loads.items[function->load];
+}
+
+#endif

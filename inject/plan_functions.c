@@ -1,0 +1,99 @@
+#include "base/sort.h"
+#include "inject/plan.h"
+#include "jitdump/record.h"
+
+/* A function as one use needs it. */
+struct need {
+    uint64_t source;
+    uint64_t address;
+    uint64_t load;
+    uint64_t use;
+};
+
+/* Whether two records say the same, whatever their times. Offset 0 stands for no record. */
+static bool same_record(const struct dump *dump, uint64_t a, uint64_t b)
+{
+    struct dump_record first;
+    struct dump_record second;
+    if (!a || !b || dump_decode_record(dump, a, &first) || dump_decode_record(dump, b, &second))
+        return a == b;
+    return first.size == second.size &&
+           memcmp(dump->bytes + a + RECORD_PREFIX_SIZE, dump->bytes + b + RECORD_PREFIX_SIZE,
+                  first.size - RECORD_PREFIX_SIZE) == 0;
+}
+
+/* Each of node's worker threads logs the same builtins again. */
+static bool is_repeat(const struct dump *dump, const struct dump_load *a, const struct dump_load *b)
+{
+    return a->size == b->size && a->address == b->address &&
+           strcmp(dump_load_name(dump, a), dump_load_name(dump, b)) == 0 &&
+           memcmp(dump_load_code(dump, a), dump_load_code(dump, b), a->size) == 0 &&
+           same_record(dump, a->debug_offset, b->debug_offset) &&
+           same_record(dump, a->unwind_offset, b->unwind_offset) &&
+           same_record(dump, a->inline_offset, b->inline_offset);
+}
+
+static bool serves(const struct timeline *timeline, const struct planned_function *function,
+                   const struct need *need, const struct plan_options *options)
+{
+    const struct dump *dump = timeline->sources->list.items[need->source].dump;
+    if (function->source != need->source || function->address != need->address)
+        return false;
+    return function->load == need->load ||
+           (!options->keeps_repeats &&
+            is_repeat(dump, planned_load(timeline, function), &dump->loads.items[need->load]));
+}
+
+static void mark_overlaid(struct plan *plan)
+{
+    struct planned_function *furthest = NULL;
+    ARRAY_FOR_EACH(function, &plan->functions) {
+        if (furthest && furthest->source != function->source)
+            furthest = NULL;
+        if (furthest && function->address < furthest->address + furthest->size)
+            function->is_overlaid = furthest->is_overlaid = true;
+        if (!furthest || function->address + function->size > furthest->address + furthest->size)
+            furthest = function;
+    }
+}
+
+void plan_functions(struct plan *plan, struct uses *uses, const struct timeline *timeline,
+                    const struct plan_options *options)
+{
+    ARRAY(struct need) needs = {0};
+    ARRAY_RESERVE(&needs, uses->list.count);
+    for (size_t i = 0; i < uses->list.count; i++) {
+        const struct placement *placement =
+            &timeline->placements.items[uses->list.items[i].placement];
+        if (uses->list.items[i].kind == USE_MEMORY)
+            continue;
+        /* Unwinders take an image to lie at one address, so a moved function needs another. */
+        uint64_t address = timeline->scan->has_copied_stacks
+                               ? placement->span.start
+                               : placement_load(timeline, placement)->address;
+        *ARRAY_PUSH(&needs) = (struct need){placement->source, address, placement->load, i};
+    }
+    ARRAY_SORT_BY(&needs, load);
+    ARRAY_SORT_BY(&needs, address);
+    ARRAY_SORT_BY(&needs, source);
+    const struct need *previous = NULL;
+    ARRAY_FOR_EACH(need, &needs) {
+        struct use *use = &uses->list.items[need->use];
+        const struct placement *placement = &timeline->placements.items[use->placement];
+        bool same_load = previous && memcmp(previous, need, offsetof(struct need, use)) == 0;
+        if (!same_load &&
+            (!previous || !serves(timeline, ARRAY_LAST(&plan->functions), need, options)))
+            *ARRAY_PUSH(&plan->functions) = (struct planned_function){
+                .address = need->address,
+                .time = placement->span.time,
+                .source = placement->source,
+                .load = placement->load,
+                .size = (uint32_t)(placement->span.end - placement->span.start),
+            };
+        ARRAY_LAST(&plan->functions)->samples += use->samples;
+        use->function = (uint32_t)plan->functions.count - 1;
+        previous = need;
+    }
+    free(needs.items);
+    mark_overlaid(plan);
+}

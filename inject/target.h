@@ -1,0 +1,11 @@
+/* The machine that a dump's code is for. */
+#ifndef INJECT_TARGET_H
+#define INJECT_TARGET_H
+
+#include "inject/image.h"
+#include "perfdata/recording.h"
+
+/* Sets the image's machine and class from its dump, and from the recording where that is silent. */
+void target_choose(struct image *image, const struct recording *recording);
+
+#endif
