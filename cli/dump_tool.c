@@ -1,5 +1,7 @@
 #include "cli/dump_tool.h"
 
+#include "cli/input_options.h"
+
 #include <ctype.h>
 #include <errno.h>
 
@@ -80,9 +82,7 @@ int dump_tool_next_option(struct dump_tool *tool, struct arguments *arguments,
         else if (key == 'q' || key == 'v')
             tool->verbosity = key == 'q' ? VERBOSITY_QUIET : VERBOSITY_VERBOSE;
         else if (key == KEY_LINE_BIAS)
-            tool->options.line_bias = strcmp(arguments->value, "auto") == 0
-                                          ? LINE_BIAS_DETECT
-                                          : (int64_t)arguments_unsigned(arguments, 0, UINT16_MAX);
+            tool->options.line_bias = parse_line_bias(arguments);
         else if (!filter || !take_filter(filter, arguments, key))
             return key;
     }

@@ -57,5 +57,5 @@ int64_t parse_line_bias(const struct arguments *arguments)
 {
     return strcmp(arguments->value, "auto") == 0
                ? LINE_BIAS_DETECT
-               : (int64_t)arguments_unsigned(arguments, 0, UINT32_MAX);
+               : (int64_t)arguments_unsigned(arguments, 0, UINT16_MAX);
 }
