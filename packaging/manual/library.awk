@@ -1,44 +1,46 @@
 # A public header as a section 3 page, with a link to it for each function. Runs after roff.awk,
 # with the name of its pkg-config package in `library`.
 
-function flush_declaration(    function_name) {
-    if (code ~ /^[A-Z]+_API /) {
-        sub(/^[A-Z]+_API /, "", code)
-        gsub(/\n +/, "\n    ", code)
-        match(code, /[a-z_0-9]+\(/)
-        function_name = substr(code, RSTART, RLENGTH - 1)
-        functions[++function_count] = function_name
-        prototypes = prototypes (prototypes == "" ? "" : "\n") code
-        # Functions that share a comment share an entry.
-        if (comment == "" && is_function[count]) {
-            title[count] = title[count] ", " function_name "()"
-            declaration[count] = declaration[count] "\n" code
-            return
-        }
-        is_function[++count] = 1
-        title[count] = function_name "()"
-    } else {
-        title[++count] = code
-        sub(/ *[{;].*/, "", title[count])
-        if (match(code, /^#define [A-Z_0-9]+/))
-            title[count] = substr(code, 9, RLENGTH - 8)
-        else if (match(code, /^typedef [^{]*\(\*?[a-z_]+\)\(/) || match(code, /^typedef [^(]*\(/))
-            title[count] = type_name(substr(code, 1, RLENGTH))
-    }
-    declaration[count] = code
-    explanation[count] = comment
-}
-
-function type_name(start) {
+# The name that ends a declaration's start, as in "typedef void (*name)(" or "int name(".
+function last_name(start) {
     sub(/[()]+$/, "", start)
     sub(/.*[ *(]/, "", start)
     return start
 }
 
+function title_of(code) {
+    if (code ~ /^#/)
+        return "Macros"
+    if (match(code, /^[^{;(]*\((\*[a-z_]+\)\()?/))
+        return last_name(substr(code, 1, RLENGTH))
+    sub(/ *[{;].*/, "", code)
+    return code ~ /^typedef / ? last_name(code) : code
+}
+
+# Functions or macros that share a comment share an entry.
+function add_declaration(    kind, name) {
+    kind = sub(/^[A-Z]+_API /, "", code) ? "function" : code ~ /^#/ ? "macro" : "type"
+    name = title_of(code)
+    if (kind == "function") {
+        gsub(/\n +/, "\n    ", code)
+        functions[++function_count] = name
+        prototypes = prototypes "\n" code
+    }
+    if (comment == "" && kind != "type" && kind == kinds[count]) {
+        title[count] = title[count] (kind == "function" ? ", " name : "")
+        declaration[count] = declaration[count] "\n" code
+        return
+    }
+    kinds[++count] = kind
+    title[count] = name
+    declaration[count] = code
+    explanation[count] = comment
+}
+
 function put_entries(section, want_functions,    i) {
     heading(section)
     for (i = 1; i <= count; i++) {
-        if (is_function[i] + 0 == want_functions) {
+        if ((kinds[i] == "function") == want_functions) {
             put(".SS " escape(title[i]))
             after_heading = 1
             put_literal(declaration[i])
@@ -65,7 +67,7 @@ code != "" || /^(typedef|struct|enum|union|[A-Z]+_API) / || /^#define [A-Z_0-9]+
     code = code (code == "" ? "" : "\n") $0
     depth += gsub(/[{]/, "") - gsub(/[}]/, "")
     if (code ~ /^#/ ? !/\\$/ : !depth && /;( *\/\*.*)?$/) {
-        flush_declaration()
+        add_declaration()
         code = comment = ""
     }
 }
@@ -85,12 +87,12 @@ END {
     }
     begin_page(page_name, 3, names, purpose)
     heading("SYNOPSIS")
-    put_literal("#include <" page_name ".h>\n\n" prototypes)
+    put_literal("#include <" page_name ".h>\n" prototypes)
     put_prose("Compile and link with the flags from pkg-config --cflags --libs " library ".")
     heading("DESCRIPTION")
     put_prose(overview)
     put_entries("FUNCTIONS", 1)
-    put_entries("TYPES", 0)
+    put_entries("TYPES AND CONSTANTS", 0)
     heading("SEE ALSO")
     put(".BR jitdump (1)")
 }
