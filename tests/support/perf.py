@@ -2,6 +2,8 @@
 
 import collections
 import functools
+import os
+import re
 import tempfile
 
 import pytest
@@ -37,3 +39,37 @@ def leaf_counts(recording, program="perf"):
     done = perf("script", "-i", recording, "-G", "--no-demangle", "-F", "ip,sym", program=program)
     rows = (line.split(None, 1) for line in done.stdout.splitlines())
     return collections.Counter(row[1].strip() for row in rows if len(row) == 2)
+
+
+def perf_builds():
+    """The installed perf, and further builds from $JITDUMP_PERF_BUILDS."""
+    return ["perf", *filter(None, os.environ.get("JITDUMP_PERF_BUILDS", "").split(":"))]
+
+
+@functools.cache
+def unwinder_of(program):
+    """libunwind or libdw."""
+    options = perf("version", "--build-options", program=program).stdout
+    return "libunwind" if re.search(r" libunwind: \[ on", options) else "libdw"
+
+
+def script(recording, *arguments, program="perf", **options):
+    """The output of `perf script`, which must have no complaint about the order of events."""
+    done = perf("script", "-i", recording, "--no-demangle", *arguments, program=program, **options)
+    assert "out of order" not in done.stderr
+    return done.stdout
+
+
+def stacks(recording, *arguments, program="perf"):
+    """Each sample's functions, from the leaf outwards."""
+    text = script(recording, "--no-inline", "-F", "tid,ip,sym", *arguments, program=program)
+    return [[row.split(None, 1)[1] for row in sample.strip("\n").splitlines()[1:]]
+            for sample in text.split("\n\n") if sample.strip()]
+
+
+def source_lines(recording, *arguments, program="perf"):
+    """Each sample's function and "file:line", or None for no line."""
+    text = script(recording, "-G", "--full-source-path", "-F", "ip,sym,srcline", *arguments,
+                  program=program)
+    rows = re.findall(r"^ +[0-9a-f]+ (.*)\n(?:  (\S.*)\n)?", text, flags=re.M)
+    return [(name, place if re.search(r":[1-9]\d*$", place) else None) for name, place in rows]
