@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "agents/jvm/compiled.h"
+#include "agents/jvm/logged.h"
 
 /* Events go on arriving while the JVM shuts down, so closing the writer needs a lock. */
 static pthread_mutex_t writer_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -61,6 +62,8 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
 {
     (void)map_length;
     (void)map;
+    if (!logged_add(method, code, size))
+        return;
     struct compiled compiled;
     if (compiled_describe(&compiled, jvmti, method, code, (size_t)size, compile_info))
         log_function(&compiled.function);
@@ -69,7 +72,13 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
     compiled_release(&compiled);
 }
 
-/* No event tells of the methods that were compiled while the JVM started. */
+static void JNICALL on_unloaded_method(jvmtiEnv *jvmti, jmethodID method, const void *code)
+{
+    (void)jvmti;
+    logged_remove(method, code);
+}
+
+/* No event tells of the methods that were compiled early in the JVM's start. */
 static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jni;
@@ -81,9 +90,11 @@ static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static bool subscribe(jvmtiEnv *jvmti)
 {
     static const jvmtiEvent events[] = {JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
-                                        JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_VM_INIT};
+                                        JVMTI_EVENT_COMPILED_METHOD_LOAD,
+                                        JVMTI_EVENT_COMPILED_METHOD_UNLOAD, JVMTI_EVENT_VM_INIT};
     static const jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_dynamic_code,
                                                   .CompiledMethodLoad = on_compiled_method,
+                                                  .CompiledMethodUnload = on_unloaded_method,
                                                   .VMInit = on_start};
     static const jvmtiCapabilities capabilities = {.can_generate_compiled_method_load_events = 1,
                                                    .can_get_source_file_name = 1,
