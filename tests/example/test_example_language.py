@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from support import BUILD, ROOT, need, run
+from support import BUILD, ROOT, jitdump, need, run
+from support.cross import TARGETS
+from support.images import assert_well_formed
 
 TOYJIT = BUILD / "examples" / "toyjit"
 pytestmark = pytest.mark.skipif(not TOYJIT.exists(), reason="toyjit does not support this CPU")
@@ -39,14 +41,17 @@ def expected(n):
     return (y + 2**63) % 2**64 - 2**63
 
 
+@pytest.fixture(scope="module")
+def aarch64_toyjit(tmp_path_factory):
+    target, library = TARGETS["aarch64"], BUILD / "copy-in"
+    return target.command(target.build(
+        tmp_path_factory.mktemp("aarch64") / "toyjit", *(ROOT / "examples").glob("*.c"),
+        library / "jitwriter.c", f"-I{library}", "-O0"))
+
+
 @pytest.fixture(params=["native", "aarch64"])
-def toyjit(request, tmp_path):
-    if request.param == "native":
-        return [TOYJIT]
-    emulator, build = need("qemu-aarch64"), tmp_path / "aarch64"
-    run("make", "-C", ROOT, f"BUILD={build}", f"CC={need('aarch64-linux-gnu-gcc')}", "SANITIZE=",
-        "CFLAGS=-O0", "LDFLAGS=-static", build / "examples" / "toyjit")
-    return [emulator, build / "examples" / "toyjit"]
+def toyjit(request):
+    return [TOYJIT] if request.param == "native" else request.getfixturevalue("aarch64_toyjit")
 
 
 def test_results_are_right_before_and_after_the_move(tmp_path, toyjit):
@@ -57,6 +62,24 @@ def test_results_are_right_before_and_after_the_move(tmp_path, toyjit):
     assert runs[0][1] != runs[1][1]
     assert done.stderr == ""
     assert len(list(tmp_path.glob("*/jit-*.dump"))) == 1
+
+
+def test_aarch64_images_describe_their_code(tmp_path, aarch64_toyjit):
+    """perf cannot record under an emulator, so LLVM's tools judge this CPU."""
+    run(*aarch64_toyjit, ROOT / "examples" / "demo.toy", 1, cwd=tmp_path)
+    (dump,) = tmp_path.glob("*/jit-*.dump")
+    jitdump("check", "--strict", dump)
+    jitdump("extract", dump, "-o", "out", cwd=tmp_path)
+    image = min(tmp_path.glob("out/**/*.so"))
+    assert_well_formed(image)
+    listing = run(need("llvm-objdump"), "-dS", "--no-show-raw-insn", image).stdout
+    assert re.search(r"<toy:checksum>:.*\n +40:\s+sub\s+sp, sp, #272\n +44:\s+str\s+x30, \[sp, #256\]"
+                     r".*sum \* 31.*mul\s+x0, x1, x0.*return sum", listing, re.S)
+    returns_at = int(re.search(r"(\w+):\s+ret\n", listing)[1], 16)
+    frames = run(need("llvm-dwarfdump"), "--eh-frame", image).stdout
+    assert re.findall(r"^  0x(\w+): (.*)", frames, re.M) == [
+        ("40", "CFA=WSP"), ("44", "CFA=WSP+272"), ("48", "CFA=WSP+272: W30=[CFA-16]"),
+        (f"{returns_at:x}", "CFA=WSP")]
 
 
 @pytest.mark.parametrize("source, complaint", [
