@@ -25,7 +25,7 @@ function begin_page(title, section, names, purpose) {
         close(page)
     page = directory "/" title "." section
     put(".TH " toupper(title) " " section " " date " \"jitdump " version "\"")
-    put(".nh\n.ad l")
+    put(".nr HY 0\n.nh\n.ad l")
     heading("NAME")
     put(escape(names) " \\- " escape(purpose))
 }
@@ -63,7 +63,7 @@ function put_prose(text,    lines, count, i, line, state) {
             put_literal(line)
             state = ""
         } else if (match(line, /^[^ ]+( [^ ]+)?   */)) {
-            put(".TP\n.B " escape(trim(substr(line, 1, RLENGTH))))
+            put(".TP " RLENGTH "\n.B " escape(trim(substr(line, 1, RLENGTH))))
             put(escape(substr(line, RLENGTH + 1)))
             state = "term"
             after_heading = 0

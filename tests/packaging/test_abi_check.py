@@ -1,5 +1,6 @@
 """The ABI check passes what keeps old programs working, and fails what does not."""
 
+import re
 import sys
 
 import pytest
@@ -92,3 +93,16 @@ def test_renewing_protects_additions_and_refuses_a_break(released):
 
 def test_a_missing_baseline_fails(tmp_path):
     assert "is missing" in check(tmp_path, [], status=1)
+
+
+def test_make_check_abi_on_the_real_libraries(user, archive):
+    need("abidiff")
+    source = user.unpack(archive, "abi-source")
+    header = source / "libjitwriter" / "jitwriter.h"
+    grown = re.sub(r"(struct jitwriter_options \{.*?)\n\};", r"\1\nuint64_t added;\n};",
+                   header.read_text(), count=1, flags=re.DOTALL)
+    assert "added;" in grown
+    header.write_text(grown)
+    assert "libjitwriter: compatible" in user.make(source, "check-abi").stdout
+    header.write_text(grown.replace("uint32_t column;", "uint64_t column;"))
+    assert "jitwriter_line" in user.make(source, "check-abi", status=2).stdout
