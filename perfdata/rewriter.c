@@ -28,7 +28,7 @@ void rewriter_begin(struct rewriter *rewriter, struct recording *recording,
 {
     *rewriter = (struct rewriter){
         .recording = recording,
-        .sink = {.fd = output->fd, .name = output->name, .error = error},
+        .sink = {.fd = output->fd, .is_stream = output->stream, .name = output->name, .error = error},
         .is_pipe_format = recording->is_pipe_format || output->stream,
         .trace_index = {.swap = recording->swap},
     };

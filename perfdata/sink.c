@@ -1,32 +1,103 @@
+/*
+ * Reading into a small buffer and writing it at an aligned offset measures faster than
+ * copy_file_range(), whose writes insertions would misalign, and lets threads share the work.
+ */
 #include "perfdata/sink.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/progress.h"
+#include "base/sort.h"
 
-#define PENDING_SIZE (256u << 10)
-/* Below this, a copy in the kernel costs more than it saves. */
-#define LARGE_COPY (32u << 10)
-/* Keeps Ctrl-C and the progress display prompt. */
-#define LARGEST_COPY (64u << 20)
+#define CHUNK_SIZE (256u << 10)
+#define BATCH_SIZE (32u << 20)
+#define MOST_NEW_BYTES (2u << 20)
 
-static void flush(struct sink *sink)
+static bool gather(const struct sink *sink, uint64_t from, uint64_t to, uint8_t *out,
+                   struct error *error)
 {
-    if (!sink->failed && !file_write(sink->fd, sink->pending.items, sink->pending.count)) {
-        error_describe_system(sink->error, sink->name, "write");
-        sink->failed = true;
+    const uint64_t *starts = sink->piece_starts.items;
+    size_t count = sink->piece_starts.count;
+    for (size_t i = count_up_to(starts, count, from) - 1; from < to; i++) {
+        const struct sink_piece *piece = &sink->pieces.items[i];
+        uint64_t offset = piece->offset + (from - starts[i]);
+        size_t size = (size_t)(min_u64(to, i + 1 < count ? starts[i + 1] : to) - from);
+        if (!piece->part)
+            memcpy(out, sink->new_bytes.items + offset, size);
+        else if (!input_read(piece->part->fd, piece->part->name, offset, out, size, error))
+            return false;
+        out += size;
+        from += size;
     }
-    sink->pending.count = 0;
+    return true;
+}
+
+static bool write_at(int fd, const uint8_t *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(fd, bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static bool write_chunk(void *context, size_t worker, size_t chunk, struct error *error)
+{
+    struct sink *sink = context;
+    uint64_t start = (sink->written / CHUNK_SIZE + chunk) * CHUNK_SIZE;
+    uint64_t from = max_u64(start, sink->written);
+    size_t size = (size_t)(min_u64(start + CHUNK_SIZE, sink->size) - from);
+    if (!sink->chunks[worker])
+        sink->chunks[worker] = memory_resize(NULL, CHUNK_SIZE, 1);
+    uint8_t *bytes = sink->chunks[worker];
+    if (!gather(sink, from, from + size, bytes, error))
+        return false;
+    progress_advance(size);
+    return (sink->is_stream ? file_write(sink->fd, bytes, size)
+                            : write_at(sink->fd, bytes, size, from)) ||
+           FAIL_SYSTEM(error, sink->name, "write");
+}
+
+static void write_batch(struct sink *sink)
+{
+    size_t chunks =
+        (size_t)(align_up(sink->size, CHUNK_SIZE) / CHUNK_SIZE - sink->written / CHUNK_SIZE);
+    if (sink->is_stream) {
+        for (size_t chunk = 0; chunk < chunks && !sink->failed; chunk++)
+            sink->failed = !write_chunk(sink, 0, chunk, sink->error);
+    } else if (!sink->failed) {
+        /* Only for speed: whatever makes this fail will fail the writes too, or does not matter. */
+        fallocate(sink->fd, 0, (off_t)sink->written, (off_t)(sink->size - sink->written));
+        sink->failed = !parallel_run(write_chunk, sink, chunks, sink->error);
+    }
+    sink->written = sink->size;
+    sink->pieces.count = sink->piece_starts.count = sink->new_bytes.count = 0;
+}
+
+static void add_piece(struct sink *sink, struct sink_piece piece, uint64_t size)
+{
+    const struct sink_piece *last = sink->pieces.count ? ARRAY_LAST(&sink->pieces) : NULL;
+    if (!last || last->part != piece.part ||
+        last->offset + (sink->size - *ARRAY_LAST(&sink->piece_starts)) != piece.offset) {
+        *ARRAY_PUSH(&sink->pieces) = piece;
+        *ARRAY_PUSH(&sink->piece_starts) = sink->size;
+    }
+    sink->size += size;
+    if (sink->size - sink->written >= BATCH_SIZE || sink->new_bytes.count >= MOST_NEW_BYTES)
+        write_batch(sink);
 }
 
 void sink_write(struct sink *sink, const void *bytes, size_t size)
 {
-    buffer_bytes(&sink->pending, bytes, size);
-    sink->size += size;
-    if (sink->pending.count >= PENDING_SIZE)
-        flush(sink);
+    struct sink_piece piece = {NULL, sink->new_bytes.count};
+    buffer_bytes(&sink->new_bytes, bytes, size);
+    if (size)
+        add_piece(sink, piece, size);
 }
 
 void sink_drain(struct sink *sink, struct buffer *buffer)
@@ -35,48 +106,25 @@ void sink_drain(struct sink *sink, struct buffer *buffer)
     buffer->count = 0;
 }
 
-/* Any trouble sends us the slow way, which either works or can tell which file is at fault. */
-static size_t copy_in_kernel(struct sink *sink, int fd, uint64_t offset, uint64_t size)
-{
-    flush(sink);
-    off_t from = (off_t)offset;
-    ssize_t copied =
-        copy_file_range(fd, &from, sink->fd, NULL, (size_t)min_u64(size, LARGEST_COPY), 0);
-    sink->kernel_cannot_copy = copied == 0 || (copied < 0 && errno != EINTR);
-    return copied > 0 ? (size_t)copied : 0;
-}
-
-static size_t copy_through_memory(struct sink *sink, const struct recording_part *part,
-                                  uint64_t offset, uint64_t size)
-{
-    size_t amount = (size_t)min_u64(size, PENDING_SIZE);
-    sink->failed = !input_read(part->fd, part->name, offset, buffer_extend(&sink->pending, amount),
-                               amount, sink->error);
-    if (sink->pending.count >= PENDING_SIZE)
-        flush(sink);
-    return amount;
-}
-
 void sink_copy(struct sink *sink, const struct recording *recording, uint64_t from, uint64_t to)
 {
     ARRAY_FOR_EACH(part, &recording->parts) {
+        uint64_t start = max_u64(from, part->position);
         uint64_t end = min_u64(to, part->position + part->size);
-        for (uint64_t at = max_u64(from, part->position); at < end && !sink->failed;) {
-            uint64_t offset = part->offset + (at - part->position);
-            size_t copied = end - at >= LARGE_COPY && !sink->kernel_cannot_copy
-                                ? copy_in_kernel(sink, part->fd, offset, end - at)
-                                : copy_through_memory(sink, part, offset, end - at);
-            at += copied;
-            sink->size += copied;
-            progress_advance(copied);
-        }
+        if (start < end)
+            add_piece(sink, (struct sink_piece){part, part->offset + (start - part->position)},
+                      end - start);
     }
 }
 
 bool sink_finish(struct sink *sink)
 {
-    flush(sink);
-    free(sink->pending.items);
-    sink->pending = (struct buffer){0};
+    if (sink->size > sink->written)
+        write_batch(sink);
+    for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++)
+        free(sink->chunks[i]);
+    free(sink->pieces.items);
+    free(sink->piece_starts.items);
+    free(sink->new_bytes.items);
     return !sink->failed;
 }
