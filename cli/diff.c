@@ -1,8 +1,6 @@
-#include <math.h>
-
+#include "inspect/diff.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
-#include "inspect/diff.h"
 #include "inspect/run.h"
 
 #define DEFAULT_TOP 50u
@@ -47,26 +45,14 @@ struct request {
     const char *baseline;
 };
 
-static double parse_percent(const struct arguments *arguments)
-{
-    const char *text = arguments->value;
-    char *end;
-    double percent = strtod(text, &end);
-    if (strspn(text, "0123456789.") != (size_t)(end - text) || end == text || !isfinite(percent) ||
-        (*end && strcmp(end, "%") != 0))
-        usage_error(arguments, "--%s takes a percentage such as 5 or 0.5, not '%s'",
-                    arguments->option_name, text);
-    return percent;
-}
-
 static void take_option(struct request *request, const struct arguments *arguments, int key)
 {
     if (key == KEY_MAX_GROWTH)
-        request->either_growth = parse_percent(arguments);
+        request->either_growth = arguments_percent(arguments);
     else if (key == KEY_MAX_TOTAL_GROWTH)
-        request->limits.total_growth = parse_percent(arguments);
+        request->limits.total_growth = arguments_percent(arguments);
     else if (key == KEY_MAX_FUNCTION_GROWTH)
-        request->limits.function_growth = parse_percent(arguments);
+        request->limits.function_growth = arguments_percent(arguments);
     else if (key == KEY_SLACK)
         request->limits.slack = arguments_unsigned(arguments, 0, UINT32_MAX);
     else if (key == KEY_FAIL_ON)

@@ -4,6 +4,9 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
+
+#include "cli/input_options.h"
 
 #define JSON_VERSION 1u
 
@@ -34,6 +37,18 @@ unsigned arguments_choice_bits(const struct arguments *arguments, const char *co
         rest += length;
     }
     return bits;
+}
+
+double arguments_percent(const struct arguments *arguments)
+{
+    const char *text = arguments->value;
+    char *end;
+    double percent = strtod(text, &end);
+    if (strspn(text, "0123456789.") != (size_t)(end - text) || end == text || !isfinite(percent) ||
+        (*end && strcmp(end, "%") != 0))
+        usage_error(arguments, "--%s takes a percentage such as 5 or 0.5, not '%s'",
+                    arguments->option_name, text);
+    return percent;
 }
 
 /* perf prints addresses without the 0x. */

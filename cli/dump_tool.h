@@ -52,6 +52,7 @@ int dump_tool_next_option(struct dump_tool *tool, struct arguments *arguments,
 void arguments_pattern(const struct arguments *arguments, struct patterns *patterns);
 unsigned arguments_choice_bits(const struct arguments *arguments, const char *const *choices,
                                size_t count);
+double arguments_percent(const struct arguments *arguments);
 
 /* Takes over the dump's warnings. Prints the error if it fails. */
 struct dump *dump_tool_open(struct dump_tool *tool, const char *path);

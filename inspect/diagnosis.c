@@ -1,0 +1,286 @@
+#include "inspect/diagnosis.h"
+
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "inspect/perf_map.h"
+#include "jitdump/warning_kinds.h"
+
+#define CACHE_SIZE 16384u
+
+/* Outcomes for an address that follow those in enum cause. */
+#define NAMED CAUSE_COUNT
+#define NOT_GENERATED (CAUSE_COUNT + 1)
+
+struct process_state {
+    /* Why generated code that no dump describes has no name here. */
+    enum cause cause;
+    const char *file;
+    const struct runtime_advice *runtime;
+    bool is_injected;
+    bool has_read_map;
+    struct perf_map map;
+    uint64_t samples;
+    uint32_t diagnosis; /* its index plus one, or 0 */
+};
+
+struct outcome {
+    uint64_t address;
+    uint64_t from, until;
+    uint32_t process;
+    unsigned cause;
+    const char *file;
+};
+
+struct doctor {
+    const struct analysis *analysis;
+    const struct processes *processes;
+    struct diagnosis *diagnosis;
+    unsigned input_flags;
+    struct process_state *states;
+    struct number_map images; /* by mapped file: 1 if it is there, 2 if not */
+    struct outcome *cache;
+};
+
+bool input_is_recording(const struct input *input)
+{
+    uint64_t magic;
+    return pread(input->fd, &magic, sizeof magic, 0) == sizeof magic &&
+           (magic == PERFDATA_MAGIC || magic == __builtin_bswap64(PERFDATA_MAGIC));
+}
+
+static enum cause cause_for_source(const struct source *source)
+{
+    if (source->state != SOURCE_USED)
+        return source->state == SOURCE_MISSING   ? CAUSE_DUMP_MISSING
+               : source->state == SOURCE_REFUSED ? CAUSE_DUMP_REFUSED
+                                                 : CAUSE_DUMP_STALE;
+    const struct warnings *found = &source->dump->warnings;
+    if (warnings_count(found, &warning_cut_tail) || warnings_count(found, &warning_cut_gzip))
+        return CAUSE_DUMP_CUT;
+    if (warnings_count(found, &warning_hole) || warnings_count(found, &warning_damaged_bytes) ||
+        warnings_count(found, &warning_invalid_record))
+        return CAUSE_DUMP_DAMAGED;
+    return CAUSE_NEVER_LOGGED;
+}
+
+/* A process may have several dumps, and has its parent's. Any that is not whole gets the blame. */
+static void blame(struct process_state *state, enum cause cause, const char *file)
+{
+    if (cause != CAUSE_NO_MARKER &&
+        (state->cause == CAUSE_NO_MARKER || state->cause == CAUSE_NEVER_LOGGED)) {
+        state->cause = cause;
+        state->file = file;
+    }
+}
+
+static void prepare_states(struct doctor *doctor)
+{
+    const struct processes *processes = doctor->processes;
+    const struct sources *sources = &doctor->analysis->sources;
+    for (size_t i = 0; i < processes->list.count; i++)
+        doctor->states[i].cause = CAUSE_NO_MARKER;
+    ARRAY_FOR_EACH(claim, &sources->list) {
+        const struct source *source = source_owner(sources, claim);
+        if (claim->process != NO_INDEX)
+            blame(&doctor->states[claim->process], cause_for_source(source),
+                  source->dump ? source->dump->path : source->path);
+    }
+    for (size_t i = 0; i < processes->list.count; i++) {
+        const struct process *process = &processes->list.items[i];
+        struct process_state *state = &doctor->states[i];
+        state->runtime = runtime_advice_for(processes, process);
+        for (size_t j = 0; j < process->mapping_count; j++)
+            state->is_injected |=
+                processes->mappings.items[process->first_mapping + j].kind == MEMORY_IMAGE;
+        if (process->parent != NO_INDEX) {
+            const struct process_state *parent = &doctor->states[process->parent];
+            blame(state, parent->cause, parent->file);
+            state->runtime = state->runtime->name ? state->runtime : parent->runtime;
+        }
+        /* Injecting removes the marker of a dump that it used. */
+        if (state->is_injected)
+            blame(state, CAUSE_NEVER_LOGGED, state->file);
+    }
+}
+
+/* perf looks in its build-id cache too, where an image has a folder named by its path. */
+static bool image_exists(struct doctor *doctor, const struct mapping *mapping)
+{
+    uint64_t *known = number_map_at(&doctor->images, mapping->file, 0);
+    if (!*known) {
+        const char *path = mapping_file(doctor->processes, mapping)->path;
+        const char *cache = getenv("PERF_BUILDID_DIR");
+        const char *home = getenv("HOME");
+        char *cached = cache ? string_format("%s/%s", cache, path)
+                             : string_format("%s/.debug/%s", home ? home : "", path);
+        *known = access(path, R_OK) == 0 || access(cached, R_OK) == 0 ? 1 : 2;
+        free(cached);
+    }
+    return *known == 1;
+}
+
+static bool text_map_covers(struct doctor *doctor, uint32_t process, uint64_t address)
+{
+    struct process_state *state = &doctor->states[process];
+    if (!state->has_read_map)
+        state->map = perf_map_read(doctor->processes->list.items[process].pid, doctor->input_flags);
+    state->has_read_map = true;
+    return perf_map_covers(&state->map, address);
+}
+
+/* V8 logs builtins too, but they lie in its own program, where perf names them anyway. */
+static bool is_generated(const struct doctor *doctor, const struct finding *finding)
+{
+    const struct mapping *mapping = finding->mapping;
+    if (mapping && memory_is_generated(mapping->kind))
+        return mapping->protection & PERFDATA_PROT_EXEC;
+    return finding->verdict == VERDICT_FUNCTION &&
+           (!mapping ||
+            text_ends_with(mapping_file(doctor->processes, mapping)->path, "(deleted)"));
+}
+
+static void judge(struct doctor *doctor, const struct finding *finding, struct outcome *outcome)
+{
+    const struct mapping *mapping = finding->mapping;
+    if (mapping && mapping->kind == MEMORY_IMAGE) {
+        outcome->cause = image_exists(doctor, mapping) ? NAMED : CAUSE_IMAGE_MISSING;
+        outcome->file = mapping_file(doctor->processes, mapping)->path;
+    } else if (!is_generated(doctor, finding)) {
+        outcome->cause = NOT_GENERATED;
+    } else if (text_map_covers(doctor, outcome->process, outcome->address)) {
+        outcome->cause = NAMED;
+    } else if (finding->verdict == VERDICT_FUNCTION) {
+        outcome->cause = CAUSE_NOT_INJECTED;
+        outcome->file =
+            placement_source(&doctor->analysis->timeline, finding->placement)->dump->path;
+    } else if (finding->verdict == VERDICT_AMBIGUOUS) {
+        outcome->cause = CAUSE_NO_TIMES;
+    } else {
+        outcome->cause = doctor->states[outcome->process].cause;
+        outcome->file = doctor->states[outcome->process].file;
+    }
+}
+
+static const struct outcome *look_up(struct doctor *doctor, uint32_t process, uint64_t address,
+                                     uint64_t time)
+{
+    struct outcome *outcome = &doctor->cache[hash_word(process, address) % CACHE_SIZE];
+    if (outcome->address != address || outcome->process != process || time < outcome->from ||
+        time >= outcome->until) {
+        struct finding finding = timeline_find(&doctor->analysis->timeline, process, address, time);
+        *outcome = (struct outcome){.address = address,
+                                    .from = finding.bounds.from,
+                                    .until = finding.bounds.until,
+                                    .process = process};
+        judge(doctor, &finding, outcome);
+    }
+    return outcome;
+}
+
+static struct process_diagnosis *diagnosis_of(struct doctor *doctor, uint32_t process)
+{
+    struct process_state *state = &doctor->states[process];
+    if (!state->diagnosis) {
+        *ARRAY_PUSH(&doctor->diagnosis->processes) = (struct process_diagnosis){
+            .pid = doctor->processes->list.items[process].pid,
+            .command = doctor->processes->list.items[process].command,
+            .runtime = state->runtime,
+            .is_injected = state->is_injected,
+        };
+        state->diagnosis = (uint32_t)doctor->diagnosis->processes.count;
+    }
+    return &doctor->diagnosis->processes.items[state->diagnosis - 1];
+}
+
+/* `seen` has a bit for each outcome of this sample so far, so that each counts once. */
+static void count_frame(struct doctor *doctor, const struct outcome *outcome, bool is_leaf,
+                        unsigned *seen)
+{
+    bool is_new = !(*seen >> outcome->cause & 1);
+    *seen |= 1u << outcome->cause;
+    if (!is_new || outcome->cause >= CAUSE_COUNT)
+        return;
+    struct unnamed *unnamed = &diagnosis_of(doctor, outcome->process)->by_cause[outcome->cause];
+    if (!unnamed->samples && !unnamed->caller_samples)
+        *unnamed = (struct unnamed){.first_address = outcome->address, .file = outcome->file};
+    unnamed->samples += is_leaf;
+    unnamed->caller_samples += !is_leaf;
+}
+
+static void count_sample(struct doctor *doctor, uint32_t process, const struct record *record,
+                         struct sample *sample, uint64_t time)
+{
+    unsigned seen = 0;
+    doctor->states[process].samples++;
+    if (record_is_from_user_code(record))
+        count_frame(doctor, look_up(doctor, process, sample->ip, time), true, &seen);
+    for (bool in_user = true; sample->callchain.left;) {
+        uint64_t address = cursor_u64(&sample->callchain);
+        if (address >= PERFDATA_CONTEXT_MIN)
+            in_user = address == PERFDATA_CONTEXT_USER;
+        else if (in_user)
+            count_frame(doctor, look_up(doctor, process, address, time), false, &seen);
+    }
+    doctor->diagnosis->generated_samples += (seen & ~(1u << NOT_GENERATED)) != 0;
+    if (seen & ((1u << CAUSE_COUNT) - 1)) {
+        doctor->diagnosis->unnamed_samples++;
+        diagnosis_of(doctor, process)->unnamed_samples++;
+    }
+}
+
+static bool count_samples(struct doctor *doctor, struct error *error)
+{
+    const struct scan *scan = &doctor->analysis->scan;
+    struct walk walk = walk_begin(&scan->recording, 0, scan->recording.end, error);
+    uint32_t process = NO_INDEX;
+    uint64_t time = scan->last_time;
+    for (struct record record; walk_next(&walk, &record);) {
+        struct sample sample;
+        if (record.type != PERFDATA_SAMPLE || !sample_parse(&scan->recording, &record, &sample))
+            continue;
+        time = scan_sample_time(scan, &record, &sample, time);
+        process = processes_find_again(doctor->processes, process, sample.pid, time);
+        if (process != NO_INDEX)
+            count_sample(doctor, process, &record, &sample, time);
+    }
+    return walk_end(&walk);
+}
+
+static int compare_diagnoses(const void *first, const void *second)
+{
+    const struct process_diagnosis *a = first;
+    const struct process_diagnosis *b = second;
+    return a->unnamed_samples != b->unnamed_samples
+               ? COMPARE(b->unnamed_samples, a->unnamed_samples)
+               : COMPARE(a->pid, b->pid);
+}
+
+bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsigned input_flags,
+              struct error *error)
+{
+    const struct processes *processes = &analysis->scan.processes;
+    *diagnosis = (struct diagnosis){.samples = analysis->scan.sample_count};
+    struct doctor doctor = {
+        .analysis = analysis,
+        .processes = processes,
+        .diagnosis = diagnosis,
+        .input_flags = input_flags,
+        .states = memory_zeroed(processes->list.count, sizeof *doctor.states),
+        .cache = memory_zeroed(CACHE_SIZE, sizeof *doctor.cache),
+    };
+    prepare_states(&doctor);
+    bool ok = count_samples(&doctor, error);
+    for (size_t i = 0; i < processes->list.count; i++) {
+        const struct process_state *state = &doctor.states[i];
+        if (state->diagnosis)
+            diagnosis->processes.items[state->diagnosis - 1].samples = state->samples;
+        free(state->map.ranges.items);
+    }
+    ARRAY_SORT(&diagnosis->processes, compare_diagnoses);
+    number_map_free(&doctor.images);
+    free(doctor.states);
+    free(doctor.cache);
+    return ok;
+}

@@ -1,0 +1,62 @@
+/* Answers "why are my frames unnamed?" for each process of a recording. */
+#ifndef INSPECT_DIAGNOSIS_H
+#define INSPECT_DIAGNOSIS_H
+
+#include "base/json.h"
+#include "inject/analysis.h"
+#include "inspect/runtimes.h"
+
+enum cause {
+    CAUSE_NOT_INJECTED,
+    CAUSE_NO_MARKER,
+    CAUSE_DUMP_MISSING,
+    CAUSE_DUMP_REFUSED,
+    CAUSE_DUMP_STALE,
+    CAUSE_DUMP_CUT,
+    CAUSE_DUMP_DAMAGED,
+    CAUSE_NEVER_LOGGED,
+    CAUSE_NO_TIMES,
+    CAUSE_IMAGE_MISSING,
+    CAUSE_COUNT,
+};
+
+/* Samples, by where in their stack the unnamed code is. */
+struct unnamed {
+    uint64_t samples;
+    uint64_t caller_samples; /* only in the call chain, as CPython's frames always are */
+    uint64_t first_address;
+    const char *file; /* the dump or image that the cause is about, or NULL */
+};
+
+struct process_diagnosis {
+    uint32_t pid;
+    const char *command;
+    const struct runtime_advice *runtime;
+    bool is_injected;
+    uint64_t samples;
+    uint64_t unnamed_samples; /* with any unnamed frame */
+    struct unnamed by_cause[CAUSE_COUNT];
+};
+
+/* It points into the analysis. Free `processes.items` when done. */
+struct diagnosis {
+    uint64_t samples;
+    uint64_t generated_samples; /* with any frame in generated code */
+    uint64_t unnamed_samples;
+    ARRAY(struct process_diagnosis) processes; /* those with unnamed samples, the most first */
+};
+
+/* By its first bytes. */
+bool input_is_recording(const struct input *input);
+
+/* `input_flags` apply to the text maps that perf would use. */
+bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsigned input_flags,
+              struct error *error);
+
+/* How many causes of this severity there are, leaving out those with an allowed name. */
+uint64_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity,
+                         const struct string_set *allowed);
+void diagnosis_print(const struct diagnosis *diagnosis, FILE *out);
+void diagnosis_json(const struct diagnosis *diagnosis, struct json *json);
+
+#endif

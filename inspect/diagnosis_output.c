@@ -1,0 +1,152 @@
+/* Each cause of unnamed frames, in words. docs/dump-tools.md lists them. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "inspect/describe.h"
+#include "inspect/diagnosis.h"
+
+static const struct {
+    const char *name;
+    enum severity severity;
+    const char *explanation;
+    const char *remedy; /* NULL if it depends on the runtime alone */
+} causes[CAUSE_COUNT] = {
+    [CAUSE_NOT_INJECTED] = {"not-injected", SEVERITY_QUIRK,
+                            "the dump names this code, but the recording is not injected yet",
+                            "Run 'jitdump inject' on the recording, and give perf its output."},
+    [CAUSE_NO_MARKER] = {"no-marker", SEVERITY_DAMAGE,
+                         "the process mapped no marker, so perf knows of no dump", NULL},
+    [CAUSE_DUMP_MISSING] =
+        {"dump-missing", SEVERITY_DAMAGE, "the dump is missing",
+         "Put the dump beside the recording, or give its folder with --dump-dir."},
+    [CAUSE_DUMP_REFUSED] = {"dump-refused", SEVERITY_DAMAGE, "the dump cannot be read",
+                            "Mend what the finding of the same name says."},
+    [CAUSE_DUMP_STALE] = {"dump-stale", SEVERITY_DAMAGE, "the dump is from another run",
+                          "Find the recorded run's dump, and give its folder with --dump-dir."},
+    [CAUSE_DUMP_CUT] =
+        {"dump-cut", SEVERITY_DAMAGE, "the dump is cut short, and lacks this code",
+         "Record again, and let the runtime exit normally, with disk space to spare."},
+    [CAUSE_DUMP_DAMAGED] = {"dump-damaged", SEVERITY_DAMAGE,
+                            "the dump is damaged, and lacks this code",
+                            "Record again; 'jitdump check DUMP' says where the damage is."},
+    [CAUSE_NEVER_LOGGED] = {"never-logged", SEVERITY_QUIRK, "the runtime never logged this code",
+                            "Have the runtime log all its code, stubs too, before it first runs."},
+    [CAUSE_NO_TIMES] = {"no-times", SEVERITY_DAMAGE,
+                        "several functions had this address, and there are no times",
+                        "Record with 'perf record -k mono -T'."},
+    [CAUSE_IMAGE_MISSING] = {"image-missing", SEVERITY_DAMAGE,
+                             "the recording is injected, but its images are gone",
+                             "Put the images back at that path, or inject the original again."},
+};
+
+static bool occurs(const struct unnamed *unnamed)
+{
+    return unnamed->samples || unnamed->caller_samples;
+}
+
+/* Free the result. */
+static char *remedy_for(const struct process_diagnosis *process, enum cause cause)
+{
+    const struct runtime_advice *runtime = process->runtime;
+    const char *remedy = causes[cause].remedy;
+    if (cause == CAUSE_NO_MARKER)
+        return string_format("%s If it did write a dump, name that with --dump %" PRIu32 "=FILE.",
+                             runtime->to_log, process->pid);
+    if ((cause == CAUSE_DUMP_CUT || cause == CAUSE_DUMP_DAMAGED) && runtime->to_end)
+        return string_format("%s Then record again.", runtime->to_end);
+    if (cause == CAUSE_NEVER_LOGGED && process->is_injected && !process->by_cause[cause].file)
+        return string_format("%s A cut dump looks the same once injected: check the original too.",
+                             remedy);
+    return string_copy(remedy);
+}
+
+uint64_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity,
+                         const struct string_set *allowed)
+{
+    uint64_t count = 0;
+    ARRAY_FOR_EACH(process, &diagnosis->processes)
+        for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+            count += occurs(&process->by_cause[cause]) && causes[cause].severity == severity &&
+                     string_set_find(allowed, causes[cause].name) == NO_INDEX;
+    return count;
+}
+
+static void print_cause(const struct process_diagnosis *process, enum cause cause, FILE *out)
+{
+    const struct unnamed *unnamed = &process->by_cause[cause];
+    uint64_t samples = unnamed->samples + unnamed->caller_samples;
+    fprintf(out, "  %5.1f%%  %s [%s]\n", percent_of(samples, process->samples),
+            causes[cause].explanation, causes[cause].name);
+    fprintf(out, "          samples: %" PRIu64 " in it and %" PRIu64 " in what it called",
+            unnamed->samples, unnamed->caller_samples);
+    fprintf(out, ", the first at 0x%" PRIx64 "\n", unnamed->first_address);
+    if (unnamed->file) {
+        fputs("          file:    ", out);
+        text_print_plain(out, unnamed->file);
+        putc('\n', out);
+    }
+    char *remedy = remedy_for(process, cause);
+    fprintf(out, "          remedy:  %s\n", remedy);
+    free(remedy);
+}
+
+void diagnosis_print(const struct diagnosis *diagnosis, FILE *out)
+{
+    fprintf(out,
+            "%" PRIu64 " sample%s, %" PRIu64 " with frames in generated code, %" PRIu64
+            " with unnamed ones (%.1f%%).\n",
+            diagnosis->samples, plural(diagnosis->samples), diagnosis->generated_samples,
+            diagnosis->unnamed_samples, percent_of(diagnosis->unnamed_samples, diagnosis->samples));
+    ARRAY_FOR_EACH(process, &diagnosis->processes) {
+        fprintf(out, "\nProcess %" PRIu32 " (", process->pid);
+        text_print_plain(out, *process->command ? process->command : "no name");
+        fprintf(out, "): %" PRIu64 " of its %" PRIu64 " samples (%.1f%%) have unnamed frames\n",
+                process->unnamed_samples, process->samples,
+                percent_of(process->unnamed_samples, process->samples));
+        for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+            if (occurs(&process->by_cause[cause]))
+                print_cause(process, cause, out);
+    }
+    putc('\n', out);
+}
+
+static void json_cause(const struct process_diagnosis *process, enum cause cause, struct json *json)
+{
+    const struct unnamed *unnamed = &process->by_cause[cause];
+    char *remedy = remedy_for(process, cause);
+    json_begin_object(json, NULL);
+    json_string(json, "name", causes[cause].name);
+    json_string(json, "severity", severity_name(causes[cause].severity));
+    json_unsigned(json, "samples", unnamed->samples);
+    json_unsigned(json, "caller_samples", unnamed->caller_samples);
+    json_address(json, "first_address", unnamed->first_address);
+    json_string(json, "file", unnamed->file);
+    json_string(json, "explanation", causes[cause].explanation);
+    json_string(json, "remedy", remedy);
+    json_end_object(json);
+    free(remedy);
+}
+
+void diagnosis_json(const struct diagnosis *diagnosis, struct json *json)
+{
+    json_unsigned(json, "samples", diagnosis->samples);
+    json_unsigned(json, "generated_samples", diagnosis->generated_samples);
+    json_unsigned(json, "unnamed_samples", diagnosis->unnamed_samples);
+    json_begin_array(json, "processes");
+    ARRAY_FOR_EACH(process, &diagnosis->processes) {
+        json_begin_object(json, NULL);
+        json_unsigned(json, "pid", process->pid);
+        json_string(json, "command", process->command);
+        json_string(json, "runtime", process->runtime->name);
+        json_unsigned(json, "samples", process->samples);
+        json_unsigned(json, "unnamed_samples", process->unnamed_samples);
+        json_real(json, "unnamed_percent", percent_of(process->unnamed_samples, process->samples));
+        json_begin_array(json, "causes");
+        for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+            if (occurs(&process->by_cause[cause]))
+                json_cause(process, cause, json);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
