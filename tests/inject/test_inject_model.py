@@ -1,0 +1,141 @@
+"""Random runs: stock perf, after injection, must agree with a naive model of each address space.
+
+JITDUMP_MODEL_SEEDS=500 tries more of them.
+"""
+
+import dataclasses
+import os
+import random
+
+import pytest
+
+from support.perf import script
+from support.recordings import CALLCHAIN, COMPRESSED, RW, RWX, USER_CONTEXT, USUAL_FIELDS, Event
+from support.stories import ARENA, PID, Process, Story
+
+PAGE, PAGES, CELL = 0x1000, 3, 0x100
+CELLS = PAGES * PAGE // CELL
+ANONYMOUS = ("//anon", 0)
+
+
+@dataclasses.dataclass
+class Space:
+    """A process as the kernel and its runtime know it."""
+    process: Process
+    pages: list  # the (path, inode) of each
+    cells: list  # None, or the function and the offset into it
+    movable: dict  # by code index: (name, first cell, cells)
+
+
+class Model:
+    def __init__(self, story, seed):
+        self.story, self.chance = story, random.Random(seed)
+        self.spaces, self.free_pids, self.serial = [], [PID + n for n in range(6)], 0
+        self.expected = []
+        self.begin(Process(story, self.free_pids.pop(), ARENA))
+
+    def number(self):
+        self.serial += 1
+        return self.serial
+
+    def open_dump(self, process):
+        process.open_dump(self.story.folder / str(self.number()) / f"jit-{process.pid}.dump")
+
+    def begin(self, process):
+        process.exec()
+        self.open_dump(process)
+        process.map(size=PAGES * PAGE)
+        self.spaces.append(Space(process, [ANONYMOUS] * PAGES, [None] * CELLS, {}))
+
+    def put(self, space, name, count):
+        first = self.chance.randrange(CELLS - count + 1)
+        space.cells[first:first + count] = [(name, CELL * n) for n in range(count)]
+        return first
+
+    def load(self, space):
+        index, count = self.number(), self.chance.choice([1, 1, 2, 3, 7])
+        first = self.put(space, f"f{index}", count)
+        space.process.load(f"f{index}", first * CELL, count * CELL, index=index)
+        space.movable[index] = (f"f{index}", first, count)
+
+    def move(self, space):
+        whole = [index for index, (name, first, count) in space.movable.items()
+                 if space.cells[first:first + count] == [(name, CELL * n) for n in range(count)]]
+        if whole:
+            index = self.chance.choice(whole)
+            name, old, count = space.movable[index]
+            space.cells[old:old + count] = [None] * count
+            new = self.put(space, name, count)
+            space.process.move(index, old * CELL, new * CELL, count * CELL)
+            space.movable[index] = (name, new, count)
+
+    def announce(self, space, page=None):
+        first = last = self.chance.randrange(PAGES) if page is None else page
+        while page is None and last + 1 < PAGES and space.pages[last + 1] == space.pages[first]:
+            last += 1
+        path, inode = space.pages[first]
+        space.process.map(path, first * PAGE, (last + 1 - first) * PAGE, inode=inode,
+                          offset=first * PAGE, protection=self.chance.choice([RW, RWX, RWX]))
+
+    def replace(self, space):
+        page, inode = self.chance.randrange(PAGES), self.number()
+        kinds = [(f"/gone/{inode}.so", inode), ("/memfd:code (deleted)", inode)]
+        space.pages[page] = self.chance.choice(kinds + [ANONYMOUS] * 3 * (space.pages[page] != ANONYMOUS))
+        space.cells[page * PAGE // CELL:(page + 1) * PAGE // CELL] = [None] * (PAGE // CELL)
+        self.announce(space, page)
+
+    def fork(self, space):
+        if self.free_pids:
+            child = space.process.fork(self.free_pids.pop())
+            if self.chance.random() < 0.5:
+                self.open_dump(child)
+            self.spaces.append(Space(child, space.pages[:], space.cells[:], dict(space.movable)))
+
+    def exec(self, space):
+        self.spaces.remove(space)
+        self.begin(space.process)
+
+    def exit(self, space):
+        if len(self.spaces) > 1:
+            self.spaces.remove(space)
+            space.process.exit()
+            self.free_pids.append(space.process.pid)
+
+    def sample(self, space):
+        places = [self.chance.randrange(CELLS) * CELL + self.chance.choice([0, 77, CELL - 1])
+                  for _ in range(2)]
+        space.process.sample(places[0], None,
+                             callchain=[USER_CONTEXT, *(ARENA + place for place in places)])
+        for place in places:
+            cell = space.cells[place // CELL]
+            self.expected.append(f"{cell[0]}+{cell[1] + place % CELL:#x}" if cell else "[unknown]")
+
+    def play(self, steps):
+        weights = {self.sample: self.chance.choice([10, 60]), self.load: 25, self.move: 8,
+                   self.announce: 5, self.replace: 2, self.fork: 3, self.exec: 0.5, self.exit: 2}
+        for step in self.chance.choices(list(weights), list(weights.values()), k=steps):
+            step(self.chance.choice(self.spaces))
+
+    def shuffle_into_rounds(self):
+        """As perf drains its buffers: each record comes in its own round or the next, in any order."""
+        recording = self.story.recording
+        length = self.chance.choice([3, 20, 100])
+        late = [(position // length + (self.chance.random() < 0.3), self.chance.random(), record)
+                for position, record in enumerate(recording.records)]
+        recording.records, current = [], 0
+        for round_number, _, record in sorted(late):
+            if round_number != current:
+                recording.round()
+            recording.records.append(record)
+            current = round_number
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("JITDUMP_MODEL_SEEDS", 16))))
+def test_perf_agrees_with_the_model(tmp_path, images, seed):
+    story = Story(tmp_path, images, Event(USUAL_FIELDS | CALLCHAIN))
+    model = Model(story, seed)
+    model.play(500)
+    model.shuffle_into_rounds()
+    story.inject(*["--all"] * (seed % 4 == 3), form=["file", "pipe", "directory"][seed % 3],
+                 compression=COMPRESSED if seed % 5 == 4 else None)
+    assert script(story.output, "-F", "ip,sym,symoff").split()[1::2] == model.expected

@@ -1,0 +1,150 @@
+"""Dumps and recordings on the same clock, on different ones, and on none."""
+
+import pytest
+
+from support.recordings import IP, PERIOD, TID, Event
+from support.stories import START, Story, leaf_names, warnings_in
+
+COUNTER_FLAG = 1
+SHIFT, MULTIPLIER = 24, 6_710_886  # a counter of 2.5 GHz
+ZERO = START - 10**15
+
+
+def ticks(time, zero=ZERO):
+    return ((time - zero) << SHIFT) // MULTIPLIER
+
+
+def reuse_an_address(process, pause=0):
+    for name in ("first", "second", "third"):
+        process.load(name, 0x100)
+        process.sample(0x100, name)
+        process.story.now += pause
+        process.sample(0x13F, name)
+        process.story.now += pause
+
+
+def use_each_address_once(process):
+    for number in range(5):
+        process.run(f"f{number}", 0x100 * number)
+
+
+@pytest.mark.parametrize("order", "<>", ids=["little", "big"])
+@pytest.mark.parametrize("old_form", [True, False], ids=["old", "new"])
+def test_counter_ticks_are_converted(tmp_path, images, old_form, order):
+    """The product of ticks and multiplier needs more than 64 bits, and the zero has wrapped."""
+    story = Story(tmp_path, images, Event(clock=None), order=order)
+    story.recording.time_conv(SHIFT, MULTIPLIER, ZERO % 2**64, old_form)
+    reuse_an_address(story.start(clock=ticks, flags=COUNTER_FLAG))
+    assert not story.check()["warnings"]
+
+
+def test_a_narrow_counter_that_wraps_during_the_run(tmp_path, images):
+    mask = 2**40 - 1
+    zero = START + 7 * 10**6 - (3 * (mask + 1) * MULTIPLIER >> SHIFT)
+    story = Story(tmp_path, images, Event(clock=None))
+    story.recording.time_conv(SHIFT, MULTIPLIER, zero, cycles=ticks(START, zero), mask=mask)
+    reuse_an_address(story.start(clock=lambda time: ticks(time, zero) & mask, flags=COUNTER_FLAG))
+    assert not story.check()["warnings"]
+
+
+def test_a_flag_that_claims_ticks_for_nanoseconds(story):
+    reuse_an_address(story.start(flags=COUNTER_FLAG))
+    assert list(warnings_in(story.check())) == ["clock-flag-wrong"]
+
+
+def test_ticks_without_their_flag(tmp_path, images):
+    story = Story(tmp_path, images, Event(clock=None))
+    story.recording.time_conv(SHIFT, MULTIPLIER, ZERO % 2**64)
+    reuse_an_address(story.start(clock=ticks))
+    assert list(warnings_in(story.check())) == ["clock-flag-wrong"]
+
+
+DIFFERENT_CLOCKS = pytest.mark.parametrize("recorded, clock, flags", [
+    (None, lambda time: time + 37 * 10**6, 0),
+    (None, lambda time: time - 900 * 10**9, 0),
+    (1, lambda time: time + 1_700_000_000 * 10**9, 0),
+    (0, lambda time: time - 4000 * 10**9, 0),
+    (None, ticks, COUNTER_FLAG),
+    (1, ticks, COUNTER_FLAG),
+    (1, ticks, 0),
+    (1, lambda time: ticks(time) // 100, COUNTER_FLAG),
+], ids=["no-k-near", "no-k-far", "wall-clock-dump", "wall-clock-recording", "ticks", "ticks-with-k",
+        "unflagged-ticks", "slow-ticks"])
+
+
+@DIFFERENT_CLOCKS
+def test_code_whose_address_was_never_reused_needs_no_clock(tmp_path, images, recorded, clock, flags):
+    story = Story(tmp_path, images, Event(clock=recorded))
+    use_each_address_once(story.start(clock=clock, flags=flags))
+    summary = story.check()
+    assert list(warnings_in(summary)) == ["clock-estimated"]
+    assert summary["samples"]["in_doubt"] == 0
+
+
+@DIFFERENT_CLOCKS
+def test_with_an_estimated_clock_every_wrong_name_is_counted_as_in_doubt(tmp_path, images, recorded,
+                                                                        clock, flags):
+    story = Story(tmp_path, images, Event(clock=recorded))
+    process = story.start(clock=clock, flags=flags)
+    for number in range(30):
+        process.run(f"once{number}", 0x1000 + 0x100 * number)
+        process.load(f"reused{number}", 0x100)
+        for _ in range(20):
+            process.sample(0x100, f"reused{number}")
+    summary = story.inject()
+    wrong = sum(found != name for found, name in zip(leaf_names(story.output), story.expected))
+    assert wrong <= summary["samples"]["in_doubt"] and wrong <= 0.1 * len(story.expected)
+    assert ("samples-in-doubt" in warnings_in(summary)) == (summary["samples"]["in_doubt"] > 0)
+
+
+def test_a_conversion_that_the_kernel_marks_unusable_is_not_used(tmp_path, images):
+    story = Story(tmp_path, images, Event(clock=None))
+    story.recording.time_conv(SHIFT, MULTIPLIER, 0, usable=False)
+    use_each_address_once(story.start(clock=ticks, flags=COUNTER_FLAG))
+    assert list(warnings_in(story.check())) == ["clock-estimated"]
+
+
+@pytest.mark.parametrize("event, clock", [
+    (Event(IP | TID | PERIOD), None), (Event(trailers=False), None), (Event(), lambda time: 0),
+], ids=["in-samples", "in-other-records", "in-the-dump"])
+def test_without_times_only_reused_addresses_lose_their_names(tmp_path, images, event, clock):
+    story = Story(tmp_path, images, event)
+    process = story.start(clock=clock)
+    use_each_address_once(process)
+    process.map()
+    process.sample(0x100, "f1")
+    for name in ("first", "second"):
+        process.load(name, 0x1000)
+        process.sample(0x1000, None)
+    summary = story.check()
+    assert {"no-times", "samples-in-doubt"} == set(warnings_in(summary))
+    assert summary["samples"]["in_doubt"] == 2
+
+
+def test_a_sample_in_the_very_nanosecond_of_a_load(story):
+    process = story.start()
+    process.load("old", 0x100)
+    story.recording.round()
+    loaded = story.now + 10**6
+    process.load("new", 0x100)
+    for time, name in ((loaded - 1, "old"), (loaded, "new"), (loaded + 1, "new")):
+        story.now = time - 10**6
+        process.sample(0x100, name)
+        story.recording.round()
+    story.check()
+
+
+def test_loads_with_one_timestamp_keep_their_order(story):
+    process = story.start()
+    for name in ("z", "a", "m"):
+        process.dump.load(name, process.arena + 0x100, time=story.now)
+    process.sample(0x100, "m")
+    story.check()
+
+
+def test_loads_that_stand_in_the_dump_out_of_order(story):
+    process = story.start()
+    process.dump.load("later", process.arena + 0x100, time=story.now + 2_500_000)
+    process.run("earlier", 0x100)
+    process.sample(0x100, "later")
+    story.check()
