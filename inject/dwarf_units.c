@@ -26,6 +26,7 @@ enum abbreviation {
 static const uint8_t abbreviations[] = {
     UNIT, DW_TAG_compile_unit, DW_CHILDREN_yes,
         DW_AT_name, DW_FORM_strp,
+        DW_AT_comp_dir, DW_FORM_string,
         DW_AT_stmt_list, DW_FORM_sec_offset,
         DW_AT_low_pc, DW_FORM_addr,
         DW_AT_high_pc, DW_FORM_data4,
@@ -191,6 +192,39 @@ static bool add_function(struct unit_encoder *encoder, const struct unit_functio
     return true;
 }
 
+/* Copies the rows up to `offset`, and makes sure that one starts there. */
+static void split_at(struct line_table *split, const struct line_table *lines, size_t *copied,
+                     uint32_t offset)
+{
+    while (*copied < lines->rows.count && lines->rows.items[*copied].offset <= offset)
+        *ARRAY_PUSH(&split->rows) = lines->rows.items[(*copied)++];
+    if (!split->rows.count || ARRAY_LAST(&split->rows)->offset == offset)
+        return;
+    struct line_row row = *ARRAY_LAST(&split->rows);
+    row.offset = offset;
+    *ARRAY_PUSH(&split->rows) = row;
+}
+
+/* eu-addr2line looks for inlined calls where a row starts, so no row may span two of them. */
+static const struct line_table *lines_split_at_calls(struct unit_encoder *encoder,
+                                                     const struct unit_function *function)
+{
+    const struct line_table *lines = function->lines;
+    if (!function->inlines->ranges.count)
+        return lines;
+    struct line_table *split = &encoder->split_lines;
+    split->rows.count = 0;
+    size_t copied = 0;
+    ARRAY_FOR_EACH(range, &function->inlines->ranges) {
+        split_at(split, lines, &copied, range->offset);
+        if (range->offset + range->size < function->size)
+            split_at(split, lines, &copied, range->offset + range->size);
+    }
+    while (copied < lines->rows.count)
+        *ARRAY_PUSH(&split->rows) = lines->rows.items[copied++];
+    return split;
+}
+
 bool unit_encoder_add(struct unit_encoder *encoder, const struct unit_function *function)
 {
     if (!function->lines->rows.count && !function->inlines->ranges.count)
@@ -206,6 +240,8 @@ bool unit_encoder_add(struct unit_encoder *encoder, const struct unit_function *
     buffer_u8(out, (uint8_t)encoder->address_size);
     buffer_u8(out, UNIT);
     buffer_u32(out, name);
+    buffer_string(out,
+                  "."); /* with no directory, eu-addr2line puts "(null)" before a relative name */
     buffer_u32(out, (uint32_t)encoder->lines.count);
     buffer_integer(out, function->address, encoder->address_size);
     buffer_u32(out, function->size);
@@ -222,8 +258,8 @@ bool unit_encoder_add(struct unit_encoder *encoder, const struct unit_function *
     }
     buffer_u8(out, END_OF_CHILDREN);
     buffer_end_length(out, unit);
-    line_encoder_finish(&encoder->line_encoder, function->lines, function->address, function->size,
-                        encoder->address_size, &encoder->lines);
+    line_encoder_finish(&encoder->line_encoder, lines_split_at_calls(encoder, function),
+                        function->address, function->size, encoder->address_size, &encoder->lines);
     return whole;
 }
 
@@ -234,6 +270,7 @@ void unit_encoder_free(struct unit_encoder *encoder)
     free(encoder->ranges.items);
     free(encoder->lines.items);
     free(encoder->strings.items);
+    free(encoder->split_lines.rows.items);
     free(encoder->sites.items);
     free(encoder->open.items);
     free(encoder->path.items);

@@ -39,6 +39,7 @@ struct unit_encoder {
 
     size_t address_size;
     struct line_encoder line_encoder;
+    struct line_table split_lines;
     ARRAY(struct site_state) sites;
     ARRAY(struct open_site) open;
     ARRAY(uint32_t) path;

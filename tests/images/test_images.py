@@ -111,6 +111,19 @@ def test_inlined_calls_nest(tmp_path, target):
     assert "No errors" in run(need("llvm-dwarfdump"), "--verify", image.path).stdout
 
 
+def test_one_line_may_span_several_calls(tmp_path):
+    dump = new_dump()
+    dump.inline_tree(BASE, [(0, "callee", "/a.js", 1), (0, "callee", "/a.js", 2)],
+                     [(1, 1, 1), (2, 1, 2)])
+    dump.debug(BASE, [(BASE, 9, "/a.js")])
+    dump.load("outer", BASE, 4)
+    image = write(tmp_path, dump)
+    own = [("outer", "/a.js", 9)]
+    calls = [[("callee", "/a.js", 9), ("outer", "/a.js", line)] for line in (1, 2)]
+    for program in ADDR2LINES:
+        assert source_frames(program, image.path, range(TEXT, TEXT + 4)) == [own, *calls, own]
+
+
 def test_a_tree_that_would_explode_is_dropped(tmp_path):
     dump, count = new_dump(), 2000
     dump.inline_tree(BASE, [(depth, "callee", "/a.js", 1) for depth in range(1000)],
@@ -127,6 +140,7 @@ def test_a_tree_that_would_explode_is_dropped(tmp_path):
     ("file:///srv/my%20app/a.mjs", "/srv/my app/a.mjs"),
     ("file:///srv/a%3Ab%00%zz%", "/srv/a%3Ab%00%zz%"),
     ("file:///srv/a%0Ab", "/srv/a\\x0ab"),
+    ("lib/a.erl", "lib/a.erl"),
     ("node:path", "node%3Apath"),
     ("C:\\app\\a.js", "C%3A\\app\\a.js"),
     ("/srv/größe.js", "/srv/größe.js"),
@@ -135,8 +149,9 @@ def test_file_names_have_no_colon(tmp_path, logged, written):
     dump = new_dump()
     dump.debug(BASE, [(BASE, 7, logged)])
     dump.load("function", BASE)
-    assert source_frames("addr2line", write(tmp_path, dump).path, [TEXT]) == [
-        [("function", written, 7)]]
+    image = write(tmp_path, dump)
+    for program in ADDR2LINES:
+        assert source_frames(program, image.path, [TEXT]) == [[("function", written, 7)]]
 
 
 def test_names_are_plain_text(tmp_path):
