@@ -2,8 +2,10 @@ package demo;
 
 /** Spends its time in mix(), which the JVM inlines into stir(), and that into churn(). */
 public class Hot {
+    // A loop, because C2 may keep no position inside straight arithmetic.
     static long mix(long x) {
-        return ((((x * x + 1) * x + 2) * x + 3) * x + 4) * x + 5; // the hot line
+        for (int i = 0; i < 100; i++) x = (x * x ^ i) * x + 1; // the hot line
+        return x;
     }
 
     static long stir(long x) {
@@ -22,7 +24,7 @@ public class Hot {
 
     /** Says when it is warm. Then runs for args[0] milliseconds, or until it is sent a byte. */
     public static void main(String[] args) throws Exception {
-        int[][] counts = {{1000}};
+        int[][] counts = {{10}};
         long x = 1;
         for (int i = 0; i < 20000; i++)
             x = churn(x, counts, "") + \ud835\udc9cbc((byte) 1, 'c', 1, 1, (short) 1, true);
