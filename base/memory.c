@@ -1,8 +1,14 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HUGE_PAGE_SIZE (2u << 20)
+#define LARGEST_REUSED (32 << 20)
 
 static void (*exhaustion_handler)(void);
 
@@ -20,9 +26,28 @@ void *memory_require(void *allocation)
     abort();
 }
 
+void memory_tune_for_one_job(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED);
+    mallopt(M_TRIM_THRESHOLD, LARGEST_REUSED);
+#endif
+}
+
+/* Page faults would otherwise cost more than filling a large table does. */
+static void *prefer_huge_pages(void *allocation, size_t size)
+{
+    if (size >= HUGE_PAGE_SIZE) {
+        size_t before = (uintptr_t)allocation % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((void *)((uintptr_t)allocation - before), before + size, MADV_HUGEPAGE);
+    }
+    return allocation;
+}
+
 void *memory_zeroed(size_t count, size_t size)
 {
-    return memory_require(calloc(count ? count : 1, size ? size : 1));
+    return prefer_huge_pages(memory_require(calloc(count ? count : 1, size ? size : 1)),
+                             count * size);
 }
 
 void *memory_resize(void *items, size_t count, size_t size)
@@ -30,7 +55,7 @@ void *memory_resize(void *items, size_t count, size_t size)
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
         return memory_require(NULL);
-    return memory_require(realloc(items, total ? total : 1));
+    return prefer_huge_pages(memory_require(realloc(items, total ? total : 1)), total);
 }
 
 void *memory_copy(const void *bytes, size_t size)

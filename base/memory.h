@@ -15,6 +15,8 @@
 #define NEVER_NULL __attribute__((returns_nonnull))
 
 void memory_on_exhaustion(void (*handler)(void));
+/* Keeps freed memory for the next stage, rather than giving it back and faulting it in again. */
+void memory_tune_for_one_job(void);
 
 /* Returns `allocation`, or calls the handler if it is NULL: for what other libraries allocate. */
 NEVER_NULL void *memory_require(void *allocation);

@@ -23,11 +23,9 @@ void sort_by_field(void *items, size_t count, size_t item_size, size_t key_offse
 static inline size_t count_up_to(const uint64_t *numbers, size_t count, uint64_t key)
 {
     size_t low = 0;
-    while (count) {
-        size_t half = count / 2;
-        low += numbers[low + half] <= key ? count - half : 0;
-        count = half;
-    }
+    /* A product, because a branch here is mispredicted half of the time. */
+    for (; count; count /= 2)
+        low += (numbers[low + count / 2] <= key) * (count - count / 2);
     return low;
 }
 

@@ -39,6 +39,7 @@ int main(int argc, char **argv)
 {
     static char help_option[] = "--help";
     signals_install();
+    memory_tune_for_one_job();
     int status = STATUS_DONE;
     if (argc < 2) {
         print_overview(stderr);

@@ -3,14 +3,23 @@
 #include "base/output.h"
 #include "inject/dump_search.h"
 
+static void look_ahead(void *context, uint32_t pid, const char *path)
+{
+    struct analysis *analysis = context;
+    dump_search_look_ahead(analysis->sources.search, pid, path);
+}
+
 bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
                    struct error *error)
 {
-    *analysis = (struct analysis){0};
-    if (!scan_open(&analysis->scan, options->input, options->sources.dump.input_flags,
-                   &analysis->warnings, error) ||
-        !sources_find(&analysis->sources, &analysis->scan, &options->sources, &analysis->warnings,
-                      error))
+    *analysis = (struct analysis){
+        .sources.search = dump_search_create(&analysis->scan.recording, &options->sources)};
+    struct scan_options scan_options = {options->input, options->sources.dump.input_flags,
+                                        look_ahead, analysis};
+    bool scanned = scan_open(&analysis->scan, &scan_options, &analysis->warnings, error);
+    dump_search_wait(analysis->sources.search);
+    if (!scanned || !sources_find(&analysis->sources, &analysis->scan, &options->sources,
+                                  &analysis->warnings, error))
         return false;
     timeline_build(&analysis->timeline, &analysis->scan, &analysis->sources, &analysis->warnings);
     return true;

@@ -9,6 +9,7 @@
 
 struct scanner {
     struct scan *scan;
+    const struct scan_options *options;
     bool in_round;
     uint32_t last_pid;
     uint64_t lost[2]; /* by the two kinds of record, since perf may report a loss with both */
@@ -29,8 +30,9 @@ static void note_time(struct scanner *scanner, const struct record *record, uint
     *ARRAY_LAST(&scan->round_times) = scan->last_time;
 }
 
-static const char *take_mapping(struct scan *scan, const struct record *record, uint64_t time)
+static const char *take_mapping(struct scanner *scanner, const struct record *record, uint64_t time)
 {
+    struct scan *scan = scanner->scan;
     struct mmap_event event;
     if (!mmap_event_parse(record, &event))
         return TOO_SHORT;
@@ -39,13 +41,17 @@ static const char *take_mapping(struct scan *scan, const struct record *record, 
         return NULL;
     uint32_t file = processes_add_mapping(&scan->processes, &event, time);
     struct dump_name name;
-    if (dump_name_parse(event.path, &name))
-        *ARRAY_PUSH(&scan->markers) = (struct marker){.position = record->position,
-                                                      .size = record->size,
-                                                      .pid = event.pid,
-                                                      .file = file,
-                                                      .time = time,
-                                                      .address = event.start};
+    if (!dump_name_parse(event.path, &name))
+        return NULL;
+    if (!scan->markers.count && scanner->options->on_first_marker)
+        scanner->options->on_first_marker(scanner->options->context, event.pid,
+                                          scan->processes.files.list.items[file].path);
+    *ARRAY_PUSH(&scan->markers) = (struct marker){.position = record->position,
+                                                  .size = record->size,
+                                                  .pid = event.pid,
+                                                  .file = file,
+                                                  .time = time,
+                                                  .address = event.start};
     return NULL;
 }
 
@@ -88,7 +94,7 @@ static const char *take_sideband(struct scanner *scanner, const struct record *r
     switch (record->type) {
     case PERFDATA_MMAP:
     case PERFDATA_MMAP2:
-        return take_mapping(scan, record, time);
+        return take_mapping(scanner, record, time);
     case PERFDATA_COMM:
         return take_name(scan, record, time);
     case PERFDATA_FORK:
@@ -123,12 +129,12 @@ static const char *take_record(void *context, const struct record *record)
     return NULL;
 }
 
-bool scan_open(struct scan *scan, const char *path, unsigned input_flags, struct warnings *warnings,
+bool scan_open(struct scan *scan, const struct scan_options *options, struct warnings *warnings,
                struct error *error)
 {
     *scan = (struct scan){.first_time = UINT64_MAX, .is_monotonic = true};
-    struct scanner scanner = {.scan = scan, .last_pid = UNKNOWN_TASK};
-    if (!recording_open(&scan->recording, path, input_flags, warnings, error) ||
+    struct scanner scanner = {.scan = scan, .options = options, .last_pid = UNKNOWN_TASK};
+    if (!recording_open(&scan->recording, options->path, options->input_flags, warnings, error) ||
         !recording_survey(&scan->recording, take_record, &scanner, warnings, error))
         return false;
     processes_finish(&scan->processes);

@@ -38,8 +38,17 @@ struct scan {
     bool has_hardware_trace;
 };
 
-/* Close it also after a failure. `input_flags` are as for recording_open(). */
-bool scan_open(struct scan *scan, const char *path, unsigned input_flags, struct warnings *warnings,
+struct scan_options {
+    const char *path;
+    unsigned input_flags; /* as for recording_open() */
+    /* May be NULL. Told of the first marker as soon as it is met; the path lasts as the scan does.
+     */
+    void (*on_first_marker)(void *context, uint32_t pid, const char *path);
+    void *context;
+};
+
+/* Close it also after a failure. */
+bool scan_open(struct scan *scan, const struct scan_options *options, struct warnings *warnings,
                struct error *error);
 void scan_close(struct scan *scan);
 

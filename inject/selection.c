@@ -4,31 +4,20 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "inject/finder.h"
 #include "inject/warning_kinds.h"
 
-#define CACHE_BITS 14u
 #define MOST_WORDS (PERFDATA_MAX_RECORD_SIZE / sizeof(uint32_t) + 1)
 /* aarch64 may sign a return address in its top bits. */
 #define AARCH64_ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
 
-enum outcome {
-    OUTCOME_NATIVE,
-    OUTCOME_NAMED,
-    OUTCOME_NAMED_BY_ESTIMATE, /* at a reused address */
-    OUTCOME_NAMED_EARLIER,
-    OUTCOME_UNNAMED,
-    OUTCOME_AMBIGUOUS,
-};
-
-/* The same few thousand addresses come up again and again. */
-struct cached {
-    uint64_t address;
-    uint64_t from;
-    uint64_t duration;
-    uint32_t use;
+/* The last call chain, and the times at which none of its frames needs a further use. */
+struct last_chain {
     uint32_t process;
-    enum outcome outcome;
-    bool may_follow_a_function;
+    uint64_t from;
+    uint64_t until;
+    size_t size;
+    uint8_t bytes[PERFDATA_MAX_RECORD_SIZE + 1]; /* the chain is at their end */
 };
 
 /* One thread's share of the work. */
@@ -37,11 +26,8 @@ struct selector {
     struct selection part;
     word_filter *filter_words;
     uint64_t return_address_mask;
-    /* Of the sample at hand: */
-    uint32_t process;
-    uint32_t tid;
-    uint64_t time;
-    struct cached cache[1u << CACHE_BITS];
+    struct finder finder;
+    struct last_chain last_chain;
     uint64_t hits[MOST_WORDS];
 };
 
@@ -50,68 +36,34 @@ struct selectors {
     struct selector *by_worker[PARALLEL_MAX_WORKERS];
 };
 
-static enum outcome outcome_of(const struct finding *finding)
-{
-    const struct mapping *mapping = finding->mapping;
-    if (finding->verdict == VERDICT_FUNCTION)
-        return finding->placement->is_contested ? OUTCOME_NAMED_BY_ESTIMATE : OUTCOME_NAMED;
-    if (finding->verdict == VERDICT_AMBIGUOUS)
-        return OUTCOME_AMBIGUOUS;
-    if (mapping && mapping->kind == MEMORY_IMAGE)
-        return OUTCOME_NAMED_EARLIER;
-    return mapping && memory_is_generated(mapping->kind) ? OUTCOME_UNNAMED : OUTCOME_NATIVE;
-}
-
-static void look_up(struct selector *selector, uint64_t address, struct cached *cached)
-{
-    const struct timeline *timeline = &selector->analysis->timeline;
-    struct finding finding = timeline_find(timeline, selector->process, address, selector->time);
-    *cached = (struct cached){
-        .address = address,
-        .from = finding.bounds.from,
-        .duration = finding.bounds.until - finding.bounds.from,
-        .use = uses_add_finding(&selector->part.uses, timeline, selector->process, selector->tid,
-                                &finding),
-        .process = selector->process,
-        .outcome = outcome_of(&finding),
-        .may_follow_a_function =
-            finding.verdict != VERDICT_FUNCTION || finding.placement->span.start == address,
-    };
-    if (finding.mapping)
-        selector->part.file_is_sampled[finding.mapping->file] = true;
-}
-
-static inline const struct cached *touch(struct selector *selector, uint64_t address)
-{
-    uint64_t hash = (address + ((uint64_t)selector->process << 40)) * UINT64_C(0x9e3779b97f4a7c15);
-    struct cached *cached = &selector->cache[hash >> (64 - CACHE_BITS)];
-    if (cached->address != address || cached->process != selector->process ||
-        selector->time - cached->from >= cached->duration)
-        look_up(selector, address, cached);
-    return cached;
-}
-
 static void count_leaf(struct selector *selector, uint64_t address, struct tally *tally)
 {
-    const struct cached *cached = touch(selector, address);
-    enum outcome outcome = cached->outcome;
+    struct finder *finder = &selector->finder;
+    const struct remembered *found = finder_find(finder, address);
+    enum outcome outcome = found->outcome;
     if (outcome == OUTCOME_NAMED || outcome == OUTCOME_NAMED_BY_ESTIMATE) {
-        selector->part.uses.list.items[cached->use].samples++;
+        selector->part.uses.list.items[found->use].samples++;
         tally->named++;
     }
+    if (found->file != NO_INDEX)
+        selector->part.file_is_sampled[found->file] = true;
     tally->named_earlier += outcome == OUTCOME_NAMED_EARLIER;
     tally->unnamed += outcome == OUTCOME_UNNAMED || outcome == OUTCOME_AMBIGUOUS;
-    tally->in_doubt += outcome == OUTCOME_AMBIGUOUS ||
-                       (outcome == OUTCOME_NAMED_BY_ESTIMATE &&
-                        timeline_is_in_doubt(&selector->analysis->timeline, selector->process,
-                                             address, selector->time));
+    tally->in_doubt +=
+        outcome == OUTCOME_AMBIGUOUS ||
+        (outcome == OUTCOME_NAMED_BY_ESTIMATE &&
+         timeline_is_in_doubt(finder->timeline, finder->process, address, finder->time));
+}
+
+static const struct address_filter *filter_of(const struct selector *selector)
+{
+    return &selector->analysis->timeline.layers.items[selector->finder.process].filter;
 }
 
 static size_t filter_words(struct selector *selector, struct cursor words, size_t word_size,
                            uint64_t mask)
 {
-    const struct address_filter *filter =
-        &selector->analysis->timeline.layers.items[selector->process].filter;
+    const struct address_filter *filter = filter_of(selector);
     if (word_size == sizeof(uint64_t) && !words.swap)
         return selector->filter_words(filter, words.next, words.left / word_size, mask,
                                       selector->hits);
@@ -128,7 +80,34 @@ static void touch_addresses(struct selector *selector, struct cursor words)
 {
     size_t count = words.left ? filter_words(selector, words, sizeof(uint64_t), UINT64_MAX) : 0;
     for (size_t i = 0; i < count; i++)
-        touch(selector, selector->hits[i]);
+        finder_touch(&selector->finder, selector->hits[i]);
+}
+
+/* The outer frames are mostly those of the sample before, and are passed over. */
+static void touch_callchain(struct selector *selector, struct cursor chain)
+{
+    const size_t word = sizeof(uint64_t);
+    struct finder *finder = &selector->finder;
+    struct last_chain *last = &selector->last_chain;
+    if (last->process != finder->process || finder->time < last->from ||
+        finder->time >= last->until) {
+        last->process = finder->process;
+        last->from = last->size = 0;
+        last->until = UINT64_MAX;
+    }
+    uint8_t *kept = last->bytes + sizeof last->bytes - chain.left;
+    size_t surely_new = (size_t)saturating_subtract(chain.left, last->size);
+    last->size = chain.left;
+    while (chain.left > surely_new &&
+           memcmp(chain.next + chain.left - word, kept + chain.left - word, word) == 0)
+        chain.left -= word;
+    memcpy(kept, chain.next, chain.left);
+    size_t count = filter_words(selector, chain, word, UINT64_MAX);
+    for (size_t i = 0; i < count; i++) {
+        const struct settled_page *known = finder_touch(finder, selector->hits[i]);
+        last->from = max_u64(last->from, known->from);
+        last->until = min_u64(last->until, known->until);
+    }
 }
 
 /* Any word may be a return address, and an unwinder looks up the byte before it. */
@@ -136,16 +115,18 @@ static void touch_return_addresses(struct selector *selector, struct cursor word
 {
     size_t count =
         words.left ? filter_words(selector, words, word_size, selector->return_address_mask) : 0;
-    for (size_t i = 0; i < count; i++)
-        if (touch(selector, selector->hits[i])->may_follow_a_function)
-            touch(selector, selector->hits[i] - 1);
+    for (size_t i = 0; i < count; i++) {
+        finder_touch(&selector->finder, selector->hits[i]);
+        finder_touch(&selector->finder, selector->hits[i] - 1);
+    }
 }
 
 static void touch_sample(struct selector *selector, const struct sample *sample)
 {
     if (sample->address)
         touch_addresses(selector, cursor_over(&sample->address, sizeof sample->address, false));
-    touch_addresses(selector, sample->callchain);
+    if (sample->callchain.left)
+        touch_callchain(selector, sample->callchain);
     /* The flags among these words match no function, or only cost it an image. */
     touch_addresses(selector, sample->branches);
     touch_return_addresses(selector, sample->registers, sizeof(uint64_t));
@@ -168,17 +149,17 @@ static void select_record(struct selector *selector, const struct record *record
                      place.message);
         return;
     }
-    selector->time = scan_sample_time(scan, record, &sample, selector->time);
-    selector->tid = sample.tid;
-    selector->process =
-        processes_find_again(&scan->processes, selector->process, sample.pid, selector->time);
-    if (selector->process == NO_INDEX)
+    selector->finder.time = scan_sample_time(scan, record, &sample, selector->finder.time);
+    selector->finder.tid = sample.tid;
+    selector->finder.process = processes_find_again(&scan->processes, selector->finder.process,
+                                                    sample.pid, selector->finder.time);
+    if (selector->finder.process == NO_INDEX)
         return;
-    struct tally *tally = &selector->part.by_process[selector->process];
+    struct tally *tally = &selector->part.by_process[selector->finder.process];
     tally->all += is_sample;
     if (is_sample && record_is_from_user_code(record))
         count_leaf(selector, sample.ip, tally);
-    if (analysis->timeline.layers.items[selector->process].filter.count)
+    if (filter_of(selector)->count)
         touch_sample(selector, &sample);
 }
 
@@ -198,7 +179,9 @@ static struct selector *create_selector(struct analysis *analysis)
     selector->filter_words = filter_words_vector() ? filter_words_vector() : filter_words_scalar;
     selector->return_address_mask =
         strcmp(architecture, "aarch64") == 0 ? AARCH64_ADDRESS_BITS : UINT64_MAX;
-    selector->process = NO_INDEX;
+    selector->finder.timeline = &analysis->timeline;
+    selector->finder.uses = &selector->part.uses;
+    selector->finder.process = NO_INDEX;
     begin_selection(&selector->part, &analysis->scan.processes);
     return selector;
 }
@@ -212,7 +195,7 @@ static bool select_slice(void *context, size_t worker, size_t slice, struct erro
     struct selector *selector = selectors->by_worker[worker];
     const uint64_t *bounds = &scan->recording.slices.items[slice];
     struct walk walk = walk_begin(&scan->recording, bounds[0], bounds[1], error);
-    selector->time = scan->last_time;
+    selector->finder.time = scan->last_time;
     for (struct record record; walk_next(&walk, &record);)
         if (record.type == PERFDATA_SAMPLE || record.type == PERFDATA_CALLCHAIN_DEFERRED)
             select_record(selector, &record);

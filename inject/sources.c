@@ -159,7 +159,6 @@ static void warn_of_source(const struct source *source, const struct scan *scan,
 bool sources_find(struct sources *sources, struct scan *scan, const struct source_options *options,
                   struct warnings *warnings, struct error *error)
 {
-    *sources = (struct sources){.search = dump_search_create(&scan->recording, options)};
     add_marked_sources(sources, scan);
     join_earlier_forks(sources, scan);
     ARRAY_FOR_EACH(given, &options->given)

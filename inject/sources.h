@@ -47,7 +47,7 @@ struct sources {
     struct dump_search *search; /* which holds the dumps */
 };
 
-/* Fails only if the recording cannot be read. Free the sources also then. */
+/* Fills the list, through `search`. Fails only if the recording cannot be read. */
 bool sources_find(struct sources *sources, struct scan *scan, const struct source_options *options,
                   struct warnings *warnings, struct error *error);
 void sources_free(struct sources *sources);

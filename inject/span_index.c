@@ -102,11 +102,8 @@ static size_t count_by(const struct span_index *index, const uint32_t *list, siz
                        uint64_t time)
 {
     size_t low = 0;
-    while (count) {
-        size_t half = count / 2;
-        low += span_at(index, list[low + half])->time <= time ? count - half : 0;
-        count = half;
-    }
+    for (; count; count /= 2)
+        low += (span_at(index, list[low + count / 2])->time <= time) * (count - count / 2);
     return low;
 }
 
@@ -132,11 +129,14 @@ uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t ti
 {
     for (uint64_t limit = UINT64_MAX; index;
          limit = min_u64(limit, index->inherited_at), index = index->parent) {
-        if (!index->leaves || address >= index->edges[index->leaves])
+        if (!index->leaves)
             continue;
-        size_t edges_below = count_up_to(index->edges, index->leaves, address);
-        bounds->end = min_u64(bounds->end, index->edges[edges_below]);
-        if (!edges_below)
+        size_t edges_below = count_up_to(index->edges, index->leaves + 1, address);
+        if (edges_below)
+            bounds->start = max_u64(bounds->start, index->edges[edges_below - 1]);
+        if (edges_below <= index->leaves)
+            bounds->end = min_u64(bounds->end, index->edges[edges_below]);
+        if (!edges_below || edges_below > index->leaves)
             continue;
         uint32_t next = NO_INDEX;
         uint32_t latest = find_in_leaf(index, edges_below - 1, min_u64(time, limit), &next);

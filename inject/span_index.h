@@ -39,9 +39,10 @@ struct span_bounds {
     uint64_t from;  /* a time */
     uint64_t until; /* the time of `next` */
     uint32_t next;  /* the span that comes over the address next, or NO_INDEX */
-    uint64_t end;   /* an address */
+    uint64_t start; /* an address, as is `end` */
+    uint64_t end;
 };
-#define SPAN_UNBOUNDED ((struct span_bounds){0, UINT64_MAX, NO_INDEX, UINT64_MAX})
+#define SPAN_UNBOUNDED ((struct span_bounds){0, UINT64_MAX, NO_INDEX, 0, UINT64_MAX})
 
 /* Indexes `count` spans from `first`, in order of time. `wanted` may be NULL. They must stay. */
 void span_index_build(struct span_index *index, struct span_array spans, size_t first, size_t count,

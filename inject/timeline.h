@@ -41,7 +41,7 @@ struct finding {
     const struct placement *placement; /* NULL with VERDICT_NO_CODE */
     const struct mapping *mapping;     /* what the kernel reported there last, or NULL */
     bool is_early; /* by an estimated clock the function was not there yet, but no other ever was */
-    struct span_bounds bounds; /* the finding holds from `from`, before `until` and below `end` */
+    struct span_bounds bounds; /* within which the finding holds */
 };
 
 void timeline_build(struct timeline *timeline, const struct scan *scan,

@@ -18,12 +18,18 @@ static const struct placement *find_in_layer(const struct timeline *timeline, ui
     return found == NO_INDEX ? NULL : &timeline->placements.items[found];
 }
 
+static void narrow_addresses(struct finding *finding, const struct span_bounds *bounds)
+{
+    finding->bounds.start = max_u64(finding->bounds.start, bounds->start);
+    finding->bounds.end = min_u64(finding->bounds.end, bounds->end);
+}
+
 /*
  * The kernel reports memory again when it grows or changes protection, and never reports that it
  * was unmapped. So code is gone only if other memory has been there since it was placed.
  */
 static bool was_mapped_over(const struct timeline *timeline, uint32_t process, uint64_t address,
-                            uint64_t time, const struct finding *finding)
+                            uint64_t time, struct finding *finding)
 {
     const struct processes *processes = &timeline->scan->processes;
     uint64_t placed = finding->placement->span.time;
@@ -31,6 +37,7 @@ static bool was_mapped_over(const struct timeline *timeline, uint32_t process, u
         return false;
     struct span_bounds then = SPAN_UNBOUNDED;
     const struct mapping *home = processes_mapping_at(processes, process, address, placed, &then);
+    narrow_addresses(finding, &then);
     /* Code may be logged before its memory becomes executable, and so is first reported. */
     if (!home && finding->placement->predates_recording && finding->mapping->kind == MEMORY_FILE)
         return true;
@@ -39,6 +46,7 @@ static bool was_mapped_over(const struct timeline *timeline, uint32_t process, u
     if (!home)
         return false;
     uint32_t file = span_find(&processes->list.items[process].mapped_files, address, time, &then);
+    narrow_addresses(finding, &then);
     const struct mapping *between = file == NO_INDEX ? NULL : &processes->mappings.items[file];
     const struct mapped_file *memory = mapping_file(processes, home);
     return !same_memory(memory, mapping_file(processes, finding->mapping)) ||
@@ -48,7 +56,7 @@ static bool was_mapped_over(const struct timeline *timeline, uint32_t process, u
 
 /* Without a clock, code counts as placed when its process began: before its memory was mapped. */
 static bool lies_elsewhere(const struct timeline *timeline, uint32_t process, uint64_t address,
-                           const struct finding *finding)
+                           struct finding *finding)
 {
     const struct processes *processes = &timeline->scan->processes;
     const struct mapping *mapping = finding->mapping;
@@ -56,6 +64,7 @@ static bool lies_elsewhere(const struct timeline *timeline, uint32_t process, ui
         return false;
     struct span_bounds bounds = SPAN_UNBOUNDED;
     const struct mapping *first = processes_mapping_at(processes, process, address, 0, &bounds);
+    narrow_addresses(finding, &bounds);
     if (!first && bounds.next != NO_INDEX)
         first = &processes->mappings.items[bounds.next];
     const struct mapping *last =
@@ -64,7 +73,7 @@ static bool lies_elsewhere(const struct timeline *timeline, uint32_t process, ui
 }
 
 static enum verdict judge(const struct timeline *timeline, uint32_t process, uint64_t address,
-                          uint64_t time, const struct finding *finding)
+                          uint64_t time, struct finding *finding)
 {
     const struct placement *placement = finding->placement;
     if (placement->load == NO_INDEX)

@@ -1,0 +1,66 @@
+#include "inject/finder.h"
+
+#define PAGE_BYTES (UINT64_C(1) << FINDER_PAGE_SHIFT)
+#define GRAIN_BYTES (UINT64_C(1) << FINDER_GRAIN_SHIFT)
+
+static enum outcome outcome_of(const struct finding *finding)
+{
+    const struct mapping *mapping = finding->mapping;
+    if (finding->verdict == VERDICT_FUNCTION)
+        return finding->placement->is_contested ? OUTCOME_NAMED_BY_ESTIMATE : OUTCOME_NAMED;
+    if (finding->verdict == VERDICT_AMBIGUOUS)
+        return OUTCOME_AMBIGUOUS;
+    if (mapping && mapping->kind == MEMORY_IMAGE)
+        return OUTCOME_NAMED_EARLIER;
+    return mapping && memory_is_generated(mapping->kind) ? OUTCOME_UNNAMED : OUTCOME_NATIVE;
+}
+
+static bool answers(const struct finder *finder, const struct remembered *known, uint64_t address)
+{
+    const struct span_bounds *bounds = &known->bounds;
+    return bounds->start <= address && address < bounds->end && bounds->from <= finder->time &&
+           finder->time < bounds->until && known->process == finder->process;
+}
+
+const struct remembered *finder_find(struct finder *finder, uint64_t address)
+{
+    /* Native addresses are many, but a single finding covers a whole library. */
+    if (answers(finder, &finder->last, address))
+        return &finder->last;
+    struct remembered *known =
+        &finder->by_grain[finder_slot(finder, address >> FINDER_GRAIN_SHIFT)];
+    if (!answers(finder, known, address)) {
+        struct finding finding =
+            timeline_find(finder->timeline, finder->process, address, finder->time);
+        *known = (struct remembered){
+            .bounds = finding.bounds,
+            .process = finder->process,
+            .use = uses_add_finding(finder->uses, finder->timeline, finder->process, finder->tid,
+                                    &finding),
+            .file = finding.mapping ? finding.mapping->file : NO_INDEX,
+            .outcome = outcome_of(&finding),
+        };
+    }
+    if (known->outcome == OUTCOME_NATIVE)
+        finder->last = *known;
+    return known;
+}
+
+/* The bits of the grains below this offset in a page. */
+static uint64_t grains_below(uint64_t offset)
+{
+    return offset >= PAGE_BYTES ? UINT64_MAX : (UINT64_C(1) << offset / GRAIN_BYTES) - 1;
+}
+
+void finder_settle(struct finder *finder, struct settled_page *known, uint64_t address)
+{
+    const struct span_bounds *bounds = &finder_find(finder, address)->bounds;
+    uint64_t page = address >> FINDER_PAGE_SHIFT;
+    uint64_t base = page << FINDER_PAGE_SHIFT;
+    if (!finder_page_holds(finder, known, page))
+        *known = (struct settled_page){page, 0, 0, UINT64_MAX, finder->process};
+    known->from = max_u64(known->from, bounds->from);
+    known->until = min_u64(known->until, bounds->until);
+    known->grains |= grains_below(bounds->end - base) &
+                     ~grains_below(align_up(saturating_subtract(bounds->start, base), GRAIN_BYTES));
+}

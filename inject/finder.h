@@ -1,0 +1,81 @@
+/* Looks addresses up in the timeline, adds the uses that they need, and remembers the answers. */
+#ifndef INJECT_FINDER_H
+#define INJECT_FINDER_H
+
+#include "inject/uses.h"
+
+#define FINDER_PAGE_SHIFT 12u
+#define FINDER_GRAIN_SHIFT 6u /* a page has one grain for each bit of a word */
+#define FINDER_SLOT_BITS 12u
+
+enum outcome {
+    OUTCOME_NATIVE,
+    OUTCOME_NAMED,
+    OUTCOME_NAMED_BY_ESTIMATE, /* at a reused address */
+    OUTCOME_NAMED_EARLIER,
+    OUTCOME_UNNAMED,
+    OUTCOME_AMBIGUOUS,
+};
+
+/* A finding, for any address and time within its bounds. */
+struct remembered {
+    struct span_bounds bounds;
+    uint32_t process;
+    uint32_t use;  /* or NO_INDEX */
+    uint32_t file; /* that is mapped there, or NO_INDEX */
+    enum outcome outcome;
+};
+
+/* The grains of a page that need no further use at these times. */
+struct settled_page {
+    uint64_t page;
+    uint64_t grains;
+    uint64_t from;
+    uint64_t until;
+    uint32_t process;
+};
+
+/* For one thread. Start with all zeros, and set the first five fields. */
+struct finder {
+    const struct timeline *timeline;
+    struct uses *uses;
+    /* Of the sample at hand: */
+    uint32_t process;
+    uint32_t tid;
+    uint64_t time;
+
+    struct remembered last;
+    struct remembered by_grain[1u << FINDER_SLOT_BITS];
+    struct settled_page pages[1u << FINDER_SLOT_BITS];
+};
+
+/* Valid until the next call. */
+NEVER_NULL const struct remembered *finder_find(struct finder *finder, uint64_t address);
+
+static inline size_t finder_slot(const struct finder *finder, uint64_t key)
+{
+    uint64_t hash = (key + ((uint64_t)finder->process << 40)) * UINT64_C(0x9e3779b97f4a7c15);
+    return (size_t)(hash >> (64 - FINDER_SLOT_BITS));
+}
+
+static inline bool finder_page_holds(const struct finder *finder, const struct settled_page *known,
+                                     uint64_t page)
+{
+    return known->page == page && known->process == finder->process &&
+           known->from <= finder->time && finder->time < known->until;
+}
+
+void finder_settle(struct finder *finder, struct settled_page *known, uint64_t address);
+
+/* As finder_find() without the answer, and quicker: one look-up serves a whole function. */
+static inline const struct settled_page *finder_touch(struct finder *finder, uint64_t address)
+{
+    uint64_t page = address >> FINDER_PAGE_SHIFT;
+    struct settled_page *known = &finder->pages[finder_slot(finder, page)];
+    if (!finder_page_holds(finder, known, page) ||
+        !(known->grains >> (address >> FINDER_GRAIN_SHIFT) % 64 & 1))
+        finder_settle(finder, known, address);
+    return known;
+}
+
+#endif
