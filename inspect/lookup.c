@@ -11,7 +11,7 @@ struct placement {
     uint64_t address;
     uint32_t size;
     uint32_t pid;
-    const struct dump_load *load; /* NULL for a move of unknown code */
+    uint32_t load; /* NO_INDEX for a move of unknown code */
 };
 
 /* Loads have the numbers from 1, and moves those that follow. */
@@ -20,12 +20,11 @@ static struct placement placement_of(const struct dump *dump, uint64_t number)
     if (number <= dump->loads.count) {
         const struct dump_load *load = &dump->loads.items[number - 1];
         return (struct placement){load->offset, load->time, load->address,
-                                  load->size,   load->pid,  load};
+                                  load->size,   load->pid,  (uint32_t)number - 1};
     }
     const struct dump_move *move = &dump->moves.items[number - 1 - dump->loads.count];
-    const struct dump_load *load = move->load == NO_INDEX ? NULL : &dump->loads.items[move->load];
     return (struct placement){move->offset, move->time, move->new_address,
-                              move->size,   move->pid,  load};
+                              move->size,   move->pid,  move->load};
 }
 
 static bool is_later(struct placement a, struct placement b)
@@ -85,10 +84,13 @@ static void show_placement(const struct dump *dump, struct placement found, uint
     listing_address(listing, "address", found.address);
     listing_unsigned(listing, "code_size", found.size);
     listing_unsigned(listing, "code_offset", offset);
-    listing_string(listing, "name", found.load ? dump_load_name(dump, found.load) : NULL);
-    if (found.load) {
-        show_source(dump, found.load, offset, listing, warnings);
-        show_inlined(dump, found.load, offset, listing, warnings);
+    if (found.load == NO_INDEX) {
+        listing_string(listing, "name", NULL);
+    } else {
+        const struct dump_load *load = &dump->loads.items[found.load];
+        listing_string(listing, "name", dump_load_name(dump, load));
+        show_source(dump, load, offset, listing, warnings);
+        show_inlined(dump, load, offset, listing, warnings);
     }
     listing_end_row(listing);
 }
@@ -99,7 +101,7 @@ static void drop_moved(const struct dump *dump, uint64_t time, struct number_map
     for (size_t i = 1; i <= dump->moves.count; i++) {
         struct placement move = placement_of(dump, dump->loads.count + i);
         uint64_t *number = number_map_find(latest, move.pid, 0);
-        if (!number || !*number || !move.load || move.time > time)
+        if (!number || !*number || move.load == NO_INDEX || move.time > time)
             continue;
         struct placement found = placement_of(dump, *number);
         if (found.load == move.load && is_later(move, found))

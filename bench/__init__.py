@@ -1,0 +1,1 @@
+"""The benchmarks. Run each with its make target."""
