@@ -4,6 +4,7 @@
 
 /* perf stops at a feature that it does not know, and every version in use knows these. */
 #define PIPE_FEATURE_LIMIT 32u
+#define UPDATE_NAME 2u
 #define LARGEST_BODY ((PERFDATA_MAX_RECORD_SIZE & ~7u) - sizeof(struct perfdata_record_header))
 
 static const struct warning_kind feature_left_out = {
@@ -72,6 +73,32 @@ static void write_features(struct sink *sink, struct buffer *record,
         record_begin(record, PERFDATA_HEADER_FEATURE, 0);
         buffer_u64(record, number);
         buffer_bytes(record, feature->items, feature->count);
+        /* No padding: perf tells the versions of the CPU topology apart by their sizes. */
+        record_end(record, 0);
+        sink_drain(sink, record);
+    }
+}
+
+/* In a pipe, perf script has made up a name for each event before it reads the features. */
+static void write_event_names(struct sink *sink, struct buffer *record,
+                              const struct recording *recording)
+{
+    struct cursor descriptions = recording_feature(recording, PERFDATA_FEATURE_EVENT_DESC);
+    cursor_u32(&descriptions);
+    uint32_t attr_size = cursor_u32(&descriptions);
+    ARRAY_FOR_EACH(event, &recording->events.list) {
+        cursor_take(&descriptions, attr_size);
+        uint32_t id_count = cursor_u32(&descriptions);
+        struct cursor text = cursor_slice(&descriptions, cursor_u32(&descriptions), 1);
+        cursor_slice(&descriptions, id_count, sizeof(uint64_t));
+        const char *name = cursor_string(&text);
+        bool can_be_named = event->ids.count || event == recording->events.list.items;
+        if (!*name || !can_be_named || strlen(name) + 2 * sizeof(uint64_t) >= LARGEST_BODY)
+            continue;
+        record_begin(record, PERFDATA_EVENT_UPDATE, 0);
+        buffer_u64(record, UPDATE_NAME);
+        buffer_u64(record, event->ids.count ? *event->ids.items : 0);
+        buffer_string(record, name);
         write_record(sink, record);
     }
 }
@@ -99,6 +126,7 @@ void container_begin_pipe(struct sink *sink, const struct recording *recording,
         ARRAY_FOR_EACH(event, &recording->events.list)
             write_event(sink, &record, event);
         write_features(sink, &record, recording, warnings);
+        write_event_names(sink, &record, recording);
         write_tracing_data(sink, &record,
                            recording_feature(recording, PERFDATA_FEATURE_TRACING_DATA));
         container_pipe_build_ids(sink, recording_feature(recording, PERFDATA_FEATURE_BUILD_ID));

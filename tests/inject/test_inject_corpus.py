@@ -100,12 +100,10 @@ def public_files(pattern):
 
 
 def shown(program, recording):
-    """A pipe's samples are read as they would arrive. Its event names may come late, or never."""
-    with open(recording, "rb", buffering=0) as stream:
-        is_pipe = stream.read(16)[8] == 16
-        stream.seek(0)
-        return perf("script", "-f", "-i", "-" if is_pipe else recording, program=program, stdin=stream,
-                    status=None)
+    data = recording.read_bytes()
+    source = {"input": data} if data[8] == 16 else {}
+    return perf("script", "-f", "-i", "-" if source else recording, program=program, status=None,
+                text=False, **source)
 
 
 @pytest.mark.parametrize("name", sorted({*public_files("perf.data*"), *public_files("*.data")}))
