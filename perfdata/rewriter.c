@@ -20,6 +20,13 @@ static void adapt_features(struct recording *recording, const struct buffer *bui
         recording_reset_feature(recording, PERFDATA_FEATURE_BUILD_ID);
     if (build_ids->count)
         buffer_bytes(features[PERFDATA_FEATURE_BUILD_ID], build_ids->items, build_ids->count);
+    /* In the other byte order, perf ignores the features unless a host name is among them. */
+    if (features[PERFDATA_FEATURE_COMPRESSED] && !features[PERFDATA_FEATURE_HOSTNAME] &&
+        !recording->is_pipe_format) {
+        struct buffer *name = recording_reset_feature(recording, PERFDATA_FEATURE_HOSTNAME);
+        buffer_u32(name, sizeof(uint32_t));
+        buffer_zeros(name, sizeof(uint32_t));
+    }
 }
 
 void rewriter_begin(struct rewriter *rewriter, struct recording *recording,
@@ -28,7 +35,10 @@ void rewriter_begin(struct rewriter *rewriter, struct recording *recording,
 {
     *rewriter = (struct rewriter){
         .recording = recording,
-        .sink = {.fd = output->fd, .is_stream = output->stream, .name = output->name, .error = error},
+        .sink = {.fd = output->fd,
+                 .is_stream = output->stream,
+                 .name = output->name,
+                 .error = error},
         .is_pipe_format = recording->is_pipe_format || output->stream,
         .trace_index = {.swap = recording->swap},
     };

@@ -232,7 +232,9 @@ def test_perf_decodes_a_real_trace_the_same_after_its_offsets_moved(tmp_path, im
     assert len(Contents(output).of(perfdata.MMAP2)) > len(contents.of(perfdata.MMAP2))
     decoded = script(original, "-f", "--itrace=e", "-F", "tid,time")
     assert "trace error" in decoded
-    assert script(output, "--itrace=e", "-F", "tid,time") == decoded
+    # perf decodes up to each record's time, so a new record can bring out one more error.
+    lines = iter(script(output, "--itrace=e", "-F", "tid,time").splitlines())
+    assert all(line in lines for line in decoded.splitlines())
 
 
 @pytest.mark.parametrize("compression", [None, COMPRESSED])
