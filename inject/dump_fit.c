@@ -27,11 +27,12 @@ static void add_process(struct code_memory *memory, const struct processes *proc
 void code_memory_collect(struct code_memory *memory, const struct processes *processes,
                          uint32_t process)
 {
-    *memory = (struct code_memory){0};
+    const struct process *own = &processes->list.items[process];
+    *memory = (struct code_memory){.may_grow = own->exit == UINT64_MAX || own->forks.count};
     for (uint32_t older = process; older != NO_INDEX; older = processes->list.items[older].parent)
         add_process(memory, processes, older);
     /* Its children may append to its dump. */
-    if (processes->list.items[process].forks.count)
+    if (own->forks.count)
         for (uint32_t later = process + 1; later < processes->list.count; later++)
             if (processes_descends(processes, later, process))
                 add_process(memory, processes, later);
@@ -51,7 +52,7 @@ struct dump_fit dump_fit_measure(const struct scan *scan, const struct code_memo
     struct dump_fit fit = {0};
     size_t count = dump->loads.count;
     /* The recording knows nothing of memory that was mapped after it ended. */
-    while (count && clock_is_exact(clock) &&
+    while (count && memory->may_grow && clock_is_exact(clock) &&
            clock_convert(clock, dump->loads.items[count - 1].time) > scan->last_time)
         count--;
     size_t stride = count / LOADS_TO_TRY + 1;

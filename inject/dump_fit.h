@@ -9,6 +9,7 @@
 struct code_memory {
     struct address_set generated;
     struct address_set files;
+    bool may_grow; /* one of them may have outlived the recording */
 };
 
 /* Counts of a sample of the loads. */

@@ -67,6 +67,7 @@ static uint64_t rank_of(const struct source *source, const struct pairing *pairi
     size_t tried = fit.inside + fit.outside;
     uint64_t rank = !source->is_given;
     rank = rank << 1 | pairing->clock.contradicted;
+    rank = rank << 1 | !candidate->is_in_named_directory;
     rank = rank << 1 | !(source->inode && source->inode == candidate->dump->status.st_ino);
     rank = rank << 4 | (tried ? fit.outside * FIT_STEPS / tried : FIT_STEPS);
     rank = rank << 8 | (LONGEST_LIKENESS - likeness(source->path, candidate->path));

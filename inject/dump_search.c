@@ -41,6 +41,14 @@ struct dump_search *dump_search_create(const struct recording *recording,
     return search;
 }
 
+static bool is_in_named_directory(const struct dump_search *search, const char *path)
+{
+    ARRAY_FOR_EACH(directory, &search->options->directories)
+        if (text_starts_with(path, *directory) && path[strlen(*directory)] == '/')
+            return true;
+    return false;
+}
+
 static struct candidate *open_candidate(struct dump_search *search, const char *path,
                                         unsigned input_flags)
 {
@@ -49,6 +57,7 @@ static struct candidate *open_candidate(struct dump_search *search, const char *
     options.input_flags |= input_flags;
     struct error error;
     candidate->path = string_copy(path);
+    candidate->is_in_named_directory = is_in_named_directory(search, path);
     candidate->taken_by = NO_INDEX;
     candidate->dump = dump_open(path, &options, &error);
     if (candidate->dump)

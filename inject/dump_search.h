@@ -9,6 +9,7 @@ struct candidate {
     struct dump *dump; /* NULL if it was refused */
     char *refusal;
     struct dump_times times;
+    bool is_in_named_directory;
     uint32_t taken_by; /* a source, or NO_INDEX */
 };
 

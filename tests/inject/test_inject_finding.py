@@ -138,8 +138,10 @@ def stale_dump(story, address):
     return dump
 
 
-def test_a_dump_from_another_run_is_refused(story):
-    story.start().sample(0x100, None)
+def test_a_dump_from_the_very_next_run_is_refused(story):
+    process = story.start()
+    process.sample(0x100, None)
+    process.exit()
     story.dumps[story.folder / NAME] = stale_dump(story, 0x5000_0000)
     assert NAME in warnings_in(story.check(status=1))["dump-stale"][0]["detail"]
 
@@ -152,8 +154,8 @@ def test_a_dump_from_another_run_at_the_same_addresses_does_not_pass_silently(st
 
 
 def test_the_right_dump_is_found_behind_a_stale_one(story):
-    story.start(stored=story.folder / "saved" / NAME, recorded=story.folder / NAME).run("f", 0x100)
     story.dumps[story.folder / NAME] = stale_dump(story, 0x5000_0000)
+    story.start(stored=story.folder / "saved" / NAME, recorded=story.folder / NAME).run("f", 0x100)
     story.check()
 
 
