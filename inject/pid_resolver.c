@@ -11,7 +11,10 @@ struct pid_resolver pid_resolver_begin(const struct processes *processes,
     uint32_t named = dump_name_parse(source->path, &name) ? name.pid : dump->header.pid;
     uint32_t first = dump->loads.count ? dump->loads.items->pid : named;
     /* A writer that puts something else in its records does so from the first one on. */
-    uint32_t child = processes_find(processes, first, END_OF_TIME);
+    uint64_t time = dump->loads.count && clock_is_exact(&source->clock)
+                        ? clock_convert(&source->clock, dump->loads.items->time)
+                        : END_OF_TIME;
+    uint32_t child = processes_find(processes, first, time);
     bool first_is_a_child = first != named && child != NO_INDEX && child != source->process &&
                             processes_descends(processes, child, source->process);
     return (struct pid_resolver){

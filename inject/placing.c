@@ -8,11 +8,12 @@ struct placer {
     const struct source *source;
     uint32_t source_index;
     struct pid_resolver resolver;
-    struct number_map occupants; /* by pid and address: one more than a load; kept only for moves */
+    struct number_map occupants; /* by writer and address: one more than a load; only for moves */
     struct foreign_moves *foreign;
     struct warnings *warnings;
     /* Of the record at hand: */
     uint32_t process;
+    uint64_t writer; /* the process, or something made of its pid if that is unknown */
     uint64_t time;
 };
 
@@ -20,6 +21,7 @@ static void begin_record(struct placer *placer, uint32_t pid, uint64_t time, uin
 {
     placer->time = clock_convert(&placer->source->clock, time);
     placer->process = pid_resolve(&placer->resolver, pid, placer->time);
+    placer->writer = placer->process == NO_INDEX ? ~(uint64_t)pid : placer->process;
     if (placer->process == NO_INDEX)
         warnings_add(placer->warnings, &warning_unknown_process, placer->source->dump->path, offset,
                      "process %u wrote this record, and cannot be found in the recording",
@@ -59,7 +61,7 @@ static void place_load(struct placer *placer, uint32_t index)
     begin_record(placer, load->pid, load->time, load->offset);
     place(placer, load->address, load->size, index);
     if (dump->moves.count && load->size)
-        *number_map_at(&placer->occupants, load->pid, load->address) = index + UINT64_C(1);
+        *number_map_at(&placer->occupants, placer->writer, load->address) = index + UINT64_C(1);
 }
 
 /* Another thread may have logged new code at the old address before this move was written. */
@@ -78,15 +80,16 @@ static void place_move(struct placer *placer, const struct dump_move *move)
 {
     const struct dump *dump = placer->source->dump;
     begin_record(placer, move->pid, move->time, move->offset);
-    const uint64_t *occupant = number_map_find(&placer->occupants, move->pid, move->old_address);
+    const uint64_t *occupant =
+        number_map_find(&placer->occupants, placer->writer, move->old_address);
     uint32_t load = move->load;
     uint32_t size = load == NO_INDEX ? move->size : dump->loads.items[load].size;
     if (leaves_a_gap(placer, move, occupant, load)) {
         place(placer, move->old_address, size, NO_INDEX);
-        *number_map_at(&placer->occupants, move->pid, move->old_address) = 0;
+        *number_map_at(&placer->occupants, placer->writer, move->old_address) = 0;
     }
     place(placer, move->new_address, size, load);
-    *number_map_at(&placer->occupants, move->pid, move->new_address) = load + UINT64_C(1);
+    *number_map_at(&placer->occupants, placer->writer, move->new_address) = load + UINT64_C(1);
     if (load == NO_INDEX && placer->process != NO_INDEX)
         *ARRAY_PUSH(&placer->foreign->list) = (struct foreign_move){
             placer->time, placer->process, move->old_address, move->new_address, size};

@@ -43,7 +43,8 @@ uint32_t uses_add_finding(struct uses *uses, const struct timeline *timeline, ui
         .tid = tid,
     };
     if (finding->verdict == VERDICT_GONE) {
-        if (covered && mapping->process == process)
+        /* A move's gap may lie in an older function, which is repeated after that mapping. */
+        if (covered && mapping->process == process && finding->placement->load != NO_INDEX)
             return NO_INDEX;
         use.kind = USE_MEMORY;
     }

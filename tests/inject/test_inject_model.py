@@ -15,7 +15,9 @@ from support.stories import ARENA, PID, Process, Story
 
 PAGE, PAGES, CELL = 0x1000, 3, 0x100
 CELLS = PAGES * PAGE // CELL
+LONGEST = 7  # function, in cells
 ANONYMOUS = ("//anon", 0)
+NEVER_RUN = "what is left of a function that was partly unmapped"
 
 
 @dataclasses.dataclass
@@ -53,7 +55,7 @@ class Model:
         return first
 
     def load(self, space):
-        index, count = self.number(), self.chance.choice([1, 1, 2, 3, 7])
+        index, count = self.number(), self.chance.choice([1, 1, 2, 3, LONGEST])
         first = self.put(space, f"f{index}", count)
         space.process.load(f"f{index}", first * CELL, count * CELL, index=index)
         space.movable[index] = (f"f{index}", first, count)
@@ -81,7 +83,12 @@ class Model:
         page, inode = self.chance.randrange(PAGES), self.number()
         kinds = [(f"/gone/{inode}.so", inode), ("/memfd:code (deleted)", inode)]
         space.pages[page] = self.chance.choice(kinds + [ANONYMOUS] * 3 * (space.pages[page] != ANONYMOUS))
-        space.cells[page * PAGE // CELL:(page + 1) * PAGE // CELL] = [None] * (PAGE // CELL)
+        first, end = page * PAGE // CELL, (page + 1) * PAGE // CELL
+        for cell in range(CELLS):
+            if first <= cell < end:
+                space.cells[cell] = None
+            elif space.cells[cell] and min(abs(cell - first), abs(cell - end)) < LONGEST:
+                space.cells[cell] = NEVER_RUN
         self.announce(space, page)
 
     def fork(self, space):
@@ -102,7 +109,8 @@ class Model:
             self.free_pids.append(space.process.pid)
 
     def sample(self, space):
-        places = [self.chance.randrange(CELLS) * CELL + self.chance.choice([0, 77, CELL - 1])
+        cells = [cell for cell in range(CELLS) if space.cells[cell] != NEVER_RUN]
+        places = [self.chance.choice(cells) * CELL + self.chance.choice([0, 77, CELL - 1])
                   for _ in range(2)]
         space.process.sample(places[0], None,
                              callchain=[USER_CONTEXT, *(ARENA + place for place in places)])

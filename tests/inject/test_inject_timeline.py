@@ -61,6 +61,17 @@ def test_a_move_takes_the_name_along_and_leaves_none_behind(story, flags):
     story.check(*flags)
 
 
+def test_the_gap_that_a_move_leaves_in_an_older_function_stays_unnamed(story):
+    process = story.start()
+    process.load("wide", 0x100, 0x200)
+    process.load("moved", 0x200)
+    process.move(2, 0x200, 0x800)
+    process.map()
+    process.sample(0x100, "wide")
+    process.sample(0x200, None)
+    story.check()
+
+
 def test_two_functions_change_places(story, flags):
     process = story.start()
     process.run("f", 0x100)
@@ -238,6 +249,28 @@ def test_a_reused_pid_is_another_process(story, flags):
         process.run(name, 0x100)
         process.exit()
     story.check(*flags)
+
+
+def test_a_dump_begun_by_a_child_whose_pid_is_later_reused(story):
+    parent, other = story.start(), story.start(PID + 1)
+    child = parent.fork(PID + 2)
+    child.run("child's", 0x100)
+    child.exit()
+    other.fork(PID + 2)
+    parent.sample(0x100, None)
+    story.check()
+
+
+def test_two_children_with_one_pid_each_move_the_same_function(story):
+    parent = story.start()
+    parent.load("f", 0x100)
+    for place in (0x200, 0x300):
+        child = parent.fork(PID + 1)
+        child.move(1, 0x100, place)
+        child.sample(place, "f")
+        child.sample(0x100, None)
+        child.exit()
+    story.check()
 
 
 def test_functions_far_apart_and_at_the_ends_of_the_address_space(story, flags):
