@@ -58,8 +58,8 @@ static bool step(struct span stack, uintptr_t link, struct frame *frame)
     uintptr_t code = 0;
     bool readable = read_slot(stack, frame->address, cpu.caller_offset, &caller);
     bool linked = caller > frame->address && holds(stack, caller);
-    if (cpu.chain == CHAIN_NONE || (cpu.chain == CHAIN_FROM_SP && !linked) ||
-        (cpu.chain == CHAIN_FROM_FP_IF_LINKED && !linked && caller))
+    bool must_be_linked = cpu.chain == CHAIN_FROM_SP || cpu.chain == CHAIN_FROM_FP_IF_LINKED;
+    if (cpu.chain == CHAIN_NONE || (must_be_linked && !linked))
         return false;
     uintptr_t holder = cpu.chain == CHAIN_FROM_SP ? caller : frame->address;
     if (!read_slot(stack, holder, cpu.return_offset, &code))
@@ -89,25 +89,23 @@ size_t jitsampler_walk_frame_pointers(const jitsampler_thread *thread,
     return count;
 }
 
+/* The chain is trusted only if it gives the return address that is known to be right. */
 struct jitsampler_registers jsmp_caller_registers(const jitsampler_thread *thread, void *frame,
                                                   void *return_address)
 {
-    struct jitsampler_registers registers = {
-        .pc = plain_code_address((uintptr_t)return_address),
-        .sp = (uintptr_t)frame,
-    };
+    uintptr_t pc = plain_code_address((uintptr_t)return_address);
+    struct frame own = {(uintptr_t)frame, 0};
     struct span stack = span_of(&thread->other_stack);
-    if (!holds(stack, registers.sp))
+    if (!holds(stack, own.address))
         stack = span_of(&thread->own_stack);
-    struct frame caller = {(uintptr_t)frame, 0};
-    /* If the chain does not give the return address that we know, it is not laid out as we think.
-     */
-    if (!holds(stack, registers.sp) || !step(stack, 0, &caller) ||
-        caller.return_address != registers.pc)
-        return (struct jitsampler_registers){.pc = registers.pc,
-                                             .sp = cpu.chain == CHAIN_FROM_SP ? 0 : registers.sp};
-    registers.fp = caller.address;
-    if (cpu.chain == CHAIN_FROM_SP)
-        registers.sp = caller.address;
-    return registers;
+    struct frame caller = own;
+    bool stepped =
+        holds(stack, own.address) && step(stack, 0, &caller) && caller.return_address == pc;
+    if (cpu.chain != CHAIN_FROM_SP)
+        return (struct jitsampler_registers){pc, own.address, stepped ? caller.address : 0, 0};
+    /* For s390x, compilers give the caller's frame as a function's frame address. */
+    uintptr_t saved = 0;
+    if (!stepped && read_slot(stack, own.address, cpu.return_offset, &saved) && saved == pc)
+        return (struct jitsampler_registers){pc, own.address, own.address, 0};
+    return (struct jitsampler_registers){pc, stepped ? caller.address : 0, 0, 0};
 }

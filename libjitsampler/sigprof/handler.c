@@ -37,7 +37,7 @@ static void pass_to_host(int number, siginfo_t *info, void *context)
         if (sigismember(&action.sa_mask, other) == 1)
             sigaddset(&mask, other);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    if (action.sa_flags & SA_SIGINFO)
+    if (action.sa_flags & (int)SA_SIGINFO)
         action.sa_sigaction(number, info, context);
     else
         action.sa_handler(number);
@@ -50,7 +50,12 @@ static void pass_to_host(int number, siginfo_t *info, void *context)
     }
 #define EXPAND(macro, ...) macro(__VA_ARGS__)
 
-static void on_sigprof(int number, siginfo_t *info, void *context)
+/* qemu does not align a 32-bit x86 handler's stack as the compiler assumes. */
+#ifdef __i386__
+__attribute__((force_align_arg_pointer))
+#endif
+static void
+on_sigprof(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno;
     jitsampler_thread *thread = jsmp_current_thread();

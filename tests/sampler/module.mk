@@ -26,3 +26,10 @@ $(SAMPLER_PLUGINS): $(SAMPLER_TESTS)/%.so: tests/sampler/plugin.c tests/sampler/
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -DPLUGIN_FUNCTION=$* -fPIC -shared $< -o $@
 
 tidy/tests/sampler/plugin.c: TIDY_FLAGS += -DPLUGIN_FUNCTION=plugin
+tidy/tests/sampler/%: TIDY_FLAGS += -Ilibjitsampler
+tidy/tests/cross/sampled_windows.c: TIDY_FLAGS += --target=x86_64-w64-mingw32
+
+.PHONY: test-cross test-cross-sampler
+test-cross: test-cross-sampler
+test-cross-sampler: $(JITWRITER_COPY_IN) $(BUILD)/bin/jitdump
+	JITDUMP_BUILD=$(abspath $(BUILD)) $(PYTEST) tests/cross/test_sampler_cross.py

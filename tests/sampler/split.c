@@ -14,6 +14,10 @@ SPINNER(sixty)
 SPINNER(thirty)
 SPINNER(ten)
 
+void asks_for_sample(jitsampler_thread *thread);
+void divide_time(jitsampler_thread *thread);
+void *work(void *unused);
+
 static jitsampler *sampler;
 static uint64_t duration;
 
@@ -24,13 +28,13 @@ static void check_sample(void *stack, const struct jitsampler_sample *sample)
         abort();
 }
 
-__attribute__((noinline)) static void asks_for_sample(jitsampler_thread *thread)
+__attribute__((noinline)) void asks_for_sample(jitsampler_thread *thread)
 {
     jitsampler_set_state(thread, JITSAMPLER_EXTERNAL);
     REQUIRE(jitsampler_take_sample(sampler, thread) == 0);
 }
 
-__attribute__((noinline)) static void divide_time(jitsampler_thread *thread)
+__attribute__((noinline)) void divide_time(jitsampler_thread *thread)
 {
     for (int round = 0; round < ROUNDS; round++) {
         jitsampler_set_state(thread, JITSAMPLER_RUNNING);
@@ -45,7 +49,7 @@ __attribute__((noinline)) static void divide_time(jitsampler_thread *thread)
     jitsampler_set_state(thread, JITSAMPLER_IDLE);
 }
 
-static void *work(void *unused)
+void *work(void *unused)
 {
     char place;
     struct jitsampler_thread_options options = {
