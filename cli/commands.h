@@ -5,6 +5,7 @@
 #include "cli/command.h"
 
 extern const struct command inject_command;
+extern const struct command record_command;
 extern const struct command show_command;
 extern const struct command check_command;
 extern const struct command stats_command;

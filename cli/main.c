@@ -6,8 +6,8 @@
 #include "cli/signals.h"
 
 static const struct command *const commands[] = {
-    &inject_command, &show_command,    &check_command, &stats_command,
-    &diff_command,   &extract_command, NULL,
+    &record_command, &inject_command, &show_command,    &check_command,
+    &stats_command,  &diff_command,   &extract_command, NULL,
 };
 
 static void print_overview(FILE *out)

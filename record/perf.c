@@ -1,0 +1,171 @@
+#include "record/perf.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "record/child.h"
+
+#define MAX_MESSAGES (64 << 10)
+
+/* perf starts its workload once it is recording, and stops when that ends. */
+#define PLACEHOLDER "/bin/sh", "-c", "echo; read line; exit 0"
+
+typedef ARRAY(const char *) word_list;
+
+static bool is_option(const char *word, char letter, const char *name)
+{
+    if (word[0] == '-' && word[1] == letter)
+        return true;
+    return text_starts_with(word, name) && (!word[strlen(name)] || word[strlen(name)] == '=');
+}
+
+bool perf_option_is_reserved(const char *word)
+{
+    return is_option(word, 'o', "--output") || is_option(word, 'k', "--clockid") ||
+           is_option(word, 'p', "--pid") || is_option(word, 't', "--tid") ||
+           strcmp(word, "--") == 0;
+}
+
+static bool chooses_rate(const struct record_request *request)
+{
+    ARRAY_FOR_EACH(word, &request->perf_options)
+        if (is_option(*word, 'c', "--count") || is_option(*word, 'F', "--freq"))
+            return true;
+    return false;
+}
+
+static void add_words(word_list *words, const char *const *more, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *ARRAY_PUSH(words) = more[i];
+}
+
+#define ADD_WORDS(words, ...)                                                                      \
+    add_words(words, (const char *[]){__VA_ARGS__}, LENGTH_OF(((const char *[]){__VA_ARGS__})))
+
+static char *join(const word_list *words)
+{
+    struct buffer text = {0};
+    ARRAY_FOR_EACH(word, words) {
+        if (text.count)
+            buffer_u8(&text, ' ');
+        buffer_bytes(&text, *word, strlen(*word));
+    }
+    buffer_u8(&text, 0);
+    return (char *)text.items;
+}
+
+/* In a process group of its own, so that Ctrl-C reaches only the command. */
+static int spawn(struct perf_run *perf, const word_list *words, int far_end)
+{
+    posix_spawn_file_actions_t streams;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&streams);
+    posix_spawn_file_actions_adddup2(&streams, far_end, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&streams, far_end, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&streams, perf->messages, STDERR_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    int code =
+        posix_spawnp(&perf->pid, "perf", &streams, &attributes, (char **)words->items, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&streams);
+    return code;
+}
+
+static bool kernel_refuses(void)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .size = sizeof attr,
+                                   .config = PERF_COUNT_SW_CPU_CLOCK,
+                                   .disabled = 1,
+                                   .exclude_kernel = 1};
+    int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+    return fd < 0 || close(fd) != 0;
+}
+
+static bool launch(struct perf_run *perf, const word_list *words, struct error *error)
+{
+    int ends[2];
+    perf->messages = spool_create(error);
+    if (perf->messages < 0)
+        return false;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return FAIL_SYSTEM(error, "perf", "start it");
+    int code = spawn(perf, words, ends[1]);
+    close(ends[1]);
+    perf->channel = ends[0];
+    if (code == ENOENT)
+        return FAIL(error, NULL, NO_OFFSET, "perf is not installed");
+    if (code)
+        return FAIL(error, NULL, NO_OFFSET, "perf cannot be run (%s)", strerror(code));
+    /* With options such as --help, perf writes here itself. */
+    char answer[2];
+    if (read(perf->channel, answer, sizeof answer) == 1 && answer[0] == '\n')
+        return true;
+    perf_stop(perf);
+    if (kernel_refuses())
+        return FAIL(error, NULL, NO_OFFSET, "perf may not record here (perf_event_open: %s)",
+                    strerror(errno));
+    return FAIL(error, NULL, NO_OFFSET, "perf does not work here (-v shows what it said)");
+}
+
+bool perf_start(struct perf_run *perf, const struct record_request *request, pid_t target,
+                const char *recording, struct error *error)
+{
+    *perf = (struct perf_run){.channel = -1, .messages = -1};
+    char pid[16];
+    char frequency[16];
+    snprintf(pid, sizeof pid, "%d", (int)target);
+    snprintf(frequency, sizeof frequency, "%u", request->frequency);
+    word_list words = {0};
+    /* Watching for BPF programs makes some versions of perf take a second to stop. */
+    ADD_WORDS(&words, "perf", "record", "-k", "mono", "--no-buildid-cache", "--no-bpf-event");
+    if (!chooses_rate(request))
+        ADD_WORDS(&words, "-F", frequency);
+    if (request->call_graph != CALL_GRAPH_NONE)
+        ADD_WORDS(&words, "--call-graph", request->call_graph == CALL_GRAPH_FP ? "fp" : "dwarf");
+    add_words(&words, request->perf_options.items, request->perf_options.count);
+    ADD_WORDS(&words, "-o", recording, "-p", pid);
+    perf->command_line = join(&words);
+    ADD_WORDS(&words, "--", PLACEHOLDER, NULL);
+    bool started = launch(perf, &words, error);
+    free(words.items);
+    if (!started)
+        unlink(recording);
+    return started;
+}
+
+bool perf_stop(struct perf_run *perf)
+{
+    close(perf->channel);
+    perf->channel = -1;
+    int status = wait_for_process(perf->pid);
+    /* If perf sees the command end first, it terminates the placeholder and dies the same way. */
+    return status == 0 || status == STATUS_SIGNAL_BASE + SIGTERM;
+}
+
+char *perf_new_messages(struct perf_run *perf)
+{
+    char *text = memory_zeroed(MAX_MESSAGES + 1, 1);
+    ssize_t length = pread(perf->messages, text, MAX_MESSAGES, perf->messages_read);
+    perf->messages_read += length > 0 ? length : 0;
+    return text;
+}
+
+void perf_close(struct perf_run *perf)
+{
+    if (perf->channel >= 0)
+        close(perf->channel);
+    if (perf->messages >= 0)
+        close(perf->messages);
+    free(perf->command_line);
+}

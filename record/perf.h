@@ -1,0 +1,34 @@
+/*
+ * `perf record`, attached to the command rather than running it. That way the command's status,
+ * signals and streams stay its own, and a perf that may not record fails before the command starts.
+ */
+#ifndef RECORD_PERF_H
+#define RECORD_PERF_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "record/request.h"
+
+struct perf_run {
+    pid_t pid;
+    int channel;  /* perf records until this is closed */
+    int messages; /* a file of what it has printed */
+    off_t messages_read;
+    char *command_line;
+};
+
+/* Returns once perf is recording. On failure, `error` has its reason in a few words. */
+bool perf_start(struct perf_run *perf, const struct record_request *request, pid_t target,
+                const char *recording, struct error *error);
+/* False if perf failed. */
+bool perf_stop(struct perf_run *perf);
+/* What it has printed since the last call. Free it. */
+NEVER_NULL char *perf_new_messages(struct perf_run *perf);
+/* Always call this last, also after a failure. */
+void perf_close(struct perf_run *perf);
+
+/* Whether `word` is an option that would undo one of ours. */
+bool perf_option_is_reserved(const char *word);
+
+#endif

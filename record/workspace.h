@@ -1,0 +1,28 @@
+/* OUTPUT.raw/run-XXXXXX/, which keeps one run's raw recording and its dumps together. */
+#ifndef RECORD_WORKSPACE_H
+#define RECORD_WORKSPACE_H
+
+#include <time.h>
+
+#include "base/output_directory.h"
+
+struct workspace {
+    struct output_directory directory; /* removed when closed, unless it is kept */
+    char *recording;                   /* the absolute path of perf.data in it */
+    time_t began;
+};
+
+/* Close it also after a failure. */
+bool workspace_create(struct workspace *workspace, const char *output, struct error *error);
+void workspace_close(struct workspace *workspace);
+
+/*
+ * Moves in the dumps that the recording names, from wherever their runtimes put them. One that is
+ * older than the run, still in use or someone else's stays where it is, and is found there.
+ */
+void workspace_gather_dumps(const struct workspace *workspace);
+
+/* Removes the other runs for the same output, except those that are still going on. */
+void workspace_remove_earlier(const struct workspace *workspace);
+
+#endif
