@@ -143,7 +143,7 @@ void workspace_gather_dumps(const struct workspace *workspace)
     struct scan scan;
     struct warnings warnings = {0};
     struct error error;
-    if (scan_open(&scan, workspace->recording, 0, &warnings, &error))
+    if (scan_open(&scan, &(struct scan_options){.path = workspace->recording}, &warnings, &error))
         gather_marked(workspace, &scan);
     scan_close(&scan);
     warnings_free(&warnings);
