@@ -18,6 +18,18 @@ size_t text_decode(const char *text, uint32_t *code)
     return *code >= lowest_code[length] && *code <= 0x10ffff && !surrogate ? length : 0;
 }
 
+bool text_append_character(struct buffer *out, uint32_t code)
+{
+    static const uint8_t first_bits[] = {0, 0xc0, 0xe0, 0xf0};
+    if (!code || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+        return false;
+    unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    buffer_u8(out, (uint8_t)(first_bits[more] | code >> 6 * more));
+    while (more--)
+        buffer_u8(out, (uint8_t)(0x80 | (code >> 6 * more & 0x3f)));
+    return true;
+}
+
 static bool is_plain(uint32_t code)
 {
     bool control = code < ' ' || (code > '~' && code < 0xa0);

@@ -10,6 +10,9 @@
 /* Reads one UTF-8 character and returns its length, or 0 if the bytes are not one. */
 size_t text_decode(const char *text, uint32_t *code);
 
+/* Appends one as UTF-8. False if no character, or only NUL, has that code. */
+bool text_append_character(struct buffer *out, uint32_t code);
+
 /*
  * Plain text is valid UTF-8 with no control characters, line separators or changes of direction.
  * Returns how many leading bytes of `text` are plain.
