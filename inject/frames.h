@@ -5,6 +5,9 @@
 #ifndef INJECT_FRAMES_H
 #define INJECT_FRAMES_H
 
+#include <elfutils/libdw.h>
+
+#include "base/buffer.h"
 #include "jitdump/dump.h"
 
 /* An FDE, with what it needs from its CIE. The instructions live in the dump. */
@@ -44,6 +47,18 @@ void frame_reader_destroy(struct frame_reader *reader);
  */
 struct frames frames_read(struct frame_reader *reader, const struct dump *dump,
                           const struct dump_load *load, bool is_64_bit, struct warnings *warnings);
+
+/* A function's frames as libdw takes them: in a file where the function is at address 0. */
+struct frames_cfi {
+    struct buffer file;
+    Elf *elf;
+    Dwarf_CFI *cfi;
+};
+
+/* False if there are no frames. Close it also then. */
+bool frames_cfi_open(struct frames_cfi *table, const struct dump *dump, bool is_64_bit,
+                     struct frames frames);
+void frames_cfi_close(struct frames_cfi *table);
 
 /* How to find the caller's frame from `size` bytes of code. Registers are DWARF's numbers. */
 struct frame_row {

@@ -1,11 +1,9 @@
 /* Has libdw run a function's call frame instructions, and puts the rules that result in words. */
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "inject/frames_encode.h"
-#include "inject/image_elf.h"
+#include "inject/frames.h"
 
 enum {
     REGISTER_COUNT = 256
@@ -94,46 +92,19 @@ static bool walk_frame(struct row_walk *walk, Dwarf_CFI *cfi, const struct frame
     return true;
 }
 
-/* libdw runs instructions only from an ELF file. In this one, the function is at address 0. */
-static void build_file(struct buffer *file, struct elf_target target, struct frames frames)
-{
-    const struct frame *last = &frames.items[frames.count - 1];
-    struct frame_encoder encoder = {0};
-    frame_encoder_start(&encoder, align_up((uint64_t)last->offset + last->size, 8), file->swap);
-    frame_encoder_add(&encoder, 0, frames);
-    frame_encoder_finish(&encoder);
-
-    struct elf_section section = {
-        ".eh_frame", {.sh_type = SHT_PROGBITS, .sh_addr = encoder.address}, &encoder.section};
-    struct buffer tail = {.swap = file->swap};
-    image_elf_assemble(target, &(struct elf_parts){.sections = &section, .section_count = 1},
-                       sizeof(Elf64_Ehdr), file, &tail);
-    buffer_zeros(file, sizeof(Elf64_Ehdr) - file->count);
-    buffer_bytes(file, tail.items, tail.count);
-    free(tail.items);
-    frame_encoder_free(&encoder);
-}
-
 bool frames_for_each_row(const struct dump *dump, bool is_64_bit, struct frames frames,
                          void (*visit)(const struct frame_row *row, void *context), void *context)
 {
     if (!frames.count)
         return true;
-    image_elf_initialize();
-    struct buffer file = {.swap = dump->swap};
-    build_file(&file, (struct elf_target){(uint16_t)dump->header.elf_machine, is_64_bit}, frames);
-    Elf *elf = elf_memory((char *)file.items, file.count);
-    Dwarf_CFI *cfi = elf ? dwarf_getcfi_elf(elf) : NULL;
-
+    struct frames_cfi table;
+    bool whole = frames_cfi_open(&table, dump, is_64_bit, frames);
     struct row_walk walk = {.visit = visit, .context = context, .rows_left = FRAME_MAX_ROWS};
-    bool whole = cfi != NULL;
     for (size_t i = 0; whole && i < frames.count; i++)
-        whole = walk_frame(&walk, cfi, &frames.items[i]);
+        whole = walk_frame(&walk, table.cfi, &frames.items[i]);
 
     free(walk.cfa.items);
     free(walk.saved.items);
-    dwarf_cfi_end(cfi);
-    elf_end(elf);
-    free(file.items);
+    frames_cfi_close(&table);
     return whole;
 }

@@ -1,0 +1,43 @@
+#include "inject/frames_encode.h"
+#include "inject/image_elf.h"
+
+/* libdw runs instructions only from an ELF file. In this one, the function is at address 0. */
+static void build_file(struct buffer *file, struct elf_target target, struct frames frames)
+{
+    const struct frame *last = &frames.items[frames.count - 1];
+    struct frame_encoder encoder = {0};
+    frame_encoder_start(&encoder, align_up((uint64_t)last->offset + last->size, 8), file->swap);
+    frame_encoder_add(&encoder, 0, frames);
+    frame_encoder_finish(&encoder);
+
+    struct elf_section section = {
+        ".eh_frame", {.sh_type = SHT_PROGBITS, .sh_addr = encoder.address}, &encoder.section};
+    struct buffer tail = {.swap = file->swap};
+    image_elf_assemble(target, &(struct elf_parts){.sections = &section, .section_count = 1},
+                       sizeof(Elf64_Ehdr), file, &tail);
+    buffer_zeros(file, sizeof(Elf64_Ehdr) - file->count);
+    buffer_bytes(file, tail.items, tail.count);
+    free(tail.items);
+    frame_encoder_free(&encoder);
+}
+
+bool frames_cfi_open(struct frames_cfi *table, const struct dump *dump, bool is_64_bit,
+                     struct frames frames)
+{
+    *table = (struct frames_cfi){.file.swap = dump->swap};
+    if (!frames.count)
+        return false;
+    image_elf_initialize();
+    build_file(&table->file, (struct elf_target){(uint16_t)dump->header.elf_machine, is_64_bit},
+               frames);
+    table->elf = elf_memory((char *)table->file.items, table->file.count);
+    table->cfi = table->elf ? dwarf_getcfi_elf(table->elf) : NULL;
+    return table->cfi;
+}
+
+void frames_cfi_close(struct frames_cfi *table)
+{
+    dwarf_cfi_end(table->cfi);
+    elf_end(table->elf);
+    free(table->file.items);
+}
