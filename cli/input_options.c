@@ -17,11 +17,12 @@ static struct given_dump parse_given_dump(const struct arguments *arguments)
     return (struct given_dump){(uint32_t)pid, end + 1};
 }
 
-static const char *parse_directory(const struct arguments *arguments)
+const char *parse_directory(const struct arguments *arguments)
 {
     struct stat status;
     if (stat(arguments->value, &status) || !S_ISDIR(status.st_mode))
-        usage_error(arguments, "--dump-dir: '%s' is not a directory", arguments->value);
+        usage_error(arguments, "--%s: '%s' is not a directory", arguments->option_name,
+                    arguments->value);
     return arguments->value;
 }
 

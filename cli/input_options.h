@@ -27,6 +27,7 @@ bool input_options_take(struct analysis_options *options, const struct arguments
                         int key);
 void input_options_free(struct analysis_options *options);
 
+const char *parse_directory(const struct arguments *arguments);
 int64_t parse_line_bias(const struct arguments *arguments);
 
 #endif

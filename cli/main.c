@@ -6,7 +6,7 @@
 #include "cli/signals.h"
 
 static const struct command *const commands[] = {
-    &record_command, &inject_command, &show_command,    &check_command,
+    &record_command, &inject_command, &report_command,  &show_command, &check_command,
     &stats_command,  &diff_command,   &extract_command, NULL,
 };
 

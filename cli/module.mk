@@ -1,9 +1,11 @@
 # The jitdump command, and the archive of everything under it, which tests link too.
 CORE_SOURCES := $(wildcard base/*.c jitdump/*.c perfdata/*.c inject/*.c record/*.c inspect/*.c report/*.c)
 CORE_ARCHIVE := $(BUILD)/obj/core.a
-CORE_LIBS ?= -ldw -lelf -lzstd -lz -lm
+CORE_LIBS ?= -ldw -lelf -lzstd -lz -lm -ldl
 
 PRODUCTS += $(BUILD)/bin/jitdump
+
+$(call objects,report/flamegraph.c): report/flamegraph.html report/flamegraph.js
 
 $(CORE_ARCHIVE): $(call objects,$(CORE_SOURCES))
 	rm -f $@

@@ -101,6 +101,7 @@ enum perfdata_read_field {
 };
 
 enum perfdata_branch_field {
+    PERFDATA_BRANCH_CALL_STACK = 1 << 11,
     PERFDATA_BRANCH_HW_INDEX = 1 << 17,
     PERFDATA_BRANCH_COUNTERS = 1 << 19,
 };
@@ -123,6 +124,7 @@ enum perfdata_record_type {
     PERFDATA_SAMPLE = 9,
     PERFDATA_MMAP2 = 10,
     PERFDATA_LOST_SAMPLES = 13,
+    PERFDATA_KSYMBOL = 17,
     PERFDATA_CGROUP = 19,
     PERFDATA_CALLCHAIN_DEFERRED = 22,
     /* From here on, perf's own records: no trailer, no time. */
@@ -150,6 +152,7 @@ enum perfdata_misc {
     PERFDATA_MISC_FORK_EXEC = 1 << 13, /* made up for a running process: inherits nothing */
     PERFDATA_MISC_MMAP_BUILD_ID = 1 << 14,
     PERFDATA_MISC_BUILD_ID_SIZE = 1 << 15,
+    PERFDATA_MISC_LOST_BY_FILTER = 1 << 15, /* dropped on purpose */
 };
 
 enum perfdata_feature {

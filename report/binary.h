@@ -1,0 +1,35 @@
+/* A program, library or image that was mapped. Each part of it is read when first needed. */
+#ifndef REPORT_BINARY_H
+#define REPORT_BINARY_H
+
+#include "report/debug_info.h"
+#include "report/file_search.h"
+#include "report/symbols.h"
+
+struct binary {
+    const struct file_search *search;
+    const char *path;
+    struct elf_file file; /* closed if it was not found, and then nothing is known */
+    struct elf_file debug_file;
+    struct elf_file shared_debug_file;
+    struct symbols symbols;
+
+    bool has_opened_dwarf;
+    Dwarf *dwarf;
+    Dwarf *shared_dwarf;
+    struct debug_info *info;
+    bool has_opened_eh_frame;
+    Dwarf_CFI *eh_frame;
+};
+
+NEVER_NULL struct binary *binary_open(const struct file_search *search,
+                                      const struct mapped_file *mapped);
+void binary_close(struct binary *binary);
+
+/* Replaces `frames`. `offset` is in the file. Lines and inlined calls come only `with_source`. */
+void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
+                     struct source_frames *frames);
+/* How to unwind from there, or NULL. Free it before closing the binary. */
+Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset);
+
+#endif

@@ -1,0 +1,18 @@
+/* Applies the user's choice of event, processes, threads and VM states. */
+#ifndef REPORT_CHOICE_H
+#define REPORT_CHOICE_H
+
+#include "report/inventory.h"
+#include "report/options.h"
+#include "report/profile.h"
+
+/* Each error lists what the recording has instead. */
+bool choice_find_event(const struct sample_choice *choice, const struct recording *recording,
+                       const struct inventory *inventory, uint32_t *event, struct error *error);
+bool choice_takes(const struct sample_choice *choice, const struct profile *profile,
+                  const struct thread *thread);
+/* Says why no sample was taken from any of the profile's threads. */
+void choice_describe_miss(const struct sample_choice *choice, const struct profile *profile,
+                          const char *file, struct error *error);
+
+#endif

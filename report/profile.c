@@ -1,0 +1,138 @@
+#include "report/profile.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+const char *const code_kind_names[] = {
+    [CODE_JIT] = "jit",         [CODE_NATIVE] = "native",   [CODE_KERNEL] = "kernel",
+    [CODE_UNKNOWN] = "unknown", [CODE_PROCESS] = "process",
+};
+
+void profile_init(struct profile *profile)
+{
+    *profile = (struct profile){0};
+    *ARRAY_PUSH(&profile->places) = (struct place){profile_string(profile, ""), 0};
+}
+
+void profile_free(struct profile *profile)
+{
+    string_set_free(&profile->strings);
+    free(profile->modules.items);
+    free(profile->functions.items);
+    free(profile->places.items);
+    free(profile->locations.items);
+    free(profile->nodes.items);
+    free(profile->threads.items);
+    free(profile->stacks.items);
+    number_map_free(&profile->module_index);
+    number_map_free(&profile->function_index);
+    number_map_free(&profile->place_index);
+    number_map_free(&profile->location_index);
+    number_map_free(&profile->stack_index);
+    free(profile->node_index.slots);
+    free(profile->inlined_calls.items);
+}
+
+static uint64_t pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* The key's index. A new key gets `count`, and the caller then adds its item. */
+static uint32_t index_of(struct number_map *map, uint64_t first, uint64_t second, size_t count)
+{
+    uint64_t *known = number_map_at(map, first, second);
+    if (!*known)
+        *known = count + 1;
+    return (uint32_t)(*known - 1);
+}
+
+uint32_t profile_string(struct profile *profile, const char *text)
+{
+    /* Only plain text is in the set, so what is found there needs no check. */
+    uint32_t string = string_set_find(&profile->strings, text);
+    if (string == NO_INDEX) {
+        char *plain = text_copy_plain(text);
+        string = string_set_add(&profile->strings, plain);
+        free(plain);
+    }
+    return string;
+}
+
+uint32_t profile_module(struct profile *profile, enum code_kind kind, const char *path,
+                        const char *build_id)
+{
+    struct module module = {.kind = kind, .path = profile_string(profile, path)};
+    module.build_id = profile_string(profile, build_id);
+    uint32_t index = index_of(&profile->module_index, kind, pair(module.path, module.build_id),
+                              profile->modules.count);
+    if (index == profile->modules.count)
+        *ARRAY_PUSH(&profile->modules) = module;
+    return index;
+}
+
+uint32_t profile_function(struct profile *profile, struct function function)
+{
+    uint32_t index = index_of(&profile->function_index, pair(function.module, function.name),
+                              function.is_named, profile->functions.count);
+    if (index == profile->functions.count)
+        *ARRAY_PUSH(&profile->functions) = function;
+    return index;
+}
+
+uint32_t profile_place(struct profile *profile, const char *file, uint32_t line)
+{
+    if (!line)
+        return NO_PLACE;
+    struct place place = {profile_string(profile, file), line};
+    uint32_t index = index_of(&profile->place_index, place.file, line, profile->places.count);
+    if (index == profile->places.count)
+        *ARRAY_PUSH(&profile->places) = place;
+    return index;
+}
+
+uint32_t profile_location(struct profile *profile, struct location location)
+{
+    uint32_t index = index_of(&profile->location_index, pair(location.function, location.place),
+                              location.inlined_into, profile->locations.count);
+    if (index == profile->locations.count)
+        *ARRAY_PUSH(&profile->locations) = location;
+    return index;
+}
+
+static uint32_t child_of(struct profile *profile, uint32_t parent, uint32_t location)
+{
+    uint64_t hash = hash_word(0, pair(parent, location));
+    struct table_probe probe = table_probe(&profile->node_index, hash);
+    for (uint32_t node; table_next(&profile->node_index, &probe, &node);)
+        if (profile->nodes.items[node].parent == parent &&
+            profile->nodes.items[node].location == location)
+            return node;
+    if (profile->nodes.count == NO_INDEX - 1)
+        memory_require(NULL);
+    table_add(&profile->node_index, hash, (uint32_t)profile->nodes.count);
+    *ARRAY_PUSH(&profile->nodes) = (struct node){parent, location};
+    return (uint32_t)profile->nodes.count - 1;
+}
+
+uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t location)
+{
+    const struct location *locations = profile->locations.items;
+    for (; locations[location].inlined_into != NO_INDEX;
+         location = locations[location].inlined_into)
+        *ARRAY_PUSH(&profile->inlined_calls) = location;
+    uint32_t node = child_of(profile, parent, location);
+    while (profile->inlined_calls.count)
+        node =
+            child_of(profile, node, profile->inlined_calls.items[--profile->inlined_calls.count]);
+    return node;
+}
+
+void profile_add_sample(struct profile *profile, uint32_t leaf, uint32_t thread, uint64_t period)
+{
+    uint32_t index = index_of(&profile->stack_index, leaf, thread, profile->stacks.count);
+    if (index == profile->stacks.count)
+        *ARRAY_PUSH(&profile->stacks) = (struct stack){.leaf = leaf, .thread = thread};
+    cost_add(&profile->stacks.items[index].cost, (struct cost){1, period});
+    cost_add(&profile->total, (struct cost){1, period});
+}

@@ -1,0 +1,43 @@
+#include "report/recorded_host.h"
+
+#include <sys/utsname.h>
+
+#include "perfdata/build_ids.h"
+
+bool recorded_next_build_id(struct cursor *table, const char **path, struct build_id *id)
+{
+    struct build_id_entry entry;
+    for (struct record record; record_frame(table, &record);)
+        if (build_id_entry_parse(&record, &entry)) {
+            *path = entry.path;
+            *id = build_id_from(entry.id, entry.size);
+            return true;
+        }
+    return false;
+}
+
+static bool feature_equals(const struct recording *recording, size_t number, const char *text)
+{
+    struct cursor feature = recording_feature(recording, number);
+    cursor_u32(&feature);
+    return strcmp(cursor_string(&feature), text) == 0;
+}
+
+bool recorded_under_this_kernel(const struct recording *recording)
+{
+    struct utsname host;
+    return uname(&host) == 0 &&
+           feature_equals(recording, PERFDATA_FEATURE_HOSTNAME, host.nodename) &&
+           feature_equals(recording, PERFDATA_FEATURE_OS_RELEASE, host.release);
+}
+
+uint64_t recorded_wall_time(const struct recording *recording, uint64_t time)
+{
+    struct cursor feature = recording_feature(recording, PERFDATA_FEATURE_CLOCK_DATA);
+    uint32_t version = cursor_u32(&feature);
+    cursor_u32(&feature); /* the clock's id */
+    uint64_t wall = cursor_u64(&feature);
+    uint64_t clock = cursor_u64(&feature);
+    return version == 1 && !feature.overrun && recording_has_times(recording) ? wall + time - clock
+                                                                              : 0;
+}

@@ -1,0 +1,17 @@
+/* What a recording's features say of the machine that it was made on. */
+#ifndef REPORT_RECORDED_HOST_H
+#define REPORT_RECORDED_HOST_H
+
+#include "perfdata/recording.h"
+#include "report/build_id.h"
+
+/* Steps through the PERFDATA_FEATURE_BUILD_ID feature. */
+bool recorded_next_build_id(struct cursor *table, const char **path, struct build_id *id);
+
+/* Whether the host's name and the kernel's release are the present ones. */
+bool recorded_under_this_kernel(const struct recording *recording);
+
+/* A time in the recording as nanoseconds since 1970, or 0 if the recording does not tell. */
+uint64_t recorded_wall_time(const struct recording *recording, uint64_t time);
+
+#endif

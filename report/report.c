@@ -1,0 +1,279 @@
+#include "report/report.h"
+
+#include <inttypes.h>
+
+#include "base/output.h"
+#include "base/progress.h"
+#include "inject/warning_kinds.h"
+#include "report/choice.h"
+#include "report/event_names.h"
+#include "report/recorded_host.h"
+#include "report/stacks.h"
+#include "report/warning_kinds.h"
+
+/* Less unnamed code than this is usual: no runtime logs every stub. */
+#define USUAL_UNNAMED_PERCENT 5u
+
+struct step {
+    uint32_t location;
+    uint32_t node;
+};
+
+struct collector {
+    struct report *report;
+    const struct sample_choice *choice;
+    struct stack_reader stacks;
+    bool has_states;
+    struct timed_sample sample;
+    struct number_map thread_index;
+    ARRAY(uint32_t) roots; /* by thread: its process's node, or NO_INDEX if it is not chosen */
+    ARRAY(struct step) last_path; /* the last stack, from below its root */
+    uint32_t last_root;
+};
+
+static uint32_t add_root(struct profile *profile, uint32_t command)
+{
+    uint32_t module = profile_module(profile, CODE_PROCESS, "", "");
+    uint32_t function =
+        profile_function(profile, (struct function){module, command, command, true});
+    return profile_node(profile, NO_INDEX,
+                        profile_location(profile, (struct location){function, NO_PLACE, NO_INDEX}));
+}
+
+static void add_thread(struct collector *collector, uint32_t name, uint32_t state)
+{
+    struct report *report = collector->report;
+    struct profile *profile = &report->profile;
+    const struct timed_sample *sample = &collector->sample;
+    const char *command = sample->process == NO_INDEX
+                              ? ""
+                              : report->analysis.scan.processes.list.items[sample->process].command;
+    if (!*command)
+        command = sample->fields.pid ? "[unknown]" : "swapper";
+    struct thread thread = {.pid = sample->fields.pid, .tid = sample->fields.tid};
+    thread.name = thread.command = profile_string(profile, command);
+    if (name != NO_INDEX)
+        thread.name = profile_string(profile, report->inventory.threads.names.strings.items[name]);
+    if (state != NO_INDEX)
+        thread.state = profile_string(profile, report->inventory.state_names.strings.items[state]);
+    *ARRAY_PUSH(&profile->threads) = thread;
+    *ARRAY_PUSH(&collector->roots) = choice_takes(collector->choice, profile, &thread)
+                                         ? add_root(profile, thread.command)
+                                         : NO_INDEX;
+}
+
+static uint32_t find_state(const struct collector *collector, struct cursor body)
+{
+    if (!collector->has_states)
+        return NO_INDEX;
+    cursor_take(&body, body.left - sizeof(uint64_t));
+    const uint64_t *name =
+        number_map_find(&collector->report->inventory.states, cursor_u64(&body), 0);
+    return name ? (uint32_t)*name : NO_INDEX;
+}
+
+static uint32_t find_thread(struct collector *collector, const struct record *record)
+{
+    const struct timed_sample *sample = &collector->sample;
+    uint32_t name =
+        thread_names_find(&collector->report->inventory.threads, sample->fields.tid, sample->time);
+    uint32_t state = find_state(collector, record->body);
+    uint64_t *known = number_map_at(&collector->thread_index,
+                                    (uint64_t)sample->process << 32 | sample->fields.tid,
+                                    (uint64_t)name << 32 | state);
+    if (!*known) {
+        add_thread(collector, name, state);
+        *known = collector->roots.count;
+    }
+    return (uint32_t)(*known - 1);
+}
+
+/* Most of a stack is that of the sample before, and needs no search. */
+static uint32_t find_leaf(struct collector *collector, uint32_t root)
+{
+    const uint32_t *next = collector->stacks.locations.items + collector->stacks.locations.count;
+    size_t depth = collector->stacks.locations.count;
+    size_t known = root == collector->last_root ? collector->last_path.count : 0;
+    size_t shared = 0;
+    uint32_t node = root;
+    for (; shared < known && shared < depth &&
+           collector->last_path.items[shared].location == next[-1];
+         next--)
+        node = collector->last_path.items[shared++].node;
+    collector->last_root = root;
+    for (collector->last_path.count = shared; collector->last_path.count < depth;) {
+        node = profile_node(&collector->report->profile, node, *--next);
+        *ARRAY_PUSH(&collector->last_path) = (struct step){*next, node};
+    }
+    return node;
+}
+
+static void collect_sample(struct collector *collector, const struct record *record)
+{
+    struct report *report = collector->report;
+    const struct scan *scan = &report->analysis.scan;
+    struct timed_sample *sample = &collector->sample;
+    if (!sample_parse(&scan->recording, record, &sample->fields)) {
+        struct error place;
+        recording_describe(&scan->recording, record->position,
+                           "a sample is too short for its event, or has an unknown id", &place);
+        warnings_add(&report->analysis.warnings, &warning_unreadable_sample, NULL, NO_OFFSET, "%s",
+                     place.message);
+        return;
+    }
+    sample->time = scan_sample_time(scan, record, &sample->fields, sample->time);
+    if (sample->fields.event != report->event)
+        return;
+    sample->misc = record->misc;
+    sample->process =
+        processes_find_again(&scan->processes, sample->process, sample->fields.pid, sample->time);
+    uint32_t thread = find_thread(collector, record);
+    uint32_t root = collector->roots.items[thread];
+    if (root == NO_INDEX)
+        return;
+    stack_read(&collector->stacks, sample);
+    profile_add_sample(&report->profile, find_leaf(collector, root), thread,
+                       max_u64(sample->fields.period, 1));
+}
+
+static uint64_t count_unnamed_jit_samples(const struct profile *profile)
+{
+    uint64_t count = 0;
+    ARRAY_FOR_EACH(stack, &profile->stacks) {
+        uint32_t function = node_location(profile, stack->leaf)->function;
+        if (!profile->functions.items[function].is_named &&
+            function_module(profile, function)->kind == CODE_JIT)
+            count += stack->cost.samples;
+    }
+    return count;
+}
+
+static void warn_of_count(struct report *report, const struct warning_kind *kind, uint64_t count,
+                          const char *what)
+{
+    if (count)
+        warnings_add(&report->analysis.warnings, kind, report->analysis.scan.recording.name,
+                     NO_OFFSET, "%" PRIu64 " %s", count, what);
+}
+
+static void warn_of_totals(struct report *report, const struct stack_reader *stacks)
+{
+    /* Newer versions of perf report each loss in both ways. */
+    warn_of_count(report, &warning_samples_lost,
+                  max_u64(report->inventory.lost_records, report->inventory.lost_samples),
+                  "samples were lost while recording");
+    warn_of_count(report, &warning_samples_in_doubt, stacks->samples_in_doubt,
+                  "samples at reused addresses are in doubt");
+    warn_of_count(report, &warning_cannot_unwind, stacks->samples_not_unwound,
+                  "copied stacks lack registers, or are of a CPU that cannot be unwound here");
+    uint64_t unnamed = count_unnamed_jit_samples(&report->profile);
+    if (unnamed * 100 > report->profile.total.samples * USUAL_UNNAMED_PERCENT &&
+        !warnings_reach(&report->analysis.warnings, SEVERITY_FAILURE))
+        warn_of_count(report, &warning_unnamed_jit_code, unnamed,
+                      "samples are in generated code that no dump or perf map names");
+}
+
+static void keep_perf_map(const struct stat *file, void *context)
+{
+    struct report *report = context;
+    *ARRAY_PUSH(&report->perf_maps) = *file;
+}
+
+static bool collect(struct report *report, const struct report_options *options,
+                    struct error *error)
+{
+    const struct scan *scan = &report->analysis.scan;
+    const struct recording *recording = &scan->recording;
+    struct resolver *resolver = resolver_create(
+        &(struct resolver_setup){&report->analysis, &options->analysis.sources,
+                                 &report->inventory.kernel, &options->naming, &report->profile});
+    struct collector collector = {
+        .report = report,
+        .choice = &options->choice,
+        .stacks = {.analysis = &report->analysis,
+                   .inventory = &report->inventory,
+                   .resolver = resolver},
+        .has_states =
+            event_has_states(&recording->events.list.items[report->event], recording->swap),
+        .sample = {.process = NO_INDEX, .time = scan->last_time},
+    };
+    progress_begin("naming samples", recording->end);
+    struct walk walk = walk_begin(recording, 0, recording->end, error);
+    for (struct record record; walk_next(&walk, &record);)
+        if (record.type == PERFDATA_SAMPLE)
+            collect_sample(&collector, &record);
+    warn_of_totals(report, &collector.stacks);
+    resolver_list_maps(resolver, keep_perf_map, report);
+
+    resolver_destroy(resolver);
+    free(collector.stacks.locations.items);
+    number_map_free(&collector.thread_index);
+    free(collector.roots.items);
+    free(collector.last_path.items);
+    return walk_end(&walk);
+}
+
+static void describe_profile(struct report *report)
+{
+    const struct scan *scan = &report->analysis.scan;
+    struct profile *profile = &report->profile;
+    char *name = event_name(&scan->recording, report->event);
+    profile->event = profile_string(profile, name);
+    free(name);
+    profile->title = profile_string(profile, scan->recording.name);
+    const struct event *event = &scan->recording.events.list.items[report->event];
+    profile->period_is_time =
+        event_is_clock(event) && (event->period || event->sample_type & PERFDATA_SAMPLE_PERIOD);
+    profile->start_time = recorded_wall_time(&scan->recording, scan->first_time);
+    profile->duration = scan->last_time - scan->first_time;
+}
+
+static bool make_profile(struct report *report, const struct report_options *options,
+                         struct error *error)
+{
+    const struct scan *scan = &report->analysis.scan;
+    if (!analysis_open(&report->analysis, &options->analysis, error) ||
+        !inventory_take(&report->inventory, scan, error) ||
+        !choice_find_event(&options->choice, &scan->recording, &report->inventory, &report->event,
+                           error) ||
+        !collect(report, options, error))
+        return false;
+    describe_profile(report);
+    if (!report->profile.total.samples)
+        choice_describe_miss(&options->choice, &report->profile, scan->recording.name, error);
+    return report->profile.total.samples;
+}
+
+bool report_open(struct report *report, const struct report_options *options, struct error *error)
+{
+    *report = (struct report){0};
+    profile_init(&report->profile);
+    bool ok = make_profile(report, options, error);
+    progress_end();
+    return ok;
+}
+
+void report_close(struct report *report)
+{
+    free(report->perf_maps.items);
+    profile_free(&report->profile);
+    inventory_free(&report->inventory);
+    analysis_close(&report->analysis);
+}
+
+bool report_check_output(const struct report *report, const char *path, struct error *error)
+{
+    ARRAY_FOR_EACH(map, &report->perf_maps)
+        if (output_would_replace(path, map))
+            return FAIL(error, path, NO_OFFSET,
+                        "is one of the perf maps, which are never changed; name another output");
+    return analysis_check_output(&report->analysis, path, error);
+}
+
+mode_t report_output_mode(const struct report *report)
+{
+    mode_t mode = analysis_output_mode(&report->analysis);
+    ARRAY_FOR_EACH(map, &report->perf_maps)
+        mode &= output_mode_for(map);
+    return mode;
+}

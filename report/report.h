@@ -1,0 +1,33 @@
+/* From a recording, raw or injected, to a profile. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "inject/analysis.h"
+#include "report/inventory.h"
+#include "report/options.h"
+#include "report/profile.h"
+
+struct report_options {
+    struct analysis_options analysis;
+    struct sample_choice choice;
+    struct naming_options naming;
+};
+
+/* Its parts point at each other, so it must not move. The analysis has the warnings. */
+struct report {
+    struct analysis analysis;
+    struct inventory inventory;
+    struct profile profile;
+    uint32_t event;
+    ARRAY(struct stat) perf_maps; /* that names came from */
+};
+
+/* Fails if no sample is chosen. Close it also after a failure. */
+bool report_open(struct report *report, const struct report_options *options, struct error *error);
+void report_close(struct report *report);
+
+/* As those of the analysis, but with the perf maps too. */
+bool report_check_output(const struct report *report, const char *path, struct error *error);
+mode_t report_output_mode(const struct report *report);
+
+#endif

@@ -1,0 +1,42 @@
+/* What code lay at an address of a process at a time: its names, and how to unwind from it. */
+#ifndef REPORT_RESOLVER_H
+#define REPORT_RESOLVER_H
+
+#include "inject/analysis.h"
+#include "report/kernel_layout.h"
+#include "report/options.h"
+#include "report/profile.h"
+#include "report/unwind.h"
+
+/* Stand in for a process: the kernel's addresses, and those of which nothing can be known. */
+#define SPACE_KERNEL (NO_INDEX - 1)
+#define SPACE_UNKNOWN NO_INDEX
+
+struct resolved {
+    uint32_t location;
+    bool is_code;                   /* otherwise the address is in no executable memory */
+    bool is_contested;              /* see timeline_is_in_doubt() */
+    const struct unwind_rule *rule; /* NULL if there is none, or no stacks were copied */
+};
+
+/* Everything here must outlive the resolver. Warnings go to the analysis. */
+struct resolver_setup {
+    struct analysis *analysis;
+    const struct source_options *sources;
+    const struct kernel_layout *kernel;
+    const struct naming_options *naming;
+    struct profile *profile;
+};
+
+NEVER_NULL struct resolver *resolver_create(const struct resolver_setup *setup);
+void resolver_destroy(struct resolver *resolver);
+
+/* `space` is an index into the processes, or one of the two above. */
+struct resolved resolver_find(struct resolver *resolver, uint32_t space, uint64_t address,
+                              uint64_t time);
+
+/* Calls `visit` for each perf map, which is an input as a dump is. */
+void resolver_list_maps(const struct resolver *resolver,
+                        void (*visit)(const struct stat *file, void *context), void *context);
+
+#endif

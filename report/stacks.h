@@ -1,0 +1,29 @@
+/* A sample's stack, from whatever it holds: a call chain, a copied stack, branches, or one address.
+ */
+#ifndef REPORT_STACKS_H
+#define REPORT_STACKS_H
+
+#include "report/inventory.h"
+#include "report/resolver.h"
+
+/* Fill in the first three fields, and leave the rest zero. Free `locations.items` when done. */
+struct stack_reader {
+    struct analysis *analysis;
+    const struct inventory *inventory;
+    struct resolver *resolver;
+
+    ARRAY(uint32_t) locations; /* of the last sample, from the leaf outwards; never empty */
+    uint64_t samples_in_doubt;
+    uint64_t samples_not_unwound;
+};
+
+struct timed_sample {
+    struct sample fields;
+    uint16_t misc;
+    uint32_t process; /* or NO_INDEX */
+    uint64_t time;
+};
+
+void stack_read(struct stack_reader *reader, const struct timed_sample *sample);
+
+#endif

@@ -1,0 +1,73 @@
+#include "report/warning_kinds.h"
+
+const struct warning_kind warning_binary_missing = {
+    .name = "binary-missing",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "Its code is counted under the file's name, and copied stacks may end there.",
+    .remedy = "Report on the machine that recorded, or give a copy of its files with --symfs DIR.",
+};
+
+const struct warning_kind warning_binary_differs = {
+    .name = "binary-differs",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "Its names could be wrong, so its code is counted under the file's name.",
+    .remedy = "Give a copy of the recorded files with --symfs DIR, or record again.",
+};
+
+const struct warning_kind warning_image_missing = {
+    .name = "image-missing",
+    .severity = SEVERITY_FAILURE,
+    .cost = "The functions in it stay unnamed.",
+    .remedy = "Keep the .images folder beside the recording, or report on the raw recording.",
+};
+
+const struct warning_kind warning_no_kernel_symbols = {
+    .name = "no-kernel-symbols",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "The kernel's code is counted as [kernel].",
+    .remedy = "Report as root under the recorded kernel, or give a copy of its /proc/kallsyms with "
+              "--kallsyms FILE.",
+};
+
+const struct warning_kind warning_perf_map_refused = {
+    .name = "perf-map-refused",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "Its names are not used.",
+    .remedy = "Put the recorded process's own perf-PID.map beside the recording.",
+};
+
+const struct warning_kind warning_perf_map_ambiguous = {
+    .name = "perf-map-ambiguous",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "A map has no times to choose by, so such code stays unnamed.",
+    .remedy = "Have the runtime write a jitdump file, which has times.",
+};
+
+const struct warning_kind warning_unnamed_jit_code = {
+    .name = "unnamed-jit-code",
+    .severity = SEVERITY_QUIRK,
+    .cost = "They are counted as [unnamed JIT code].",
+    .remedy = "Switch the runtime's jitdump output on ('jitdump record' does), or name a dump with "
+              "--dump PID=FILE.",
+};
+
+const struct warning_kind warning_cannot_unwind = {
+    .name = "cannot-unwind",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "Such samples have no callers.",
+    .remedy = "Record with frame pointers (perf record -g), or inject and use perf report.",
+};
+
+const struct warning_kind warning_no_demangler = {
+    .name = "no-demangler",
+    .severity = SEVERITY_QUIRK,
+    .cost = "C++ names stay mangled.",
+    .remedy = "Install libstdc++ or libc++abi, or pass --no-demangle.",
+};
+
+const struct warning_kind warning_samples_lost = {
+    .name = "samples-lost",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "The busiest moments are under-counted.",
+    .remedy = "Record at a lower rate (-F), or with larger buffers (perf record -m).",
+};

@@ -1,0 +1,18 @@
+/* What a report may warn of, beyond what an injection does. */
+#ifndef REPORT_WARNING_KINDS_H
+#define REPORT_WARNING_KINDS_H
+
+#include "base/warnings.h"
+
+extern const struct warning_kind warning_binary_missing;
+extern const struct warning_kind warning_binary_differs;
+extern const struct warning_kind warning_image_missing;
+extern const struct warning_kind warning_no_kernel_symbols;
+extern const struct warning_kind warning_perf_map_refused;
+extern const struct warning_kind warning_perf_map_ambiguous;
+extern const struct warning_kind warning_unnamed_jit_code;
+extern const struct warning_kind warning_cannot_unwind;
+extern const struct warning_kind warning_no_demangler;
+extern const struct warning_kind warning_samples_lost;
+
+#endif
