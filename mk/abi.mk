@@ -1,8 +1,8 @@
 # `make check-abi` compares the libraries with abi/. `make renew-abi` stores compatible additions.
 ABI_BUILD := $(BUILD)/abi
-ABI_NAMES := jitwriter jitsampler
-ABI_INPUTS := $(ABI_NAMES:%=$(ABI_BUILD)/lib/lib%.so) \
-    $(patsubst $(BUILD)/%,$(ABI_BUILD)/%,$(filter $(BUILD)/include/%,$(PRODUCTS)))
+ABI_NAMES := jitwriter jitsampler jithooks
+ABI_INPUTS := $(patsubst $(BUILD)/%,$(ABI_BUILD)/%, \
+    $(filter $(BUILD)/include/% $(foreach name,$(ABI_NAMES),%/lib$(name).so),$(PRODUCTS)))
 
 # Compilers and their options describe the same types differently, so these are fixed.
 .PHONY: check-abi renew-abi

@@ -23,7 +23,7 @@ def output_of(*command: str | Path, source: str = "") -> str:
 
 
 def describe_types(build: Path, name: str) -> str:
-    library = build / "lib" / f"lib{name}.so"
+    (library,) = build.glob(f"lib/**/lib{name}.so")
     xml = output_of("abidw", "--headers-dir", build / "include", "--drop-private-types",
                     "--exported-interfaces-only", "--drop-undefined-syms", "--no-corpus-path",
                     "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed",

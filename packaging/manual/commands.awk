@@ -36,6 +36,6 @@ END {
         heading("EXAMPLES")
         put_literal(example[c])
         heading("SEE ALSO")
-        put(c ? ".BR jitdump (1)" : ".BR perf (1),\n.BR jitsampler (3),\n.BR jitwriter (3)")
+        put(c ? ".BR jitdump (1)" : ".BR perf (1),\n.BR jithooks (3),\n.BR jitsampler (3),\n.BR jitwriter (3)")
     }
 }

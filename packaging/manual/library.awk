@@ -1,5 +1,5 @@
 # A public header as a section 3 page, with a link to it for each function. Runs after roff.awk,
-# with the name of its pkg-config package in `library`.
+# with the name of its pkg-config package in `library`, if there is something to link.
 
 # The name that ends a declaration's start, as in "typedef void (*name)(" or "int name(".
 function last_name(start) {
@@ -19,8 +19,12 @@ function title_of(code) {
 
 # Functions or macros that share a comment share an entry.
 function add_declaration(    kind, name) {
-    kind = sub(/^[A-Z]+_API /, "", code) ? "function" : code ~ /^#/ ? "macro" : "type"
+    kind = code ~ /^#/ ? "macro" : "type"
+    if (sub(/^([A-Z]+_API|static inline) /, "", code))
+        kind = "function"
     name = title_of(code)
+    if (name ~ /_private_/)
+        return
     if (kind == "function") {
         gsub(/\n +/, "\n    ", code)
         functions[++function_count] = name
@@ -49,6 +53,19 @@ function put_entries(section, want_functions,    i) {
     }
 }
 
+in_body {
+    in_body = $0 != "}"
+    next
+}
+
+code ~ /^static inline / && $0 == "{" {
+    code = code ";"
+    add_declaration()
+    code = comment = ""
+    in_body = 1
+    next
+}
+
 code == "" && /^\/\*/ { in_comment = 1; comment = "" }
 
 in_comment {
@@ -63,7 +80,7 @@ in_comment {
     next
 }
 
-code != "" || /^(typedef|struct|enum|union|[A-Z]+_API) / || /^#define [A-Z_0-9]+[ (]/ && !/_API / {
+code != "" || /^(typedef|struct|enum|union|static inline|[A-Z]+_API) / || /^#define [A-Z_0-9]+[ (]/ && !/_API / {
     code = code (code == "" ? "" : "\n") $0
     depth += gsub(/[{]/, "") - gsub(/[}]/, "")
     if (code ~ /^#/ ? !/\\$/ : !depth && /;( *\/\*.*)?$/) {
@@ -77,7 +94,7 @@ END {
     purpose = overview
     gsub(/\n/, " ", purpose)
     sub(/\.( .*)?$/, "", purpose)
-    sub(/^[a-z_.]+:? /, "", purpose)
+    sub(/^(lib[a-z]+|[^:]+:) /, "", purpose)
     page_name = FILENAME
     gsub(/.*\/|\.h$/, "", page_name)
     names = page_name
@@ -88,7 +105,8 @@ END {
     begin_page(page_name, 3, names, purpose)
     heading("SYNOPSIS")
     put_literal("#include <" page_name ".h>\n" prototypes)
-    put_prose("Compile and link with the flags from pkg-config --cflags --libs " library ".")
+    if (library != "")
+        put_prose("Compile and link with the flags from pkg-config --cflags --libs " library ".")
     heading("DESCRIPTION")
     put_prose(overview)
     put_entries("FUNCTIONS", 1)

@@ -57,7 +57,9 @@ def test_every_exported_function_has_a_page(from_archive, library):
 
 def test_a_librarys_page_has_every_comment_of_its_header(from_archive):
     for header in from_archive.glob("include/*.h"):
-        comments = " ".join(re.findall(r"/\*(.*?)\*/", header.read_text(), re.DOTALL))
+        public = re.sub(r"(/\*[^\n]*\n)?static [^\n]*_private_.*?\n}", "", header.read_text(),
+                        flags=re.DOTALL)
+        comments = " ".join(re.findall(r"/\*(.*?)\*/", public, re.DOTALL))
         page = rendered(from_archive, f"{header.stem}.3")
         assert set(comments.split()) - {"*"} <= set(page.split())
 
