@@ -39,33 +39,36 @@ static HANDLE handle_of(const struct jitw_file *file)
     return (HANDLE)file->handle;
 }
 
-/* The directory, and what is made in it, is for this process's user alone. */
-static int create_private_directory(const char *path)
+/* Attributes for something that is for this process's user alone. */
+struct private_access {
+    SECURITY_ATTRIBUTES attributes;
+    SECURITY_DESCRIPTOR descriptor;
+    union {
+        ACL list;
+        char list_bytes[sizeof(ACL) + sizeof(ACCESS_ALLOWED_ACE) + SECURITY_MAX_SID_SIZE];
+    };
+};
+
+static int make_private_access(struct private_access *access)
 {
     union {
         TOKEN_USER token;
         char bytes[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
     } user;
-    union {
-        ACL list;
-        DWORD words[(sizeof(ACL) + sizeof(ACCESS_ALLOWED_ACE) + SECURITY_MAX_SID_SIZE) / 4];
-    } access;
-    SECURITY_DESCRIPTOR descriptor;
-    SECURITY_ATTRIBUTES attributes = {sizeof attributes, &descriptor, FALSE};
     HANDLE token;
     DWORD size;
+    access->attributes =
+        (SECURITY_ATTRIBUTES){sizeof access->attributes, &access->descriptor, FALSE};
     if (!OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token))
         return last_error();
-    bool created =
+    bool made =
         GetTokenInformation(token, TokenUser, &user, sizeof user, &size) &&
-        InitializeAcl(&access.list, sizeof access, ACL_REVISION) &&
-        AddAccessAllowedAceEx(&access.list, ACL_REVISION, OBJECT_INHERIT_ACE, FILE_ALL_ACCESS,
-                              user.token.User.Sid) &&
-        InitializeSecurityDescriptor(&descriptor, SECURITY_DESCRIPTOR_REVISION) &&
-        SetSecurityDescriptorDacl(&descriptor, TRUE, &access.list, FALSE) &&
-        SetSecurityDescriptorControl(&descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED) &&
-        CreateDirectoryA(path, &attributes);
-    int error = created ? 0 : last_error();
+        InitializeAcl(&access->list, sizeof access->list_bytes, ACL_REVISION) &&
+        AddAccessAllowedAce(&access->list, ACL_REVISION, FILE_ALL_ACCESS, user.token.User.Sid) &&
+        InitializeSecurityDescriptor(&access->descriptor, SECURITY_DESCRIPTOR_REVISION) &&
+        SetSecurityDescriptorDacl(&access->descriptor, TRUE, &access->list, FALSE) &&
+        SetSecurityDescriptorControl(&access->descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
+    int error = made ? 0 : last_error();
     CloseHandle(token);
     return error;
 }
@@ -73,17 +76,21 @@ static int create_private_directory(const char *path)
 int jitw_file_create(struct jitw_file *file, const char *directory)
 {
     *file = (struct jitw_file){.handle = JITW_NO_HANDLE, .window_handle = JITW_NO_HANDLE};
+    struct private_access access;
+    int error = make_private_access(&access);
+    if (error)
+        return error;
     size_t capacity = strlen(directory) + sizeof "\\jitted-XXXXXX\\jit-4294967295.dump";
     char *path = malloc(capacity);
     if (!path)
         return -ENOMEM;
 
-    int error = -EEXIST;
+    error = -EEXIST;
     uint64_t noise = jitw_nanoseconds() ^ jitw_process_id();
     for (int attempt = 0; error == -EEXIST && attempt < 100; attempt++) {
         noise = noise * 6364136223846793005u + 1;
         snprintf(path, capacity, "%s\\jitted-%06x", directory, (unsigned)(noise >> 40));
-        error = create_private_directory(path);
+        error = CreateDirectoryA(path, &access.attributes) ? 0 : last_error();
     }
     if (error) {
         free(path);
@@ -93,8 +100,8 @@ int jitw_file_create(struct jitw_file *file, const char *directory)
     snprintf(path + length, capacity - length, "\\jit-%u.dump", (unsigned)jitw_process_id());
     file->path = path;
     file->handle = (intptr_t)CreateFileA(path, GENERIC_READ | GENERIC_WRITE,
-                                         FILE_SHARE_READ | FILE_SHARE_DELETE, NULL, CREATE_NEW,
-                                         FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+                                         FILE_SHARE_READ | FILE_SHARE_DELETE, &access.attributes,
+                                         CREATE_NEW, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
     if (file->handle != JITW_NO_HANDLE)
         return 0;
     error = last_error();

@@ -280,6 +280,33 @@ JITWRITER_API const char *jitwriter_path(jitwriter *writer);
  */
 JITWRITER_API const char *jitwriter_error(void);
 
+/* So that off costs one test and no call, the frequent calls are also macros, as getc() is. */
+static inline int jitwriter_private_add(jitwriter *writer, const char *name, const void *code,
+                                        size_t size)
+{
+    return writer ? jitwriter_add(writer, name, code, size) : 0;
+}
+
+static inline int jitwriter_private_add_function(jitwriter *writer,
+                                                 const struct jitwriter_function *function,
+                                                 uint64_t *id)
+{
+    if (writer)
+        return jitwriter_add_function(writer, function, id);
+    if (id)
+        *id = 0;
+    return 0;
+}
+
+static inline int jitwriter_private_move(jitwriter *writer, uint64_t id, const void *code)
+{
+    return writer ? jitwriter_move(writer, id, code) : 0;
+}
+
+#define jitwriter_add(...) jitwriter_private_add(__VA_ARGS__)
+#define jitwriter_add_function(...) jitwriter_private_add_function(__VA_ARGS__)
+#define jitwriter_move(...) jitwriter_private_move(__VA_ARGS__)
+
 #ifdef __cplusplus
 }
 #endif

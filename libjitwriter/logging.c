@@ -4,6 +4,10 @@
 #include "libjitwriter/unwind.h"
 #include "libjitwriter/writer.h"
 
+#undef jitwriter_add
+#undef jitwriter_add_function
+#undef jitwriter_move
+
 #define REQUIRED_FUNCTION_FIELDS offsetof(struct jitwriter_function, read_from)
 
 static const struct jitw_span no_code = {NULL, 0};
@@ -31,8 +35,8 @@ static uint32_t cached_thread_id(void)
 }
 
 /* The time is read under the lock, so that times ascend through the file. */
-static int log_records(struct jitwriter *writer, void *records, size_t size, struct jitw_span code,
-                       uint64_t time)
+JITW_FRAMELESS int log_records(struct jitwriter *writer, void *records, size_t size,
+                               struct jitw_span code, uint64_t time)
 {
     uint64_t nanoseconds = jitw_nanoseconds();
     if (!time)
@@ -62,8 +66,8 @@ static bool reserve_function(struct jitwriter *writer)
     return true;
 }
 
-static int log_function(struct jitwriter *writer, const struct jitwriter_function *function,
-                        struct jitw_buffer *records, size_t load, uint64_t *id)
+JITW_FRAMELESS int log_function(struct jitwriter *writer, const struct jitwriter_function *function,
+                                struct jitw_buffer *records, size_t load, uint64_t *id)
 {
     int error = jitw_need_dump(writer);
     if (error)
@@ -94,9 +98,8 @@ static int log_function(struct jitwriter *writer, const struct jitwriter_functio
     return 0;
 }
 
-/* Not inlined, so that a call that is switched off does not even set up this frame. */
-__attribute__((noinline)) static int
-add_function(struct jitwriter *writer, const struct jitwriter_function *function, uint64_t *id)
+JITW_FRAMELESS int add_function(struct jitwriter *writer, const struct jitwriter_function *function,
+                                uint64_t *id)
 {
     if (is_paused(writer))
         return 0;

@@ -21,6 +21,9 @@ void jitw_unlock(struct jitw_lock *lock)
 
 int jitw_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
 {
+    /* An allocator may add its own on first use. We allocate under our locks, so it goes first. */
+    void *volatile first_allocation = malloc(1);
+    free(first_allocation);
     return -pthread_atfork(before, in_parent, in_child);
 }
 

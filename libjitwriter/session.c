@@ -5,6 +5,7 @@
 /* Held throughout an open or a close, so that fork() never copies half of one. */
 static struct jitw_lock writers_lock = {JITW_LOCK_INITIALIZER};
 static struct jitwriter *writers;
+static bool has_opened; /* until then, no thread has its id noted */
 
 static int open_store(struct jitwriter *writer, uint64_t time, const char **action)
 {
@@ -81,7 +82,7 @@ static void leave_parents_dump(struct jitwriter *writer)
 static void after_fork_in_child(void)
 {
     int saved_errno = errno;
-    struct jitw_thread *thread = jitw_this_thread();
+    struct jitw_thread *thread = has_opened ? jitw_this_thread() : NULL;
     if (thread)
         thread->id = 0;
     for (struct jitwriter *writer = writers; writer; writer = writer->next)
@@ -128,24 +129,32 @@ static int open_first_dump(struct jitwriter *writer, const char *directory)
                      (unsigned)writer->pid, strerror(-error));
 }
 
-static int watch_forks_once(void)
+static int watch_forks(void)
 {
     static bool watching;
-    int error = watching ? 0 : jitw_watch_forks(before_fork, after_fork, after_fork_in_child);
-    watching = !error;
-    return error ? JITW_FAIL_MEMORY() : 0;
+    if (!watching)
+        watching = jitw_watch_forks(before_fork, after_fork, after_fork_in_child) == 0;
+    return watching ? 0 : -ENOMEM;
+}
+
+/*
+ * At load time, because fork() runs the earliest handlers last: ours must lock after any that the
+ * host has for a lock under which it logs. If this fails, an open tries again.
+ */
+__attribute__((constructor(101))) static void watch_forks_early(void)
+{
+    watch_forks();
 }
 
 int jitw_begin_session(struct jitwriter *writer, const char *directory)
 {
     jitw_lock(&writers_lock);
     writer->pid = jitw_process_id();
-    int error = watch_forks_once();
-    if (!error)
-        error = open_first_dump(writer, directory);
+    int error = watch_forks() == 0 ? open_first_dump(writer, directory) : JITW_FAIL_MEMORY();
     if (!error) {
         writer->next = writers;
         writers = writer;
+        has_opened = true;
     }
     jitw_unlock(&writers_lock);
     return error;

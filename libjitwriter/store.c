@@ -17,13 +17,15 @@
 #define FILLER_PAGE 4096u
 #define MIN_GROWTH (64u * 1024)
 #define MAX_GROWTH (1024u * 1024)
+/* A larger write gets larger blocks of page cache, which are rarely in the CPU's caches. */
+#define GROWTH_WRITE (64u * 1024)
 
 /*
  * Reading the file size limit costs a quarter of a write. It is read before each of the first
  * writes, and after that whenever the last reading is no longer fresh: that is, except in bursts.
  */
 #define ALWAYS_CHECKED_WRITES 1024
-#define LIMIT_FRESH_NANOSECONDS 50000
+#define LIMIT_FRESH_NANOSECONDS 100000
 
 /* The kernel can cut a write short at any page, so each new page is a filler by itself. */
 static const struct {
@@ -70,8 +72,8 @@ static int trim_file(struct jitw_store *store)
     return error;
 }
 
-static int write_at_end(struct jitw_store *store, const struct jitw_span *spans, size_t count,
-                        size_t size)
+JITW_FRAMELESS int write_at_end(struct jitw_store *store, const struct jitw_span *spans,
+                                size_t count, size_t size)
 {
     int error = trim_file(store);
     if (error)
@@ -88,6 +90,7 @@ static int write_at_end(struct jitw_store *store, const struct jitw_span *spans,
 /* Fills the file from its end up to `new_end`, which is a multiple of FILLER_PAGE. */
 static int write_fillers(struct jitw_store *store, uint64_t new_end)
 {
+    _Static_assert(GROWTH_WRITE / FILLER_PAGE + 5 <= JITW_MAX_SPANS, "a write has too many spans");
     struct jitw_span spans[JITW_MAX_SPANS];
     size_t count = 0;
     uint64_t start = store->end, offset = start;
@@ -108,11 +111,16 @@ static int write_fillers(struct jitw_store *store, uint64_t new_end)
         spans[count++] = (struct jitw_span){filler_page.zeros, (size - sizeof first + 1) / 2};
         offset += size;
     }
-    for (; offset < new_end; offset += FILLER_PAGE)
-        spans[count++] = (struct jitw_span){&filler_page, FILLER_PAGE};
 
     store->end = new_end;
-    int error = jitw_file_write(&store->file, start, spans, count);
+    int error = 0;
+    for (; !error && start < new_end; start = offset, count = 0) {
+        do {
+            spans[count++] = (struct jitw_span){&filler_page, FILLER_PAGE};
+            offset += FILLER_PAGE;
+        } while (offset % GROWTH_WRITE && offset < new_end);
+        error = jitw_file_write(&store->file, start, spans, count);
+    }
     if (error)
         trim_file(store);
     else

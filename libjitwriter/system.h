@@ -15,6 +15,9 @@
 #define JITW_INTERNAL
 #endif
 
+/* After a system call, the CPU mispredicts the return from each frame: 20 ns on some kernels. */
+#define JITW_FRAMELESS __attribute__((always_inline)) static inline
+
 #ifdef __MINGW32__
 #include <stdio.h>
 #define JITW_PRINTF __MINGW_PRINTF_FORMAT
@@ -66,7 +69,7 @@ struct jitw_span {
     size_t size;
 };
 
-#define JITW_MAX_SPANS 260
+#define JITW_MAX_SPANS 24
 #define JITW_NO_HANDLE (-1)
 #define JITW_WINDOW_ALIGNMENT 65536u
 

@@ -21,7 +21,7 @@ EXPORTED jithooks_function_entry_function jithooks_function_entry;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static jitwriter *writer;
-static atomic_bool started;
+static atomic_bool started, cannot_watch_forks;
 static _Atomic time_t counts_logged_at;
 
 static time_t seconds(void)
@@ -53,16 +53,19 @@ static void after_fork_in_child(void)
     release_lock();
 }
 
+/*
+ * At load time, after libjitwriter's handlers and before the runtime's, so that fork() takes the
+ * locks in the order in which a call of a hook does.
+ */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    cannot_watch_forks = pthread_atfork(take_lock, release_lock, after_fork_in_child) != 0;
+}
+
 static void start(void)
 {
     counts_logged_at = seconds();
-    /* After the writer's own handlers, so that fork() takes the locks in the order that we do. */
-    if (jitwriter_open(&writer, NULL) != 0)
-        return;
-    if (pthread_atfork(take_lock, release_lock, after_fork_in_child) == 0)
-        started = true;
-    else
-        jitwriter_close(writer);
+    started = !cannot_watch_forks && jitwriter_open(&writer, NULL) == 0;
 }
 
 /* False if there is no dump to write to. Otherwise the lock is held. */
