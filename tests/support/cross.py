@@ -34,7 +34,7 @@ def need_tool(program):
 
 @functools.cache
 def _start_wine():
-    """Returns wine's environment. Its services start apart from any test, whose pipes they would hold."""
+    """Returns wine's environment. Its services start here, so as not to hold a test's pipes."""
     settings = {"WINEPREFIX": str(CACHE / "wine"), "WINEDEBUG": "-all", "DISPLAY": "",
                 "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe="}
     quietly = dict(env={**os.environ, **settings}, stdin=subprocess.DEVNULL, timeout=600,
@@ -62,7 +62,10 @@ class Target:
 
     def build(self, output, *arguments, shared=False, warnings=WARNINGS):
         """Compiles and links sources, with the top of the tree on the include path."""
-        suffix = {"windows": (".exe", ".dll"), "macos": ("", ".dylib")}.get(self.system, ("", ".so"))
+        suffix = {
+            "windows": (".exe", ".dll"),
+            "macos": ("", ".dylib")
+        }.get(self.system, ("", ".so"))
         output = Path(f"{output}{'' if '-c' in arguments else suffix[shared]}")
         flags = ["-std=c11", "-O2", f"-I{ROOT}", *warnings]
         if self.system != "windows":
@@ -86,7 +89,8 @@ class Target:
 
     def run(self, program, *arguments, env=None, **options):
         """Like support.run(), but `env` holds only additions."""
-        return run(*self.command(program, *arguments), env=self.environment(**(env or {})), **options)
+        return run(*self.command(program, *arguments), env=self.environment(**(env or {})),
+                   **options)
 
     def path(self, path):
         """An absolute path of this machine, as the target's programs spell it."""

@@ -1,0 +1,1 @@
+from writer.programs import mode, start, target  # noqa: F401

@@ -1,0 +1,160 @@
+/* Runs real x86-64 code, for perf to sample. Without a frame pointer, only our tables unwind it. */
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tests/writer/host.h"
+
+#define ARENA_SIZE 65536
+
+/* push rbx; sub rsp, 32; call rsi; add rsp, 32; pop rbx; ret */
+static const uint8_t outer_code[] = {0x53, 0x48, 0x83, 0xec, 0x20, 0xff, 0xd6,
+                                     0x48, 0x83, 0xc4, 0x20, 0x5b, 0xc3};
+static const struct jitwriter_unwind_step outer_steps[] = {
+    {1, JITWRITER_STEP_PUSH, JITWRITER_RBX, 0},
+    {5, JITWRITER_STEP_GROW, 0, 32},
+    {11, JITWRITER_STEP_GROW, 0, -32},
+    {12, JITWRITER_STEP_POP, JITWRITER_RBX, 0},
+};
+
+/* push rbp; mov rbp, rsp; sub rsp, 64; 1: dec rdi; jnz 1b; leave; ret */
+static const uint8_t inner_code[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0x83, 0xec, 0x40,
+                                     0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc9, 0xc3};
+static const struct jitwriter_unwind_step inner_steps[] = {
+    {0, JITWRITER_STEP_STANDARD_PROLOGUE, 0, 0},
+    {14, JITWRITER_STEP_FRAME_GONE, 0, 0},
+};
+
+static uint8_t *arena;
+static jitwriter *writer;
+
+static uint64_t emit(struct jitwriter_function *function)
+{
+    memcpy((void *)function->code, function->read_from, function->size);
+    uint64_t id;
+    CHECK_OK(jitwriter_add_function(writer, function, &id));
+    return id;
+}
+
+static uint64_t emit_inner(const char *name, uint8_t *code, size_t room)
+{
+    /* The loop is in the last entry, which perf would give no code if left to itself. */
+    static const struct jitwriter_line lines[] = {
+        {0, 10, 0, "outer.src"}, {4, 0, 0, NULL}, {8, 42, 0, "inner.src"}};
+    static const struct jitwriter_inline_site site = {0, 11, "outer.src", "inlined"};
+    static const struct jitwriter_inline_range range = {8, 5, 1};
+    return emit(FUNCTION(name, code, sizeof inner_code, .read_from = inner_code, .lines = lines,
+                         .line_count = 3, .inline_sites = &site, .inline_site_count = 1,
+                         .inline_ranges = &range, .inline_range_count = 1,
+                         .unwind_steps = inner_steps, .unwind_step_count = 2, .room_after = room));
+}
+
+/* Returns the first address that other code may have. */
+static uint8_t *emit_outer(uint8_t *code, int leave_room)
+{
+    struct jitwriter_function *outer =
+        FUNCTION("outer", code, sizeof outer_code, .read_from = outer_code,
+                 .unwind_steps = outer_steps, .unwind_step_count = 4);
+    outer->room_after = leave_room ? jitwriter_room_needed(outer) : 0;
+    emit(outer);
+    return code + outer->size + outer->room_after;
+}
+
+__attribute__((noinline)) static void spin(const uint8_t *outer, const uint8_t *inner)
+{
+    void (*call)(long, const void *);
+    memcpy(&call, &outer, sizeof call);
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 8;)
+        call(5000000, inner);
+}
+
+static void stacks(void)
+{
+    uint8_t *inner = emit_outer(arena, 1);
+    emit_inner("inner", inner, 4096);
+    /* Enough to move the window several times. */
+    for (unsigned i = 0; i < 3; i++)
+        CHECK_OK(jitwriter_add(writer, "cold", map_before_hole(1 << 18), 1 << 18));
+    spin(arena, inner);
+}
+
+/* The older function lies just where the newer one's unwinding data would be mapped. */
+static void neighbours(void)
+{
+    emit_inner("inner", arena + 16, 0);
+    emit_outer(arena, 0);
+    spin(arena, arena + 16);
+}
+
+static void moved(void)
+{
+    emit_outer(arena, 1);
+    uint64_t id = emit_inner("moved", arena + 1024, 0);
+    memcpy(arena + 2048, inner_code, sizeof inner_code);
+    CHECK_OK(jitwriter_move(writer, id, arena + 2048));
+    spin(arena, arena + 2048);
+    jitwriter *first = writer;
+    writer = open_writer(NULL);
+    emit_inner("second_writers", arena + 1024, 0);
+    CHECK_OK(jitwriter_close(first));
+    spin(arena, arena + 1024);
+}
+
+static void forked(void)
+{
+    emit_outer(arena, 1);
+    uint64_t id = emit_inner("inherited", arena + 1024, 0);
+    emit_inner("run_by_silent_child", arena + 4096, 0);
+    if (fork() == 0) {
+        spin(arena, arena + 4096);
+        return;
+    }
+    if (fork() == 0) {
+        emit_inner("childs_own", arena + 3072, 0);
+        memcpy(arena + 2048, inner_code, sizeof inner_code);
+        CHECK_OK(jitwriter_move(writer, id, arena + 2048));
+        CHECK_OK(mprotect(arena, ARENA_SIZE, PROT_READ | PROT_EXEC));
+        spin(arena, arena + 2048);
+        spin(arena, arena + 3072);
+        return;
+    }
+    for (int status; wait(&status) > 0;)
+        CHECK(status == 0);
+}
+
+/* A worker that logs nothing, and that perf attaches to. It prints its pid, and runs until killed.
+ */
+static void worker(void)
+{
+    CHECK_OK(jitwriter_close(writer));
+    writer = open_writer(OPTIONS(.flags = JITWRITER_DUMP_AT_FORK));
+    emit_outer(arena, 1);
+    emit_inner("inherited", arena + 1024, 0);
+    if (fork() != 0)
+        return;
+    alarm(120);
+    dprintf(STDOUT_FILENO, "%d\n", (int)getpid());
+    for (;;)
+        spin(arena, arena + 1024);
+}
+
+static void killed(void)
+{
+    stacks();
+    kill_this_process();
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {
+        {"stacks", stacks}, {"neighbours", neighbours}, {"moved", moved},
+        {"forked", forked}, {"worker", worker},         {"killed", killed},
+    };
+    arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
+                 -1, 0);
+    CHECK(arena != MAP_FAILED);
+    writer = open_writer(NULL);
+    run_scenario(scenarios, COUNT(scenarios), argc == 2 ? argv[1] : NULL);
+    return jitwriter_close(writer);
+}

@@ -1,0 +1,122 @@
+"""Stock `perf inject --jit` takes our dumps, without a word, and gives names, lines and stacks."""
+
+import json
+import os
+import platform
+import shutil
+import signal
+import subprocess
+import urllib.parse
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from support import jitdump, need
+from support.perf import leaf_counts, need_recording, perf, record
+from writer.programs import NATIVE, program_for
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="spin.c holds x86-64 code")
+
+SPIN = program_for(NATIVE, "spin")
+PERF_BUILDS = ["perf", *filter(None, os.environ.get("JITDUMP_PERF_BUILDS", "").split(":"))]
+
+
+def inject(folder, program="perf"):
+    done = perf("inject", "--jit", "-i", folder / "perf.data", "-o", folder / "jit.data",
+                program=program)
+    assert done.stdout + done.stderr == ""
+    return folder / "jit.data"
+
+
+def assert_names(recording, *names):
+    counts = leaf_counts(recording)
+    assert all(counts[name] >= 40 for name in names), counts
+    assert counts["[unknown]"] <= 3, counts
+
+
+@pytest.mark.parametrize("scenario, names", [
+    ("neighbours", ["inner"]),
+    ("moved", ["moved", "second_writers"]),
+    ("forked", ["inherited", "childs_own", "run_by_silent_child"]),
+    ("killed", ["inner"]),
+])
+def test_names(scenario, names, mode, tmp_path):
+    command = ["sh", "-c", '"$0" killed; true', SPIN] if scenario == "killed" else [SPIN, scenario]
+    record(tmp_path / "perf.data", *command, flags=["-k", "mono"], cwd=tmp_path)
+    assert_names(inject(tmp_path), *names)
+
+    jitdump("inject", "--strict", cwd=tmp_path)
+    assert_names(tmp_path / "perf.jit.data", *names)
+
+
+def test_lines(mode, tmp_path):
+    record(tmp_path / "perf.data", SPIN, "stacks", flags=["-k", "mono"], cwd=tmp_path)
+    output = perf("script", "-i", inject(tmp_path), "-F", "ip,sym,srcline", "-S", "inner").stdout
+    assert output.count("inner.src:42") >= max(40, output.count(" inner\n") - 2)
+
+
+@pytest.fixture
+def dumps_in_tmp():
+    """Where a perf that unwinds with libdw needs them. The program's pid tells which are ours."""
+    pids = []
+    yield pids
+    for pid in pids:
+        for dump in Path("/tmp").glob(f"jitted-*/jit-{pid}.dump"):
+            shutil.rmtree(dump.parent)
+
+
+@pytest.mark.parametrize("program", PERF_BUILDS, ids=os.path.basename)
+def test_copied_stacks_reach_main(program, mode, dumps_in_tmp, tmp_path):
+    done = record(tmp_path / "perf.data", "sh", "-c", 'echo $$; JITDUMPDIR=/tmp exec "$0" stacks',
+                  SPIN, flags=["-k", "mono", "--call-graph", "dwarf,2048"])
+    dumps_in_tmp.append(int(done.stdout))
+    output = perf("script", "-i", inject(tmp_path, program), "--no-inline", "-F", "ip,sym",
+                  program=program).stdout
+    stacks = [[row.split()[-1] for row in sample.strip().splitlines()]
+              for sample in output.split("\n\n")]
+    stacks = [stack for stack in stacks if stack[:1] == ["inner"]]
+    assert len(stacks) >= 40
+    assert all(stack[1] == "outer" and "main" in stack for stack in stacks), stacks[0]
+
+    # Such a recording has data mappings too, and each one of the dump would inject it again.
+    events = perf("script", "-i", tmp_path / "jit.data", "--show-mmap-events", "-G", "-F", "pid",
+                  program=program).stdout
+    assert events.count(f"/jitted-{dumps_in_tmp[0]}-1.so") == 1
+
+
+def test_attaching_to_a_child_that_logs_nothing(mode, tmp_path):
+    need_recording()
+    with subprocess.Popen([SPIN, "worker"], cwd=tmp_path, stdout=subprocess.PIPE) as parent:
+        worker = int(parent.stdout.readline())
+        try:
+            record(tmp_path / "perf.data", "sleep", "0.5", flags=["-k", "mono", "-p", worker],
+                   rate=4999)
+        finally:
+            os.kill(worker, signal.SIGKILL)
+    assert_names(inject(tmp_path), "inherited")
+
+
+def test_samply_skips_our_records_and_keeps_names_and_lines(mode, tmp_path):
+    record(tmp_path / "perf.data", SPIN, "stacks", flags=["-k", "mono"], cwd=tmp_path)
+    command = [
+        need("samply"), "import", "--no-open", "--port", "39170+", "-o", "profile.json", "perf.data"
+    ]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          text=True) as samply:
+        try:
+            # It looks lines up only through the server that it starts.
+            link = next(line for line in samply.stdout if "symbolServer=" in line)
+            server = urllib.parse.unquote(link.split("symbolServer=")[1].strip())
+            libraries = json.loads((tmp_path / "profile.json").read_text())["libs"]
+            dump, = ([one["debugName"], one["breakpadId"]] for one in libraries
+                     if one["name"].startswith("jit-"))
+            # To samply the functions lie end to end: "outer" has 13 bytes, and the loop is at 8.
+            query = json.dumps({"memoryMap": [dump], "stacks": [[[0, 13 + 8]]]}).encode()
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            assert server.startswith("http://127.0.0.1:")
+            answer = json.load(direct.open(f"{server}/symbolicate/v5", query, timeout=60))
+        finally:
+            samply.kill()
+    frame = answer["results"][0]["stacks"][0][0]
+    assert (frame["function"], frame["file"], frame["line"]) == ("inner", "inner.src", 42)
