@@ -2,6 +2,8 @@
 
 #include <elfutils/libdwelf.h>
 
+#include "base/text.h"
+
 static bool has_section(const struct elf_file *file, const char *name)
 {
     GElf_Shdr header;
@@ -13,7 +15,6 @@ static void read_symbols(struct binary *binary)
     struct symbols *symbols = &binary->symbols;
     if (!symbols_add_elf(symbols, binary->debug_file.elf, SHT_SYMTAB))
         symbols_add_elf(symbols, binary->file.elf, SHT_SYMTAB);
-    symbols_add_elf(symbols, binary->file.elf, SHT_DYNSYM);
     symbols_add_plt(symbols, binary->file.elf);
     symbols_finish(symbols);
 }
@@ -22,10 +23,10 @@ struct binary *binary_open(const struct file_search *search, const struct mapped
 {
     struct binary *binary = memory_zeroed(1, sizeof *binary);
     binary->search = search;
-    binary->path = mapped->path;
+    binary->is_image = mapped->kind == MEMORY_IMAGE;
     if (!file_search_mapped(search, mapped, &binary->file))
         return binary;
-    if (mapped->kind != MEMORY_IMAGE &&
+    if (!binary->is_image &&
         !(has_section(&binary->file, ".symtab") && has_section(&binary->file, ".debug_info")))
         file_search_debug(search, &binary->file, mapped->path, &binary->debug_file);
     read_symbols(binary);
@@ -64,18 +65,47 @@ static Dwarf *open_dwarf(struct binary *binary)
     return binary->dwarf;
 }
 
+static const char *name_at(struct binary *binary, uint64_t address)
+{
+    const struct symbol *symbol = symbols_find(&binary->symbols, address);
+    if (!symbol && !binary->exports.starts) {
+        symbols_add_elf(&binary->exports, binary->file.elf, SHT_DYNSYM);
+        symbols_finish(&binary->exports);
+    }
+    if (!symbol)
+        symbol = symbols_find(&binary->exports, address);
+    return symbol ? symbol->name : NULL;
+}
+
+/* An image spells the colons in a file's name as %3A, for perf's sake. */
+static const char *restore_colons(struct binary *binary, const char *file)
+{
+    if (!file || !strstr(file, "%3A"))
+        return file;
+    char *name = string_copy(file);
+    char *out = name;
+    for (; *file; file += text_starts_with(file, "%3A") ? strlen("%3A") : 1)
+        *out++ = (char)(text_starts_with(file, "%3A") ? ':' : *file);
+    *out = 0;
+    uint32_t number = string_set_add(&binary->file_names, name);
+    free(name);
+    return binary->file_names.strings.items[number];
+}
+
 void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
                      struct source_frames *frames)
 {
     uint64_t address;
     bool is_code = elf_file_address(&binary->file, offset, &address);
-    const struct symbol *symbol = is_code ? symbols_find(&binary->symbols, address) : NULL;
-    source_frames_begin(frames, symbol ? symbol->name : NULL);
+    source_frames_begin(frames, is_code ? name_at(binary, address) : NULL);
     if (!is_code || !with_source || !open_dwarf(binary))
         return;
     if (!binary->info)
         binary->info = debug_info_create(binary->dwarf);
     debug_info_describe(binary->info, address, frames);
+    if (binary->is_image)
+        ARRAY_FOR_EACH(frame, &frames->list)
+            frame->file = restore_colons(binary, frame->file);
 }
 
 Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)
@@ -106,6 +136,8 @@ void binary_close(struct binary *binary)
     dwarf_end(binary->dwarf);
     dwarf_end(binary->shared_dwarf);
     symbols_free(&binary->symbols);
+    symbols_free(&binary->exports);
+    string_set_free(&binary->file_names);
     elf_file_close(&binary->shared_debug_file);
     elf_file_close(&binary->debug_file);
     elf_file_close(&binary->file);

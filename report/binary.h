@@ -8,11 +8,13 @@
 
 struct binary {
     const struct file_search *search;
-    const char *path;
     struct elf_file file; /* closed if it was not found, and then nothing is known */
     struct elf_file debug_file;
     struct elf_file shared_debug_file;
     struct symbols symbols;
+    struct symbols exports; /* read only if the symbols leave a gap, as in a stripped file */
+    bool is_image;
+    struct string_set file_names;
 
     bool has_opened_dwarf;
     Dwarf *dwarf;

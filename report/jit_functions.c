@@ -2,6 +2,8 @@
 
 #include "inject/image.h"
 
+#define FUNCTIONS_BETWEEN_RELEASES 256u
+
 /* How many items start at or before `offset`. Each begins with its own offset, and they ascend. */
 static size_t count_started(const void *items, size_t count, size_t item_size, uint32_t offset)
 {
@@ -15,38 +17,65 @@ static size_t count_started(const void *items, size_t count, size_t item_size, u
     return low;
 }
 
-#define COUNT_STARTED(array, offset)                                                               \
-    count_started((array)->items, (array)->count, sizeof *(array)->items, offset)
+static void copy_lines(struct jit_functions *functions, const struct dump *dump,
+                       const struct dump_load *load)
+{
+    dump_read_lines(dump, load, &functions->table, functions->warnings);
+    uint32_t file = NO_INDEX;
+    uint32_t line = 0;
+    ARRAY_FOR_EACH(row, &functions->table.rows) {
+        if (file == NO_INDEX || strcmp(row->file, functions->strings.strings.items[file]) != 0)
+            file = string_set_add(&functions->strings, row->file);
+        else if (row->line == line)
+            continue;
+        line = row->line;
+        *ARRAY_PUSH(&functions->lines) = (struct jit_line){row->offset, line, file};
+    }
+}
 
-static const struct jit_function *read_once(struct jit_functions *functions,
-                                            const struct dump *dump, const struct dump_load *load,
-                                            struct warnings *warnings)
+static struct jit_function read_function(struct jit_functions *functions, const struct dump *dump,
+                                         const struct dump_load *load)
+{
+    const char *name = dump_load_name(dump, load);
+    uint32_t number = string_set_add(&functions->strings, *name ? name : IMAGE_UNNAMED);
+    struct jit_function function = {.name = functions->strings.strings.items[number],
+                                    .first_line = functions->lines.count};
+    if (functions->needs_lines)
+        copy_lines(functions, dump, load);
+    function.line_count = functions->lines.count - function.first_line;
+    dump_read_inline_tree(dump, load, &function.inlines, functions->warnings);
+    return function;
+}
+
+static const struct jit_function *find_function(struct jit_functions *functions,
+                                                const struct dump *dump,
+                                                const struct dump_load *load)
 {
     uint64_t *known = number_map_at(&functions->by_load, (uintptr_t)load, 0);
     if (!*known) {
-        struct jit_function *function = ARRAY_PUSH(&functions->list);
-        *function = (struct jit_function){0};
-        dump_read_lines(dump, load, &function->lines, warnings);
-        dump_read_inline_tree(dump, load, &function->inlines, warnings);
+        struct jit_function function = read_function(functions, dump, load);
+        *ARRAY_PUSH(&functions->list) = function;
         *known = functions->list.count;
+        if (functions->list.count % FUNCTIONS_BETWEEN_RELEASES == 0)
+            dump_release_pages(dump);
     }
     return &functions->list.items[*known - 1];
 }
 
 static uint32_t site_at(const struct inline_tree *tree, uint32_t offset)
 {
-    size_t started = COUNT_STARTED(&tree->ranges, offset);
-    const struct jitdump_inline_range *range = started ? &tree->ranges.items[started - 1] : NULL;
+    const struct jitdump_inline_range *ranges = tree->ranges.items;
+    size_t started = count_started(ranges, tree->ranges.count, sizeof *ranges, offset);
+    const struct jitdump_inline_range *range = started ? &ranges[started - 1] : NULL;
     return range && offset - range->offset < range->size ? range->site : 0;
 }
 
 void jit_functions_describe(struct jit_functions *functions, const struct dump *dump,
                             const struct dump_load *load, uint32_t offset,
-                            struct source_frames *frames, struct warnings *warnings)
+                            struct source_frames *frames)
 {
-    const char *name = dump_load_name(dump, load);
-    source_frames_begin(frames, *name ? name : IMAGE_UNNAMED);
-    const struct jit_function *function = read_once(functions, dump, load, warnings);
+    const struct jit_function *function = find_function(functions, dump, load);
+    source_frames_begin(frames, function->name);
 
     const struct inline_site *sites = function->inlines.sites.items;
     for (uint32_t site = site_at(&function->inlines, offset); site; site = sites[site - 1].parent)
@@ -57,20 +86,23 @@ void jit_functions_describe(struct jit_functions *functions, const struct dump *
         source_frames_add_call(frames, site->name, site->call_file, site->call_line);
     }
 
-    size_t started = COUNT_STARTED(&function->lines.rows, offset);
-    if (started) {
-        const struct line_row *row = &function->lines.rows.items[started - 1];
-        source_frames_set_line(frames, row->file, row->line);
-    }
+    if (!function->line_count)
+        return;
+    const struct jit_line *lines = &functions->lines.items[function->first_line];
+    size_t started = count_started(lines, function->line_count, sizeof *lines, offset);
+    if (started)
+        source_frames_set_line(frames, functions->strings.strings.items[lines[started - 1].file],
+                               lines[started - 1].line);
 }
 
 void jit_functions_free(struct jit_functions *functions)
 {
-    ARRAY_FOR_EACH(function, &functions->list) {
-        free(function->lines.rows.items);
+    ARRAY_FOR_EACH(function, &functions->list)
         inline_tree_free(&function->inlines);
-    }
     free(functions->list.items);
-    free(functions->calls.items);
     number_map_free(&functions->by_load);
+    free(functions->lines.items);
+    string_set_free(&functions->strings);
+    free(functions->table.rows.items);
+    free(functions->calls.items);
 }

@@ -96,9 +96,6 @@ static uint64_t parse(struct kernel_symbols *symbols, const char *anchor)
                 .start = address,
                 .end = UINT64_MAX,
                 .name = name,
-                .binding = *line == 'T'   ? SYMBOL_GLOBAL
-                           : *line == 't' ? SYMBOL_LOCAL
-                                          : SYMBOL_WEAK,
                 .is_unsized = true,
             };
     }

@@ -42,6 +42,7 @@ struct resolver {
     uint32_t jit_module;
     struct jit_functions jit_functions;
     struct frame_reader *frame_reader;
+    struct number_map unwound_loads;
     struct file_search search;
     ARRAY(struct known_binary) binaries;
     struct number_map binary_index;
@@ -61,6 +62,8 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
     resolver->locator = (struct locator){
         .profile = setup->profile, .options = setup->naming, .warnings = resolver->warnings};
     resolver->jit_module = profile_module(setup->profile, CODE_JIT, "[JIT]", "");
+    resolver->jit_functions = (struct jit_functions){.needs_lines = setup->naming->needs_lines,
+                                                     .warnings = resolver->warnings};
     resolver->frame_reader = frame_reader_create();
     resolver->maps = memory_zeroed(resolver->scan->processes.list.count + 1, sizeof(void *));
     file_search_init(&resolver->search, resolver->scan, setup->naming, resolver->warnings);
@@ -77,6 +80,7 @@ void resolver_destroy(struct resolver *resolver)
     number_map_free(&resolver->site_index);
     jit_functions_free(&resolver->jit_functions);
     frame_reader_destroy(resolver->frame_reader);
+    number_map_free(&resolver->unwound_loads);
     ARRAY_FOR_EACH(known, &resolver->binaries)
         binary_close(known->binary);
     free(resolver->binaries.items);
@@ -128,7 +132,7 @@ static struct unwind_rule *rule_in_dump(struct resolver *resolver, const struct 
 {
     bool is_64_bit = image_machine_is_64_bit((uint16_t)dump->header.elf_machine, true);
     /* Each site of a function reads the same data, and one warning is enough. */
-    bool is_first = !(*number_map_at(&resolver->site_index, (uintptr_t)load, UINT64_MAX))++;
+    bool is_first = !(*number_map_at(&resolver->unwound_loads, (uintptr_t)load, 0))++;
     struct frames frames = frames_read(resolver->frame_reader, dump, load, is_64_bit,
                                        is_first ? resolver->warnings : NULL);
     struct frames_cfi table;
@@ -151,8 +155,7 @@ static struct site site_in_dump(struct resolver *resolver, const struct placemen
     struct site *site = site_in(resolver, load, offset);
     if (site->location != NO_INDEX)
         return *site;
-    jit_functions_describe(&resolver->jit_functions, dump, load, offset, &resolver->frames,
-                           resolver->warnings);
+    jit_functions_describe(&resolver->jit_functions, dump, load, offset, &resolver->frames);
     site->location = locator_find(&resolver->locator, resolver->jit_module, &resolver->frames);
     if (resolver->scan->has_copied_stacks)
         site->rule = rule_in_dump(resolver, dump, load, offset);

@@ -73,9 +73,10 @@ bool symbols_add_elf(struct symbols *symbols, Elf *elf, uint32_t section_type)
     return false;
 }
 
+/* `a` comes later in the table. */
 static bool is_better(const struct symbol *a, const struct symbol *b)
 {
-    if (a->is_unsized != b->is_unsized)
+    if (a->is_unsized || b->is_unsized)
         return b->is_unsized;
     if (a->binding != b->binding)
         return a->binding > b->binding;
