@@ -15,6 +15,13 @@
 static pthread_mutex_t writer_lock = PTHREAD_MUTEX_INITIALIZER;
 static jitwriter *writer;
 
+/*
+ * HotSpot tells of code from a background thread, when the code may have run for a while. So it is
+ * logged as of this much earlier, but never before the last unload: the memory may be the same.
+ */
+#define BACKDATING_NANOSECONDS UINT64_C(100000000)
+static uint64_t earliest_time; /* under the writer's lock */
+
 static void complain(const char *consequence, const char *cause)
 {
     static atomic_flag complained = ATOMIC_FLAG_INIT;
@@ -28,9 +35,20 @@ static bool give_up(const char *cause)
     return false;
 }
 
-static void log_function(const struct jitwriter_function *function)
+static void backdate_no_further_than_now(void)
 {
     pthread_mutex_lock(&writer_lock);
+    earliest_time = jitwriter_now(writer);
+    pthread_mutex_unlock(&writer_lock);
+}
+
+static void log_function(struct jitwriter_function *function)
+{
+    pthread_mutex_lock(&writer_lock);
+    uint64_t now = jitwriter_now(writer);
+    if (now > earliest_time + BACKDATING_NANOSECONDS)
+        earliest_time = now - BACKDATING_NANOSECONDS;
+    function->timestamp = earliest_time;
     if (jitwriter_add_function(writer, function, NULL) < 0)
         complain("some Java code will have no name", jitwriter_error());
     pthread_mutex_unlock(&writer_lock);
@@ -76,6 +94,7 @@ static void JNICALL on_unloaded_method(jvmtiEnv *jvmti, jmethodID method, const 
 {
     (void)jvmti;
     logged_remove(method, code);
+    backdate_no_further_than_now();
 }
 
 /* No event tells of the methods that were compiled early in the JVM's start. */
@@ -118,6 +137,7 @@ static bool start(JavaVM *vm, const char *option, jvmtiEnv **jvmti)
     if ((*vm)->GetEnv(vm, (void **)jvmti, JVMTI_VERSION_1_0) != JNI_OK)
         return give_up("this JVM has no JVMTI");
     bool started = jitwriter_open(&writer, &options) == 0 || give_up(jitwriter_error());
+    backdate_no_further_than_now();
     started = started && (subscribe(*jvmti) || give_up("this JVM does not report compiled code"));
     if (!started) {
         (**jvmti)->DisposeEnvironment(*jvmti);

@@ -2,6 +2,7 @@
 
 import collections
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -111,6 +112,14 @@ def test_names_are_readable(java, tmp_path):
     for name in (CHURN, "demo.Hot.\U0001d49cbc(byte, char, double, float, short, boolean)",
                  "java.lang.Object.<init>()", "Interpreter", "I2C/C2I adapters"):
         assert name in names
+
+
+def test_code_is_logged_as_of_before_its_event(java, tmp_path):
+    run(*java(f"-agentpath:{AGENT}={tmp_path}"))
+    times = [int(time) for time in re.findall(r" load .*? time=(\d+)", logged_names(tmp_path))]
+    assert times == sorted(times)
+    # Code that comes soon after the dump is opened, or after an unload, goes back to that moment.
+    assert len(set(times)) < len(times)
 
 
 def test_classes_with_no_debug_information_keep_their_names(java, tmp_path):
