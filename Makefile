@@ -1,7 +1,6 @@
 # Everything is written under $(BUILD). Each part's rules are in its own module.mk.
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 include mk/config.mk
 include $(wildcard lib*/module.mk) cli/module.mk

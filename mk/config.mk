@@ -28,6 +28,8 @@ TEST_PROGRAMS :=
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
+# Keeps the objects that only a chain of patterns names.
+.PRECIOUS: $(BUILD)/obj/%.o
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
