@@ -25,7 +25,7 @@ add_library(@NAME@::static STATIC IMPORTED)
 set_target_properties(@NAME@::static PROPERTIES
   IMPORTED_LOCATION "${_@NAME@_lib}/lib@NAME@.a"
   INTERFACE_INCLUDE_DIRECTORIES "${_@NAME@_include}"
-  INTERFACE_LINK_LIBRARIES "-pthread")
+  INTERFACE_LINK_LIBRARIES "@SYSTEM_LIBS@")
 
 unset(_@NAME@_lib)
 unset(_@NAME@_include)

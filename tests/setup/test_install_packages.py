@@ -138,7 +138,7 @@ def test_every_line_of_the_real_table_has_a_known_probe_and_four_names():
     assert probes <= {"compiler", "header", "program", "starts", "package"}
 
 
-@pytest.mark.parametrize("target, installs", [("all", False), ("test", True)])
+@pytest.mark.parametrize("target, installs", [("all", False), ("install", False), ("demo", True), ("test", True)])
 def test_which_make_targets_install(target, installs, tmp_path):
     plan = run(need("make"), "-n", "-C", ROOT, f"BUILD={tmp_path}", target).stdout
     assert ("install-packages" in plan) == installs
