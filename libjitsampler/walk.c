@@ -40,7 +40,7 @@ __attribute__((no_sanitize("address", "thread"))) static bool
 read_slot(struct span stack, uintptr_t frame, int offset, uintptr_t *value)
 {
     uintptr_t address = frame + (uintptr_t)(intptr_t)offset * WORD;
-    if (address % WORD || !holds(stack, address) || stack.end - address < WORD)
+    if (!address || address % WORD || !holds(stack, address) || stack.end - address < WORD)
         return false;
     *value = *(const volatile uintptr_t *)address;
     return true;

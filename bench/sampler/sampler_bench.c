@@ -165,8 +165,11 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: sampler_bench DIRECTORY [ROUNDS]\n");
         return 2;
     }
-    printf("Medians of %zu rounds\n%-24s%9s%10s%10s%12s\n", rounds, "", "Asked, Hz", "Got, Hz",
-           "Slowdown", "Total CPU");
+    double load = 0;
+    getloadavg(&load, 1);
+    printf("Medians of %zu rounds. They mean little on a busy machine: the load is %.1f.\n", rounds,
+           load);
+    printf("%-24s%9s%10s%10s%12s\n", "", "Asked, Hz", "Got, Hz", "Slowdown", "Total CPU");
     struct result cpu = measure_sampler("sampler, CPU time", 1000, 0, rounds);
     struct result wall =
         measure_sampler("sampler, wall clock", 1000, JITSAMPLER_WALL_CLOCK, rounds);

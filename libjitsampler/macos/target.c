@@ -11,13 +11,13 @@
 #if defined(__x86_64__)
 typedef x86_thread_state64_t cpu_state;
 #define STATE_FLAVOR x86_THREAD_STATE64
-#define REGISTERS(s) s.__rip, s.__rsp, s.__rbp, 0
+#define REGISTERS state.__rip, state.__rsp, state.__rbp, 0
 #elif defined(__aarch64__)
 typedef arm_thread_state64_t cpu_state;
 #define STATE_FLAVOR ARM_THREAD_STATE64
-#define REGISTERS(s)                                                                               \
-    arm_thread_state64_get_pc(s), arm_thread_state64_get_sp(s), arm_thread_state64_get_fp(s),      \
-        arm_thread_state64_get_lr(s)
+#define REGISTERS                                                                                  \
+    arm_thread_state64_get_pc(state), arm_thread_state64_get_sp(state),                            \
+        arm_thread_state64_get_fp(state), arm_thread_state64_get_lr(state)
 #endif
 
 /* The time of a thread that is running on another CPU may lag by a scheduler's quantum. */
@@ -33,7 +33,7 @@ static bool read_registers(mach_port_t port, struct jitsampler_registers *regist
     mach_msg_type_number_t count = sizeof state / sizeof(natural_t);
     if (thread_get_state(port, STATE_FLAVOR, (thread_state_t)&state, &count) != KERN_SUCCESS)
         return false;
-    *registers = (struct jitsampler_registers){REGISTERS(state)};
+    *registers = (struct jitsampler_registers){REGISTERS};
     return true;
 }
 

@@ -3,6 +3,7 @@
 #define LIBJITSAMPLER_POSIX_POSIX_H
 
 #include <pthread.h>
+#include <signal.h>
 #include <time.h>
 
 #include "libjitsampler/system.h"
@@ -13,6 +14,16 @@ int jsmp_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint6
 
 /* Where every worker starts, by which the preload library knows them from the host's threads. */
 void *jsmp_worker_main(void *worker);
+
+/* Returns the calling thread's mask as it was. */
+static inline sigset_t jsmp_block_signals(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    return before;
+}
 
 static inline struct timespec to_timespec(uint64_t time)
 {

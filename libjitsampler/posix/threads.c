@@ -142,10 +142,7 @@ int jsmp_worker_start(struct jsmp_worker **worker, void (*run)(void *), void *ar
         return -ENOMEM;
     made->run = run;
     made->argument = argument;
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before = jsmp_block_signals();
     int result = pthread_create(&made->thread, NULL, jsmp_worker_main, made);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (result)

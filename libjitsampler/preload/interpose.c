@@ -107,9 +107,12 @@ INTERPOSE(int, thrd_create, void *thread, int (*routine)(void *), void *argument
 INTERPOSE(pid_t, fork, void)
 {
     bool sampled = session_is_ours();
+    /* Our locks are held meanwhile, and a handler that called exit() would wait for them. */
+    sigset_t before = jsmp_block_signals();
     pid_t child = next_fork()();
     if (child == 0 && sampled)
         session_restart_after_fork();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return child;
 }
 

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "libjitsampler/system.h"
+#include "libjitsampler/posix/posix.h"
 
 static char path[PATH_MAX];
 static struct jitsampler_options options; /* `path` is NULL unless the settings were valid */
@@ -36,10 +36,7 @@ static void with_sampler(int (*use)(jitsampler *))
         return;
     int saved_errno = errno;
     /* A handler that calls _exit() or exec() would otherwise come back in here. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before = jsmp_block_signals();
     atomic_fetch_add(&sampler_users, 1);
     use(atomic_load(&sampler));
     atomic_fetch_sub(&sampler_users, 1);

@@ -1,4 +1,4 @@
-/* Where each system keeps pc, sp, fp and the link register in the mcontext_t `m`. */
+/* Where each system keeps pc, sp, fp and the link register in the mcontext_t that `m` points at. */
 #ifndef LIBJITSAMPLER_SIGPROF_CONTEXT_H
 #define LIBJITSAMPLER_SIGPROF_CONTEXT_H
 
@@ -9,31 +9,31 @@
 
 /* clang-format off */
 #if defined(__linux__) && defined(__x86_64__)
-#define REGISTERS(m) m.gregs[REG_RIP], m.gregs[REG_RSP], m.gregs[REG_RBP], 0
+#define REGISTERS m->gregs[REG_RIP], m->gregs[REG_RSP], m->gregs[REG_RBP], 0
 #elif defined(__linux__) && defined(__i386__)
-#define REGISTERS(m) m.gregs[REG_EIP], m.gregs[REG_ESP], m.gregs[REG_EBP], 0
+#define REGISTERS m->gregs[REG_EIP], m->gregs[REG_ESP], m->gregs[REG_EBP], 0
 #elif defined(__linux__) && defined(__aarch64__)
-#define REGISTERS(m) m.pc, m.sp, m.regs[29], m.regs[30]
+#define REGISTERS m->pc, m->sp, m->regs[29], m->regs[30]
 #elif defined(__linux__) && defined(__arm__)
-#define REGISTERS(m) m.arm_pc, m.arm_sp, m.arm_cpsr & ARM_THUMB_STATE ? m.arm_r7 : m.arm_fp, m.arm_lr
+#define REGISTERS m->arm_pc, m->arm_sp, m->arm_cpsr & ARM_THUMB_STATE ? m->arm_r7 : m->arm_fp, m->arm_lr
 #elif defined(__linux__) && defined(__powerpc64__)
-#define REGISTERS(m) m.gp_regs[32], m.gp_regs[1], m.gp_regs[31], m.gp_regs[36]
+#define REGISTERS m->gp_regs[32], m->gp_regs[1], m->gp_regs[31], m->gp_regs[36]
 #elif defined(__linux__) && defined(__s390x__)
-#define REGISTERS(m) m.psw.addr, m.gregs[15], m.gregs[11], m.gregs[14]
+#define REGISTERS m->psw.addr, m->gregs[15], m->gregs[11], m->gregs[14]
 #elif defined(__linux__) && defined(__riscv)
-#define REGISTERS(m) m.__gregs[0], m.__gregs[2], m.__gregs[8], m.__gregs[1]
+#define REGISTERS m->__gregs[0], m->__gregs[2], m->__gregs[8], m->__gregs[1]
 #elif defined(__linux__) && defined(__mips__)
-#define REGISTERS(m) m.pc, m.gregs[29], m.gregs[30], m.gregs[31]
+#define REGISTERS m->pc, m->gregs[29], m->gregs[30], m->gregs[31]
 #elif defined(__FreeBSD__) && defined(__x86_64__)
-#define REGISTERS(m) m.mc_rip, m.mc_rsp, m.mc_rbp, 0
+#define REGISTERS m->mc_rip, m->mc_rsp, m->mc_rbp, 0
 #elif defined(__FreeBSD__) && defined(__aarch64__)
-#define REGISTERS(m) m.mc_gpregs.gp_elr, m.mc_gpregs.gp_sp, m.mc_gpregs.gp_x[29], m.mc_gpregs.gp_lr
+#define REGISTERS m->mc_gpregs.gp_elr, m->mc_gpregs.gp_sp, m->mc_gpregs.gp_x[29], m->mc_gpregs.gp_lr
 #elif defined(__NetBSD__) && defined(__x86_64__)
-#define REGISTERS(m) m.__gregs[_REG_RIP], m.__gregs[_REG_RSP], m.__gregs[_REG_RBP], 0
+#define REGISTERS m->__gregs[_REG_RIP], m->__gregs[_REG_RSP], m->__gregs[_REG_RBP], 0
 #elif defined(__NetBSD__) && defined(__aarch64__)
-#define REGISTERS(m) m.__gregs[_REG_PC], m.__gregs[_REG_SP], m.__gregs[_REG_FP], m.__gregs[_REG_LR]
+#define REGISTERS m->__gregs[_REG_PC], m->__gregs[_REG_SP], m->__gregs[_REG_FP], m->__gregs[_REG_LR]
 #else
-#define REGISTERS(m) 0, 0, 0, 0 /* samples have a state and a time, but no address */
+#define REGISTERS 0, 0, 0, 0 /* samples have a state and a time, but no address */
 #endif
 /* clang-format on */
 

@@ -50,6 +50,12 @@ static void pass_to_host(int number, siginfo_t *info, void *context)
     }
 #define EXPAND(macro, ...) macro(__VA_ARGS__)
 
+static struct jitsampler_registers registers_in(const mcontext_t *m)
+{
+    (void)m;
+    return (struct jitsampler_registers)EXPAND(AS_ADDRESSES, REGISTERS);
+}
+
 /* qemu does not align a 32-bit x86 handler's stack as the compiler assumes. */
 #ifdef __i386__
 __attribute__((force_align_arg_pointer))
@@ -61,9 +67,7 @@ on_sigprof(int number, siginfo_t *info, void *context)
     jitsampler_thread *thread = jsmp_current_thread();
     struct jsmp_signal signal = jsmp_identify_signal(info, thread);
     if (thread) {
-        const ucontext_t *interrupted = context;
-        struct jitsampler_registers registers =
-            EXPAND(AS_ADDRESSES, REGISTERS(interrupted->uc_mcontext));
+        struct jitsampler_registers registers = registers_in(&((ucontext_t *)context)->uc_mcontext);
         const struct jitsampler_registers *known = registers.sp ? &registers : NULL;
         if (signal.expirations)
             jsmp_serve_timer(thread, signal.slot, signal.expirations, known);

@@ -8,13 +8,13 @@
 #include "libjitsampler/windows/win32.h"
 
 #if defined(__x86_64__)
-#define REGISTERS(c) c.Rip, c.Rsp, c.Rbp, 0
+#define REGISTERS context.Rip, context.Rsp, context.Rbp, 0
 #define READ_CYCLES() __builtin_ia32_rdtsc()
 #elif defined(__i386__)
-#define REGISTERS(c) c.Eip, c.Esp, c.Ebp, 0
+#define REGISTERS context.Eip, context.Esp, context.Ebp, 0
 #define READ_CYCLES() __builtin_ia32_rdtsc()
 #elif defined(__aarch64__)
-#define REGISTERS(c) c.Pc, c.Sp, c.Fp, c.Lr
+#define REGISTERS context.Pc, context.Sp, context.Fp, context.Lr
 #define READ_CYCLES() 0
 #endif
 
@@ -158,11 +158,12 @@ bool jsmp_target_interrupt(jitsampler_thread *thread)
     if (jsmp_process_is_exiting() || SuspendThread(handle) == (DWORD)-1)
         return false;
     /* Suspending is only a request. Reading the context waits until the thread has stopped. */
-    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
+    context.ContextFlags |= CONTEXT_INTEGER;
     bool readable = GetThreadContext(handle, &context);
     DWORD exit_code;
     bool ended = !readable && GetExitCodeThread(handle, &exit_code) && exit_code != STILL_ACTIVE;
-    struct jitsampler_registers registers = {REGISTERS(context)};
+    struct jitsampler_registers registers = {REGISTERS};
     if (!ended)
         jsmp_serve_requests(thread, readable ? &registers : NULL);
     ResumeThread(handle);

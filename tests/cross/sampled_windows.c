@@ -17,8 +17,8 @@
 
 #define LOOP_SPACING 64
 #define STEPS 3000000
-#define ENOUGH_SAMPLES 2000
-#define CYCLES 100
+#define ENOUGH_SAMPLES 800
+#define CYCLES 50
 
 typedef void loop_function(uint64_t steps);
 

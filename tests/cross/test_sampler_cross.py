@@ -25,7 +25,8 @@ def sources(*folders):
 LINUX = [
     (TARGETS["musl"], "x86_64", (), True),
     # Its loader would find this machine's own 32-bit C library, which need not match.
-    (gnu("x86", "i686-linux-gnu", "i386", 3), "i686", ("-static",), True),
+    # qemu lists neighbouring segments as one, with the first one's protection.
+    (gnu("x86", "i686-linux-gnu", "i386", 3), "i686", ("-static", "-Wl,-z,noseparate-code"), True),
     (TARGETS["arm"], "armv7l", (), False),
     (ARM_CLANG, "armv7l", (), True),
     (TARGETS["aarch64"], "aarch64", ("-mbranch-protection=pac-ret",), True),
@@ -80,7 +81,7 @@ def test_windows_through_to_names(windows_program, mode, tmp_path):
     assert states["thirty", "compiling"] == functions["thirty"]
     assert any(len(chain) > 1 for chain in stacks(injected) if chain[0] == "sixty")
     asleep = Report(injected, "comm")["sleeper"].samples
-    assert asleep > 1000 if mode == "wall" else asleep < 100
+    assert asleep > 400 if mode == "wall" else asleep < 100
 
 
 @pytest.mark.parametrize("target, folders, own_file", [

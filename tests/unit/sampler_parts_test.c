@@ -25,6 +25,7 @@ static void make_stack(void)
     ck_assert_int_eq(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
     stack = (void *)(pages + page);
     stack_words = page / sizeof *stack;
+    REQUIRE(stack_words > 0);
     ck_assert_int_eq(jitsampler_register_thread(&self, NULL), 0);
     jitsampler_set_stack(self, stack, page);
 }
