@@ -8,7 +8,7 @@ import pytest
 from support import corpus, jitdump
 from support.dump_tools import records
 from support.perf import perf, perf_builds, script, source_lines, stacks
-from support.recordings import COMPRESSED, COMPRESSED2, HEADER_BUILD_ID, Contents
+from support.recordings import COMPRESSED, COMPRESSED2, Contents
 from support.stories import PID, images_of, inject, leaf_names, warnings_in
 
 WITH_COUNTS = """dotnet dotnet-arch-ts erlang java lli14 node20 node20-attach node20-children

@@ -1,16 +1,14 @@
 """Every form of recording goes in and comes out."""
 
-import itertools
 import random
-import subprocess
 
 import pytest
 
 from support import JITDUMP, corpus, jitdump, need, run
 from support import recordings as perfdata
-from support.dumps import EM_386, EM_AARCH64, EM_ARM, EM_S390, EM_X86_64, Dump
+from support.dumps import EM_386, EM_AARCH64, EM_ARM, EM_S390, Dump
 from support.images import assert_well_formed
-from support.perf import perf, script, source_lines, stacks
+from support.perf import script, source_lines, stacks
 from support.recordings import COMPRESSED, COMPRESSED2, USUAL_FIELDS, Contents, Event
 from support.stories import ARENA, PID, Story, images_of, inject, leaf_names, warnings_in
 

@@ -69,11 +69,11 @@ class Process:
         if stored is not False:
             self.story.dumps[stored or default] = self.dump
 
-    def lines(self, place, rows):
+    def lines(self, place, rows, **options):
         """A row is (offset into the function, line, file)."""
         address = self.arena + place
         return self.dump.debug(address, [(address + offset, *rest) for offset, *rest in rows],
-                               time=self.clock(self.story.now))
+                               time=self.clock(self.story.now), **options)
 
     def load(self, name, place, code=0x40, **options):
         """Returns the record's offset in the dump."""
