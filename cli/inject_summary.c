@@ -104,8 +104,11 @@ void inject_summary_print(const struct injection *injection, const struct inject
         print_hottest(injection, request->hottest);
     if (injection->wrote_stream)
         return;
+    /* Only the input still says which dumps it had. */
+    const char *input = request->options.analysis.input;
     if (injection->selection.total.unnamed > injection->selection.total.named / 100)
-        print_command("why:", "jitdump check", request->options.output);
+        print_command("why:", "jitdump check",
+                      strcmp(input, "-") ? input : request->options.output);
     print_command("next:", "perf report -i", request->options.output);
 }
 

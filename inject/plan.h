@@ -31,6 +31,7 @@ struct planned_function {
 struct planned_image {
     struct image image;
     uint32_t source;
+    bool maps_first_byte; /* see table_places.h */
     size_t first_member;
     char *name;
 };

@@ -78,6 +78,21 @@ static void forget_frames(struct rewrite *rewrite, const struct process *process
     comm_event_append(recording, &rewrite->records, &event, time);
 }
 
+/* With each function, since whatever covered that has most likely covered this too. */
+static void map_first_byte(struct rewrite *rewrite, const struct use *use, struct mmap_event event)
+{
+    const struct plan *plan = rewrite->plan;
+    const struct planned_image *planned =
+        &plan->images.items[plan->functions.items[use->function].image];
+    if (!planned->maps_first_byte)
+        return;
+    event.start -= event.file_offset;
+    event.size = 1;
+    event.file_offset = 0;
+    event.protection = PERFDATA_PROT_READ;
+    mmap_event_append(&rewrite->timeline->scan->recording, &rewrite->records, &event, use->time);
+}
+
 static void append_use(struct rewrite *rewrite, const struct use *use)
 {
     const struct scan *scan = rewrite->timeline->scan;
@@ -99,6 +114,8 @@ static void append_use(struct rewrite *rewrite, const struct use *use)
     else
         describe_image(rewrite, use, placement, &event);
     mmap_event_append(&scan->recording, &rewrite->records, &event, use->time);
+    if (use->kind == USE_FUNCTION || use->kind == USE_EARLY_FUNCTION)
+        map_first_byte(rewrite, use, event);
     if (use->kind == USE_FUNCTION && scan->has_copied_stacks &&
         rewrite->plan->functions.items[use->function].is_overlaid)
         forget_frames(rewrite, process, use->time);

@@ -25,6 +25,24 @@ static bool is_executable(const struct mapping *mapping)
     return mapping->protection & PERFDATA_PROT_EXEC || mapping->kind == MEMORY_IMAGE;
 }
 
+static void add_functions(struct address_set *set, const struct plan *plan)
+{
+    ARRAY_FOR_EACH(function, &plan->functions)
+        address_set_add(set, function->address, function->address + function->size);
+}
+
+static void find_free_first_bytes(struct plan *plan)
+{
+    struct address_set code = {0};
+    add_functions(&code, plan);
+    address_set_settle(&code);
+    ARRAY_FOR_EACH(planned, &plan->images) {
+        uint64_t first = saturating_subtract(planned->image.functions->address, IMAGE_TEXT_OFFSET);
+        planned->maps_first_byte = first && !address_set_meets(&code, first, first + 1);
+    }
+    free(code.ranges.items);
+}
+
 /* One space for all processes with generated code: simpler, and address spaces are vast. */
 static void survey_space(struct space *space, const struct plan *plan,
                          const struct timeline *timeline, const bool *is_involved,
@@ -34,8 +52,7 @@ static void survey_space(struct space *space, const struct plan *plan,
     for (uint32_t process = 0; process < processes->list.count; process++)
         if (is_involved[process])
             address_set_add_mappings(&space->used, processes, process, is_obstacle);
-    ARRAY_FOR_EACH(function, &plan->functions)
-        address_set_add(&space->used, function->address, function->address + function->size);
+    add_functions(&space->used, plan);
     address_set_settle(&space->used);
     space->gap_starts = memory_zeroed(space->used.ranges.count + 1, sizeof(uint64_t));
     for (size_t i = 0; i < space->used.ranges.count; i++)
@@ -104,6 +121,7 @@ void table_places_choose(struct plan *plan, const struct uses *uses,
                          planned->image.functions->load->offset,
                          "no address within 2 GiB above this function is free");
     free(is_involved);
+    find_free_first_bytes(plan);
 }
 
 /* The tables stay until the kernel reports something over them, which it does only in a reserve. */
