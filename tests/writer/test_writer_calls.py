@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from support import SANITIZED
 from writer.programs import NATIVE, SOURCES
 from writer.written import Move, dump_paths, read_all, read_one
 
@@ -154,7 +155,7 @@ def test_threads_keep_their_groups_whole(start, target, mode, tmp_path):
 
 def test_a_kill_loses_and_tears_nothing(start, target, mode, tmp_path):
     moments, sizes, endings = random.Random(1), [], []
-    for _ in range(200 if target is NATIVE else 6):
+    for _ in range(200 if target is NATIVE and not SANITIZED else 6):
         start("storm", "write", moments.randint(1, 6000 if target is NATIVE else 60000),
               status=9 if target.system == "windows" else -9)
         path, = dump_paths(tmp_path)

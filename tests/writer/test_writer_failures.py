@@ -22,7 +22,7 @@ MADE_TO_FAIL = set(re.findall(r"^#define ([a-z_]+)\(", (SOURCES / "faults.c").re
 def test_no_call_is_left_out_of_the_fault_test():
     names = run(need("nm"), "-u", "-j", BUILD / "lib" / "libjitwriter.a").stdout.split()
     calls = {re.sub(r"^__(\w+?)(64)?_(chk|2)$|64$", r"\1", name) for name in names}
-    calls = {name for name in calls if not re.match(r"_|jitw|.*:$", name)}
+    calls = {name for name in calls if not re.match(r"_|jitw|[a-z]+san_|.*:$", name)}
     assert calls - CANNOT_FAIL == MADE_TO_FAIL
 
 
@@ -42,7 +42,7 @@ def assert_dumps_match_results(folder, output):
         assert dump.closed or (dump.pid, "close") not in done
 
 
-@pytest.mark.parametrize("error", ["EIO", "EINTR"])
+@pytest.mark.parametrize("error", ["EIO"] if SANITIZED else ["EIO", "EINTR"])
 def test_each_call_fails_once(start, mode, error, tmp_path):
     failed = []
     for number in itertools.count(1):

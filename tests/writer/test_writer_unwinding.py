@@ -8,7 +8,7 @@ import struct
 
 import pytest
 
-from support import need, run
+from support import SANITIZED, need, run
 from support.images import symbols
 from writer.programs import NATIVE, program_for
 
@@ -170,7 +170,7 @@ def test_the_standard_prologue(cpu, tmp_path):
 
 
 def test_random_steps(cpu, tmp_path):
-    functions = [RandomFunction(cpu, seed) for seed in range(16)]
+    functions = [RandomFunction(cpu, seed) for seed in range(2 if SANITIZED else 16)]
     file, places = assemble(cpu, ["\n".join(function.lines) for function in functions], tmp_path)
     for function, (_, size), expected in zip(functions, places, rows(file, *places)):
         assert len(expected) >= 8
