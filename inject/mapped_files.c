@@ -19,7 +19,9 @@ static enum memory_kind classify(const char *path)
     for (size_t i = 0; i < LENGTH_OF(known); i++)
         if (text_starts_with(path, known[i].prefix))
             return known[i].kind;
-    if (text_starts_with(path_base(path), "jitted-") && text_ends_with(path, ".so"))
+    const char *name = path_base(path);
+    if ((text_starts_with(name, "jitted-") || text_starts_with(name, "jitgroup-")) &&
+        text_ends_with(name, ".so"))
         return MEMORY_IMAGE;
     return *path ? MEMORY_FILE : MEMORY_ANONYMOUS;
 }

@@ -28,8 +28,9 @@ static void gather_members(struct plan *plan, const struct timeline *timeline)
 static char *name_image(const struct planned_image *planned, size_t number, uint32_t pid,
                         enum image_layout layout, struct number_map *taken)
 {
+    /* samply labels all code in a jitted-*.so with the file's first symbol. */
     if (layout == LAYOUT_GROUPED)
-        return string_format("jitted-%" PRIu32 "-group%zu.so", pid, number);
+        return string_format("jitgroup-%" PRIu32 "-%zu.so", pid, number);
     const struct dump *dump = planned->image.dump;
     const struct dump_load *load = planned->image.functions->load;
     uint64_t index = dump_load_code_index(dump, load);

@@ -34,7 +34,7 @@ def readable(recording):
 
 
 def counts_in_images(recording):
-    rows = re.findall(r"^ *[0-9a-f]+ (.*) \(.*/jitted-[^/]*\.so\)$",
+    rows = re.findall(r"^ *[0-9a-f]+ (.*) \(.*/jit[^/]*\.so\)$",
                       script(recording, "-G", "-F", "ip,sym,dso"), flags=re.M)
     return collections.Counter(rows)
 

@@ -197,7 +197,7 @@ def test_19_a_repeated_marker_or_index_changes_no_name(story):
     process.run("second", 0x200, index=1)
     process.sample(0x100, "first")
     assert story.check()["functions"]["loaded"] == 2
-    assert sum("jitted-" in path for path in Contents(story.output).mapped_paths()) == 2
+    assert sum(path.endswith(".so") for path in Contents(story.output).mapped_paths()) == 2
 
 
 def test_20_without_sample_times_the_last_load_does_not_get_them_all(story):
@@ -252,7 +252,7 @@ def test_24_time_without_tid_gives_well_formed_records(tmp_path, images):
     story.start().run("f", 0x100)
     story.inject("--all")
     shown = perf("script", "-i", story.output, "-D").stdout.splitlines()
-    (line,) = (line for line in shown if "PERF_RECORD_MMAP2" in line and "jitted-" in line)
+    (line,) = (line for line in shown if "PERF_RECORD_MMAP2" in line and ".images" in line)
     assert line.startswith(f"{story.now - 10**6} ")
 
 

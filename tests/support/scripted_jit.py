@@ -36,6 +36,6 @@ def assert_named(recording, words):
     ran = set(re.findall(r"run=(\S+)", words))
     rows = re.findall(r"^ *(\S+) +[0-9a-f]+ (.*) \((.*)\)$",
                       script(recording, "-G", "-F", "comm,ip,sym,dso"), flags=re.M)
-    generated = r"/jitted-|^/tmp/perf-|^//anon|^/dev/zero|^/memfd:|/code$"
+    generated = r"/jit[^/]*\.so$|^/tmp/perf-|^//anon|^/dev/zero|^/memfd:|/code$"
     pairs = {(command, symbol) for command, symbol, file in rows if re.search(generated, file)}
     assert pairs == {(name, name) for name in ran}, pairs
