@@ -220,16 +220,22 @@ class Recording:
                             start, len(data) * closed, 0, 0)
         return header + bitmap + ids + attrs + data + (table + b"".join(bodies)) * closed
 
+    def _features(self, compression):
+        described = {FEATURE_COMPRESSED: self.pack("5I", 0, 1, 1, 4, 528384)} if compression else {}
+        return self.features | described
+
+    def encode(self, form="file", compression=None):
+        """`form` is file, pipe or unclosed; `compression` is a type of record."""
+        records, features = self._compress(self.records, compression), self._features(compression)
+        return (self._as_pipe(records, features) if form == "pipe"
+                else self._as_file(records, features, closed=form != "unclosed"))
+
     def write(self, path, form="file", compression=None):
-        """`form` is file, pipe, directory or unclosed; `compression` is a type of record."""
-        path, features = Path(path), dict(self.features)
-        if compression:
-            features[FEATURE_COMPRESSED] = self.pack("5I", 0, 1, 1, 4, 528384)
+        """As encode(), or with form="directory"."""
+        path = Path(path)
         if form == "directory":
-            return self._write_directory(path, features, compression)
-        records = self._compress(self.records, compression)
-        path.write_bytes(self._as_pipe(records, features) if form == "pipe"
-                         else self._as_file(records, features, closed=form != "unclosed"))
+            return self._write_directory(path, self._features(compression), compression)
+        path.write_bytes(self.encode(form, compression))
         return path
 
     def _write_directory(self, path, features, compression):

@@ -1,0 +1,17 @@
+/* What a recording holds, in brief, to compare an output with its input. */
+#ifndef TESTS_FUZZ_CONTENTS_H
+#define TESTS_FUZZ_CONTENTS_H
+
+#include "inject/scan.h"
+
+struct contents {
+    size_t events;
+    uint64_t samples;
+    uint64_t sample_hash; /* of their bytes, in order */
+};
+
+struct contents contents_of(const struct scan *scan);
+/* The file must be a whole recording with these contents. */
+void contents_require(const char *path, struct contents expected);
+
+#endif

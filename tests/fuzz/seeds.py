@@ -1,0 +1,179 @@
+"""Sound inputs for each fuzz target to start from. `python3 seeds.py TARGET FOLDER` writes them."""
+
+import gzip
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from support import recordings as perf
+from support.dumps import EM_386, SAME_FILE, Dump
+from support.recordings import Event, Recording
+
+CODE, SEPARATOR = 0x1000, b"\n-next-\n"
+ALL, PER_FUNCTION, JSON, GIVEN_DUMP, CHECK, AGAIN, REPORT = (1 << bit for bit in range(7))
+SWAP, IS_32_BIT, AARCH64 = 1, 2, 4
+PROLOGUE = b"\x41\x0e\x10\x86\x02\x43\x0d\x06\x0a\x50\x0c\x07\x08\x41\x0b"
+STACKS = perf.USUAL_FIELDS | perf.REGS_USER | perf.STACK_USER
+EVERY_FIELD = (perf.IDENTIFIER << 1) - 1
+
+
+def full_dump(pid=1, **header):
+    """One record of every kind, and an address that is used twice."""
+    dump = Dump(pid, **header)
+    dump.producer()
+    dump.inline_tree(CODE, [(0, "g", "a.js", 3), (1, "h", "file:///b%20c.js", 4)],
+                     [(4, 4, 1), (8, 4, 2)])
+    dump.debug(CODE, [(CODE, 3, "a.js", 1), (CODE + 8, 4, SAME_FILE), (CODE + 4, 9, "node:b")])
+    dump.unwind_x86_64(32, PROLOGUE)
+    dump.load("f", CODE, 32)
+    dump.load("next", CODE + 32, 8)
+    dump.move(1, CODE, CODE + 0x100, 32)
+    dump.load("reuse", CODE, 12, align=8)
+    dump.load("child", CODE + 0x200, 8, pid=pid + 1)
+    dump.entry_counts([(CODE, 1, 5), (0x9000, 2**64 - 1, 1)])
+    dump.filler(24)
+    dump.close()
+    return dump
+
+
+def v8_dump():
+    """Biased lines, and file names that start with garbage."""
+    dump, path = Dump(1, pad=0xDEADBEEF), b"/home/user/project/app.js"
+    damaged = b"\x10\x32\x54\x76\x98\x55\0\0" * 2 + path[16:]
+    dump.debug(CODE, [(CODE + 0x40, 1, damaged), (CODE + 0x48, 2, damaged)], align=8)
+    dump.unwind()
+    dump.load(b"JS:*f " + path + b":1:2", CODE, 32)
+    return dump
+
+
+def damaged_dump():
+    dump = Dump(1, version=2, header_size=48, flags=2)
+    dump.load("f", CODE, 8, index=4)
+    dump.debug(CODE, [(CODE, 1, "late.c")])
+    dump.raw(bytes(40))
+    dump.load("g", CODE + 8, 8, index=4)
+    dump.record(9, b"unknown")
+    dump.raw(b"stray bytes")
+    dump.move(4, CODE + 8, CODE + 64, 4)
+    return dump
+
+
+def full_recording(*events, memory=None, **target):
+    """Two processes that run the code of full_dump()."""
+    recording = Recording(*events or [Event(perf.USUAL_FIELDS | perf.CALLCHAIN)], **target)
+    recording.time_conv(0, 1, 0)
+    recording.comm(1, "jit", 900, is_exec=True)
+    recording.mmap(1, 0x7000, 0x1000, "jit-1.dump", 990, inode=5)
+    recording.mmap(1, CODE, 0x1000, time=995, protection=perf.RWX, **memory or {"path": "//anon"})
+    recording.fork(2, 1, 1065)
+    for pid, place, time in ((1, 8, 1055), (1, 0x108, 1075), (1, 4, 1085), (2, 0x204, 1095)):
+        recording.sample(pid, CODE + place, time, event=(pid - 1) % len(recording.events),
+                         callchain=[perf.USER_CONTEXT, CODE + place, CODE + 36],
+                         branches=[(CODE, CODE + 36)], stack=recording.words(0, CODE + 36),
+                         registers={perf.X86_IP: CODE + place, perf.X86_SP: 0x8000})
+        if pid == 1 and place == 8:
+            recording.round()
+    recording.mmap(1, CODE, 0x100, "/no/such.so", 1100, build_id=b"id")
+    recording.sample(1, CODE + 4, 1110)
+    recording.exit(2, 1120)
+    return recording
+
+
+def dumps():
+    return {
+        "full": full_dump().data,
+        "big-endian": full_dump(order=">").data,
+        "32-bit": full_dump(machine=EM_386).data,
+        "v8": v8_dump().data,
+        "damaged": damaged_dump().data,
+        "gzip": gzip.compress(full_dump().data, mtime=0),
+    }
+
+
+def recordings():
+    traced = full_recording()
+    traced.auxtrace(1, b"trace data here.")
+    traced.record(perf.TRACING_DATA, traced.pack("2I", 8, 0), payload=b"tracing.")
+    traced.features[perf.FEATURE_BUILD_ID] = traced.pack("I2Hi24s8s", 0, 2, 44, -1, b"id", b"/a")
+    rich = Event(EVERY_FIELD, read_format=perf.READ_GROUP | perf.READ_ID, stack_size=16)
+    return {
+        "file": full_recording().encode(),
+        "pipe": full_recording().encode("pipe"),
+        "unclosed": full_recording().encode("unclosed"),
+        "compressed": full_recording().encode(compression=perf.COMPRESSED),
+        "compressed-pipe": full_recording().encode("pipe", perf.COMPRESSED2),
+        "big-endian": full_recording(order=">", word_size=4, arch="ppc").encode(),
+        "two-events": full_recording(rich, Event(perf.USUAL_FIELDS | perf.IDENTIFIER)).encode(),
+        "traced": traced.encode(),
+    }
+
+
+def injection(choices, recording, *its_dumps):
+    """The recording comes last, so that cutting the input cuts it."""
+    return bytes([choices]) + SEPARATOR.join([*(one.data for one in its_dumps), recording])
+
+
+def injections():
+    seeds = {name: injection(number * 5 % 8 | CHECK, recording, full_dump(order=">" if "big" in name else "<"))
+             for number, (name, recording) in enumerate(recordings().items())}
+    attached = Recording()
+    for pid in (1, 2, 3):
+        attached.mmap(pid, 0x7000, 0x1000, "jit-1.dump", 0, inode=5)
+        attached.mmap(pid, 0x9000, 0x1000, f"jit-{pid}.dump", 0, inode=5 + pid)
+        attached.mmap(pid, CODE, 0x1000, "//anon", 0)
+        attached.sample(pid, CODE + 4, 2000)
+    shared = {"path": "/memfd:code", "flags": perf.SHARED, "inode": 9}
+    stacks = full_recording(Event(STACKS, stack_size=16)).encode()
+    return seeds | {
+        "stacks": injection(AGAIN | REPORT, stacks, full_dump()),
+        "stacks-all": injection(ALL | PER_FUNCTION, stacks, full_dump()),
+        "other-clock": injection(CHECK, full_recording(Event(clock=None)).encode(), full_dump()),
+        "ticks": injection(JSON | REPORT, full_recording().encode(), full_dump(flags=1)),
+        "no-times": injection(ALL, full_recording(Event(perf.IP | perf.TID)).encode(), full_dump()),
+        "shared": injection(GIVEN_DUMP, full_recording(memory=shared).encode(), full_dump()),
+        "container": injection(0, full_recording().encode(), full_dump(pid=70)),
+        "attached": injection(CHECK | REPORT, attached.encode(), v8_dump(), full_dump(pid=2)),
+    }
+
+
+def unwinding():
+    def data(instructions, **header):
+        dump = Dump(**header)
+        return bytes(dump.data[dump.unwind_x86_64(0x40, instructions) + 40:]).rstrip(b"\0")
+
+    expressions = b"\x0f\x02\x77\x08\x41\x10\x03\x02\x77\x00\x09\x04\x05\x14\x06\x01\x2e\x10"
+    plain = data(PROLOGUE)
+    personality = Dump().pack("2I", 24, 0) + b"\x01zPLRS\0\x01\x78\x10\x05\x02\0\0\xff\x03\x0c\x07\x08"
+    absolute = b"".join(Dump().pack("4I4x", 16, 32 + 20 * number, CODE + 0x40 * number, 0x40)
+                        for number in range(2))
+    return {
+        "prologue": bytes([0, 20]) + plain,
+        "header-first": bytes([0, 20]) + plain[-20:] + plain[:-20],
+        "expressions": bytes([IS_32_BIT, 20]) + data(expressions),
+        "big-endian": bytes([SWAP | AARCH64, 20]) + data(PROLOGUE, order=">"),
+        "two-functions": bytes([0, 0]) + personality + absolute,
+    }
+
+
+def baselines():
+    return {
+        "plain": b"jitdump-baseline 1\n# a comment\n2 150 110 1 0 JS:fib\n1 8 8 0 0 stub\nend\n",
+        "patterns": b"\xef\xbb\xbfjitdump-baseline 1\r\nstrip ^JS:\r\nignore ^stub\r\n"
+                    b"1 3 3 1 1 \\x20caf\xc3\xa9|\\xff\r\n1 9999999999999999999 1 0 0 big\r\nend",
+    }
+
+
+SEEDS = {"dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
+         "injection": injections}
+
+
+def write_seeds(target, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in SEEDS[target]().items():
+        (folder / name).write_bytes(data)
+    return sorted(folder.iterdir())
+
+
+if __name__ == "__main__":
+    write_seeds(sys.argv[1], Path(sys.argv[2]))
