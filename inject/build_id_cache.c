@@ -57,13 +57,18 @@ static bool add_image(const char *cache, const char *path, const uint8_t *build_
     return ok;
 }
 
-void build_id_cache_fill(const struct plan *plan, const struct image_store *store,
-                         struct warnings *warnings)
+char *build_id_cache_directory(void)
 {
     const char *chosen = getenv("PERF_BUILDID_DIR");
     const char *home = getenv("HOME");
-    char *cache = chosen && *chosen ? string_copy(chosen)
-                                    : string_format("%s/.debug", home && *home ? home : ".");
+    return chosen && *chosen ? string_copy(chosen)
+                             : string_format("%s/.debug", home && *home ? home : ".");
+}
+
+void build_id_cache_fill(const struct plan *plan, const struct image_store *store,
+                         struct warnings *warnings)
+{
+    char *cache = build_id_cache_directory();
     ARRAY_FOR_EACH(planned, &plan->images) {
         char *path = string_format("%s/%s", store->directory.path, planned->name);
         struct error error;

@@ -4,7 +4,10 @@
 
 #include "inject/image_store.h"
 
-/* The cache is $PERF_BUILDID_DIR, else ~/.debug. A failure is only a warning. */
+/* $PERF_BUILDID_DIR, else ~/.debug. Free the result. */
+NEVER_NULL char *build_id_cache_directory(void);
+
+/* A failure is only a warning. */
 void build_id_cache_fill(const struct plan *plan, const struct image_store *store,
                          struct warnings *warnings);
 

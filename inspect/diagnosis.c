@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "inspect/perf_map.h"
+#include "inject/perf_map.h"
 #include "jitdump/warning_kinds.h"
 
 #define CACHE_SIZE 16384u
@@ -124,10 +124,12 @@ static bool image_exists(struct doctor *doctor, const struct mapping *mapping)
 static bool text_map_covers(struct doctor *doctor, uint32_t process, uint64_t address)
 {
     struct process_state *state = &doctor->states[process];
+    struct error ignored; /* perf would not trust that map either */
     if (!state->has_read_map)
-        state->map = perf_map_read(doctor->processes->list.items[process].pid, doctor->input_flags);
+        perf_map_read(&state->map, PERF_MAP_DIRECTORY, doctor->processes->list.items[process].pid,
+                      doctor->input_flags, &ignored);
     state->has_read_map = true;
-    return perf_map_covers(&state->map, address);
+    return perf_map_find(&state->map, address, NULL);
 }
 
 /* V8 logs builtins too, but they lie in its own program, where perf names them anyway. */
@@ -276,7 +278,7 @@ bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsi
         const struct process_state *state = &doctor.states[i];
         if (state->diagnosis)
             diagnosis->processes.items[state->diagnosis - 1].samples = state->samples;
-        free(state->map.ranges.items);
+        perf_map_free(&doctor.states[i].map);
     }
     ARRAY_SORT(&diagnosis->processes, compare_diagnoses);
     number_map_free(&doctor.images);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "inject/build_id_cache.h"
 
 struct build_id build_id_from(const void *bytes, size_t size)
 {
@@ -49,11 +50,9 @@ char *build_id_path(const struct build_id *id, const char *directory, const char
 
 char *build_id_cache_path(const struct build_id *id, const char *name)
 {
-    const char *chosen = getenv("PERF_BUILDID_DIR");
-    const char *home = getenv("HOME");
-    if (!id->size || (!chosen && !home))
+    if (!id->size)
         return NULL;
-    char *cache = chosen ? string_copy(chosen) : string_format("%s/.debug", home);
+    char *cache = build_id_cache_directory();
     char *entry = build_id_path(id, cache, "/");
     char *path = string_format("%s%s", entry, name);
     free(entry);

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/input.h"
+#include "base/text_file.h"
 #include "report/recorded_host.h"
-#include "report/text_file.h"
 #include "report/warning_kinds.h"
 
 #define LIVE_SYMBOLS "/proc/kallsyms"

@@ -7,7 +7,7 @@
 #include "report/jit_functions.h"
 #include "report/kernel_symbols.h"
 #include "report/locator.h"
-#include "report/perf_map.h"
+#include "report/map_names.h"
 
 #define CACHE_BITS 15u
 
@@ -204,10 +204,10 @@ static const char *name_in_map(struct resolver *resolver, uint32_t process, uint
     struct perf_map **map = &resolver->maps[process];
     if (!*map) {
         *map = memory_zeroed(1, sizeof **map);
-        perf_map_load(*map, resolver->scan, &resolver->scan->processes.list.items[process],
-                      resolver->setup.sources, resolver->warnings);
+        map_names_load(*map, resolver->scan, &resolver->scan->processes.list.items[process],
+                       resolver->setup.sources, resolver->warnings);
     }
-    return perf_map_find(*map, address, resolver->warnings);
+    return map_names_find(*map, address, resolver->warnings);
 }
 
 static struct site unknown_site(struct resolver *resolver)

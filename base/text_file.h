@@ -1,6 +1,6 @@
 /* A text file, read whole and taken apart in place. */
-#ifndef REPORT_TEXT_FILE_H
-#define REPORT_TEXT_FILE_H
+#ifndef BASE_TEXT_FILE_H
+#define BASE_TEXT_FILE_H
 
 #include "base/buffer.h"
 #include "base/error.h"

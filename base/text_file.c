@@ -1,4 +1,4 @@
-#include "report/text_file.h"
+#include "base/text_file.h"
 
 #include <ctype.h>
 #include <unistd.h>
