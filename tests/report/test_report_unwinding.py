@@ -1,0 +1,155 @@
+"""Copied stacks: real ones, and hand-made ones of other CPUs."""
+
+import collections
+import os
+import re
+import struct
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, ROOT, jitdump, need, run
+from support.perf import record
+from support.recordings import REGS_USER, STACK_USER, USUAL_FIELDS, Event, Recording
+from support.reports import BASE, folded, functions_in, summary
+from support.stories import PID, Story, warnings_in
+
+COPIED = ["-k", "mono", "--call-graph", "dwarf,16384"]
+SOURCE = Path(__file__).with_name("program.c")
+STACK = 0x7FF0_0000
+
+
+def both_forms(recording):
+    injected = recording.with_name("perf.jit.data")
+    jitdump("inject", "-i", recording, "-o", injected)
+    return recording, injected
+
+
+def built(program):
+    return program if program.exists() else pytest.skip(f"{program.name} is not for this CPU")
+
+
+@pytest.mark.parametrize("flags", [[], ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]],
+                         ids=["eh_frame", "debug_frame"])
+def test_native_frames_and_a_signal_handler(tmp_path, flags):
+    run(need("cc"), "-O2", "-g", "-fomit-frame-pointer", *flags, SOURCE, "-o", tmp_path / "program")
+    record(tmp_path / "perf.data", tmp_path / "program", 100_000_000, flags=COPIED, rate=499)
+    hot = [stack for stack in folded(tmp_path / "perf.data") if "innermost" in stack]
+    assert {"handler" in stack for stack in hot} == {True, False}
+    for stack in hot:
+        assert stack[0] == "_start" and "main" in stack
+        assert stack[-5:] == ("handler" if "handler" in stack else "main",
+                              "roomy", "leaf", "middle", "innermost")
+
+
+def test_an_address_that_is_reused_for_another_frame(tmp_path):
+    record(tmp_path / "perf.data", built(BUILD / "tests/report/reuse"), flags=COPIED, rate=499,
+           cwd=tmp_path)
+    for recording in both_forms(tmp_path / "perf.data"):
+        stacks = [stack for stack in folded(recording, "--no-inline") if stack[-1] == "spin"]
+        assert sorted(stack[-3:] for stack in stacks) == [
+            ("main", f"frame of {size}", "spin") for size in (104, 56, 8)]
+        assert {stack[0] for stack in stacks} == {"_start"}
+
+
+def test_the_example_jit(tmp_path):
+    record(tmp_path / "perf.data", built(BUILD / "examples/toyjit"), ROOT / "examples/demo.toy", 300,
+           flags=COPIED, cwd=tmp_path)
+    raw, injected = (folded(one, "--folded-marks") for one in both_forms(tmp_path / "perf.data"))
+    assert raw == injected
+    generated = [stack for stack in raw if stack[-1].startswith("toy:")]
+    assert all(stack[0] == "_start" and "main" in stack for stack in generated)
+    assert ("toy:draw_[j]", "toy:next_random_[i]") in {stack[-2:] for stack in generated}
+
+
+def stack_event(registers):
+    return Event(USUAL_FIELDS | REGS_USER | STACK_USER, registers=registers)
+
+
+@pytest.mark.parametrize("arch, word, pc, sp, fp, above_record", [
+    ("x86_64", "Q", 8, 7, 6, 0), ("i686", "I", 8, 7, 6, 0), ("aarch64", "Q", 32, 31, 29, 0),
+    ("riscv64", "Q", 0, 2, 8, 16)])
+@pytest.mark.parametrize("ending", ["null", "a circle", "not code"])
+def test_code_without_tables_is_unwound_by_its_frame_pointer(tmp_path, arch, word, pc, sp, fp,
+                                                             above_record, ending):
+    size = struct.calcsize(word)
+    story = Story(tmp_path, "grouped", stack_event(1 << pc | 1 << sp | 1 << fp), arch=arch,
+                  word_size=size)
+    process = story.start()
+    for number, name in enumerate(("inner", "middle", "outer"), 1):
+        process.load(name, 0x100 * number)
+    records = [STACK + size * at + above_record for at in (2, 6, 8)]
+    last = {"null": 0, "a circle": records[0], "not code": records[2]}[ending]
+    stack = struct.pack(f"<10{word}", 0, 0, records[1], process.arena + 0x208, 0, 0,
+                        last, process.arena + 0x308, 0, 0x1234)
+    process.sample(0x108, None, registers={pc: process.arena + 0x108, sp: STACK, fp: records[0]},
+                   stack=stack)
+    assert folded(story.write(), "--strict") == {("outer", "middle", "inner"): 1}
+
+
+AARCH64 = """
+    .macro function name
+    .type \\name, %function
+    \\name: .cfi_startproc
+    .endm
+    .macro end name
+    .cfi_endproc
+    .size \\name, . - \\name
+    .endm
+    function leaf; nop; ret; end leaf
+    function signs
+        hint 25; .cfi_negate_ra_state
+        stp x29, x30, [sp, -32]!; .cfi_def_cfa_offset 32; .cfi_offset 29, -32; .cfi_offset 30, -24
+        bl leaf; nop
+    end signs
+    .type bare, %function
+    bare: bl signs; nop
+    .size bare, 8
+    function wide
+        stp x29, x30, [sp, -48]!; .cfi_def_cfa_offset 48; .cfi_offset 29, -48; .cfi_offset 30, -40
+        bl bare; nop
+    end wide
+    function first; .cfi_undefined 30; bl wide; nop; end first
+"""
+
+
+def test_aarch64s_link_register_signatures_and_frame_records(tmp_path):
+    program = tmp_path / "program"
+    run(need("aarch64-linux-gnu-gcc"), "-shared", "-nostdlib", "-x", "assembler", "-", "-o", program,
+        input=AARCH64)
+    returns = {name: BASE + start + size - 4 for name, (start, size) in functions_in(program).items()}
+    made = Recording(stack_event(0xF << 29), arch="aarch64")
+    made.mmap(PID, BASE, 1 << 20, program, time=1)
+    stack = made.words(STACK + 32, returns["bare"] | 0x2A << 48, 0, 0,
+                       STACK + 64, returns["wide"], 0, 0,
+                       0, returns["first"], 0, 0, 0, 0)
+    made.sample(PID, returns["leaf"], 2, stack=stack,
+                registers={29: STACK, 30: returns["signs"], 31: STACK, 32: returns["leaf"]})
+    assert folded(made.write(tmp_path / "perf.data")) == {
+        ("first", "wide", "bare", "signs", "leaf"): 1}
+
+
+def test_a_stub_whose_frame_is_an_expression(tmp_path):
+    if os.uname().machine != "x86_64":
+        pytest.skip("these stubs are x86's")
+    program = tmp_path / "program"
+    run(need("cc"), "-O2", "-fcf-protection=none", "-Wl,-z,lazy", SOURCE, "-o", program)
+    listing = run(need("objdump"), "-dF", "-j", ".plt", program).stdout
+    stub = BASE + int(re.search(r"^\w+ <raise@plt> \(File Offset: (\w+)", listing, re.M)[1], 16)
+    callers = [BASE + functions_in(program)[name][0] + 1 for name in ("main", "roomy")]
+    made = Recording(stack_event(0x1FF))
+    made.mmap(PID, BASE, 1 << 20, program, time=1)
+    for address in (stub, stub + 11):  # before and after its push
+        made.sample(PID, address, 2, registers={7: STACK, 8: address}, stack=made.words(*callers))
+    stacks = folded(made.write(tmp_path / "perf.data"))
+    assert collections.Counter(stack[-2:] for stack in stacks) == {("main", "raise@plt"): 1,
+                                                                   ("roomy", "raise@plt"): 1}
+
+
+def test_an_unknown_cpu_keeps_the_leaf_and_says_so(tmp_path):
+    story = Story(tmp_path, "grouped", stack_event(0x1FF), arch="sparc64")
+    process = story.start()
+    process.load("leaf", 0x100)
+    process.sample(0x108, None, registers={8: 1}, stack=bytes(64))
+    assert folded(story.write()) == {("leaf",): 1}
+    assert list(warnings_in(summary(story.input))) == ["cannot-unwind"]
