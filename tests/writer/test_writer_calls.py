@@ -44,10 +44,12 @@ def test_writes_every_record(start, target, mode, tmp_path):
         assert {function.tid for function in dump.functions} == {dump.pid}
 
 
-def test_files_are_private(start, mode, tmp_path):
+def test_files_are_private(start, target, mode, tmp_path):
     start("calls", "everything", umask=0)
     path, = dump_paths(tmp_path)
-    assert [stat.S_IMODE(one.stat().st_mode) & 0o077 for one in (path, path.parent)] == [0, 0]
+    # wine turns an access list that names only the user into bits for the user's group too.
+    others = 0o007 if target.system == "windows" else 0o077
+    assert [stat.S_IMODE(one.stat().st_mode) & others for one in (path, path.parent)] == [0, 0]
 
 
 def test_a_bad_call_costs_only_its_own_record(start, mode, tmp_path):
