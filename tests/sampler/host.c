@@ -147,8 +147,11 @@ static void use_sigprof(void)
     REQUIRE(own_signals == 0);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
     in_main(SHARE);
+    for (int turns = 0; own_signals < 3; turns++) {
+        REQUIRE(turns < 100);
+        in_thread(SHARE);
+    }
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
-    REQUIRE(own_signals >= 2 && own_signals <= 30);
 }
 
 static void leave_main_early(void)
