@@ -49,11 +49,6 @@ $(JITSAMPLER_PRELOAD): $(JITSAMPLER_PRELOAD_OBJECTS) libjitsampler/preload/prelo
 
 tidy/libjitsampler/windows/%: TIDY_FLAGS += --target=x86_64-w64-mingw32
 
-# The headers of macOS and the BSDs come with zig. Without it, their files are not linted.
-ZIG_HEADERS = $(shell zig env 2>/dev/null | sed -n 's|.*lib_dir"* *[=:] *"\(.*\)".*|\1/libc/include|p')
-tidy_with_zig = $(if $(ZIG_HEADERS),clang-tidy --quiet $(@:tidy/%=%) -- -std=c11 -I. -nostdlibinc \
-    --target=$(1) $(addprefix -isystem $(ZIG_HEADERS)/,$(2)),@echo '$@: skipped, as zig is missing')
-
 tidy/libjitsampler/macos/%:
 	$(call tidy_with_zig,x86_64-apple-macos13,any-macos-any any-darwin-any)
 tidy/libjitsampler/bsd/%:

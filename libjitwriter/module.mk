@@ -47,7 +47,5 @@ $(BUILD)/copy-in/jitwriter.h: libjitwriter/jitwriter.h
 	cp $< $@
 
 tidy/libjitwriter/%_windows.c: TIDY_FLAGS += --target=x86_64-w64-mingw32
-# zig has the headers of macOS.
-ZIG_LIB = $(shell zig env | sed -n 's/.*lib_dir[^"]*"\(: "\)\{0,1\}\([^"]*\)".*/\2/p')
-tidy/libjitwriter/%_macos.c: TIDY_FLAGS += --target=aarch64-apple-macos11 \
-    -isystem $(ZIG_LIB)/libc/include/any-macos-any -Wno-nullability-completeness
+tidy/libjitwriter/system_macos.c:
+	$(call tidy_with_zig,x86_64-apple-macos13,any-macos-any any-darwin-any)

@@ -7,6 +7,11 @@ TYPED_PYTHON_FILES = $(filter-out tests/%,$(filter %.py,$(FILES)))
 # A module sets TIDY_FLAGS for files that need more: `tidy/x/%_windows.c: TIDY_FLAGS += ...`.
 TIDY_FLAGS = -std=c11 $(BASE_CPPFLAGS) -I$(BUILD)/include
 
+# The headers of macOS and the BSDs come with zig. Without it, their files are not linted.
+ZIG_HEADERS = $(shell zig env 2>/dev/null | sed -n 's|.*lib_dir"* *[=:] *"\(.*\)".*|\1/libc/include|p')
+tidy_with_zig = $(if $(ZIG_HEADERS),clang-tidy --quiet $(@:tidy/%=%) -- -std=c11 -I. -nostdlibinc \
+    --target=$(1) $(addprefix -isystem $(ZIG_HEADERS)/,$(2)),@echo '$@: skipped, as zig is missing')
+
 .PHONY: format lint lint-format lint-scripts
 format:
 	clang-format -i $(C_FILES)

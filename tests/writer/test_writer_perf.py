@@ -13,13 +13,12 @@ from pathlib import Path
 import pytest
 
 from support import jitdump, need
-from support.perf import leaf_counts, need_recording, perf, record
+from support.perf import leaf_counts, need_recording, perf, perf_builds, record, stacks
 from writer.programs import NATIVE, program_for
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="spin.c holds x86-64 code")
 
 SPIN = program_for(NATIVE, "spin")
-PERF_BUILDS = ["perf", *filter(None, os.environ.get("JITDUMP_PERF_BUILDS", "").split(":"))]
 
 
 def inject(folder, program="perf"):
@@ -66,18 +65,17 @@ def dumps_in_tmp():
             shutil.rmtree(dump.parent)
 
 
-@pytest.mark.parametrize("program", PERF_BUILDS, ids=os.path.basename)
+@pytest.mark.parametrize("program", perf_builds(), ids=os.path.basename)
 def test_copied_stacks_reach_main(program, mode, dumps_in_tmp, tmp_path):
+    if " 6.3." in perf("--version", program=program).stdout:
+        pytest.skip("perf 6.3 cannot find the unwinding tables in the images that it makes")
     done = record(tmp_path / "perf.data", "sh", "-c", 'echo $$; JITDUMPDIR=/tmp exec "$0" stacks',
                   SPIN, flags=["-k", "mono", "--call-graph", "dwarf,2048"])
     dumps_in_tmp.append(int(done.stdout))
-    output = perf("script", "-i", inject(tmp_path, program), "--no-inline", "-F", "ip,sym",
-                  program=program).stdout
-    stacks = [[row.split()[-1] for row in sample.strip().splitlines()]
-              for sample in output.split("\n\n")]
-    stacks = [stack for stack in stacks if stack[:1] == ["inner"]]
-    assert len(stacks) >= 40
-    assert all(stack[1] == "outer" and "main" in stack for stack in stacks), stacks[0]
+    found = stacks(inject(tmp_path, program), program=program)
+    found = [stack for stack in found if stack[:1] == ["inner"]]
+    assert len(found) >= 40
+    assert all(stack[1] == "outer" and "main" in stack for stack in found), found[0]
 
     # Such a recording has data mappings too, and each one of the dump would inject it again.
     events = perf("script", "-i", tmp_path / "jit.data", "--show-mmap-events", "-G", "-F", "pid",
