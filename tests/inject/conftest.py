@@ -9,7 +9,7 @@ def story(tmp_path, images):
     return Story(tmp_path, images)
 
 
-@pytest.fixture(params=perf_builds(), ids=lambda program: program.split("/")[-1])
+@pytest.fixture(params=perf_builds(), ids=lambda program: program.strip("/").replace("/", "-"))
 def reader(request):
     """Runs a test once for each build of perf."""
     return request.param

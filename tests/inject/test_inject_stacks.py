@@ -6,7 +6,7 @@ import pytest
 
 from support import recordings as perfdata
 from support.frames import COPIED_STACKS, SIZE, STACK, Function, chain, needs_x86_64, sample_stack
-from support.perf import script, stacks, unwinder_of
+from support.perf import perf, script, stacks, unwinder_of
 from support.stories import ARENA, PID, Story, warnings_in
 
 pytestmark = needs_x86_64
@@ -17,14 +17,20 @@ def story(tmp_path, images):
     return Story(tmp_path, images, perfdata.Event(COPIED_STACKS))
 
 
-def check(story, reader):
+def check(story, reader, tight=False):
+    """With `tight` images, some readers may end a stack early, but never show a wrong frame."""
     summary = story.inject()
-    assert stacks(story.output, program=reader) == story.expected
+    found = stacks(story.output, program=reader)
+    if tight and needs_room_between_images(reader):
+        found = [whole if stack == whole[:len(stack)] else stack
+                 for stack, whole in zip(found, story.expected, strict=True)]
+    assert found == story.expected
     return summary
 
 
-def is_the_known_limit(story, reader):
-    return story.images == "function" and unwinder_of(reader) == "libdw"
+def needs_room_between_images(reader):
+    """To these builds an image claims the 64 bytes before its code."""
+    return unwinder_of(reader) == "libdw" or " 6.3." in perf("version", program=reader).stdout
 
 
 @pytest.mark.parametrize("spacing", [SIZE, SIZE + 64, 0x1000, 0x20000])
@@ -35,12 +41,7 @@ def test_any_spacing_and_any_order_of_loads_and_calls(story, reader, spacing):
         for index in order:
             functions[index].load(process)
         sample_stack(process, functions)
-    if spacing == SIZE and is_the_known_limit(story, reader):
-        story.inject()
-        found = stacks(story.output, program=reader)
-        assert all(stack == whole[:len(stack)] for stack, whole in zip(found, story.expected))
-    else:
-        check(story, reader)
+    check(story, reader, tight=spacing == SIZE and story.images == "function")
 
 
 def test_a_call_that_is_a_functions_last_instruction(story, reader):
@@ -67,8 +68,6 @@ def test_after_a_move(story, reader):
 
 @pytest.mark.parametrize("spacing", [SIZE, 0x200])
 def test_an_address_reused_for_a_different_frame(story, reader, spacing):
-    if spacing == SIZE and is_the_known_limit(story, reader):
-        pytest.skip("libdw cannot unwind through tightly packed images")
     process = story.start()
     functions = chain(spacing)
     for function in functions:
@@ -79,7 +78,7 @@ def test_an_address_reused_for_a_different_frame(story, reader, spacing):
         sample_stack(process, [old if one.place == old.place else one for one in functions])
         functions[generation % 3].load(process)
         sample_stack(process, functions)
-    check(story, reader)
+    check(story, reader, tight=spacing == SIZE)
     assert set(script(story.output, "-G", "-F", "comm,tid").split()) == {"jit", str(PID)}
 
 
