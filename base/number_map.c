@@ -4,7 +4,7 @@
 
 static uint64_t hash_key(uint64_t first, uint64_t second)
 {
-    return hash_word(hash_word(0, first), second);
+    return hash_word(hash_word(table_seed, first), second);
 }
 
 uint64_t *number_map_find(const struct number_map *map, uint64_t first, uint64_t second)

@@ -16,12 +16,12 @@ static uint32_t find(const struct string_set *set, const char *text, uint64_t ha
 
 uint32_t string_set_find(const struct string_set *set, const char *text)
 {
-    return find(set, text, hash_bytes(0, text, strlen(text)));
+    return find(set, text, hash_bytes(table_seed, text, strlen(text)));
 }
 
 uint32_t string_set_add(struct string_set *set, const char *text)
 {
-    uint64_t hash = hash_bytes(0, text, strlen(text));
+    uint64_t hash = hash_bytes(table_seed, text, strlen(text));
     uint32_t number = find(set, text, hash);
     if (number == NO_INDEX) {
         number = (uint32_t)set->strings.count;
@@ -33,7 +33,7 @@ uint32_t string_set_add(struct string_set *set, const char *text)
 
 void string_set_prefetch(const struct string_set *set, const char *text)
 {
-    struct table_probe probe = table_probe(&set->table, hash_bytes(0, text, strlen(text)));
+    struct table_probe probe = table_probe(&set->table, hash_bytes(table_seed, text, strlen(text)));
     if (set->table.capacity)
         __builtin_prefetch(&set->table.slots[probe.position]);
 }

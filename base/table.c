@@ -1,6 +1,19 @@
 #include "base/table.h"
 
+#include <sys/auxv.h>
+
+#include "base/hash.h"
 #include "base/memory.h"
+
+#define RANDOM_BYTES 16u
+
+uint64_t table_seed;
+
+void table_choose_seed(void)
+{
+    const void *random = (const void *)getauxval(AT_RANDOM);
+    table_seed = random ? hash_bytes(0, random, RANDOM_BYTES) : 0;
+}
 
 static void place(struct table *table, struct table_slot slot)
 {

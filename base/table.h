@@ -17,6 +17,11 @@
 
 #define NO_INDEX UINT32_MAX
 
+/* Where the hash of a key from a file starts, so that the file cannot choose keys that collide. */
+extern uint64_t table_seed;
+/* Call it before any table is filled. */
+void table_choose_seed(void);
+
 struct table_slot {
     uint32_t hash;
     uint32_t index_plus_one; /* 0 in an empty slot */

@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/table.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/signals.h"
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
     static char help_option[] = "--help";
     signals_install();
     memory_tune_for_one_job();
+    table_choose_seed();
     int status = STATUS_DONE;
     if (argc < 2) {
         print_overview(stderr);

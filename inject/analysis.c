@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "inject/dump_search.h"
+#include "inject/warning_kinds.h"
 
 static void look_ahead(void *context, uint32_t pid, const char *path)
 {
@@ -21,6 +22,10 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
     if (!scanned || !sources_find(&analysis->sources, &analysis->scan, &options->sources,
                                   &analysis->warnings, error))
         return false;
+    ARRAY_FOR_EACH(pid, &analysis->scan.processes.cut_off)
+        warnings_add(&analysis->warnings, &warning_long_fork_chain, analysis->scan.recording.name,
+                     NO_OFFSET, "process %u is past the limit of %u generations of forks",
+                     (unsigned)*pid, MAX_GENERATIONS);
     timeline_build(&analysis->timeline, &analysis->scan, &analysis->sources, &analysis->warnings);
     return true;
 }

@@ -5,11 +5,10 @@
 #include "inject/address_set.h"
 #include "inject/clock.h"
 
-/* Where a process and its relatives had code. */
-struct code_memory {
-    struct address_set generated;
-    struct address_set files;
-    bool may_grow; /* one of them may have outlived the recording */
+/* Where processes had code, collected as it is asked for. */
+struct code_memories {
+    const struct processes *processes;
+    struct code_memory *by_process; /* two each: its own, and that with its descendants' */
 };
 
 /* Counts of a sample of the loads. */
@@ -18,12 +17,13 @@ struct dump_fit {
     size_t outside;
 };
 
-void code_memory_collect(struct code_memory *memory, const struct processes *processes,
-                         uint32_t process);
-void code_memory_free(struct code_memory *memory);
+struct code_memories code_memories_create(const struct processes *processes);
+void code_memories_free(struct code_memories *memories);
 
-struct dump_fit dump_fit_measure(const struct scan *scan, const struct code_memory *memory,
-                                 const struct dump *dump, const struct dump_clock *clock);
+/* The more `pairs` of a process and a dump there are to measure, the fewer loads each tries. */
+struct dump_fit dump_fit_measure(const struct scan *scan, struct code_memories *memories,
+                                 uint32_t process, const struct dump *dump,
+                                 const struct dump_clock *clock, uint64_t pairs);
 bool dump_fit_is_poor(struct dump_fit fit);
 
 /*
@@ -31,6 +31,8 @@ bool dump_fit_is_poor(struct dump_fit fit);
  * that explains those is no stale one. Free each set, and the array.
  */
 struct address_set *unmapped_samples_collect(const struct scan *scan, struct error *error);
-bool dump_explains(const struct dump *dump, const struct address_set *addresses);
+/* `code` starts empty, and keeps the dump's addresses for the next call. */
+bool dump_explains(const struct dump *dump, struct address_set *code,
+                   const struct address_set *addresses);
 
 #endif

@@ -17,6 +17,7 @@ struct matcher {
     struct sources *sources;
     const struct scan *scan;
     struct candidates found;
+    struct code_memories memories;
     ARRAY(struct pairing) pairings;
     struct address_set *unmapped_samples;
     struct error *error;
@@ -75,8 +76,8 @@ static uint64_t rank_of(const struct source *source, const struct pairing *pairi
 }
 
 /* False only if the recording cannot be read. */
-static bool consider(struct matcher *matcher, uint32_t index, const struct code_memory *memory,
-                     struct candidate *candidate, bool is_last_chance)
+static bool consider(struct matcher *matcher, uint32_t index, struct candidate *candidate,
+                     bool is_last_chance)
 {
     const struct scan *scan = matcher->scan;
     struct source *source = &matcher->sources->list.items[index];
@@ -87,14 +88,17 @@ static bool consider(struct matcher *matcher, uint32_t index, const struct code_
     struct pairing pairing = {.source = index, .candidate = candidate};
     pairing.clock = clock_choose(scan, &scan->processes.list.items[source->process],
                                  source->marker_time, candidate->dump, candidate->times);
-    struct dump_fit fit = dump_fit_measure(scan, memory, candidate->dump, &pairing.clock);
+    struct dump_fit fit =
+        dump_fit_measure(scan, &matcher->memories, source->process, candidate->dump, &pairing.clock,
+                         (uint64_t)matcher->sources->list.count * matcher->found.list.count);
     if (!is_last_chance && (pairing.clock.contradicted || fit.outside > fit.inside))
         return true;
     if (dump_fit_is_poor(fit)) {
         if (!matcher->unmapped_samples &&
             !(matcher->unmapped_samples = unmapped_samples_collect(scan, matcher->error)))
             return false;
-        if (!dump_explains(candidate->dump, &matcher->unmapped_samples[source->process])) {
+        if (!dump_explains(candidate->dump, &candidate->code,
+                           &matcher->unmapped_samples[source->process])) {
             refuse(
                 source, SOURCE_STALE,
                 string_format("%s: its code lies outside the process's mappings", candidate->path));
@@ -112,14 +116,9 @@ static bool consider_source(struct matcher *matcher, uint32_t index, bool is_las
     const struct source *source = &matcher->sources->list.items[index];
     dump_search_find(matcher->sources->search, source, processes->list.items[source->process].pid,
                      is_last_chance, &matcher->found);
-    if (!matcher->found.list.count)
-        return true;
-    struct code_memory memory;
-    code_memory_collect(&memory, processes, source->process);
     bool ok = true;
     ARRAY_FOR_EACH(candidate, &matcher->found.list)
-        ok = ok && consider(matcher, index, &memory, *candidate, is_last_chance);
-    code_memory_free(&memory);
+        ok = ok && consider(matcher, index, *candidate, is_last_chance);
     return ok;
 }
 
@@ -173,12 +172,16 @@ static bool match_round(struct matcher *matcher, bool is_last_chance)
 
 bool dumps_match(struct sources *sources, const struct scan *scan, struct error *error)
 {
-    struct matcher matcher = {.sources = sources, .scan = scan, .error = error};
+    struct matcher matcher = {.sources = sources,
+                              .scan = scan,
+                              .memories = code_memories_create(&scan->processes),
+                              .error = error};
     /* A dump that fits well in an obvious place saves searching for others. */
     bool ok = match_round(&matcher, false) && match_round(&matcher, true);
     for (size_t i = 0; matcher.unmapped_samples && i < scan->processes.list.count; i++)
         free(matcher.unmapped_samples[i].ranges.items);
     free(matcher.unmapped_samples);
+    code_memories_free(&matcher.memories);
     free(matcher.pairings.items);
     free(matcher.found.list.items);
     return ok;

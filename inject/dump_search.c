@@ -59,7 +59,12 @@ static struct candidate *open_candidate(struct dump_search *search, const char *
     candidate->path = string_copy(path);
     candidate->is_in_named_directory = is_in_named_directory(search, path);
     candidate->taken_by = NO_INDEX;
-    candidate->dump = dump_open(path, &options, &error);
+    struct input input;
+    if (input_open(&input, path, options.input_flags, &error)) {
+        candidate->was_read = true;
+        candidate->dump = dump_open_input(&input, path, options.line_bias, &error);
+        input_close(&input);
+    }
     if (candidate->dump)
         candidate->times = dump_times_of(candidate->dump);
     else
@@ -79,8 +84,8 @@ static void try_path(struct dump_search *search, const char *path, unsigned inpu
     }
     uint64_t *known = number_map_at(&search->by_inode, status.st_dev, status.st_ino);
     /* What was refused behind a link may be fine under its own name. */
-    if (!*known || (!search->opened.items[*known - 1]->dump &&
-                    strcmp(search->opened.items[*known - 1]->path, path) != 0)) {
+    const struct candidate *earlier = *known ? search->opened.items[*known - 1] : NULL;
+    if (!earlier || (!earlier->was_read && strcmp(earlier->path, path) != 0)) {
         open_candidate(search, path, input_flags);
         *known = search->opened.count;
     }
@@ -241,6 +246,7 @@ void dump_search_destroy(struct dump_search *search)
             dump_close((*candidate)->dump);
         free((*candidate)->path);
         free((*candidate)->refusal);
+        free((*candidate)->code.ranges.items);
         free(*candidate);
     }
     ARRAY_FOR_EACH(paths, &search->paths_by_name) {

@@ -2,6 +2,7 @@
 #ifndef INJECT_DUMP_SEARCH_H
 #define INJECT_DUMP_SEARCH_H
 
+#include "inject/address_set.h"
 #include "inject/sources.h"
 
 struct candidate {
@@ -9,7 +10,9 @@ struct candidate {
     struct dump *dump; /* NULL if it was refused */
     char *refusal;
     struct dump_times times;
+    struct address_set code; /* for dump_explains() */
     bool is_in_named_directory;
+    bool was_read;     /* so that a refusal is about its contents */
     uint32_t taken_by; /* a source, or NO_INDEX */
 };
 

@@ -8,6 +8,7 @@
 
 enum {
     VERSION = 4,
+    LONG_NAME = 256,
     LINE_BASE = -3,
     LINE_RANGE = 8,
     OPCODE_BASE = DW_LNS_set_isa + 1,
@@ -58,9 +59,20 @@ void line_encoder_start(struct line_encoder *encoder)
     encoder->unit_files.count = 0;
 }
 
+/* Many rows or calls may share one long name, which is then read only once. */
+static uint32_t index_of_name(struct line_encoder *encoder, const char *name)
+{
+    if (strnlen(name, LONG_NAME) < LONG_NAME)
+        return string_set_add(&encoder->names, name);
+    uint64_t *known = number_map_at(&encoder->long_names, (uintptr_t)name, 0);
+    if (!*known)
+        *known = string_set_add(&encoder->names, name) + UINT64_C(1);
+    return (uint32_t)(*known - 1);
+}
+
 uint32_t line_encoder_file(struct line_encoder *encoder, const char *name)
 {
-    uint32_t index = string_set_add(&encoder->names, name);
+    uint32_t index = index_of_name(encoder, name);
     if (index == encoder->files.count)
         *ARRAY_PUSH(&encoder->files) = (struct source_file){.path = path_for_perf(name)};
     struct source_file *file = &encoder->files.items[index];
@@ -105,7 +117,7 @@ static const struct line_row *add_sequence(struct line_encoder *encoder, const s
     struct line_row state = {.offset = row->offset, .line = 1};
     uint32_t file = 1;
     for (; row < end && row->line; state = *row++) {
-        if (!state.file || (row->file != state.file && strcmp(row->file, state.file) != 0)) {
+        if (row->file != state.file) {
             uint32_t previous = file;
             file = line_encoder_file(encoder, row->file);
             if (file != previous)
@@ -173,4 +185,5 @@ void line_encoder_free(struct line_encoder *encoder)
     free(encoder->unit_files.items);
     free(encoder->program.items);
     string_set_free(&encoder->names);
+    number_map_free(&encoder->long_names);
 }

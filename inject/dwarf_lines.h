@@ -3,6 +3,7 @@
 #define INJECT_DWARF_LINES_H
 
 #include "base/buffer.h"
+#include "base/number_map.h"
 #include "base/string_set.h"
 #include "jitdump/lines.h"
 
@@ -14,7 +15,8 @@ struct source_file {
 
 /* All zeros is ready for use. It serves function after function. */
 struct line_encoder {
-    struct string_set names; /* as in the dump */
+    struct string_set names;      /* as in the dump */
+    struct number_map long_names; /* by address: one more than an index into the files */
     ARRAY(struct source_file) files;
     uint64_t unit;
     ARRAY(uint32_t) unit_files; /* indexes into the files */

@@ -31,6 +31,10 @@ static bool write_images(struct injection *injection, const struct injection_opt
     uses_sort(uses, timeline);
     struct plan_options plan_options = {options->layout, options->all, options->class_bits};
     plan_build(&injection->plan, uses, timeline, &plan_options);
+    if (injection->plan.lacks_copies)
+        warnings_add(&analysis->warnings, &warning_moves_limited, analysis->scan.recording.name,
+                     NO_OFFSET, "copies of moved code are past the limit of %u MiB",
+                     MAX_COPIED_BYTES >> 20);
     if (analysis->scan.has_copied_stacks)
         table_places_choose(&injection->plan, uses, timeline, &analysis->warnings);
     if (!image_store_write(&injection->store, &injection->plan, analysis_output_mode(analysis),

@@ -38,7 +38,8 @@ uint32_t mapped_files_add(struct mapped_files *files, const char *path,
 {
     uint32_t number = string_set_add(&files->paths, path);
     path = files->paths.strings.items[number];
-    uint64_t hash = hash_word(hash_word(number, identity->inode), identity->generation);
+    uint64_t hash = hash_word(hash_word(table_seed, number), identity->inode);
+    hash = hash_word(hash, identity->generation);
     hash = hash_word(hash, (uint64_t)identity->major << 32 | identity->minor);
     hash = hash_bytes(hash, identity->build_id, sizeof identity->build_id);
     struct table_probe probe = table_probe(&files->table, hash);

@@ -29,31 +29,32 @@ struct pid_resolver pid_resolver_begin(const struct processes *processes,
 void pid_resolver_end(struct pid_resolver *resolver)
 {
     number_map_free(&resolver->inner_children);
-    number_map_free(&resolver->assigned);
+    child_pool_free(&resolver->unassigned);
 }
 
 /* Only if it is the one child that could have written then, or its pid is shifted as its parent's.
  */
-static uint32_t find_inner_child(const struct pid_resolver *resolver, uint32_t pid, uint64_t time)
+static uint32_t find_inner_child(struct pid_resolver *resolver, uint32_t pid, uint64_t time)
 {
     const struct processes *processes = resolver->processes;
     uint32_t parent = resolver->source->process;
     uint32_t shift = processes->list.items[parent].pid - resolver->inner_pid;
     bool knows_time = clock_is_exact(&resolver->source->clock);
-    uint32_t found = NO_INDEX;
-    uint32_t shifted = NO_INDEX;
-    size_t count = 0;
-    for (uint32_t index = parent + 1; index < processes->list.count; index++) {
-        const struct process *child = &processes->list.items[index];
-        bool alive = child->birth <= time && time <= min_u64(child->end, child->exit);
-        if ((knows_time && !alive) || !processes_descends(processes, index, parent) ||
-            number_map_find(&resolver->assigned, index, 0))
-            continue;
-        found = index;
-        shifted = child->pid == pid + shift ? index : shifted;
-        count++;
+    uint64_t from = knows_time ? time : 0;
+    uint64_t to = knows_time ? time : END_OF_TIME;
+    struct child_pool *pool = &resolver->unassigned;
+    if (!pool->processes)
+        child_pool_fill(pool, processes, parent);
+    uint32_t found = child_pool_only(pool, from, to);
+    if (found != NO_INDEX)
+        return found;
+    found = processes_find(processes, pid + shift, to);
+    while (found != NO_INDEX && !child_pool_holds(pool, found, from, to)) {
+        uint64_t birth = processes->list.items[found].birth;
+        found =
+            birth && birth >= from ? processes_find(processes, pid + shift, birth - 1) : NO_INDEX;
     }
-    return count == 1 ? found : shifted;
+    return found;
 }
 
 static uint32_t resolve_inner_child(struct pid_resolver *resolver, uint32_t pid, uint64_t time)
@@ -63,7 +64,7 @@ static uint32_t resolve_inner_child(struct pid_resolver *resolver, uint32_t pid,
         return (uint32_t)*known;
     uint32_t child = find_inner_child(resolver, pid, time);
     *number_map_at(&resolver->inner_children, pid, 0) = child;
-    number_map_at(&resolver->assigned, child, 0);
+    child_pool_take(&resolver->unassigned, child);
     return child;
 }
 

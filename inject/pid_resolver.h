@@ -5,6 +5,7 @@
 #ifndef INJECT_PID_RESOLVER_H
 #define INJECT_PID_RESOLVER_H
 
+#include "inject/child_pool.h"
 #include "inject/sources.h"
 
 struct pid_resolver {
@@ -13,7 +14,7 @@ struct pid_resolver {
     uint32_t inner_pid; /* of the source's process, as it saw itself */
     bool in_container;
     struct number_map inner_children; /* by inner pid: a process, or NO_INDEX */
-    struct number_map assigned;       /* the processes among those */
+    struct child_pool unassigned;
     uint32_t last;
 };
 

@@ -5,6 +5,9 @@
 #include "inject/image.h"
 #include "inject/uses.h"
 
+/* With copied stacks, each move copies a function. This much is allowed, and the dumps' size. */
+#define MAX_COPIED_BYTES (64u << 20)
+
 enum image_layout {
     LAYOUT_GROUPED,
     LAYOUT_FUNCTION,
@@ -40,6 +43,7 @@ struct plan {
     ARRAY(struct planned_function) functions; /* by source, then address */
     ARRAY(struct planned_image) images;
     ARRAY(struct image_function) members;
+    bool lacks_copies; /* of moved functions, which were past MAX_COPIED_BYTES */
 };
 
 /* Sets the `function` of each use that has one. */

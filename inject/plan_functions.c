@@ -10,6 +10,50 @@ struct need {
     uint64_t use;
 };
 
+struct copies {
+    struct number_map made; /* by load and address */
+    uint64_t bytes_left;
+};
+
+static struct copies allow_copies(const struct sources *sources)
+{
+    struct copies copies = {.bytes_left = MAX_COPIED_BYTES};
+    ARRAY_FOR_EACH(source, &sources->list)
+        copies.bytes_left += source->dump ? source->dump->size : 0;
+    return copies;
+}
+
+static uint64_t size_in_dump(const struct dump *dump, const struct dump_load *load)
+{
+    const uint64_t offsets[] = {load->offset, load->debug_offset, load->inline_offset};
+    uint64_t size = 0;
+    struct dump_record record;
+    for (size_t i = 0; i < LENGTH_OF(offsets); i++)
+        if (offsets[i] && !dump_decode_record(dump, offsets[i], &record))
+            size += record.size;
+    return size;
+}
+
+/* Unwinders take an image to lie at one address, so a moved function needs another. */
+static uint64_t address_for(struct plan *plan, const struct timeline *timeline,
+                            const struct placement *placement, struct copies *copies)
+{
+    const struct dump_load *load = placement_load(timeline, placement);
+    uint64_t address = placement->span.start;
+    if (!timeline->scan->has_copied_stacks || address == load->address)
+        return load->address;
+    if (number_map_find(&copies->made, (uintptr_t)load, address))
+        return address;
+    if (!copies->bytes_left) {
+        plan->lacks_copies = true;
+        return load->address;
+    }
+    number_map_at(&copies->made, (uintptr_t)load, address);
+    copies->bytes_left = saturating_subtract(
+        copies->bytes_left, size_in_dump(placement_source(timeline, placement)->dump, load));
+    return address;
+}
+
 /* Whether two records say the same, whatever their times. Offset 0 stands for no record. */
 static bool same_record(const struct dump *dump, uint64_t a, uint64_t b)
 {
@@ -62,17 +106,16 @@ void plan_functions(struct plan *plan, struct uses *uses, const struct timeline 
 {
     ARRAY(struct need) needs = {0};
     ARRAY_RESERVE(&needs, uses->list.count);
+    struct copies copies = allow_copies(timeline->sources);
     for (size_t i = 0; i < uses->list.count; i++) {
         const struct placement *placement =
             &timeline->placements.items[uses->list.items[i].placement];
         if (uses->list.items[i].kind == USE_MEMORY)
             continue;
-        /* Unwinders take an image to lie at one address, so a moved function needs another. */
-        uint64_t address = timeline->scan->has_copied_stacks
-                               ? placement->span.start
-                               : placement_load(timeline, placement)->address;
+        uint64_t address = address_for(plan, timeline, placement, &copies);
         *ARRAY_PUSH(&needs) = (struct need){placement->source, address, placement->load, i};
     }
+    number_map_free(&copies.made);
     ARRAY_SORT_BY(&needs, load);
     ARRAY_SORT_BY(&needs, address);
     ARRAY_SORT_BY(&needs, source);

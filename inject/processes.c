@@ -44,11 +44,29 @@ static struct process *begin_process(struct processes *processes, uint64_t *curr
     struct process *process = ARRAY_PUSH(&processes->list);
     *process = (struct process){.pid = pid,
                                 .parent = NO_INDEX,
+                                .last_child = NO_INDEX,
+                                .older_sibling = NO_INDEX,
                                 .birth = birth,
                                 .end = UINT64_MAX,
                                 .exit = UINT64_MAX,
                                 .command = ""};
     return process;
+}
+
+static void adopt(struct processes *processes, uint32_t parent_index, uint32_t child_index)
+{
+    struct process *parent = &processes->list.items[parent_index];
+    struct process *child = &processes->list.items[child_index];
+    child->command = parent->command;
+    if (parent->generation == MAX_GENERATIONS) {
+        *ARRAY_PUSH(&processes->cut_off) = child->pid;
+        return;
+    }
+    child->parent = parent_index;
+    child->generation = parent->generation + 1;
+    child->older_sibling = parent->last_child;
+    parent->last_child = child_index;
+    *ARRAY_PUSH(&parent->forks) = child->birth;
 }
 
 static void replay(struct processes *processes, const struct process_change *change)
@@ -61,11 +79,8 @@ static void replay(struct processes *processes, const struct process_change *cha
         process = begin_process(processes, current, change->pid, change->time);
     }
     const uint64_t *parent = number_map_find(&processes->pids, change->parent_pid, 0);
-    if (change->time && change->kind == CHANGE_FORK && parent && parent != current) {
-        process->parent = (uint32_t)*parent;
-        process->command = processes->list.items[*parent].command;
-        *ARRAY_PUSH(&processes->list.items[*parent].forks) = change->time;
-    }
+    if (change->time && change->kind == CHANGE_FORK && parent && parent != current)
+        adopt(processes, (uint32_t)*parent, (uint32_t)*current);
     if (change->kind == CHANGE_EXIT)
         process->exit = change->time;
     if (change->command)
@@ -141,6 +156,7 @@ void processes_free(struct processes *processes)
     free(processes->list.items);
     free(processes->mappings.items);
     free(processes->changes.items);
+    free(processes->cut_off.items);
     free(processes->life_pids);
     free(processes->life_births);
     free(processes->life_processes);
@@ -165,6 +181,24 @@ bool processes_descends(const struct processes *processes, uint32_t process, uin
     while (process != NO_INDEX && process > ancestor)
         process = processes->list.items[process].parent;
     return process == ancestor;
+}
+
+static int compare_indexes(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+struct family processes_family(const struct processes *processes, uint32_t process)
+{
+    const struct process *list = processes->list.items;
+    struct family family = {0};
+    *ARRAY_PUSH(&family.members) = process;
+    for (size_t i = 0; i < family.members.count; i++)
+        for (uint32_t child = list[family.members.items[i]].last_child; child != NO_INDEX;
+             child = list[child].older_sibling)
+            *ARRAY_PUSH(&family.members) = child;
+    ARRAY_SORT(&family.members, compare_indexes);
+    return family;
 }
 
 const struct mapping *processes_mapping_at(const struct processes *processes, uint32_t process,

@@ -12,6 +12,9 @@
 /* Later than any time in a recording, with room to add to it. */
 #define END_OF_TIME (UINT64_MAX - 4)
 
+/* A look-up may visit every ancestor, so a longer chain of forks with no exec is cut. */
+#define MAX_GENERATIONS 256u
+
 struct mapping {
     struct span span;
     uint64_t file_offset;
@@ -25,6 +28,9 @@ struct mapping {
 struct process {
     uint32_t pid;
     uint32_t parent;     /* that it was forked from, which comes earlier in the list; or NO_INDEX */
+    uint32_t generation; /* how many ancestors it has */
+    uint32_t last_child; /* or NO_INDEX, as is the next */
+    uint32_t older_sibling;
     uint64_t birth;      /* 0 if it ran before the recording began */
     uint64_t end;        /* when its pid passed to the next process, or UINT64_MAX */
     uint64_t exit;       /* of its main thread, or UINT64_MAX */
@@ -56,6 +62,7 @@ struct processes {
     ARRAY(struct process) list;     /* by birth */
     ARRAY(struct mapping) mappings; /* by process, then time */
     struct mapped_files files;
+    ARRAY(uint32_t) cut_off; /* the pids that lost their parent to MAX_GENERATIONS */
 
     struct number_map pids;
     ARRAY(struct process_change) changes;
@@ -87,6 +94,13 @@ static inline uint32_t processes_find_again(const struct processes *processes, u
 }
 
 bool processes_descends(const struct processes *processes, uint32_t process, uint32_t ancestor);
+
+struct family {
+    ARRAY(uint32_t) members;
+};
+
+/* A process and its descendants, by birth. Free `members.items` when done. */
+struct family processes_family(const struct processes *processes, uint32_t process);
 
 /* The mapping that covered an address at a time, or NULL. `bounds` may be NULL. */
 const struct mapping *processes_mapping_at(const struct processes *processes, uint32_t process,

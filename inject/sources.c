@@ -60,15 +60,22 @@ static void join_earlier_forks(struct sources *sources, const struct scan *scan)
         if (!*owner || is_named_after_its_process(scan, marker))
             *owner = marker->source + UINT64_C(1);
     }
+    /* An owner stays one, so that sharing forms no chain and no ring. */
+    bool *is_owner = memory_zeroed(sources->list.count, sizeof(bool));
     ARRAY_FOR_EACH(marker, &scan->markers) {
         struct source *source = &sources->list.items[marker->source];
         const uint64_t *owner = number_map_find(&owners, marker->file, marker->address);
         if (!owner || !source->inode || scan->processes.list.items[source->process].birth ||
-            source_owner(sources, &sources->list.items[*owner - 1]) == source)
+            is_owner[marker->source])
+            continue;
+        const struct source *root = source_owner(sources, &sources->list.items[*owner - 1]);
+        if (root == source)
             continue;
         source->state = SOURCE_SHARED;
-        source->owner = (uint32_t)*owner - 1;
+        source->owner = (uint32_t)(root - sources->list.items);
+        is_owner[source->owner] = true;
     }
+    free(is_owner);
     number_map_free(&owners);
 }
 

@@ -34,19 +34,35 @@ static void add_layers(struct timeline *timeline)
     timeline->layers.count = count;
 }
 
-static bool is_same_function(const struct timeline *timeline, const struct placement *a,
-                             const struct placement *b)
+static bool have_one_name(const struct timeline *timeline, const struct placement *a,
+                          const struct placement *b)
 {
-    return a->span.start == b->span.start && a->span.end == b->span.end &&
-           strcmp(dump_load_name(placement_source(timeline, a)->dump, placement_load(timeline, a)),
+    return strcmp(dump_load_name(placement_source(timeline, a)->dump, placement_load(timeline, a)),
                   dump_load_name(placement_source(timeline, b)->dump,
                                  placement_load(timeline, b))) == 0;
+}
+
+/* Moves may bring two long names together again and again, so `compared` keeps those answers. */
+static bool is_same_function(const struct timeline *timeline, const struct placement *a,
+                             const struct placement *b, struct number_map *compared)
+{
+    if (a->span.start != b->span.start || a->span.end != b->span.end)
+        return false;
+    if (!placement_source(timeline, a)->dump->moves.count &&
+        !placement_source(timeline, b)->dump->moves.count)
+        return have_one_name(timeline, a, b);
+    uint64_t *answer = number_map_at(compared, (uint64_t)a->source << 32 | a->load,
+                                     (uint64_t)b->source << 32 | b->load);
+    if (!*answer)
+        *answer = 1 + (uint64_t)have_one_name(timeline, a, b);
+    return *answer - 1;
 }
 
 /* Within each cluster of overlapping placements: all are contested, unless all are one function. */
 static void mark_contested(struct timeline *timeline, struct placement *placements, size_t count)
 {
     struct keyed *order = memory_resize(NULL, count, sizeof *order);
+    struct number_map compared = {0};
     size_t functions = 0;
     for (size_t i = 0; i < count; i++)
         if (placements[i].load != NO_INDEX)
@@ -58,12 +74,13 @@ static void mark_contested(struct timeline *timeline, struct placement *placemen
         for (uint64_t reach = leader->span.end; next < functions && order[next].key < reach;
              next++) {
             const struct placement *other = &placements[order[next].value];
-            contested = contested || !is_same_function(timeline, leader, other);
+            contested = contested || !is_same_function(timeline, leader, other, &compared);
             reach = max_u64(reach, other->span.end);
         }
         for (size_t i = first; i < next; i++)
             placements[order[i].value].is_contested = contested;
     }
+    number_map_free(&compared);
     free(order);
 }
 

@@ -94,6 +94,20 @@ const struct warning_kind warning_trace_names_limited = {
     .remedy = "Trace a shorter run.",
 };
 
+const struct warning_kind warning_long_fork_chain = {
+    .name = "long-fork-chain",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "From that process on, code that was inherited may stay unnamed.",
+    .remedy = "Have the runtime log its code again after a fork.",
+};
+
+const struct warning_kind warning_moves_limited = {
+    .name = "moves-limited",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "After further moves a function keeps its name and lines, but stacks may end at it.",
+    .remedy = "Record a shorter run, or use frame pointers (perf record -g).",
+};
+
 const struct warning_kind warning_cache_not_filled = {
     .name = "cache-not-filled",
     .severity = SEVERITY_DAMAGE,

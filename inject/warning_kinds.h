@@ -16,6 +16,8 @@ extern const struct warning_kind warning_unknown_process;
 extern const struct warning_kind warning_unreadable_sample;
 extern const struct warning_kind warning_no_room_for_tables;
 extern const struct warning_kind warning_trace_names_limited;
+extern const struct warning_kind warning_long_fork_chain;
+extern const struct warning_kind warning_moves_limited;
 extern const struct warning_kind warning_cache_not_filled;
 
 #endif

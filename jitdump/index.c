@@ -126,8 +126,9 @@ static void add_move(struct indexer *indexer, const struct dump_record *record)
     const struct dump_load *load = &dump->loads.items[move->load];
     if (move->size != load->size)
         warnings_add(&dump->warnings, &warning_resized_move, dump->path, record->offset,
-                     "'%.200s' has %" PRIu32 " bytes of code, but its move has %" PRIu32,
-                     dump_load_name(dump, load), load->size, move->size);
+                     "the load at offset %" PRIu64 " has %" PRIu32
+                     " bytes of code, but its move has %" PRIu32,
+                     load->offset, load->size, move->size);
     move->size = (uint32_t)min_u64(move->size, load->size);
 }
 

@@ -57,7 +57,7 @@ void events_add(struct events *events, struct cursor attr, struct cursor ids)
         *ARRAY_PUSH(&event->ids) = id;
         if (events_find(events, id) != NO_INDEX)
             continue;
-        table_add(&events->by_id, hash_word(0, id), (uint32_t)events->ids.count);
+        table_add(&events->by_id, hash_word(table_seed, id), (uint32_t)events->ids.count);
         *ARRAY_PUSH(&events->ids) = (struct event_id){id, (uint32_t)events->list.count - 1};
     }
 }
@@ -66,7 +66,7 @@ uint32_t events_find(const struct events *events, uint64_t id)
 {
     if (!id)
         return 0;
-    struct table_probe probe = table_probe(&events->by_id, hash_word(0, id));
+    struct table_probe probe = table_probe(&events->by_id, hash_word(table_seed, id));
     for (uint32_t index; table_next(&events->by_id, &probe, &index);)
         if (events->ids.items[index].id == id)
             return events->ids.items[index].event;

@@ -289,13 +289,19 @@ bool recording_has_times(const struct recording *recording)
            first->sample_type & PERFDATA_SAMPLE_TIME;
 }
 
+size_t recording_part_at(const struct recording *recording, uint64_t position)
+{
+    size_t low = 0;
+    for (size_t count = recording->parts.count; count; count /= 2)
+        low += recording->parts.items[low + count / 2].position <= position ? count - count / 2 : 0;
+    return low ? low - 1 : 0;
+}
+
 void recording_describe(const struct recording *recording, uint64_t position, const char *cause,
                         struct error *error)
 {
-    const struct recording_part *found = recording->parts.items;
-    ARRAY_FOR_EACH(part, &recording->parts)
-        if (part->position <= position && position - part->position < part->size)
-            found = part;
+    const struct recording_part *found =
+        &recording->parts.items[recording_part_at(recording, position)];
     uint64_t offset = found->offset + (position - found->position);
     if (found->expanded)
         error_describe(error, found->name, NO_OFFSET,

@@ -56,6 +56,8 @@ const char *recording_architecture(const struct recording *recording);
 /* False if records cannot be told apart by time, so that readers take them in file order. */
 bool recording_has_times(const struct recording *recording);
 
+/* The index of the last part that starts at or before a position in the stream. */
+size_t recording_part_at(const struct recording *recording, uint64_t position);
 /* Describes damage at a position in the stream, by its file and offset. */
 void recording_describe(const struct recording *recording, uint64_t position, const char *cause,
                         struct error *error);

@@ -108,7 +108,9 @@ void sink_drain(struct sink *sink, struct buffer *buffer)
 
 void sink_copy(struct sink *sink, const struct recording *recording, uint64_t from, uint64_t to)
 {
-    ARRAY_FOR_EACH(part, &recording->parts) {
+    for (size_t i = recording_part_at(recording, from);
+         i < recording->parts.count && recording->parts.items[i].position < to; i++) {
+        const struct recording_part *part = &recording->parts.items[i];
         uint64_t start = max_u64(from, part->position);
         uint64_t end = min_u64(to, part->position + part->size);
         if (start < end)

@@ -106,6 +106,7 @@ static bool split_off_compressed(struct survey *survey, size_t index, struct wal
         note_lost_tail(survey, part, NO_OFFSET, "the last compressed record is cut short");
     part->size = first->position - part->position;
     expanded.name = string_copy(part->name);
+    expanded.position = NOT_YET >> 1;
     memmove(part + 2, part + 1, (recording->parts.count++ - index - 1) * sizeof *part);
     part[1] = expanded;
     return ok;
@@ -117,7 +118,6 @@ static bool survey_part(struct survey *survey, size_t index)
     const struct recording_part *part = &recording->parts.items[index];
     struct walk walk =
         walk_begin(recording, part->position, part->position + part->size, survey->error);
-    walk.part = index;
     progress_begin("reading the recording", part->size);
     for (struct record record; walk_next(&walk, &record);) {
         if (record_is_compressed(&record))
@@ -138,10 +138,10 @@ bool recording_survey(struct recording *recording, record_visitor *visit, void *
     struct survey survey = {recording, visit, context, warnings, error};
     *ARRAY_PUSH(&recording->slices) = 0;
     recording->first_kernel_record = NOT_YET;
+    /* A part has no place in the stream until those before it have been decompressed. */
+    ARRAY_FOR_EACH(part, &recording->parts)
+        part->position = NOT_YET >> 1;
     for (size_t index = 0; index < recording->parts.count; index++) {
-        /* A part has no place in the stream until those before it have been decompressed. */
-        for (size_t later = index + 1; later < recording->parts.count; later++)
-            recording->parts.items[later].position = NOT_YET >> 1;
         recording->parts.items[index].position = recording->end;
         if (!survey_part(&survey, index))
             return false;

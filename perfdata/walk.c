@@ -10,7 +10,11 @@
 struct walk walk_begin(const struct recording *recording, uint64_t from, uint64_t to,
                        struct error *error)
 {
-    return (struct walk){.recording = recording, .position = from, .end = to, .error = error};
+    return (struct walk){.recording = recording,
+                         .position = from,
+                         .end = to,
+                         .part = recording_part_at(recording, from),
+                         .error = error};
 }
 
 static void drop_window(struct walk *walk)
