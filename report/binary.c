@@ -19,12 +19,13 @@ static void read_symbols(struct binary *binary)
     symbols_finish(symbols);
 }
 
-struct binary *binary_open(const struct file_search *search, const struct mapped_file *mapped)
+struct binary *binary_open(const struct file_search *search, const struct mapped_file *mapped,
+                           uint32_t pid)
 {
     struct binary *binary = memory_zeroed(1, sizeof *binary);
     binary->search = search;
     binary->is_image = mapped->kind == MEMORY_IMAGE;
-    if (!file_search_mapped(search, mapped, &binary->file))
+    if (!file_search_mapped(search, mapped, pid, &binary->file))
         return binary;
     if (!binary->is_image &&
         !(has_section(&binary->file, ".symtab") && has_section(&binary->file, ".debug_info")))

@@ -25,7 +25,7 @@ struct binary {
 };
 
 NEVER_NULL struct binary *binary_open(const struct file_search *search,
-                                      const struct mapped_file *mapped);
+                                      const struct mapped_file *mapped, uint32_t pid);
 void binary_close(struct binary *binary);
 
 /* Replaces `frames`. `offset` is in the file. Lines and inlined calls come only `with_source`. */

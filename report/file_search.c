@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <zlib.h>
 
 #include "base/file.h"
@@ -161,10 +162,15 @@ static bool find_vdso(const struct file_search *search, struct wanted *wanted,
 }
 
 static bool find_file(const struct file_search *search, const struct mapped_file *mapped,
-                      struct wanted *wanted, struct elf_file *found)
+                      uint32_t pid, struct wanted *wanted, struct elf_file *found)
 {
     const char *path = mapped->path;
     if (try_root(search, path, wanted, found) || try_path(string_copy(path), wanted, found))
+        return true;
+    /* The process may still be running, in a container. */
+    struct wanted quietly = *wanted;
+    if ((wanted->id.size || wanted->inode) &&
+        try_path(string_format("/proc/%" PRIu32 "/root%s", pid, path), &quietly, found))
         return true;
     if (!wanted->id.size || wanted->checks_inode)
         return false;
@@ -174,7 +180,7 @@ static bool find_file(const struct file_search *search, const struct mapped_file
 }
 
 bool file_search_mapped(const struct file_search *search, const struct mapped_file *mapped,
-                        struct elf_file *found)
+                        uint32_t pid, struct elf_file *found)
 {
     const struct file_identity *identity = &mapped->identity;
     struct wanted wanted = {
@@ -191,7 +197,8 @@ bool file_search_mapped(const struct file_search *search, const struct mapped_fi
     bool is_vdso = strcmp(mapped->path, "[vdso]") == 0;
     if (!is_vdso && *mapped->path == '[')
         return false;
-    if (is_vdso ? find_vdso(search, &wanted, found) : find_file(search, mapped, &wanted, found))
+    if (is_vdso ? find_vdso(search, &wanted, found)
+                : find_file(search, mapped, pid, &wanted, found))
         return true;
     if (*wanted.mismatch.message)
         warnings_add(search->warnings, &warning_binary_differs, NULL, NO_OFFSET, "%s",

@@ -17,9 +17,9 @@ void file_search_init(struct file_search *search, const struct scan *scan,
                       const struct naming_options *options, struct warnings *warnings);
 void file_search_free(struct file_search *search);
 
-/* Gives a warning when it fails. */
+/* `pid` is a process that mapped it. Gives a warning when it fails. */
 bool file_search_mapped(const struct file_search *search, const struct mapped_file *mapped,
-                        struct elf_file *found);
+                        uint32_t pid, struct elf_file *found);
 /* The separate debug file of `binary`, which was mapped from `path`. */
 bool file_search_debug(const struct file_search *search, const struct elf_file *binary,
                        const char *path, struct elf_file *found);

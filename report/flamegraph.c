@@ -6,7 +6,7 @@
 #include "report/exports.h"
 
 #define EMBED(name, path)                                                                          \
-    extern const char name[] __attribute__((visibility("hidden")));                                \
+    extern const char(name)[] __attribute__((visibility("hidden")));                               \
     __asm__(".pushsection .rodata\n.global " #name "\n.hidden " #name "\n" #name ":\n"             \
             ".incbin \"" path "\"\n.byte 0\n.popsection")
 

@@ -47,6 +47,7 @@ static struct ranking rank(const struct profile *profile, const bool *is_wanted,
                            enum ranking_order order)
 {
     struct ranking ranking = {0};
+    ARRAY_RESERVE(&ranking.rows, profile->locations.count);
     struct number_map rows = {0};
     uint32_t *row_of_location = memory_zeroed(profile->locations.count + 1, sizeof(uint32_t));
     for (size_t i = 0; i < profile->locations.count; i++) {
@@ -68,9 +69,8 @@ static struct ranking rank(const struct profile *profile, const bool *is_wanted,
     free(row_of_location);
     number_map_free(&rows);
 
-    if (ranking.rows.count)
-        qsort_r(ranking.rows.items, ranking.rows.count, sizeof(struct ranked), compare_rows,
-                &(struct comparison){profile, order});
+    qsort_r(ranking.rows.items, ranking.rows.count, sizeof(struct ranked), compare_rows,
+            &(struct comparison){profile, order});
     /* An unwinder may look at code that turns out to be in no stack. */
     while (ranking.rows.count && !ARRAY_LAST(&ranking.rows)->total.samples)
         ranking.rows.count--;
@@ -118,6 +118,7 @@ static int compare_shares(const void *left, const void *right)
 static struct shares share(const struct profile *profile, bool by_state)
 {
     struct shares shares = {0};
+    ARRAY_RESERVE(&shares.rows, profile->threads.count);
     struct number_map rows = {0};
     ARRAY_FOR_EACH(stack, &profile->stacks) {
         const struct thread *thread = &profile->threads.items[stack->thread];

@@ -24,6 +24,8 @@ static bool read_live_file(const char *path, struct buffer *text, struct error *
 
 static bool read_copy(const char *path, struct buffer *text, struct error *error)
 {
+    if (strcmp(path, LIVE_SYMBOLS) == 0)
+        return read_live_file(path, text, error);
     struct input input;
     if (!input_open(&input, path, INPUT_ANY_OWNER, error))
         return false;
@@ -63,7 +65,9 @@ static bool read_recorded_build(struct buffer *text, const struct recording *rec
     char *cached = build_id_cache_path(&id, "kallsyms");
     bool ok = cached && read_copy(cached, text, error);
     free(cached);
-    return ok || FAIL(error, recording->name, NO_OFFSET, "was recorded under another kernel");
+    return ok || FAIL(error, recording->name, NO_OFFSET,
+                      id.size ? "was recorded under another kernel"
+                              : "does not show that it is of this kernel");
 }
 
 static struct symbols *table_for(struct kernel_symbols *symbols, const char *module)
@@ -71,7 +75,7 @@ static struct symbols *table_for(struct kernel_symbols *symbols, const char *mod
     if (!module)
         return &symbols->core;
     uint32_t number = string_set_add(&symbols->module_names, module);
-    if (number == symbols->modules.count)
+    while (number >= symbols->modules.count)
         *ARRAY_PUSH(&symbols->modules) = (struct symbols){0};
     return &symbols->modules.items[number];
 }

@@ -31,6 +31,15 @@ bool recorded_under_this_kernel(const struct recording *recording)
            feature_equals(recording, PERFDATA_FEATURE_OS_RELEASE, host.release);
 }
 
+const char *recorded_architecture(const struct recording *recording)
+{
+    static struct utsname host;
+    const char *architecture = recording_architecture(recording);
+    if (!*architecture && !*host.machine)
+        uname(&host);
+    return *architecture ? architecture : host.machine;
+}
+
 uint64_t recorded_wall_time(const struct recording *recording, uint64_t time)
 {
     struct cursor feature = recording_feature(recording, PERFDATA_FEATURE_CLOCK_DATA);

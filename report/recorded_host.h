@@ -11,6 +11,9 @@ bool recorded_next_build_id(struct cursor *table, const char **path, struct buil
 /* Whether the host's name and the kernel's release are the present ones. */
 bool recorded_under_this_kernel(const struct recording *recording);
 
+/* What `uname -m` said. One that was never finished does not say, and counts as made here. */
+const char *recorded_architecture(const struct recording *recording);
+
 /* A time in the recording as nanoseconds since 1970, or 0 if the recording does not tell. */
 uint64_t recorded_wall_time(const struct recording *recording, uint64_t time);
 

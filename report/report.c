@@ -166,6 +166,8 @@ static void warn_of_totals(struct report *report, const struct stack_reader *sta
                   "samples at reused addresses are in doubt");
     warn_of_count(report, &warning_cannot_unwind, stacks->samples_not_unwound,
                   "copied stacks lack registers, or are of a CPU that cannot be unwound here");
+    warn_of_count(report, &warning_stack_too_deep, stacks->samples_too_deep,
+                  "stacks are past the limit of 16384 frames, inlined ones included");
     uint64_t unnamed = count_unnamed_jit_samples(&report->profile);
     if (unnamed * 100 > report->profile.total.samples * USUAL_UNNAMED_PERCENT &&
         !warnings_reach(&report->analysis.warnings, SEVERITY_FAILURE))

@@ -162,14 +162,27 @@ static struct site site_in_dump(struct resolver *resolver, const struct placemen
     return *site;
 }
 
-static struct known_binary find_binary(struct resolver *resolver, const struct mapped_file *file)
+/* A 32-bit process on a 64-bit kernel has another vDSO, under the same name. */
+static const struct mapped_file *file_of(const struct processes *processes,
+                                         const struct mapping *mapping)
 {
+    static const struct mapped_file small_vdso = {.path = "[vdso32]", .kind = MEMORY_FILE};
+    const struct mapped_file *file = mapping_file(processes, mapping);
+    bool is_small = sizeof(void *) > sizeof(uint32_t) && mapping->span.start <= UINT32_MAX;
+    return is_small && strcmp(file->path, "[vdso]") == 0 ? &small_vdso : file;
+}
+
+static struct known_binary find_binary(struct resolver *resolver, const struct mapping *mapping)
+{
+    const struct processes *processes = &resolver->scan->processes;
+    const struct mapped_file *file = file_of(processes, mapping);
     const struct file_identity *identity = &file->identity;
     uint64_t *index =
         number_map_at(&resolver->binary_index, (uintptr_t)file->path,
                       hash_bytes(identity->inode, identity->build_id, sizeof identity->build_id));
     if (!*index) {
-        struct binary *binary = binary_open(&resolver->search, file);
+        struct binary *binary =
+            binary_open(&resolver->search, file, processes->list.items[mapping->process].pid);
         uint32_t module = file->kind == MEMORY_IMAGE
                               ? resolver->jit_module
                               : profile_module(resolver->setup.profile, CODE_NATIVE, file->path,
@@ -183,8 +196,7 @@ static struct known_binary find_binary(struct resolver *resolver, const struct m
 static struct site site_in_file(struct resolver *resolver, const struct mapping *mapping,
                                 uint64_t address)
 {
-    struct known_binary known =
-        find_binary(resolver, mapping_file(&resolver->scan->processes, mapping));
+    struct known_binary known = find_binary(resolver, mapping);
     uint64_t offset = address - mapping->span.start + mapping->file_offset;
     struct site *site = site_in(resolver, known.binary, offset);
     if (site->location != NO_INDEX)
@@ -270,6 +282,11 @@ static void look_up(struct resolver *resolver, uint32_t space, uint64_t address,
         resolved.location = unknown_site(resolver).location;
     else
         resolved = find_in_process(resolver, space, address, time, &bounds);
+    const struct location *locations = resolver->setup.profile->locations.items;
+    for (uint32_t outer = locations[resolved.location].inlined_into;
+         outer != NO_INDEX && resolved.inlined_calls < UINT16_MAX;
+         outer = locations[outer].inlined_into)
+        resolved.inlined_calls++;
     *cached = (struct cached){address, bounds.from, bounds.until - bounds.from, space, resolved};
 }
 

@@ -14,6 +14,7 @@
 
 struct resolved {
     uint32_t location;
+    uint16_t inlined_calls;
     bool is_code;                   /* otherwise the address is in no executable memory */
     bool is_contested;              /* see timeline_is_in_doubt() */
     const struct unwind_rule *rule; /* NULL if there is none, or no stacks were copied */

@@ -1,5 +1,14 @@
 #include "report/stacks.h"
 
+#include "report/recorded_host.h"
+
+static inline void add_resolved(struct stack_reader *reader, struct resolved resolved)
+{
+    reader->depth += 1u + resolved.inlined_calls;
+    if (reader->depth <= STACK_MAX_DEPTH || !reader->locations.count)
+        *ARRAY_PUSH(&reader->locations) = resolved.location;
+}
+
 static struct resolved add_frame(struct stack_reader *reader, const struct timed_sample *sample,
                                  uint32_t space, uint64_t address)
 {
@@ -7,7 +16,7 @@ static struct resolved add_frame(struct stack_reader *reader, const struct timed
     if (resolved.is_contested && !reader->locations.count)
         reader->samples_in_doubt +=
             timeline_is_in_doubt(&reader->analysis->timeline, space, address, sample->time);
-    *ARRAY_PUSH(&reader->locations) = resolved.location;
+    add_resolved(reader, resolved);
     return resolved;
 }
 
@@ -63,7 +72,7 @@ static bool add_chain(struct stack_reader *reader, const struct timed_sample *sa
 static void add_copied_stack(struct stack_reader *reader, const struct timed_sample *sample,
                              const struct event *event)
 {
-    const struct cpu *cpu = cpu_find(recording_architecture(&reader->analysis->scan.recording),
+    const struct cpu *cpu = cpu_find(recorded_architecture(&reader->analysis->scan.recording),
                                      sample->fields.registers_abi == PERFDATA_REGS_ABI_64);
     struct machine_state state;
     if (!cpu || !unwind_begin(&state, cpu, event, &sample->fields)) {
@@ -75,13 +84,12 @@ static void add_copied_stack(struct stack_reader *reader, const struct timed_sam
     for (size_t left = state.stack.left / cpu->word_size; left && unwind_step(&state, frame.rule);
          left--) {
         uint64_t address = state.registers[cpu->program_counter];
-        frame = add_frame(reader, sample, sample->process,
-                          address - !unwind_rule_is_signal_frame(frame.rule));
+        frame = resolver_find(reader->resolver, sample->process,
+                              address - !unwind_rule_is_signal_frame(frame.rule), sample->time);
         /* The frame pointer was none, or the tables were wrong. */
-        if (!frame.is_code) {
-            reader->locations.count--;
+        if (!frame.is_code)
             break;
-        }
+        add_resolved(reader, frame);
     }
 }
 
@@ -103,7 +111,7 @@ void stack_read(struct stack_reader *reader, const struct timed_sample *sample)
 {
     const struct sample *fields = &sample->fields;
     const struct event *event = &reader->analysis->scan.recording.events.list.items[fields->event];
-    reader->locations.count = 0;
+    reader->locations.count = reader->depth = 0;
     bool has_user_frames = add_chain(reader, sample);
     bool unwinds = !has_user_frames && fields->registers_abi && fields->stack.left;
     if (!reader->locations.count && unwinds && space_of_leaf(sample) != sample->process)
@@ -114,4 +122,5 @@ void stack_read(struct stack_reader *reader, const struct timed_sample *sample)
         add_frame(reader, sample, space_of_leaf(sample), fields->ip);
     if (!has_user_frames && !unwinds && event->branch_sample_type & PERFDATA_BRANCH_CALL_STACK)
         add_branch_calls(reader, sample);
+    reader->samples_too_deep += reader->depth > STACK_MAX_DEPTH;
 }

@@ -6,6 +6,9 @@
 #include "report/inventory.h"
 #include "report/resolver.h"
 
+/* Twice what a sample can hold. Inlined calls could multiply that by a thousand. */
+#define STACK_MAX_DEPTH 16384u
+
 /* Fill in the first three fields, and leave the rest zero. Free `locations.items` when done. */
 struct stack_reader {
     struct analysis *analysis;
@@ -13,6 +16,8 @@ struct stack_reader {
     struct resolver *resolver;
 
     ARRAY(uint32_t) locations; /* of the last sample, from the leaf outwards; never empty */
+    size_t depth;              /* of the last sample, with its inlined calls */
+    uint64_t samples_too_deep;
     uint64_t samples_in_doubt;
     uint64_t samples_not_unwound;
 };

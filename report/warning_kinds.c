@@ -58,6 +58,13 @@ const struct warning_kind warning_cannot_unwind = {
     .remedy = "Record with frame pointers (perf record -g), or inject and use perf report.",
 };
 
+const struct warning_kind warning_stack_too_deep = {
+    .name = "stack-too-deep",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "Their outermost frames are left out.",
+    .remedy = "Pass --no-inline.",
+};
+
 const struct warning_kind warning_no_demangler = {
     .name = "no-demangler",
     .severity = SEVERITY_QUIRK,

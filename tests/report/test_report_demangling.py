@@ -21,7 +21,7 @@ def our_names(program, folder, *flags):
 
 
 def filtered(symbols, *command):
-    return run(need(command[0]), *command[1:], input="\n".join(symbols) + "\n").stdout.splitlines()
+    return run(need(command[0]), *command[1:], input="\n".join(symbols)).stdout.splitlines()
 
 
 def test_the_cxx_library(tmp_path):

@@ -3,15 +3,17 @@
 import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from support import need, run
-from support.recordings import (CALLCHAIN, KERNEL, KERNEL_CONTEXT, MMAP, USER_CONTEXT, USUAL_FIELDS,
-                                Event, Recording)
-from support.reports import (build_id, folded, functions_in, line_counts, line_marked, list_build_id,
-                             sampled_at, self_counts, summary)
+from support.recordings import (CALLCHAIN, FEATURE_HOSTNAME, KERNEL, KERNEL_CONTEXT, MMAP,
+                                USER_CONTEXT, USUAL_FIELDS, Event, Recording)
+from support.reports import (BASE, build_id, folded, functions_in, line_counts, line_marked,
+                             list_build_id, sampled_at, self_counts, summary)
 from support.stories import PID, warnings_in
 
 SOURCE = Path(__file__).with_name("program.c")
@@ -129,6 +131,36 @@ def test_copies_under_a_root_or_in_perfs_cache(program, recording, tmp_path):
     assert HOT_STACK in folded(recording, "--strict", "--symfs", tmp_path / "root")
     copy.rename(cached)
     assert HOT_STACK in folded(recording, "--strict")
+
+
+def test_a_file_that_only_a_running_container_has(program, tmp_path):
+    inside = tmp_path / "inside"
+    inside.mkdir()
+    script = f"mount -t tmpfs none {inside} && cp {program} {inside} && echo ready && read word"
+    with subprocess.Popen([need("unshare"), "-rm", "sh", "-c", script], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as container:
+        if not container.stdout.readline():
+            pytest.skip("mount namespaces are not allowed here")
+        made = Recording()
+        made.mmap(container.pid, BASE, 1 << 20, inside / "program", 1, build_id=build_id(program))
+        made.sample(container.pid, BASE + functions_in(program)["leaf"][0], 2)
+        assert list(folded(made.write(tmp_path / "perf.data"), "--no-inline")) == [("leaf",)]
+    assert_unnamed(tmp_path / "perf.data", "binary-missing")
+
+
+def test_a_32_bit_process_does_not_get_our_vdso(tmp_path):
+    if sys.maxsize < 2**32:
+        pytest.skip("needs a 64-bit host")
+    made = Recording()
+    made.features.update({FEATURE_HOSTNAME: made.string(os.uname().nodename),
+                          FEATURE_HOSTNAME + 1: made.string(os.uname().release)})
+    for pid, start in ((PID, BASE), (PID + 1, 0xF7000000)):
+        made.mmap(pid, start, 0x4000, "[vdso]", 1)
+        for offset in range(0, 0x4000, 8):
+            made.sample(pid, start + offset, 2)
+    recording = made.write(tmp_path / "perf.data")
+    assert any("clock_gettime" in name for name in self_counts(summary(recording, "-p", PID)))
+    assert list(self_counts(summary(recording, "-p", PID + 1))) == ["[vdso32]"]
 
 
 @pytest.mark.parametrize("damage", ["a pipe", "text", "cut short"])

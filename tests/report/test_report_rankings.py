@@ -210,6 +210,17 @@ def test_names_stay_plain_text(story):
     assert "a;b\\x0a\\x1b[31m\\xff\n" in jitdump("report", "-i", story.input).stdout
 
 
+def test_inlined_calls_cannot_make_a_stack_of_any_depth(story):
+    process = story.start()
+    process.dump.inline_tree(process.arena, [(site, "inlined", "a", 1) for site in range(999)],
+                             [(0, 0x40, 999)], time=story.now)
+    process.load("recurs", 0)
+    process.sample(8, None, callchain=[process.arena + 8] * 8000)
+    assert list(warnings_in(summary(story.write()))) == ["stack-too-deep"]
+    assert [len(stack) for stack in folded(story.input)] == [16000]
+    assert [len(stack) for stack in folded(story.input, "--no-inline", "--strict")] == [8000]
+
+
 def three_functions(story):
     process = story.start()
     for number, name in enumerate(("inner", "middle", "outer"), 1):

@@ -141,7 +141,7 @@ def test_a_stub_whose_frame_is_an_expression(tmp_path):
     made.mmap(PID, BASE, 1 << 20, program, time=1)
     for address in (stub, stub + 11):  # before and after its push
         made.sample(PID, address, 2, registers={7: STACK, 8: address}, stack=made.words(*callers))
-    stacks = folded(made.write(tmp_path / "perf.data"))
+    stacks = folded(made.write(tmp_path / "perf.data", form="unclosed"))  # which names no CPU
     assert collections.Counter(stack[-2:] for stack in stacks) == {("main", "raise@plt"): 1,
                                                                    ("roomy", "raise@plt"): 1}
 
