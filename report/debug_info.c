@@ -122,7 +122,17 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name, Dwarf_Word fallback
 {
     Dwarf_Attribute attribute;
     Dwarf_Word value;
-    return dwarf_formudata(dwarf_attr(entry, name, &attribute), &value) == 0 ? value : fallback;
+    return dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &value) == 0 ? value
+                                                                                       : fallback;
+}
+
+/* gcc may split a function, and inline the rest back as a call from the function's own name. */
+static bool is_rest_of_function(Dwarf_Die *call, Dwarf_Die *caller)
+{
+    const char *name = name_of(call);
+    return name && name == name_of(caller) &&
+           number_of(call, DW_AT_call_line, 0) == number_of(call, DW_AT_decl_line, UINT64_MAX) &&
+           number_of(call, DW_AT_call_column, 0) == number_of(call, DW_AT_decl_column, UINT64_MAX);
 }
 
 static void add_call(Dwarf_Die *unit, Dwarf_Die *call, struct source_frames *frames)
@@ -145,8 +155,9 @@ void debug_info_describe(struct debug_info *info, uint64_t address, struct sourc
     if (step_inwards(info, &entry, true, address)) {
         if (!frames->list.items->name)
             frames->list.items->name = name_of(&entry);
-        while (step_inwards(info, &entry, false, address))
-            add_call(&unit, &entry, frames);
+        for (Dwarf_Die caller = entry; step_inwards(info, &entry, false, address); caller = entry)
+            if (!is_rest_of_function(&entry, &caller))
+                add_call(&unit, &entry, frames);
     }
     Dwarf_Line *row = dwarf_getsrc_die(&unit, address);
     int line;

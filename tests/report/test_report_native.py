@@ -56,6 +56,17 @@ def test_inlined_calls_and_their_lines(tmp_path, compiler, flag):
     assert list(folded(recording, "--no-inline")) == [("leaf",)]
 
 
+def test_a_function_that_gcc_split_and_joined_is_one_frame(tmp_path):
+    source = """void step(int);
+                int leaf(int n) { if (__builtin_expect(!n, 1)) return 0;
+                                  step(1); step(2); step(3); step(4); step(n); return 1; }"""
+    program = tmp_path / "library.so"
+    run(need("gcc"), "-O2", "-g", "-shared", "-x", "c", "-", "-o", program, input=source)
+    if "inlined_subroutine" not in run(need("readelf"), "-wi", program).stdout:
+        pytest.skip("this gcc did not split the function")
+    assert list(folded(every_byte_of_leaf(program).write(tmp_path / "perf.data"))) == [("leaf",)]
+
+
 def split_debug_file(program, debug_file, *flags):
     debug_file.parent.mkdir(parents=True, exist_ok=True)
     run(need("objcopy"), "--only-keep-debug", program, debug_file)
