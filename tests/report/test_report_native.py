@@ -59,7 +59,8 @@ def test_inlined_calls_and_their_lines(tmp_path, compiler, flag):
 def test_a_function_that_gcc_split_and_joined_is_one_frame(tmp_path):
     source = """void step(int);
                 int leaf(int n) { if (__builtin_expect(!n, 1)) return 0;
-                                  step(1); step(2); step(3); step(4); step(n); return 1; }"""
+                                  step(1); step(2); step(3); step(4); step(5); step(6); step(n); return 1; }
+                int other(int n) { return leaf(n) + 1; }"""
     program = tmp_path / "library.so"
     run(need("gcc"), "-O2", "-g", "-shared", "-x", "c", "-", "-o", program, input=source)
     if "inlined_subroutine" not in run(need("readelf"), "-wi", program).stdout:

@@ -50,12 +50,9 @@ def share_in_common(ours, theirs):
     return (ours & theirs).total() / theirs.total()
 
 
-def without_stand_ins(counts):
-    """perf has one name for all code without a name."""
-    result = collections.Counter()
-    for key, count in counts.items():
-        result[tuple("[unknown]" if name[0] == "[" else name for name in key)] += count
-    return result
+def named_frames(samples):
+    """perf has one name for all code without a name, and counts a null address as a frame."""
+    return collections.Counter(tuple(name for name in stack if name[0] != "[") for stack in samples)
 
 
 @pytest.fixture(scope="module")
@@ -79,10 +76,11 @@ def test_native_names_agree_with_perf(node):
 def test_whole_stacks_agree_with_perf(node, tmp_path, injector):
     injected = tmp_path / "perf.jit.data"
     (jitdump if injector == "jitdump" else perf)("inject", "--jit", "-i", node, "-o", injected)
-    theirs = collections.Counter(tuple(reversed(stack)) for stack in stacks(injected))
+    theirs = named_frames(map(reversed, stacks(injected)))
     for recording in (node, injected):
-        ours = without_stand_ins(folded(recording, "--no-inline", "--no-demangle"))
+        ours = named_frames(folded(recording, "--no-inline", "--no-demangle").elements())
         assert ours.total() == theirs.total()
+        # Where a call is a function's last instruction, perf names the next function.
         assert share_in_common(ours, theirs) >= 0.97, theirs - ours
 
 
