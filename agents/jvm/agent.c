@@ -1,12 +1,13 @@
 /*
  * A JVMTI agent that logs the JVM's generated code with libjitwriter. docs/java.md is its manual.
  *
- * It never stops the JVM. It has no caller to return an error to, so it reports its first failure,
- * and only that, on standard error.
+ * It never stops the JVM. It has no caller to return an error to, so with the option "verbose" it
+ * reports its first failure, and only that, on standard error.
  */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "agents/jvm/compiled.h"
 #include "agents/jvm/logged.h"
@@ -22,10 +23,11 @@ static jitwriter *writer;
 #define BACKDATING_NANOSECONDS UINT64_C(100000000)
 static uint64_t earliest_time; /* under the writer's lock */
 
+static atomic_bool may_complain;
+
 static void complain(const char *consequence, const char *cause)
 {
-    static atomic_flag complained = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&complained))
+    if (atomic_exchange(&may_complain, false))
         fprintf(stderr, "jitdump agent: %s: %s\n", consequence, cause);
 }
 
@@ -126,14 +128,32 @@ static bool subscribe(jvmtiEnv *jvmti)
     return !error;
 }
 
-/* The one option is a bare path, because jcmd cuts an argument at "=". */
-static bool start(JavaVM *vm, const char *option, jvmtiEnv **jvmti)
+/*
+ * Words and then a directory, with commas between; jcmd would cut NAME=VALUE at the "=". The
+ * directory comes last, so that it may have commas of its own. False if a word is unknown.
+ */
+static bool read_options(const char *text, const char **directory)
+{
+    static const char verbose[] = "verbose";
+    bool all_known = true, is_verbose = false;
+    while (*text && *text != '/') {
+        size_t length = strcspn(text, ",");
+        if (length == sizeof verbose - 1 && strncmp(text, verbose, length) == 0)
+            is_verbose = true;
+        else
+            all_known = false;
+        text += length + (text[length] == ',');
+    }
+    may_complain = is_verbose;
+    *directory = *text ? text : NULL;
+    return all_known;
+}
+
+static bool start(JavaVM *vm, const char *option_text, jvmtiEnv **jvmti)
 {
     struct jitwriter_options options = {.struct_size = sizeof options};
-    if (option && *option && *option != '/')
-        return give_up("the agent's option must be the absolute path of a directory for the dump");
-    if (option && *option)
-        options.directory = option;
+    if (!read_options(option_text ? option_text : "", &options.directory))
+        return give_up("the agent's options are \"verbose\" and then a directory's absolute path");
     if ((*vm)->GetEnv(vm, (void **)jvmti, JVMTI_VERSION_1_0) != JNI_OK)
         return give_up("this JVM has no JVMTI");
     bool started = jitwriter_open(&writer, &options) == 0 || give_up(jitwriter_error());

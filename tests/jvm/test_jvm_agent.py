@@ -48,8 +48,8 @@ def java(tmp_path_factory):
 @pytest.fixture(scope="module")
 def recording(java, tmp_path_factory):
     path = tmp_path_factory.mktemp("java") / "perf.data"
-    done = record(path, *java(f"-agentpath:{AGENT}", milliseconds=1500), rate=499, cwd=path.parent,
-                  flags=["-k", "mono", "--call-graph", "dwarf,2048"])
+    done = record(path, *java(f"-agentpath:{AGENT}=verbose", milliseconds=1500), rate=499,
+                  cwd=path.parent, flags=["-k", "mono", "--call-graph", "dwarf,2048"])
     assert "jitdump agent" not in done.stderr
     return path
 
@@ -124,7 +124,7 @@ def test_code_is_logged_as_of_before_its_event(java, tmp_path):
 
 def test_classes_with_no_debug_information_keep_their_names(java, tmp_path):
     run(need("javac"), "-g:none", "-d", tmp_path / "classes", SOURCE)
-    command = java(f"-agentpath:{AGENT}")
+    command = java(f"-agentpath:{AGENT}=verbose")
     command[command.index("-cp") + 1] = tmp_path / "classes"
     assert run(*command, cwd=tmp_path).stderr == ""
     names = logged_names(tmp_path)
@@ -136,9 +136,9 @@ def test_attaching_names_code_that_is_already_running(java, tmp_path):
                           cwd=tmp_path) as jvm:
         try:
             assert jvm.stdout.readline() == b"warm\n"
-            for _ in range(2):
-                done = run(need("jcmd"), jvm.pid, "JVMTI.agent_load", AGENT, tmp_path)
-                assert "return code: 0" in done.stdout
+            for options, code in ("unknown", -1), (f"verbose,{tmp_path}", 0), (tmp_path, 0):
+                done = run(need("jcmd"), jvm.pid, "JVMTI.agent_load", AGENT, options)
+                assert f"return code: {code}" in done.stdout
             record(tmp_path / "perf.data", "sleep", 1, flags=["-k", "mono", "-p", jvm.pid])
         finally:
             jvm.communicate(b"x")
@@ -149,12 +149,28 @@ def test_attaching_names_code_that_is_already_running(java, tmp_path):
     assert counts[CHURN] > 0.8 * sum(counts.values())
 
 
-@pytest.mark.parametrize("option, cause", [("relative", "absolute path"), (os.devnull, os.devnull)])
-def test_a_failure_is_one_line_and_the_program_runs(java, tmp_path, option, cause):
-    done = run(*java(f"-agentpath:{AGENT}={option}"), cwd=tmp_path)
+@pytest.mark.parametrize("options, cause", [("verbose,relative", "absolute path"),
+                                            ("verbosely,verbose", "absolute path"),
+                                            (f"verbose,{os.devnull}", os.devnull)])
+def test_a_failure_is_one_line_and_the_program_runs(java, tmp_path, options, cause):
+    done = run(*java(f"-agentpath:{AGENT}={options}"), cwd=tmp_path)
     assert done.stdout == "warm\ndone\n"
     (line,) = done.stderr.splitlines()
     assert line.startswith("jitdump agent: ") and cause in line
+
+
+@pytest.mark.parametrize("options", ["relative", f"{os.devnull},verbose"])
+def test_a_failure_is_silent_unless_messages_were_asked_for(java, tmp_path, options):
+    done = run(*java(f"-agentpath:{AGENT}={options}"), cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("warm\ndone\n", "")
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(SANITIZED, reason="the command to record would be `env`")
+def test_record_asks_for_messages(java, tmp_path):
+    done = jitdump("record", "--sampler", "--", *java(), cwd=tmp_path,
+                   env={**os.environ, "JITDUMPDIR": os.devnull})
+    assert f"jitdump agent: Java code will have no names: {os.devnull}" in done.stderr
 
 
 def test_only_the_entry_points_are_exported():
