@@ -185,8 +185,10 @@ bool scan_leaves(const struct scan *scan, leaf_visitor *visit, void *context, st
 uint64_t scan_position_for(const struct scan *scan, uint64_t time)
 {
     const struct recording *recording = &scan->recording;
+    /* Time 1 is "just after the beginning", and no record's position. */
     if (!scan->has_times)
-        return min_u64(max_u64(time, recording->first_kernel_record), recording->end);
+        return min_u64(max_u64(time > 1 ? time : 0, recording->first_kernel_record),
+                       recording->end);
     size_t round =
         count_up_to(scan->round_times.items, scan->round_times.count, saturating_subtract(time, 1));
     return round < scan->round_positions.count ? scan->round_positions.items[round]

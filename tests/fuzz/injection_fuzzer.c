@@ -17,6 +17,7 @@ enum {
     CHOICE_GIVEN_DUMP = 1 << 3,
     CHOICE_CHECK = 1 << 4,
     CHOICE_AGAIN = 1 << 5,
+    CHOICE_REPORT = 1 << 6,
 
     MOST_FILES = 4,
 };
@@ -68,6 +69,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (choices & CHOICE_CHECK) {
         REQUIRE(harness_run(&check_command, "check perf.data") != STATUS_FAILED);
         REQUIRE(harness_run(&check_command, "check --json perf.jit.data") != STATUS_FAILED);
+    }
+    if (choices & CHOICE_REPORT) {
+        harness_run(&report_command, "report -i perf.data --folded --pprof pprof");
+        harness_run(&report_command, choices & CHOICE_JSON ? "report --json --lines f"
+                                                           : "report --flamegraph flames");
     }
     if (choices & CHOICE_AGAIN)
         REQUIRE(harness_run(&inject_command, "inject -i perf.jit.data -o again") != STATUS_FAILED);

@@ -115,7 +115,8 @@ def injection(choices, recording, *its_dumps):
 
 
 def injections():
-    seeds = {name: injection(number * 5 % 8 | CHECK, recording, full_dump(order=">" if "big" in name else "<"))
+    seeds = {name: injection(number * 5 % 8 | CHECK | REPORT * (number > 4), recording,
+                             full_dump(order=">" if "big" in name else "<"))
              for number, (name, recording) in enumerate(recordings().items())}
     attached = Recording()
     for pid in (1, 2, 3):
