@@ -12,6 +12,9 @@
 
 #define CHUNK (256u << 10)
 #define GZIP_ONLY (16 + MAX_WBITS)
+/* Real dumps shrink about tenfold, but for a tail of zeros. gzip can do 1032 to 1. */
+#define FREE_EXPANSION (256u << 20)
+#define MAX_EXPANSION_RATIO 200u
 
 struct inflation {
     struct dump *dump;
@@ -45,10 +48,12 @@ static bool refill(struct inflation *job, struct error *error)
 static bool spool_chunk(struct inflation *job, size_t size, struct error *error)
 {
     job->written += size;
-    if (job->written > MAX_DECOMPRESSED_SIZE)
-        return FAIL(error, job->dump->path, NO_OFFSET,
-                    "expands past the limit of %" PRIu64 " GiB; decompress it yourself",
-                    MAX_DECOMPRESSED_SIZE >> 30);
+    uint64_t consumed = job->read - job->stream.avail_in;
+    if (job->written > FREE_EXPANSION + consumed * MAX_EXPANSION_RATIO)
+        return FAIL(error, job->dump->path, consumed,
+                    "expands past the limit of %u MiB plus %u times its size; if you trust it, "
+                    "decompress it with gunzip",
+                    FREE_EXPANSION >> 20, MAX_EXPANSION_RATIO);
     bool zeros = size == CHUNK && bytes_are_zero(job->out, size);
     bool ok = zeros ? lseek(job->spool, (off_t)size, SEEK_CUR) >= 0
                     : file_write(job->spool, job->out, size);

@@ -2,11 +2,19 @@
 
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/file.h"
 #include "perfdata/sink.h"
 
 #define CHUNK_SIZE (256u << 10)
+/*
+ * Copies of a stack that does not change shrink almost 8000-fold, and nothing else that perf writes
+ * comes near that. So a large sample counts only in part.
+ */
+#define FREE_EXPANSION (16u << 20)
+#define MAX_EXPANSION_RATIO 1024u
+#define COUNTED_SAMPLE_SIZE (8u << 10)
 
 /* The payloads of one file are one zstd stream, and a record may straddle two of them. */
 struct expansion {
@@ -14,6 +22,8 @@ struct expansion {
     ZSTD_DStream *decoder;
     struct buffer plain; /* between calls, the start of a record */
     struct sink sink;
+    uint64_t allowed; /* given the compressed records so far */
+    uint64_t counted;
 };
 
 static bool refuse(const struct expansion *expansion, const struct record *record,
@@ -28,19 +38,22 @@ static bool write_whole_records(struct expansion *expansion, const struct record
     struct buffer *plain = &expansion->plain;
     struct cursor rest = cursor_over(plain->items, plain->count, outer->body.swap);
     struct record inner;
-    while (record_frame(&rest, &inner))
+    while (record_frame(&rest, &inner)) {
         if (record_is_compressed(&inner) || inner.type == PERFDATA_AUXTRACE ||
             inner.type == PERFDATA_HEADER_TRACING_DATA)
             return refuse(expansion, outer, "a compressed record holds one that cannot be there");
+        expansion->counted +=
+            inner.type == PERFDATA_SAMPLE ? min_u64(inner.size, COUNTED_SAMPLE_SIZE) : inner.size;
+    }
+    if (expansion->counted > expansion->allowed)
+        return FAIL(expansion->walk->error, expansion->walk->recording->name, NO_OFFSET,
+                    "expands past the limit of %u MiB plus %u times its size; record without -z",
+                    FREE_EXPANSION >> 20, MAX_EXPANSION_RATIO);
     if (rest.left >= sizeof(struct perfdata_record_header) && inner.size <= rest.left)
         return refuse(expansion, outer, "a compressed record holds a damaged one");
     sink_write(&expansion->sink, plain->items, plain->count - rest.left);
     memmove(plain->items, rest.next, rest.left);
     plain->count = rest.left;
-    if (expansion->sink.size > MAX_DECOMPRESSED_SIZE)
-        return FAIL(expansion->walk->error, expansion->walk->recording->name, NO_OFFSET,
-                    "expands past the limit of %u GiB; record less",
-                    (unsigned)(MAX_DECOMPRESSED_SIZE >> 30));
     return !expansion->sink.failed;
 }
 
@@ -51,10 +64,16 @@ static bool decompress(struct expansion *expansion, const struct record *record)
         payload = cursor_slice(&payload, cursor_u64(&payload), 1);
     if (payload.overrun)
         return refuse(expansion, record, "a compressed record is smaller than its contents");
+    expansion->allowed += (uint64_t)record->size * MAX_EXPANSION_RATIO;
     ZSTD_inBuffer in = {payload.next, payload.left, 0};
     for (bool more = in.size; more;) {
         ZSTD_outBuffer out = {buffer_extend(&expansion->plain, CHUNK_SIZE), CHUNK_SIZE, 0};
-        if (ZSTD_isError(ZSTD_decompressStream(expansion->decoder, &out, &in)))
+        size_t result = ZSTD_decompressStream(expansion->decoder, &out, &in);
+        if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+            memory_require(NULL);
+        if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+            return refuse(expansion, record, "its zstd window is past the limit of 128 MiB");
+        if (ZSTD_isError(result))
             return refuse(expansion, record, "zstd cannot decompress this record");
         expansion->plain.count -= out.size - out.pos;
         if (!write_whole_records(expansion, record))
@@ -82,6 +101,7 @@ bool expand_records(struct walk *walk, const struct record *first, struct record
         return false;
     struct expansion expansion = {
         .walk = walk,
+        .allowed = FREE_EXPANSION,
         .decoder = memory_require(ZSTD_createDStream()),
         .sink = {.fd = fd, .name = spool_directory(), .error = walk->error},
     };

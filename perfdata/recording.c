@@ -1,11 +1,14 @@
 #include "perfdata/recording.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 
 #define HEADER_SIZE_WITHOUT_FEATURES offsetof(struct perfdata_header, features)
+#define MAX_METADATA_SIZE (1u << 30)
 #define RECORD_AGAIN "copy the whole file, or record again"
 
 static const struct warning_kind kcore_left_out = {
@@ -22,6 +25,7 @@ struct header_file {
     const char *name;
     uint64_t budget; /* sections do not overlap, so together they are no larger than the file */
     struct error *error;
+    uint64_t loaded;
 };
 
 static struct perfdata_section next_section(struct cursor *cursor)
@@ -50,8 +54,14 @@ static bool read_section(struct header_file *file, struct perfdata_section secti
                          const char *what, struct buffer *out)
 {
     out->count = 0;
-    return check_section(file, section, what) &&
-           input_read(file->input->fd, file->name, section.offset,
+    if (!check_section(file, section, what))
+        return false;
+    file->loaded += section.size;
+    if (file->loaded > MAX_METADATA_SIZE)
+        return FAIL(file->error, file->name, section.offset,
+                    "its %s are past the limit of %u GiB for events and features; " RECORD_AGAIN,
+                    what, MAX_METADATA_SIZE >> 30);
+    return input_read(file->input->fd, file->name, section.offset,
                       buffer_extend(out, (size_t)section.size), (size_t)section.size, file->error);
 }
 
@@ -177,26 +187,37 @@ static bool open_header_file(struct recording *recording, const char *path, unsi
     if (!input_open(&input, path, flags, error))
         return false;
     struct recording_part *part = add_part(recording, path, &input);
-    struct header_file file = {recording, &input, part->name, input.size, error};
+    struct header_file file = {recording, &input, part->name, input.size, error, 0};
     return read_header(&file, part);
+}
+
+static int is_thread_file(const struct dirent *entry)
+{
+    const char *number = entry->d_name + strnlen(entry->d_name, strlen("data."));
+    return text_starts_with(entry->d_name, "data.") && *number &&
+           !number[strspn(number, "0123456789")];
 }
 
 /* `perf record --threads` leaves data.0, data.1 and so on beside `data`. Some may be empty. */
 static bool open_thread_files(struct recording *recording, const char *directory, unsigned flags,
                               struct error *error)
 {
+    struct dirent **entries;
+    int count = scandir(directory, &entries, is_thread_file, versionsort);
+    if (count < 0)
+        return FAIL_SYSTEM(error, directory, "list the directory");
     bool ok = true;
-    bool exists = true;
-    for (unsigned number = 0; ok && exists; number++) {
-        char *path = string_format("%s/data.%u", directory, number);
+    for (int i = 0; i < count; i++) {
+        char *path = string_format("%s/%s", directory, entries[i]->d_name);
         struct stat status;
         struct input input;
-        exists = lstat(path, &status) == 0;
-        if (exists && !(S_ISREG(status.st_mode) && !status.st_size) &&
-            (ok = input_open(&input, path, flags, error)))
+        bool is_empty = lstat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size;
+        if (ok && !is_empty && (ok = input_open(&input, path, flags, error)))
             add_part(recording, path, &input);
         free(path);
+        free(entries[i]);
     }
+    free(entries);
     return ok;
 }
 

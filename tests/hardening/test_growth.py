@@ -14,11 +14,6 @@ MANY = 30_000
 LONG = "x" * (MIB - 8)
 
 
-@pytest.fixture
-def story(tmp_path):
-    return Story(tmp_path, "grouped")
-
-
 def inject(story, *flags, status=0, written=False):
     if not written:
         story.write()

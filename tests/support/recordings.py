@@ -268,6 +268,15 @@ def _libzstd():
     return library
 
 
+def compress_frame(data):
+    """One whole zstd frame."""
+    library, room = _libzstd(), ctypes.create_string_buffer(len(data) + 1024)
+    library.ZSTD_compress.restype = ctypes.c_ssize_t
+    size = library.ZSTD_compress(room, ctypes.c_size_t(len(room)), data, ctypes.c_size_t(len(data)), 3)
+    assert size > 0
+    return room[:size]
+
+
 class _Zstd:
     """One stream that is flushed but never ended, which the zstd command cannot make or read."""
 

@@ -1,0 +1,160 @@
+"""The limits of docs/limits.md: at one an input is read, and past it it is refused quickly, by name."""
+
+import gzip
+import json
+import struct
+
+import pytest
+
+from support import SANITIZED, recordings
+from support.dumps import DEBUG, LOAD, Dump
+from support.limits import MIB, capped
+from support.perf import record
+from support.recordings import COMPRESSED, COMPRESSED2, Event, Recording
+from support.stories import ARENA, warnings_in
+
+GIB = 1 << 30
+
+
+def refusal(*arguments, **caps):
+    return capped(*arguments, status=2, **{"seconds": 2, "memory": 64 * MIB, **caps}).stderr
+
+
+def with_hole(path, size):
+    with open(path, "r+b") as file:
+        file.truncate(size)
+    return path
+
+
+def test_record_size(tmp_path):
+    def dump_with(size):
+        dump = Dump()
+        fields = dump.pack("2I4Q", 1, 1, ARENA, ARENA, size - 58, 1)
+        dump.record(LOAD, fields + b"f\0", size=size)
+        return with_hole(dump.write(tmp_path), 40 + size)
+
+    assert str(GIB - 58) in capped("show", dump_with(GIB), memory=64 * MIB).stdout
+    assert f"limit of {GIB} bytes in a record" in refusal("show", dump_with(GIB + 1))
+
+
+@pytest.mark.parametrize("length", [MIB, MIB + 1])
+def test_name_length(story, length):
+    story.start().run("n" * length, 0)
+    story.write()
+    done = capped("inject", "-i", story.input, "-o", story.output, memory=64 * MIB, status=int(length > MIB))
+    assert (f"limit of {MIB} bytes in a name" in done.stderr) == (length > MIB)
+
+
+def test_line_entries(tmp_path):
+    def dump_with(count):
+        dump = Dump()
+        dump.record(DEBUG, dump.pack("2Q", ARENA, count), size=32 + 17 * count)
+        return with_hole(dump.write(tmp_path), 72 + 17 * count)
+
+    capped("stats", dump_with(1 << 24), memory=64 * MIB)
+    assert f"limit of {1 << 24} line entries" in refusal("stats", dump_with((1 << 24) + 1))
+
+
+@pytest.mark.parametrize("depth", [1024, 1025, 100_000])
+def test_inline_depth(story, depth):
+    process = story.start()
+    sites = b"".join(process.dump.pack("4I", parent, 0, 0, 1) for parent in range(depth))
+    process.dump.extension(2, process.dump.pack("Q4I", ARENA, depth, 1, 2, 0) + sites
+                           + process.dump.pack("3I", 0, 16, depth) + b"g\0", time=story.now)
+    process.run("f", 0)
+    story.write()
+    summary = json.loads(capped("inject", "--json", "-i", story.input, "-o", story.output,
+                                memory=64 * MIB).stdout)
+    details = [case["detail"] for case in warnings_in(summary).get("invalid-inline-tree", [])]
+    assert summary["samples"]["named"] == 1
+    assert ["limit of 1024 calls" in detail for detail in details] == [True] * (depth > 1024)
+
+
+def gzip_with_tail(path, byte, mebibytes):
+    dump = Dump()
+    dump.load("f", ARENA)
+    path.write_bytes(gzip.compress(dump.data) + gzip.compress(byte * MIB) * mebibytes)
+    return path
+
+
+@pytest.mark.parametrize("byte", [b"\0", b"x"])
+def test_gzip_bomb(tmp_path, byte):
+    bomb = gzip_with_tail(tmp_path / "jit-1.dump.gz", byte, 10_000)
+    assert "limit of 256 MiB plus 200 times its size" in refusal("check", bomb, seconds=5, file_size=400 * MIB)
+
+
+def test_gzip_with_a_long_tail_of_zeros_is_read(tmp_path):
+    assert "zero-tail" in capped("check", gzip_with_tail(tmp_path / "jit-1.dump.gz", b"\0", 200)).stdout
+
+
+def repeating(plain, times, kind=COMPRESSED):
+    """A recording of the same records over and over, in zstd frames of 8 MiB."""
+    recording, repeats = Recording(), 8 * MIB // len(plain)
+    frame = recordings.compress_frame(plain * repeats)
+    if kind == COMPRESSED2:
+        frame = recording.words(len(frame)) + frame + bytes(-len(frame) % 8)
+    for _ in range(times):
+        recording.record(kind, frame)
+    return recording
+
+
+@pytest.mark.parametrize("kind", [COMPRESSED, COMPRESSED2])
+@pytest.mark.parametrize("record_type, size, written", [(1, 64, 40), (9, 40, 40), (68, 8, 40),
+                                                        (99, 65528, 40), (9, 65528, 1000)])
+def test_zstd_bomb(tmp_path, kind, record_type, size, written):
+    one = struct.pack("<I2H", record_type, 2, size).ljust(size, b"\0")
+    bomb = repeating(one, 4000, kind).write(tmp_path / "perf.data")
+    said = refusal("inject", "-i", bomb, "-o", tmp_path / "out", seconds=5, file_size=written * MIB)
+    assert "limit of 16 MiB plus 1024 times its size" in said
+    assert list(tmp_path.iterdir()) == [bomb]
+
+
+def test_zstd_window(tmp_path):
+    recording = Recording()
+    recording.record(COMPRESSED, b"\x28\xb5\x2f\xfd\0" + bytes([(31 - 10) << 3]) + bytes(3))
+    said = refusal("inject", "-i", recording.write(tmp_path / "perf.data"), "-o", tmp_path / "out")
+    assert "limit of 128 MiB" in said
+
+
+def test_the_most_compressible_real_recording_is_read(tmp_path):
+    """A process that spins has the same 64 KiB of stack in every sample."""
+    spin = "i=0; while [ $i -lt 300000 ]; do i=$((i + 1)); done"
+    flags = ("--compression-level=9", "--call-graph", "dwarf,65528")
+    record(tmp_path / "perf.data", "sh", "-c", spin, flags=flags)
+    capped("inject", "-i", tmp_path / "perf.data", "-o", tmp_path / "out", seconds=20)
+
+
+def test_identical_stacks_at_new_times_are_read(tmp_path):
+    recording = Recording(Event(recordings.USUAL_FIELDS | recordings.STACK_USER, stack_size=65000))
+    for number in range(4000):
+        recording.sample(1, ARENA, 10**12 + number * 250_000 + number**2 % 997, stack=b"frames")
+    plain, recording.records = recording.records, []
+    for start in range(0, len(plain), 100):
+        recording.record(COMPRESSED, recordings.compress_frame(b"".join(plain[start:start + 100])))
+    path = recording.write(tmp_path / "perf.data")
+    assert path.stat().st_size * 2000 < sum(map(len, plain))
+    summary = json.loads(capped("inject", "--json", "-i", path, "-o", tmp_path / "out").stdout)
+    assert summary["samples"]["total"] == len(plain)
+
+
+def test_size_of_events_and_features(tmp_path):
+    recording = Recording()
+    recording.round()
+    data = bytearray(recording.encode())
+    table = sum(struct.unpack_from("<2Q", data, 40))
+    struct.pack_into("<Q", data, table + 8, 100 * GIB)
+    (tmp_path / "perf.data").write_bytes(data)
+    said = refusal("inject", "-i", with_hole(tmp_path / "perf.data", 101 * GIB), "-o", tmp_path / "out")
+    assert "limit of 1 GiB for events and features" in said
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer cannot run under a cap on memory")
+def test_running_out_of_memory_leaves_nothing(story):
+    process = story.start()
+    process.run("\1" * MIB, 0)
+    for number in range(1, 20):
+        process.run(f"{number:2}" + "\1" * (MIB - 2), 0x40 * number)
+    story.write()
+    before = set(story.folder.iterdir())
+    assert "out of memory" in refusal("inject", "-i", story.input, "-o", story.output, memory=48 * MIB)
+    assert set(story.folder.iterdir()) == before
