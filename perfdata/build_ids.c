@@ -4,7 +4,7 @@
 
 #define HOST_MACHINE UINT32_MAX
 #define SPARE_BYTES 3u
-/* Some versions of perf assume it. */
+/* Some versions of perf assume it. Any more would overrun the PATH_MAX bytes that it reads into. */
 #define PATH_ALIGNMENT 64u
 
 bool build_id_entry_parse(const struct record *record, struct build_id_entry *entry)
@@ -32,7 +32,5 @@ void build_id_entry_append(struct buffer *table, const struct build_id_entry *en
     size_t length = strnlen(entry->path, MMAP_MAX_PATH_LENGTH);
     buffer_bytes(table, entry->path, length);
     buffer_zeros(table, PATH_ALIGNMENT - length % PATH_ALIGNMENT);
-    /* The pipe format wants whole words. */
-    buffer_zeros(table, (8 - (table->count - start) % 8) % 8);
     record_end(table, start);
 }

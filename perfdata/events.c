@@ -62,6 +62,25 @@ void events_add(struct events *events, struct cursor attr, struct cursor ids)
     }
 }
 
+/* If any member of a group counts events along branches, every member's samples have the counts. */
+void events_apply_groups(struct events *events, struct cursor groups)
+{
+    struct event *list = events->list.items;
+    uint64_t end = 0;
+    for (uint32_t left = cursor_u32(&groups); left && !groups.overrun; left--) {
+        cursor_take(&groups, cursor_u32(&groups)); /* its name */
+        uint64_t leader = cursor_u32(&groups);
+        if (leader < end)
+            return;
+        end = min_u64(leader + cursor_u32(&groups), events->list.count);
+        uint64_t counters = 0;
+        for (uint64_t i = leader; i < end; i++)
+            counters |= list[i].branch_sample_type & PERFDATA_BRANCH_COUNTERS;
+        for (uint64_t i = leader; i < end; i++)
+            list[i].branch_sample_type |= counters;
+    }
+}
+
 uint32_t events_find(const struct events *events, uint64_t id)
 {
     if (!id)

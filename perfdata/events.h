@@ -36,6 +36,8 @@ struct events {
 
 /* `attr` holds PERFDATA_ATTR_MIN_SIZE bytes or more. */
 void events_add(struct events *events, struct cursor attr, struct cursor ids);
+/* Takes in the feature that says which events form groups. */
+void events_apply_groups(struct events *events, struct cursor groups);
 /* An index into the list, or NO_INDEX. Id 0 means the first event. */
 uint32_t events_find(const struct events *events, uint64_t id);
 void events_free(struct events *events);

@@ -30,7 +30,9 @@ static const char *take_attr(struct recording *recording, struct cursor body)
     struct cursor attr = cursor_slice(&body, size ? size : PERFDATA_ATTR_MIN_SIZE, 1);
     if (attr.left < PERFDATA_ATTR_MIN_SIZE)
         return "an event's attributes do not fit their record";
-    events_add(&recording->events, attr, body);
+    /* In a file it adds no event, but must be sound: the output may be a pipe. */
+    if (recording->is_pipe_format)
+        events_add(&recording->events, attr, body);
     return NULL;
 }
 
@@ -39,7 +41,7 @@ static const char *take_tool_record(struct recording *recording, const struct re
     struct cursor body = record->body;
     if (record->type == PERFDATA_AUXTRACE)
         *ARRAY_PUSH(&recording->trace_positions) = record->position;
-    if (record->type == PERFDATA_HEADER_ATTR && recording->is_pipe_format)
+    if (record->type == PERFDATA_HEADER_ATTR)
         return take_attr(recording, body);
     if (record->type == PERFDATA_HEADER_FEATURE && recording->is_pipe_format) {
         uint64_t number = cursor_u64(&body);
@@ -152,6 +154,8 @@ bool recording_survey(struct recording *recording, record_visitor *visit, void *
     if (!recording->events.list.count)
         return FAIL(error, recording->name, recording->data_offset + recording->end,
                     "the recording is cut short before it describes any event; record again");
+    events_apply_groups(&recording->events,
+                        recording_feature(recording, PERFDATA_FEATURE_GROUP_DESC));
     if (!recording->is_closed && !recording->is_pipe_format && !recording->lost_tail)
         note_lost_tail(&survey, recording->parts.items, NO_OFFSET, "its writer never closed it");
     return true;
