@@ -3,7 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/random.h>
+#include <time.h>
 #include <unistd.h>
+
+#include "base/text.h"
 
 bool file_can_retry(int fd, short event)
 {
@@ -44,6 +48,20 @@ int spool_create(struct error *error)
         unlink(path);
     free(path);
     return fd;
+}
+
+bool path_names_a_descriptor(const char *path)
+{
+    return text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
+           text_starts_with(path, "/proc/self/fd/");
+}
+
+uint32_t path_random_number(void)
+{
+    uint32_t random = 0;
+    if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
+        random = (uint32_t)getpid() << 16 ^ (uint32_t)time(NULL);
+    return random;
 }
 
 const char *path_base(const char *path)

@@ -6,9 +6,6 @@
 
 #include "base/error.h"
 
-/* A compressed input may not expand past this. */
-#define MAX_DECOMPRESSED_SIZE (UINT64_C(256) << 30)
-
 /*
  * After a failed read (POLLIN) or write (POLLOUT): whether to try again. It waits for a pipe that
  * another process made non-blocking, as node does with its standard streams.
@@ -22,6 +19,10 @@ int spool_create(struct error *error);
 /* $TMPDIR, else /var/tmp, which unlike /tmp is seldom kept in memory. */
 const char *spool_directory(void);
 
+/* Such as /dev/stdout or /dev/fd/3. */
+bool path_names_a_descriptor(const char *path);
+/* For a name that nobody else has taken. */
+uint32_t path_random_number(void);
 /* What follows the last slash. */
 const char *path_base(const char *path);
 /* What precedes it, or ".". Free the result. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -72,27 +73,65 @@ static bool is_trusted(const struct stat *status)
     return status->st_uid == 0 || status->st_uid == geteuid();
 }
 
-/* Looks before it opens, because merely opening a device can have effects. */
+static bool check_owner(const struct stat *status, const char *name, unsigned flags,
+                        struct error *error)
+{
+    return flags & INPUT_ANY_OWNER || is_trusted(status) ||
+           FAIL(error, name, NO_OFFSET,
+                "is owned by user %u, not by you or root; use -f if you trust it",
+                (unsigned)status->st_uid);
+}
+
+/* A handle on what the path leads to, which is not yet opened: that can have effects on a device.
+ */
+static int look_up(const char *path, unsigned flags, struct stat *status)
+{
+    bool follows = !(flags & (INPUT_NO_LINK | INPUT_OWN_LINK));
+    for (;; follows = true) {
+        int handle = open(path, O_PATH | O_CLOEXEC | (follows ? 0 : O_NOFOLLOW));
+        if (handle < 0)
+            return -1;
+        bool known = fstat(handle, status) == 0;
+        if (known &&
+            (follows || flags & INPUT_NO_LINK || !S_ISLNK(status->st_mode) || !is_trusted(status)))
+            return handle;
+        close(handle);
+        if (!known)
+            return -1;
+    }
+}
+
+/* Through /proc if there is one, since the path may lead elsewhere by now. */
+static int open_handle(int handle, const char *path, unsigned flags, bool is_stream)
+{
+    char name[32];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", handle);
+    int mode = O_RDONLY | O_CLOEXEC | O_NOCTTY | (is_stream ? 0 : O_NONBLOCK);
+    int fd = open(name, mode);
+    if (fd < 0 && errno == ENOENT)
+        fd = open(path, mode | (flags & INPUT_NO_LINK ? O_NOFOLLOW : 0));
+    return fd;
+}
+
 static int open_path(const char *path, unsigned flags, struct error *error)
 {
     struct stat status;
-    if (flags & INPUT_OWN_LINK &&
-        !(lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && is_trusted(&status)))
-        flags |= INPUT_NO_LINK;
-    if (fstatat(AT_FDCWD, path, &status, flags & INPUT_NO_LINK ? AT_SYMLINK_NOFOLLOW : 0)) {
+    int handle = look_up(path, flags, &status);
+    if (handle < 0) {
         error_describe_system(error, path, "open");
         return -1;
     }
     bool stream = S_ISFIFO(status.st_mode) && flags & INPUT_STREAM;
-    if (!stream && !S_ISREG(status.st_mode)) {
+    int fd = -1;
+    /* Someone else's FIFO may be a trap, but not one that we were handed as a descriptor. */
+    if (!stream && !S_ISREG(status.st_mode))
         error_describe(error, path, NO_OFFSET, "is %s; name a regular file",
                        describe_kind(status.st_mode));
-        return -1;
-    }
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | (stream ? 0 : O_NONBLOCK) |
-                            (flags & INPUT_NO_LINK ? O_NOFOLLOW : 0));
-    if (fd < 0)
+    else if ((!stream || path_names_a_descriptor(path) ||
+              check_owner(&status, path, flags, error)) &&
+             (fd = open_handle(handle, path, flags, stream)) < 0)
         error_describe_system(error, path, "open");
+    close(handle);
     if (fd < 0 || !stream)
         return fd;
     int spool = spool_stream(fd, path, error);
@@ -106,10 +145,8 @@ static bool check(struct input *input, const char *name, unsigned flags, struct 
         return FAIL_SYSTEM(error, name, "examine");
     if (!S_ISREG(input->status.st_mode))
         return FAIL(error, name, NO_OFFSET, "was replaced while being opened; try again");
-    if (!(flags & INPUT_ANY_OWNER) && !is_trusted(&input->status))
-        return FAIL(error, name, NO_OFFSET,
-                    "is owned by user %u, not by you or root; use -f if you trust it",
-                    (unsigned)input->status.st_uid);
+    if (!check_owner(&input->status, name, flags, error))
+        return false;
     input->size = (uint64_t)input->status.st_size;
     if (!input->size)
         return FAIL(error, name, NO_OFFSET, "is empty; check that its writer ran and had space");

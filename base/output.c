@@ -3,19 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "base/unfinished.h"
-
-static bool names_a_descriptor(const char *path)
-{
-    return text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
-           text_starts_with(path, "/proc/self/fd/");
-}
 
 /* Someone else's FIFO may be a trap, so it is replaced like a file. */
 static bool is_trusted_stream(const struct stat *status)
@@ -26,11 +18,8 @@ static bool is_trusted_stream(const struct stat *status)
 
 static char *temporary_name(const char *path)
 {
-    uint32_t random = 0;
-    if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
-        random = (uint32_t)getpid();
     char *directory = path_directory(path);
-    char *name = string_format("%s/.jitdump-%08x.tmp", directory, (unsigned)random);
+    char *name = string_format("%s/.jitdump-%08x.tmp", directory, (unsigned)path_random_number());
     free(directory);
     return name;
 }
@@ -80,11 +69,13 @@ bool output_create(struct output *output, const char *path, mode_t mode, struct 
     };
     struct stat status;
     bool exists = !standard && lstat(path, &status) == 0;
-    output->stream = standard || names_a_descriptor(path) || (exists && is_trusted_stream(&status));
+    output->stream =
+        standard || path_names_a_descriptor(path) || (exists && is_trusted_stream(&status));
     if (standard) {
         output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     } else if (output->stream) {
-        output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+        output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY |
+                                    (path_names_a_descriptor(path) ? 0 : O_NOFOLLOW));
     } else if (exists && (S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode))) {
         return FAIL(error, path, NO_OFFSET, "is a %s; name a file to write",
                     S_ISDIR(status.st_mode) ? "directory" : "disk");

@@ -10,6 +10,8 @@
 #include "base/output.h"
 #include "base/unfinished.h"
 
+#define MOST_ATTEMPTS 100u
+
 static mode_t current_umask(void)
 {
     mode_t mask = umask(0077);
@@ -49,23 +51,36 @@ static bool open_parent(struct output_directory *directory, const char *parent, 
     return true;
 }
 
-bool output_directory_create(struct output_directory *directory, const char *parent,
-                             bool follow_link, const char *prefix, mode_t file_mode,
-                             struct error *error)
+/* Unlike mkdtemp(), it goes by the parent that was checked, wherever its path leads by now. */
+static char *make_directory(int parent_fd, const char *parent, const char *prefix)
 {
-    *directory = (struct output_directory){.parent_fd = -1, .fd = -1, .file_mode = file_mode};
+    for (unsigned attempt = 0;; attempt++) {
+        char *path = string_format("%s/%s%06x", strcmp(parent, "/") ? parent : "", prefix,
+                                   (unsigned)(path_random_number() + attempt) & 0xffffff);
+        if (mkdirat(parent_fd, path_base(path), S_IRWXU) == 0)
+            return path;
+        int cause = errno;
+        free(path);
+        errno = cause;
+        if (cause != EEXIST || attempt == MOST_ATTEMPTS)
+            return NULL;
+    }
+}
+
+static bool create(struct output_directory *directory, const char *parent, bool follow_link,
+                   const char *prefix, struct error *error)
+{
     if (!open_parent(directory, parent, follow_link, error))
         return false;
     char *absolute = realpath(parent, NULL);
     if (!absolute)
         return FAIL_SYSTEM(error, parent, "resolve the directory");
-    char *path = string_format("%s/%sXXXXXX", strcmp(absolute, "/") ? absolute : "", prefix);
-    free(absolute);
-    if (!mkdtemp(path)) {
+    char *path = make_directory(directory->parent_fd, absolute, prefix);
+    if (!path)
         error_describe_system(error, parent, "create a directory in it");
-        free(path);
+    free(absolute);
+    if (!path)
         return false;
-    }
     directory->path = path;
     unfinished_add(path, UNFINISHED_DIRECTORY);
     directory->fd = openat(directory->parent_fd, path_base(path),
@@ -75,6 +90,17 @@ bool output_directory_create(struct output_directory *directory, const char *par
     /* Where a file system has no modes this fails, and the directory stays private. */
     (void)fchmod(directory->fd, directory_mode(directory));
     return true;
+}
+
+bool output_directory_create(struct output_directory *directory, const char *parent,
+                             bool follow_link, const char *prefix, mode_t file_mode,
+                             struct error *error)
+{
+    *directory = (struct output_directory){.parent_fd = -1, .fd = -1, .file_mode = file_mode};
+    sigset_t before = unfinished_hold_signals();
+    bool ok = create(directory, parent, follow_link, prefix, error);
+    unfinished_release_signals(&before);
+    return ok;
 }
 
 int output_directory_add(const struct output_directory *directory, const char *name,

@@ -32,6 +32,20 @@ void unfinished_forget(const char *path)
                 paths[kind][i] = NULL;
 }
 
+sigset_t unfinished_hold_signals(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+void unfinished_release_signals(const sigset_t *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+
 /* readdir() allocates, so this reads the kernel's entries itself. */
 static void remove_files(int fd)
 {

@@ -2,6 +2,7 @@
 #ifndef BASE_UNFINISHED_H
 #define BASE_UNFINISHED_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 enum unfinished_kind {
@@ -13,6 +14,10 @@ enum unfinished_kind {
 /* For the main thread. `path` must stay valid until the same pointer is forgotten. */
 void unfinished_add(const char *path, enum unfinished_kind kind);
 void unfinished_forget(const char *path);
+
+/* Around steps that a signal must not come between, such as making a directory and adding it. */
+sigset_t unfinished_hold_signals(void);
+void unfinished_release_signals(const sigset_t *before);
 
 /* A signal handler may call this, and must then end the process. */
 void unfinished_remove_all(void);

@@ -51,6 +51,14 @@ bool analysis_check_output(const struct analysis *analysis, const char *path, st
     return true;
 }
 
+bool analysis_check_dumps(const struct analysis *analysis, struct error *error)
+{
+    ARRAY_FOR_EACH(source, &analysis->sources.list)
+        if (source->dump && !dump_check_unchanged(source->dump, error))
+            return false;
+    return true;
+}
+
 mode_t analysis_output_mode(const struct analysis *analysis)
 {
     mode_t mode = ACCESSPERMS;

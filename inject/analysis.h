@@ -24,6 +24,8 @@ void analysis_close(struct analysis *analysis);
 
 /* Fails if writing `path` would replace the recording or a dump. */
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error);
+/* Fails if a dump was cut or written anew since it was opened. Call it after the last reading. */
+bool analysis_check_dumps(const struct analysis *analysis, struct error *error);
 /* What output_create() may allow, given the modes of the recording and the dumps. */
 mode_t analysis_output_mode(const struct analysis *analysis);
 

@@ -1,9 +1,9 @@
 #include "inject/injection.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/progress.h"
+#include "base/unfinished.h"
 #include "inject/build_id_cache.h"
 #include "inject/build_id_table.h"
 #include "inject/rewrite.h"
@@ -71,14 +71,11 @@ static bool write_recording(struct injection *injection, const struct injection_
 /* A signal between the two steps would leave an output without its images. */
 static bool commit(struct injection *injection, struct output *output, struct error *error)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    sigset_t before = unfinished_hold_signals();
     bool ok = output_commit(output, error);
     if (ok)
         image_store_keep(&injection->store);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    unfinished_release_signals(&before);
     return ok;
 }
 
@@ -94,7 +91,7 @@ bool injection_run(struct injection *injection, const struct injection_options *
     image_store_begin(&injection->store, options->image_directory,
                       output.stream ? "-" : options->output);
     ok = ok && selection_run(&injection->selection, analysis, error) &&
-         write_images(injection, options, error) &&
+         write_images(injection, options, error) && analysis_check_dumps(analysis, error) &&
          write_recording(injection, options, &output, error) && commit(injection, &output, error);
     output_close(&output);
     progress_end();

@@ -74,7 +74,8 @@ bool extraction_run(struct extraction *extraction, struct warnings *warnings, st
     for (size_t i = 0; ok && i < extraction->images.count; i++)
         ok = write_image(extraction, &extraction->images.items[i], &staging, writer, error);
     image_writer_destroy(writer);
-    ok = ok && publish(extraction, &staging, error);
+    ok =
+        ok && dump_check_unchanged(extraction->dump, error) && publish(extraction, &staging, error);
     if (ok) {
         output_directory_keep(&staging);
         rmdir(staging.path);

@@ -165,6 +165,28 @@ static bool decode_again(const struct dump *dump, const struct dump_load *load,
            record->load.code_size == load->size;
 }
 
+/* A cut within a page raises no signal: the mapping just shows zeros. */
+static bool was_cut_before(const struct dump *dump, uint64_t end)
+{
+    struct stat now;
+    return stat(dump->path, &now) == 0 && now.st_dev == dump->status.st_dev &&
+           now.st_ino == dump->status.st_ino && (uint64_t)dump->status.st_size == dump->size &&
+           (uint64_t)now.st_size < end;
+}
+
+bool dump_check_unchanged(const struct dump *dump, struct error *error)
+{
+    const struct dump_load *last = dump->loads.count ? ARRAY_LAST(&dump->loads) : NULL;
+    struct dump_record record;
+    if (!last || (decode_again(dump, last, &record) && record.time == last->time &&
+                  record.load.address == last->address &&
+                  !was_cut_before(dump, record.offset + record.size)))
+        return true;
+    return FAIL(
+        error, dump->path, NO_OFFSET,
+        "shrank or was written anew while it was read; wait for its writer, then try again");
+}
+
 const char *dump_load_name(const struct dump *dump, const struct dump_load *load)
 {
     struct dump_record record;

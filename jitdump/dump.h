@@ -65,6 +65,10 @@ void dump_close(struct dump *dump);
 struct dump *dump_open_input(const struct input *input, const char *name, int64_t line_bias,
                              struct error *error);
 
+/* Fails if the file was cut or written anew since it was opened. It may grow, or lose free space.
+ */
+bool dump_check_unchanged(const struct dump *dump, struct error *error);
+
 /* Whether V8 (Node, Deno, Chromium) wrote it. */
 bool dump_is_from_v8(const struct dump *dump);
 

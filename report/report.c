@@ -238,7 +238,7 @@ static bool make_profile(struct report *report, const struct report_options *opt
         !inventory_take(&report->inventory, scan, error) ||
         !choice_find_event(&options->choice, &scan->recording, &report->inventory, &report->event,
                            error) ||
-        !collect(report, options, error))
+        !collect(report, options, error) || !analysis_check_dumps(&report->analysis, error))
         return false;
     describe_profile(report);
     if (!report->profile.total.samples)

@@ -1,0 +1,239 @@
+"""However a run ends early, the previous output and its images stay, and nothing else does."""
+
+import collections
+import os
+import pty
+import re
+import select
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support import JITDUMP, jitdump, need, run
+from support.limits import MIB, capped
+from support.stories import Story, leaf_names
+
+# LeakSanitizer does not work under a tracer.
+TRACED = {"ASAN_OPTIONS": "detect_leaks=0"}
+FILE_CALLS = "openat,mkdir,mkdirat,write,pwrite64,linkat,rename,renameat,renameat2,fchmod,flock,close"
+
+
+def snapshot(folder):
+    return {path: path.is_dir() or path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def story(tmp_path):
+    (tmp_path / "run").mkdir()
+    story = Story(tmp_path / "run", "function")
+    process = story.start()
+    process.run("f", 0)
+    process.run("g", 0x1000, code=0x8000)
+    story.write()
+    return story
+
+
+def command(story, output=None):
+    return ["inject", "--images", "function", "-i", story.input, "-o", output or story.output]
+
+
+def one_cpu():
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
+def traced(story, *options):
+    """On one CPU the main thread does all the writing, so that each run makes the same calls."""
+    log = story.folder.parent / "calls"
+    done = run(need("strace"), "-o", log, *options, JITDUMP, *command(story), status=None,
+               env=os.environ | TRACED, preexec_fn=one_cpu)
+    if "ptrace" in done.stderr.lower():
+        pytest.skip("strace may not trace here")
+    return done, log.read_text()
+
+
+def calls_that_write(story):
+    """Each call on files from the making of the output on, as (name, how many of that name so far)."""
+    counts, calls, writing = collections.Counter(), [], False
+    for line in traced(story, "-e", f"trace=?{FILE_CALLS.replace(',', ',?')}")[1].splitlines():
+        name = line.split("(")[0]
+        counts[name] += 1
+        writing |= "O_TMPFILE" in line or ".jitdump-" in line
+        if line.startswith("write(2,"):
+            break
+        if writing:
+            calls.append((name, counts[name]))
+    assert len(calls) > 10
+    return calls
+
+
+def is_whole(story):
+    paths = set(re.findall(rb"/[ -~]*\.so", story.output.read_bytes()))
+    return len(paths) == 2 and all(os.path.exists(path.replace(b"/./", b"/")) for path in paths)
+
+
+def remove_output(story):
+    story.output.unlink(missing_ok=True)
+    shutil.rmtree(f"{story.output}.images", ignore_errors=True)
+
+
+@pytest.mark.parametrize("has_previous", [False, True])
+@pytest.mark.parametrize("fault", ["signal=INT", "error=ENOSPC"])
+def test_ctrl_c_or_a_full_disk_at_every_call(story, fault, has_previous):
+    if has_previous:
+        jitdump(*command(story))
+    undone = 0
+    for name, number in calls_that_write(story):
+        remove_output(story)
+        if has_previous:
+            jitdump(*command(story))
+        before = snapshot(story.folder)
+        done, _ = traced(story, "-e", f"inject={name}:{fault}:when={number}")
+        if snapshot(story.folder) == before:
+            undone += 1
+            assert done.returncode == -signal.SIGINT or "No space left on device" in done.stderr
+        else:
+            assert done.returncode in (0, -signal.SIGINT), (name, number, done.stderr)
+            assert is_whole(story) and not list(story.folder.glob(".*")), (name, number)
+            assert story.output.read_bytes() != before.get(story.output), (name, number)
+    assert undone > 8
+
+
+def test_a_kill_at_every_call(story):
+    """Nothing can tidy up after SIGKILL, so the next run does, but for the instant of the rename."""
+    jitdump(*command(story))
+    previous = None
+    for name, number in calls_that_write(story):
+        done, _ = traced(story, "-e", f"inject={name}:signal=KILL:when={number}")
+        assert done.returncode == -signal.SIGKILL and is_whole(story), (name, number)
+        if name.startswith("rename") or (name, previous) == ("close", "linkat"):
+            (unrenamed,) = story.folder.glob(".jitdump-*.tmp")
+            unrenamed.unlink()
+        previous = name
+        jitdump(*command(story))
+        assert len(list(story.folder.rglob("*"))) == 7, (name, number)
+    assert leaf_names(story.output) == ["f", "g"]
+
+
+@pytest.mark.parametrize("limit", [100, 0x4000, 0x10000])
+@pytest.mark.parametrize("compression", [None, 81])
+def test_a_file_size_limit(story, limit, compression):
+    story.recording.features[100] = bytes(0x10000)
+    story.write(compression=compression)
+    jitdump(*command(story))
+    before = snapshot(story.folder)
+    assert "ulimit -f" in capped(*command(story), file_size=limit, status=2).stderr
+    assert snapshot(story.folder) == before
+
+
+@pytest.mark.parametrize("size", ["64k", "96k"])
+def test_a_disk_that_is_really_full(story, tmp_path, size):
+    """The second run has no room for its images on the one disk, and for its recording on the other."""
+    if run(need("unshare"), "-rm", "mount", "-t", "tmpfs", "none", tmp_path, status=None).returncode:
+        pytest.skip("may not mount a file system here")
+    (tmp_path / "disk").mkdir()
+    story.recording.features[100] = bytes(0x3000)
+    story.write()
+    script = """disk=$1; mount -t tmpfs -o size=$2 none "$disk"; shift 2
+        list() { find "$disk" -type d; find "$disk" -type f -exec cksum {} +; }
+        "$@" -q && list && echo -- && { "$@"; echo "status $?" >&2; list; }"""
+    done = run("unshare", "-rm", "sh", "-c", script, "sh", tmp_path / "disk", size, JITDUMP,
+               *command(story, tmp_path / "disk" / "out"))
+    before, after = done.stdout.split("--\n")
+    assert "No space left on device; free some space" in done.stderr and "status 2" in done.stderr
+    assert before == after and before.count(".so") == 2
+
+
+def stopped_at(story, call, change):
+    """Runs an injection, and makes a change to its inputs while it is stopped at its first such call."""
+    calls_that_write(story)
+    log = story.folder.parent / "stopped"
+    words = ["strace", "-o", log, "-e", f"inject={call}:signal=STOP:when=1", JITDUMP, *command(story)]
+    before = {path: data for path, data in snapshot(story.folder).items() if ".jit.data" in str(path)}
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, env=os.environ | TRACED,
+                          preexec_fn=one_cpu, start_new_session=True) as tracer:
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline and not (log.exists() and "stopped by" in log.read_text()):
+            time.sleep(0.01)
+        change()
+        os.killpg(tracer.pid, signal.SIGCONT)
+        said = tracer.communicate(timeout=60)[1]
+    after = {path: data for path, data in snapshot(story.folder).items() if ".jit.data" in str(path)}
+    return tracer.returncode, said, after == before
+
+
+@pytest.mark.parametrize("keep", [0, 200, -8])
+@pytest.mark.parametrize("which", ["recording", "dump"])
+def test_an_input_that_shrinks(story, which, keep):
+    (path,) = [story.input] if which == "recording" else story.dumps
+    story.write(form="pipe")
+    size = keep % path.stat().st_size
+    status, said, unchanged = stopped_at(story, "flock", lambda: os.truncate(path, size))
+    assert status == 2 and "shrank" in said and unchanged
+
+
+def test_a_dump_that_the_next_run_writes_anew(story):
+    (path,) = story.dumps
+    later = Story(story.folder, "function")
+    later.now += 10**9
+    process = later.start()
+    process.load("F", 0)
+    process.load("G", 0x1000, code=0x8000)
+    status, said, unchanged = stopped_at(story, "flock", lambda: process.dump.write(path))
+    assert status == 2 and "written anew" in said and unchanged
+
+
+def test_inputs_that_grow(story):
+    def append():
+        for path in [story.input, *story.dumps]:
+            with open(path, "ab") as file:
+                file.write(b"half a rec")
+
+    story.write(form="pipe")
+    assert stopped_at(story, "flock", append)[0] == 0
+    assert leaf_names(story.output) == ["f", "g"]
+
+
+def drain_slowly(story, messages, flags=(), until=None):
+    """A reader that takes its time makes a long run of a small one. Returns what `messages` showed."""
+    for _ in range(100):
+        story.recording.record(200, bytes(65000))
+    story.write()
+    shown = b""
+    with subprocess.Popen([JITDUMP, *command(story, "-"), *flags], stdout=subprocess.PIPE,
+                          stderr=messages[1], cwd=story.folder) as process:
+        os.close(messages[1])
+        while process.stdout.read(MIB // 4):
+            time.sleep(0.05)
+            if until and select.select([messages[0]], [], [], 0)[0]:
+                shown += os.read(messages[0], 4096)
+                process.send_signal(until)
+                break
+        process.wait(60)
+    try:
+        shown += os.read(messages[0], 65536)
+    except OSError:  # a terminal with nothing left to show
+        pass
+    os.close(messages[0])
+    return process.returncode, shown.decode()
+
+
+def test_a_long_run_shows_progress_on_a_terminal_and_wipes_it(story):
+    status, shown = drain_slowly(story, pty.openpty())
+    percents = [int(number) for number in re.findall(r"writing the recording: (\d+)% *\r", shown)]
+    assert status == 0 and len(percents) > 1 and percents == sorted(percents)
+    assert re.search(r"% *\r {40,}\r\S", shown)
+
+
+def test_no_progress_in_a_pipe_or_when_quiet(story):
+    assert "\r" not in drain_slowly(story, os.pipe())[1]
+    assert drain_slowly(story, pty.openpty(), flags=["-q"]) == (0, "")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_stopping_a_long_run_leaves_nothing(story, number):
+    status, shown = drain_slowly(story, pty.openpty(), until=number)
+    assert status == -number and "%" in shown
+    assert set(story.folder.iterdir()) == {story.input, *story.dumps}
