@@ -51,6 +51,7 @@ struct jsmp_track {
     /* For whoever holds the thread's `busy` flag. */
     unsigned announced_to; /* the serial of the sampler whose file knows the thread */
     bool renamed;
+    bool was_slow;
     uint64_t rest_until;
 };
 

@@ -181,7 +181,10 @@ static void sample_with_rests(jitsampler *sampler, jitsampler_thread *thread, ui
     }
     jsmp_sample(sampler, thread, weight, registers);
     uint64_t end = jsmp_now();
-    track->rest_until = end - start > period / 2 ? end + period / 2 : 0;
+    bool slow = end - start > period / 2;
+    /* A single slow sample only means that the thread lost its CPU meanwhile. */
+    track->rest_until = slow && track->was_slow ? end + period / 2 : 0;
+    track->was_slow = slow;
 }
 
 void jsmp_serve_requests(jitsampler_thread *thread, const struct jitsampler_registers *registers)

@@ -1,3 +1,4 @@
+# make bench-sampler ROUNDS=101
 .PHONY: bench-sampler
 bench: bench-sampler
 
@@ -8,4 +9,4 @@ $(BUILD)/bench/sampler_bench: $(call objects,bench/sampler/sampler_bench.c) $(JI
 	$(LINK) $^ -lrt -o $@
 
 bench-sampler: $(BUILD)/bench/sampler_bench
-	$< $(<D)
+	$< $(<D) $(ROUNDS)

@@ -106,6 +106,37 @@ static struct result measure(const struct source *source, size_t rounds)
                            median(rates, rounds)};
 }
 
+static volatile unsigned samples_seen;
+
+static void count_sample(void *data, const struct jitsampler_sample *sample)
+{
+    (void)data, (void)sample;
+    samples_seen++;
+}
+
+/*
+ * Microseconds for which a sample keeps the thread from watching the clock. The lower quartile
+ * leaves out most of the times that it lost its CPU to another program as well.
+ */
+static double measure_stall(size_t count)
+{
+    static double stalls[MAX_ROUNDS];
+    double earlier = seconds(CLOCK_MONOTONIC);
+    double before = earlier;
+    unsigned seen = samples_seen;
+    for (size_t found = 0; found < count;) {
+        unsigned now_seen = samples_seen;
+        double now = seconds(CLOCK_MONOTONIC);
+        if (now_seen != seen)
+            stalls[found++] = 1e6 * (now - earlier);
+        seen = now_seen;
+        earlier = before;
+        before = now;
+    }
+    qsort(stalls, count, sizeof *stalls, compare);
+    return stalls[count / 4];
+}
+
 static struct result measure_sampler(const char *name, unsigned frequency, uint32_t flags,
                                      size_t rounds)
 {
@@ -117,10 +148,11 @@ static struct result measure_sampler(const char *name, unsigned frequency, uint3
         exit(2);
     }
     struct result result = measure(&source, rounds);
+    double stall = measure_stall(frequency < MAX_ROUNDS ? frequency : MAX_ROUNDS);
     jitsampler_stop(source.sampler, NULL);
     unlink(options.path);
-    printf("%-24s%9u%10.0f%9.2f%%%11.2f%%\n", name, frequency, result.rate, result.slowdown,
-           result.extra_cpu);
+    printf("%-24s%9u%10.0f%9.2f%%%11.2f%%%11.1f\n", name, frequency, result.rate, result.slowdown,
+           result.extra_cpu, stall);
     return result;
 }
 
@@ -159,9 +191,10 @@ static bool verdict(const char *goal, double value, double most)
 int main(int argc, char **argv)
 {
     size_t rounds = argc > 2 ? strtoul(argv[2], NULL, 10) : 31;
+    struct jitsampler_thread_options options = {sizeof options, .on_sample = count_sample};
     jitsampler_thread *thread;
     if (argc < 2 || chdir(argv[1]) != 0 || rounds < 1 || rounds > MAX_ROUNDS ||
-        jitsampler_register_thread(&thread, NULL) != 0) {
+        jitsampler_register_thread(&thread, &options) != 0) {
         fprintf(stderr, "usage: sampler_bench DIRECTORY [ROUNDS]\n");
         return 2;
     }
@@ -169,7 +202,8 @@ int main(int argc, char **argv)
     getloadavg(&load, 1);
     printf("Medians of %zu rounds. They mean little on a busy machine: the load is %.1f.\n", rounds,
            load);
-    printf("%-24s%9s%10s%10s%12s\n", "", "Asked, Hz", "Got, Hz", "Slowdown", "Total CPU");
+    printf("%-24s%9s%10s%10s%12s%11s\n", "", "Asked, Hz", "Got, Hz", "Slowdown", "Total CPU",
+           "Stall, us");
     struct result cpu = measure_sampler("sampler, CPU time", 1000, 0, rounds);
     struct result wall =
         measure_sampler("sampler, wall clock", 1000, JITSAMPLER_WALL_CLOCK, rounds);

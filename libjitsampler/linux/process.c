@@ -1,7 +1,10 @@
 /* What /proc says about this process, and how a worker fits into it. */
+#include "libjitsampler/linux/process.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,6 +16,9 @@
 
 #define CLOSE_RANGE_UNSHARE_FLAG 2u
 #define SHORTEST_SLICE (100 * MICROSECOND)
+#define KEPT_STAT_FILES 16
+
+static _Thread_local bool has_own_descriptors;
 
 void jsmp_process_name(char name[THREAD_NAME_SIZE])
 {
@@ -35,7 +41,7 @@ void jsmp_process_name(char name[THREAD_NAME_SIZE])
 #ifdef SYS_close_range
 static void leave_descriptor_table(void)
 {
-    syscall(SYS_close_range, 0u, ~0u, CLOSE_RANGE_UNSHARE_FLAG);
+    has_own_descriptors = syscall(SYS_close_range, 0u, ~0u, CLOSE_RANGE_UNSHARE_FLAG) == 0;
 }
 #else
 static void leave_descriptor_table(void)
@@ -71,6 +77,36 @@ void jsmp_worker_settle_in(const char *name, bool punctual)
         prctl(PR_SET_TIMERSLACK, 1ul);
         ask_for_short_slices();
     }
+}
+
+/*
+ * Opening takes twice as long as reading, and on a shared CPU the thread waits for both. So a
+ * worker keeps the files open if it has its own descriptors, which end with it.
+ */
+bool jsmp_is_runnable(uint32_t thread_id)
+{
+    static _Thread_local struct stat_file {
+        uint32_t thread_id; /* 0: not open */
+        int fd;
+    } files[KEPT_STAT_FILES];
+    struct stat_file *file = &files[thread_id % KEPT_STAT_FILES];
+    char text[64];
+    ssize_t length = file->thread_id == thread_id ? pread(file->fd, text, sizeof text - 1, 0) : 0;
+    if (length <= 0) {
+        if (file->thread_id)
+            close(file->fd);
+        snprintf(text, sizeof text, "/proc/self/task/%u/stat", (unsigned)thread_id);
+        file->fd = open(text, O_RDONLY | O_CLOEXEC);
+        file->thread_id = file->fd >= 0 && has_own_descriptors ? thread_id : 0;
+        if (file->fd < 0)
+            return true;
+        length = pread(file->fd, text, sizeof text - 1, 0);
+        if (!file->thread_id)
+            close(file->fd);
+    }
+    text[length > 0 ? length : 0] = 0;
+    const char *name_end = strrchr(text, ')');
+    return name_end && strncmp(name_end, ") R", 3) == 0;
 }
 
 /* Reads a number, and steps over the separator after it. */

@@ -1,8 +1,6 @@
 #include "libjitsampler/target.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -12,6 +10,7 @@
 #include <unistd.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/linux/process.h"
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/sigprof/handler.h"
 
@@ -109,18 +108,7 @@ uint64_t jsmp_cpu_time_step(void)
 /* A clock that stands still belongs to a sleeper, or to a thread that we or others pushed aside. */
 bool jsmp_target_is_running(const jitsampler_thread *thread, uint64_t cpu_time)
 {
-    if (jsmp_target_cpu_time(thread) > cpu_time)
-        return true;
-    char text[64];
-    snprintf(text, sizeof text, "/proc/self/task/%u/stat", (unsigned)thread->id);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return true; /* it ran since the last tick, and that is all we can know */
-    ssize_t length = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[length > 0 ? length : 0] = 0;
-    const char *name_end = strrchr(text, ')');
-    return name_end && strncmp(name_end, ") R", 3) == 0;
+    return jsmp_target_cpu_time(thread) > cpu_time || jsmp_is_runnable(thread->id);
 }
 
 /* exec() discards a pending timer's signal. Any other would kill the new program. */
