@@ -140,7 +140,7 @@ def test_ctrl_c_still_gives_a_profile(recorder, tmp_path):
     os.close(keyboard)
     os.close(terminal)
     report = Report(tmp_path / "perf.jit.data")
-    assert report.samples > 20 and "jitted" in Report(tmp_path / "perf.jit.data", "dso").text
+    assert report.samples > 20 and any(name.startswith("JS:") for name in report)
 
 
 def test_a_signal_for_jitdump_goes_to_the_command_which_may_handle_it(recorder, tmp_path):

@@ -2,7 +2,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "libjitsampler/cpu.h"
 #include "libjitsampler/jitsampler.h"
@@ -10,22 +9,21 @@
 #include "tests/sampler/spin.h"
 #include "tests/unit/unit.h"
 
+#define STACK_SIZE 65536 /* whole pages, on any CPU */
+#define STACK_WORDS (STACK_SIZE / sizeof(uintptr_t))
 #define PRODUCERS 3
 #define RECORDS_EACH 30000
 
 static jitsampler_thread *self;
 static uintptr_t *stack;
-static size_t stack_words;
 
-/* One page with nothing readable on either side. */
+/* A stack with nothing readable on either side. */
 static void make_stack(void)
 {
-    size_t page = sysconf(_SC_PAGESIZE);
+    size_t page = STACK_SIZE;
     char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     ck_assert_int_eq(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
     stack = (void *)(pages + page);
-    stack_words = page / sizeof *stack;
-    REQUIRE(stack_words > 0);
     ck_assert_int_eq(jitsampler_register_thread(&self, NULL), 0);
     jitsampler_set_stack(self, stack, page);
 }
@@ -64,11 +62,11 @@ static uintptr_t wild_value(uint64_t *seed)
     case 1:
         return (uintptr_t)0 - number / 8 % 256;
     case 2:
-        return (uintptr_t)(stack + stack_words) - 128 + number / 8 % 256;
+        return (uintptr_t)(stack + STACK_WORDS) - 128 + number / 8 % 256;
     case 3:
         return (uintptr_t)stack - 128 + number / 8 % 256;
     default:
-        return (uintptr_t)(stack + number / 8 % stack_words);
+        return (uintptr_t)(stack + number / 8 % STACK_WORDS);
     }
 }
 
@@ -79,7 +77,7 @@ START_TEST(no_registers_or_stack_contents_make_the_walker_fault)
     uint64_t seed = 1;
     size_t longest = 0;
     for (int round = 0; round < 300; round++) {
-        for (size_t i = 0; i < stack_words; i++)
+        for (size_t i = 0; i < STACK_WORDS; i++)
             stack[i] = wild_value(&seed);
         for (int i = 0; i < 1000; i++) {
             struct jitsampler_registers registers = {1, wild_value(&seed), wild_value(&seed), 0};
