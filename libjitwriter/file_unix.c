@@ -1,4 +1,4 @@
-/* The dump and the perf map as files, on Linux and macOS. */
+/* The dump as a file, on Linux and macOS. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,9 +12,9 @@
 #include "libjitwriter/unix.h"
 
 #define MARKER_SIZE 1 /* which maps one page */
+#define POSITION_MARKS (1u << 30)
 
-/* Moves a descriptor off 0, 1 and 2, to which a host that has closed them may still print. */
-static int above_standard_streams(int descriptor)
+int jitw_above_standard_streams(int descriptor)
 {
     if (descriptor < 0)
         return -errno;
@@ -33,15 +33,18 @@ static int create_in(struct jitw_file *file, const char *subdirectory, const cha
     int parent = open(subdirectory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (parent < 0)
         return -errno;
-    int descriptor = above_standard_streams(
+    int descriptor = jitw_above_standard_streams(
         openat(parent, name, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600));
     close(parent);
     if (descriptor < 0)
         return descriptor;
-    file->handle = descriptor;
     struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return -errno;
+    if (fstat(descriptor, &status) != 0) {
+        int error = -errno;
+        close(descriptor);
+        return error;
+    }
+    file->handle = descriptor;
     file->device = (uint64_t)status.st_dev;
     file->inode = status.st_ino;
     return 0;
@@ -49,7 +52,7 @@ static int create_in(struct jitw_file *file, const char *subdirectory, const cha
 
 int jitw_file_create(struct jitw_file *file, const char *directory)
 {
-    *file = (struct jitw_file){.handle = JITW_NO_HANDLE, .window_handle = JITW_NO_HANDLE};
+    *file = JITW_NO_FILE;
     char name[32];
     snprintf(name, sizeof name, "jit-%u.dump", (unsigned)jitw_process_id());
     size_t capacity = strlen(directory) + sizeof "/jitted-XXXXXX/" + sizeof name;
@@ -145,46 +148,59 @@ void jitw_file_disown(struct jitw_file *file)
 {
     if (file->marker)
         munmap(file->marker, MARKER_SIZE);
-    if (file->window_handle != JITW_NO_HANDLE)
+    if (jitw_holds_file(file->window_handle, file))
         close((int)file->window_handle);
     file->marker = NULL;
     file->window_handle = JITW_NO_HANDLE;
 }
 
-static bool holds_file(intptr_t handle, const struct jitw_file *file)
+bool jitw_holds_file(intptr_t handle, const struct jitw_file *file)
 {
     struct stat status;
-    return fstat((int)handle, &status) == 0 && (uint64_t)status.st_dev == file->device &&
-           status.st_ino == file->inode;
+    return handle != JITW_NO_HANDLE && fstat((int)handle, &status) == 0 &&
+           (uint64_t)status.st_dev == file->device && status.st_ino == file->inode;
 }
 
 int jitw_file_reopen(const struct jitw_file *file, const char *path, int access)
 {
     int descriptor =
-        above_standard_streams(open(path, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-    if (descriptor < 0 || holds_file(descriptor, file))
+        jitw_above_standard_streams(open(path, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+    if (descriptor < 0 || jitw_holds_file(descriptor, file))
         return descriptor;
     close(descriptor);
     return -ENOENT;
 }
 
+/*
+ * fstat() is slow, and slows the next write too. Since no read or write of ours uses the file's
+ * position, that is left at an unlikely value, by which the descriptor is known more cheaply.
+ */
 int jitw_file_regain(struct jitw_file *file)
 {
-    if (holds_file(file->handle, file))
+    off_t mark = (off_t)(file->inode % POSITION_MARKS + POSITION_MARKS);
+    if (lseek((int)file->handle, 0, SEEK_CUR) == mark)
         return 0;
-    int descriptor = jitw_file_reopen(file, file->path, O_RDONLY);
-    file->handle = descriptor < 0 ? JITW_NO_HANDLE : descriptor;
-    return descriptor < 0 ? descriptor : 0;
+    if (!jitw_holds_file(file->handle, file)) {
+        /* First, since the new descriptor could be given that one's number. */
+        if (!jitw_holds_file(file->window_handle, file))
+            file->window_handle = JITW_NO_HANDLE;
+        int descriptor = jitw_file_reopen(file, file->path, O_RDWR);
+        file->handle = descriptor < 0 ? JITW_NO_HANDLE : descriptor;
+        if (descriptor < 0)
+            return descriptor;
+    }
+    lseek((int)file->handle, mark, SEEK_SET);
+    return 0;
 }
 
 int jitw_file_close(struct jitw_file *file)
 {
     jitw_file_disown(file);
     int error = 0;
-    if (file->handle != JITW_NO_HANDLE && close((int)file->handle) != 0 && errno != EINTR)
+    if (jitw_holds_file(file->handle, file) && close((int)file->handle) != 0 && errno != EINTR)
         error = -errno;
     free(file->path);
-    file->path = NULL;
+    *file = JITW_NO_FILE;
     return error;
 }
 
@@ -199,53 +215,4 @@ void jitw_file_discard(struct jitw_file *file)
 void jitw_file_unmap_window(void *window, size_t size)
 {
     munmap(window, size);
-}
-
-/* /tmp is everyone's, so the name may be a trap, or be left from an earlier process. */
-static int claim_perf_map(int descriptor)
-{
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return -errno;
-    if (!S_ISREG(status.st_mode) || status.st_uid != geteuid() || status.st_nlink != 1)
-        return -EEXIST;
-    bool stale = status.st_size > 0 && status.st_mtime + 1 < jitw_process_start();
-    return stale && ftruncate(descriptor, 0) != 0 ? -errno : 0;
-}
-
-int jitw_perf_map_open(intptr_t *handle)
-{
-    char path[40];
-    snprintf(path, sizeof path, "/tmp/perf-%u.map", (unsigned)jitw_process_id());
-    int descriptor = above_standard_streams(
-        open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
-    if (descriptor < 0)
-        return descriptor;
-    int error = claim_perf_map(descriptor);
-    if (error)
-        close(descriptor);
-    else
-        *handle = descriptor;
-    return error;
-}
-
-int jitw_perf_map_append(intptr_t handle, const void *line, size_t size)
-{
-    struct stat status;
-    if (fstat((int)handle, &status) != 0)
-        return -errno;
-    if ((uint64_t)status.st_size + size > jitw_file_size_limit())
-        return -EFBIG;
-    ssize_t written;
-    do
-        written = write((int)handle, line, size);
-    while (written < 0 && errno == EINTR);
-    if (written < 0)
-        return -errno;
-    return (size_t)written == size ? 0 : -ENOSPC;
-}
-
-void jitw_perf_map_close(intptr_t handle)
-{
-    close((int)handle);
 }

@@ -75,7 +75,7 @@ static int make_private_access(struct private_access *access)
 
 int jitw_file_create(struct jitw_file *file, const char *directory)
 {
-    *file = (struct jitw_file){.handle = JITW_NO_HANDLE, .window_handle = JITW_NO_HANDLE};
+    *file = JITW_NO_FILE;
     struct private_access access;
     int error = make_private_access(&access);
     if (error)
@@ -208,7 +208,7 @@ void jitw_file_disown(struct jitw_file *file)
     file->marker = NULL;
 }
 
-/* With no fork(), a handle is never inherited. */
+/* Windows programs do not close handles that they did not open. */
 int jitw_file_regain(struct jitw_file *file)
 {
     (void)file;
@@ -220,7 +220,7 @@ int jitw_file_close(struct jitw_file *file)
     jitw_file_disown(file);
     int error = file->handle == JITW_NO_HANDLE || CloseHandle(handle_of(file)) ? 0 : last_error();
     free(file->path);
-    file->path = NULL;
+    *file = JITW_NO_FILE;
     return error;
 }
 
@@ -236,7 +236,7 @@ void jitw_file_discard(struct jitw_file *file)
 }
 
 /* A page of a compressed or remote file can fail to come back, and raise an exception. */
-bool jitw_file_allow_windows(struct jitw_file *file)
+bool jitw_file_prepare_window(struct jitw_file *file)
 {
     const char drive[] = {file->path[0], file->path[1], '\\', '\0'};
     return GetDriveTypeA(drive) == DRIVE_FIXED &&
@@ -252,24 +252,4 @@ void jitw_file_unmap_window(void *window, size_t size)
 {
     (void)size;
     UnmapViewOfFile(window);
-}
-
-/* No profiler looks for a perf map on Windows, so one is never opened. */
-int jitw_perf_map_open(intptr_t *handle)
-{
-    (void)handle;
-    return -ENOTSUP;
-}
-
-int jitw_perf_map_append(intptr_t handle, const void *line, size_t size)
-{
-    (void)handle;
-    (void)line;
-    (void)size;
-    return -ENOTSUP;
-}
-
-void jitw_perf_map_close(intptr_t handle)
-{
-    (void)handle;
 }

@@ -93,7 +93,7 @@ int jitwriter_open(jitwriter **writer, const struct jitwriter_options *options)
         .flags = settled.flags,
         .store_options = {settled.max_size, settled.mode == JITWRITER_MODE_MAPPED},
         .lock = {JITW_LOCK_INITIALIZER},
-        .perf_map = JITW_NO_HANDLE,
+        .perf_map = JITW_NO_FILE,
     };
     atomic_init(&opened->paused, (settled.flags & JITWRITER_START_PAUSED) != 0);
     error = jitw_begin_session(opened, settled.directory);

@@ -5,7 +5,7 @@
 
 void jitw_list_in_perf_map(struct jitwriter *writer, size_t index)
 {
-    if (writer->perf_map == JITW_NO_HANDLE)
+    if (writer->perf_map.handle == JITW_NO_HANDLE)
         return;
     const struct jitw_function *function = &writer->functions[index];
     char numbers[40];
@@ -20,7 +20,7 @@ void jitw_list_in_perf_map(struct jitwriter *writer, size_t index)
 
     int error = line.error;
     if (!error) {
-        error = jitw_perf_map_append(writer->perf_map, line.bytes, line.size);
+        error = jitw_perf_map_append(&writer->perf_map, line.bytes, line.size);
         writer->perf_map_cut = error != 0;
     }
     if (error)
@@ -40,8 +40,6 @@ int jitw_start_perf_map(struct jitwriter *writer)
 
 void jitw_stop_perf_map(struct jitwriter *writer)
 {
-    if (writer->perf_map != JITW_NO_HANDLE)
-        jitw_perf_map_close(writer->perf_map);
-    writer->perf_map = JITW_NO_HANDLE;
+    jitw_file_close(&writer->perf_map);
     writer->perf_map_cut = false;
 }

@@ -171,12 +171,10 @@ int jitw_end_session(struct jitwriter *writer)
     if (writer->late_error)
         jitw_describe("could not %s: %s", writer->late_action, strerror(-writer->late_error));
     int error = 0;
-    if (writer->store.file.path) {
+    if (writer->store.file.path)
         error = jitw_store_close(&writer->store, jitwriter_now(writer));
-    } else {
-        jitw_file_regain(&writer->inherited); /* so as not to close what is now the host's */
+    else
         jitw_file_close(&writer->inherited);
-    }
     jitw_stop_perf_map(writer);
     jitw_unlock(&writers_lock);
     return error ? error : writer->late_error;

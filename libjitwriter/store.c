@@ -21,11 +21,12 @@
 #define GROWTH_WRITE (64u * 1024)
 
 /*
- * Reading the file size limit costs a quarter of a write. It is read before each of the first
- * writes, and after that whenever the last reading is no longer fresh: that is, except in bursts.
+ * The host may lower the file size limit, or close our descriptor. Checking costs a third of a
+ * write, and blocking SIGXFSZ around it would cost more. So each of the first writes is checked,
+ * and after that any for which the last check is no longer fresh: that is, all but those in bursts.
  */
 #define ALWAYS_CHECKED_WRITES 1024
-#define LIMIT_FRESH_NANOSECONDS 100000
+#define CHECK_FRESH_NANOSECONDS 100000
 
 /* The kernel can cut a write short at any page, so each new page is a filler by itself. */
 static const struct {
@@ -59,6 +60,12 @@ void jitw_store_drop_window(struct jitw_store *store)
     if (store->window)
         jitw_file_unmap_window(store->window, (size_t)(store->end - store->window_offset));
     store->window = NULL;
+}
+
+static int check_host(struct jitw_store *store)
+{
+    store->limit = jitw_file_size_limit();
+    return jitw_file_regain(&store->file);
 }
 
 static int trim_file(struct jitw_store *store)
@@ -142,12 +149,11 @@ static bool move_window(struct jitw_store *store, size_t size)
         growth *= 2;
     if (growth / 2 < size || store->size < store->map_from)
         return false;
-    if (!store->window && trim_file(store) != 0)
+    store->map_from = store->size + growth;
+    if (check_host(store) != 0 || !jitw_file_prepare_window(&store->file) ||
+        (!store->window && trim_file(store) != 0))
         return false;
     uint64_t new_end = (store->end + growth) / FILLER_PAGE * FILLER_PAGE;
-
-    store->map_from = store->size + growth;
-    store->limit = jitw_file_size_limit();
     if (new_end > store->max_size || new_end > store->limit)
         return false;
     jitw_store_drop_window(store);
@@ -211,9 +217,11 @@ int jitw_store_add(struct jitw_store *store, struct jitw_span records, struct ji
         return JITW_FAIL(-EFBIG, "%.700s: the dump has reached its max_size of %llu bytes",
                          store->file.path, (unsigned long long)store->max_size);
     if (store->write_count++ < ALWAYS_CHECKED_WRITES || closed_size > store->limit ||
-        nanoseconds - store->limit_time > LIMIT_FRESH_NANOSECONDS) {
-        store->limit = jitw_file_size_limit();
-        store->limit_time = nanoseconds;
+        nanoseconds - store->check_time > CHECK_FRESH_NANOSECONDS) {
+        int error = check_host(store);
+        if (error)
+            return JITW_FAIL_SYSTEM(error, store->file.path, "reopen what the program closed");
+        store->check_time = nanoseconds;
     }
     const struct jitw_span spans[] = {records, code};
     int error =
@@ -224,9 +232,12 @@ int jitw_store_add(struct jitw_store *store, struct jitw_span records, struct ji
 /* For the header and the close record, for which there is always room under the cap. */
 static int write_once(struct jitw_store *store, struct jitw_span bytes)
 {
-    if (store->size + bytes.size > jitw_file_size_limit())
-        return -EFBIG;
-    return write_at_end(store, &bytes, 1, bytes.size);
+    int error = check_host(store);
+    if (!error)
+        error = trim_file(store);
+    if (!error && store->size + bytes.size > store->limit)
+        error = -EFBIG;
+    return error ? error : write_at_end(store, &bytes, 1, bytes.size);
 }
 
 int jitw_store_open(struct jitw_store *store, const char *directory,
@@ -246,7 +257,8 @@ int jitw_store_open(struct jitw_store *store, const char *directory,
     if (error)
         jitw_file_discard(&store->file);
     else
-        store->mapped = options->mapped && JITW_CAN_COMMIT && jitw_file_allow_windows(&store->file);
+        store->mapped =
+            options->mapped && JITW_CAN_COMMIT && jitw_file_prepare_window(&store->file);
     return error;
 }
 
@@ -263,9 +275,8 @@ void jitw_store_describe_open(int error, const char *directory, const char *acti
 int jitw_store_close(struct jitw_store *store, uint64_t time)
 {
     struct jitdump_record record = {JITDUMP_ID_CLOSE, CLOSE_SIZE, time};
-    int error = trim_file(store);
-    if (!error)
-        error = write_once(store, (struct jitw_span){&record, sizeof record});
+    jitw_store_drop_window(store);
+    int error = write_once(store, (struct jitw_span){&record, sizeof record});
     if (error)
         jitw_describe_system(error, store->file.path, "write the close record");
     int close_error = jitw_file_close(&store->file);

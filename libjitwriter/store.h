@@ -16,9 +16,8 @@ struct jitw_store {
     uint64_t window_offset;
     uint64_t map_from; /* after a failure, no new window is tried before this size */
 
-    /* The process's file size limit, as last read. */
-    uint64_t limit;
-    uint64_t limit_time;
+    uint64_t limit;      /* the process's file size limit, as last read */
+    uint64_t check_time; /* when a write last checked that, and the descriptor */
     uint64_t write_count;
 };
 

@@ -73,7 +73,7 @@ struct jitw_span {
 #define JITW_NO_HANDLE (-1)
 #define JITW_WINDOW_ALIGNMENT 65536u
 
-/* A dump. It is open if it has a path. */
+/* A dump, which is open if it has a path; or the perf map, which has only a handle. */
 struct jitw_file {
     char *path;
     intptr_t handle;
@@ -81,6 +81,7 @@ struct jitw_file {
     void *marker;
     uint64_t device, inode;
 };
+#define JITW_NO_FILE ((struct jitw_file){.handle = JITW_NO_HANDLE, .window_handle = JITW_NO_HANDLE})
 
 /* Creates jit-PID.dump in a new private subdirectory. */
 JITW_INTERNAL int jitw_file_create(struct jitw_file *file, const char *directory);
@@ -98,8 +99,8 @@ JITW_INTERNAL void jitw_file_discard(struct jitw_file *file);
 /* A write that starts at or past this offset would raise a signal. */
 JITW_INTERNAL uint64_t jitw_file_size_limit(void);
 
-/* False where a store to a written page could raise a signal, as when the disk fills. */
-JITW_INTERNAL bool jitw_file_allow_windows(struct jitw_file *file);
+/* Call it before each window. False where a store to a written page could raise a signal. */
+JITW_INTERNAL bool jitw_file_prepare_window(struct jitw_file *file);
 /* Maps bytes that have been written, for writing. NULL on failure. */
 JITW_INTERNAL void *jitw_file_map_window(const struct jitw_file *file, uint64_t offset,
                                          size_t size);
@@ -107,12 +108,11 @@ JITW_INTERNAL void jitw_file_unmap_window(void *window, size_t size);
 
 /* In a new child: lets go of all but the handle, to read the parent's records through. */
 JITW_INTERNAL void jitw_file_disown(struct jitw_file *file);
-/* Later, when the child may have closed that handle or reused its number: makes it good again. */
+/* In case the host has closed the handle, and perhaps reused its number: makes it good again. */
 JITW_INTERNAL int jitw_file_regain(struct jitw_file *file);
 
 /* /tmp/perf-PID.map, which other libraries in the process may be appending to as well. */
-JITW_INTERNAL int jitw_perf_map_open(intptr_t *handle);
-JITW_INTERNAL int jitw_perf_map_append(intptr_t handle, const void *line, size_t size);
-JITW_INTERNAL void jitw_perf_map_close(intptr_t handle);
+JITW_INTERNAL int jitw_perf_map_open(struct jitw_file *map);
+JITW_INTERNAL int jitw_perf_map_append(struct jitw_file *map, const void *line, size_t size);
 
 #endif

@@ -78,8 +78,11 @@ static bool overwrites_in_place(int descriptor)
  * When it records data mappings, perf takes every mapping of jit-PID.dump for a marker, and
  * injects the dump once for each. So windows are mapped under a second, short-lived name.
  */
-bool jitw_file_allow_windows(struct jitw_file *file)
+bool jitw_file_prepare_window(struct jitw_file *file)
 {
+    if (jitw_holds_file(file->window_handle, file))
+        return true;
+    file->window_handle = JITW_NO_HANDLE;
     size_t capacity = strlen(file->path) + sizeof ".window";
     char *alias = overwrites_in_place((int)file->handle) ? malloc(capacity) : NULL;
     if (!alias)

@@ -38,7 +38,7 @@ time_t jitw_process_start(void)
 }
 
 /* APFS copies on write, so no page is safe from a full disk. Both modes append. */
-bool jitw_file_allow_windows(struct jitw_file *file)
+bool jitw_file_prepare_window(struct jitw_file *file)
 {
     (void)file;
     return false;

@@ -6,6 +6,13 @@
 
 #include "libjitwriter/system.h"
 
+/*
+ * Moves what open() returned off 0, 1 and 2, to which a host that has closed them may still print.
+ * Returns a descriptor or a negative errno value.
+ */
+JITW_INTERNAL int jitw_above_standard_streams(int descriptor);
+/* False once the host has closed the descriptor, whose number may now be one of its own. */
+JITW_INTERNAL bool jitw_holds_file(intptr_t handle, const struct jitw_file *file);
 /* Opens `path` if it still is `file`. Returns a descriptor or a negative errno value. */
 JITW_INTERNAL int jitw_file_reopen(const struct jitw_file *file, const char *path, int access);
 

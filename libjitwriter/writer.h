@@ -39,7 +39,7 @@ struct jitwriter {
     uint64_t waiting_order;
 
     /* With JITWRITER_PERF_MAP. */
-    intptr_t perf_map;
+    struct jitw_file perf_map;
     char **names; /* one for each function */
     bool perf_map_cut;
 

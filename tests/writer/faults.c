@@ -64,6 +64,7 @@ static ssize_t write_half(int descriptor, const struct iovec *vectors, int count
 #define ftruncate(...) UNLESS_DUE(ftruncate, -1, __VA_ARGS__)
 #define getrlimit(...) UNLESS_DUE(getrlimit, -1, __VA_ARGS__)
 #define link(...) UNLESS_DUE(link, -1, __VA_ARGS__)
+#define lseek(...) UNLESS_DUE(lseek, -1, __VA_ARGS__)
 #define madvise(...) UNLESS_DUE(madvise, -1, __VA_ARGS__)
 #define malloc(...) UNLESS_DUE(malloc, NULL, __VA_ARGS__)
 #define mkdtemp(...) UNLESS_DUE(mkdtemp, NULL, __VA_ARGS__)
@@ -175,7 +176,7 @@ int main(void)
     if (report("open", jitwriter_open(&writer, OPTIONS(.flags = JITWRITER_PERF_MAP))) == 0)
         use_writer(writer);
     leave_perf_map(false);
-    /* A child leaves open a descriptor that it cannot identify: it might be the host's. */
+    /* The writer leaves open a descriptor that it cannot identify: it might be the host's. */
     CHECK(count_descriptors() <= descriptors + (strcmp(failed_call, "fstat") == 0));
     return 0;
 }

@@ -169,16 +169,28 @@ static void runtimes_handlers(void)
     close_writer();
 }
 
-/* As a daemon does. The writer's number then belongs to a file of the host's. */
-static void reuse_descriptors(void)
+#define HOSTS_DESCRIPTORS 8
+
+/* As a daemon does. The writer's numbers then belong to a file of the host's. */
+static void take_descriptors(void)
 {
     for (int descriptor = 3; descriptor < 32; descriptor++)
         close(descriptor);
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < HOSTS_DESCRIPTORS; i++)
         CHECK(open("hosts-file", O_RDWR | O_CREAT, 0600) == 3 + i);
+}
+
+static void check_hosts_file(void)
+{
+    for (int i = 0; i < HOSTS_DESCRIPTORS; i++)
+        CHECK(lseek(3 + i, 0, SEEK_CUR) == 0 && lseek(3 + i, 0, SEEK_END) == 0);
+}
+
+static void reuse_descriptors(void)
+{
+    take_descriptors();
     add_and_close();
-    for (int i = 0; i < 8; i++)
-        CHECK(lseek(3 + i, 0, SEEK_END) == 0);
+    check_hosts_file();
 }
 
 static void daemonize(void)
@@ -344,6 +356,24 @@ static void perf_map(void)
     print_and_remove_perf_map();
 }
 
+/* Early, after the writes that are always checked, before a fork, and before the close. */
+static void descriptors_taken(void)
+{
+    open_and_add(JITWRITER_PERF_MAP);
+    for (int round = 0; round < 2; round++) {
+        take_descriptors();
+        sleep_microseconds(150);
+        for (int i = 0; i < 1100; i++)
+            CHECK_OK(add_named(writer, "filling", 0x1000, 300, NULL));
+        check_hosts_file();
+    }
+    take_descriptors();
+    in_child(check_hosts_file);
+    close_writer();
+    check_hosts_file();
+    print_and_remove_perf_map();
+}
+
 static void refuse_perf_map(void)
 {
     int error = jitwriter_open(&writer, OPTIONS(.flags = JITWRITER_PERF_MAP));
@@ -373,6 +403,7 @@ int main(int argc, char **argv)
         {"fork-while-writing", fork_while_writing},
         {"runtimes-handlers", runtimes_handlers},
         {"daemonize", daemonize},
+        {"descriptors-taken", descriptors_taken},
         {"orphan", orphan},
         {"file-size-limit", file_size_limit},
         {"full-disk", full_disk},

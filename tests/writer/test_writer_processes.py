@@ -61,6 +61,13 @@ def test_a_child_may_close_every_descriptor(start, mode, tmp_path):
     assert by_pid(tmp_path)[child].names == ["inherited", "own"]
 
 
+def test_the_host_may_close_every_descriptor_and_keeps_its_own(start, mode, tmp_path):
+    _, *listed = start("processes", "descriptors-taken").splitlines()
+    dump = read_one(tmp_path)
+    assert dump.closed and dump.names == ["inherited", *["filling"] * 2200]
+    assert [line.split()[2] for line in listed] == dump.names
+
+
 def test_a_child_logs_on_without_its_parents_dump(start, tmp_path):
     child = int(start("processes", "orphan"))
     for folder in tmp_path.iterdir():
