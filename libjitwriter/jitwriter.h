@@ -9,7 +9,8 @@
  * These rules hold for every call, unless its comment says otherwise.
  *
  * Errors     A call returns 0 or a negative errno value, and jitwriter_error() then says why. A
- *            failed call logs nothing; the dump stays valid and the writer stays usable.
+ *            failed call logs nothing; the dump stays valid and the writer stays usable. Any call
+ *            may change errno itself.
  * Ownership  Arguments remain the caller's, and are not used after the call returns.
  * Threads    Any thread may call at any time, but a signal handler may not. No call is a
  *            cancellation point.
@@ -17,7 +18,8 @@
  * fork()     The child may go on using the writer and its ids. Its first record starts a dump of
  *            its own, which repeats what it inherited.
  * Growth     Zero a struct that has `struct_size`, and set that to its sizeof. Later releases add
- *            fields at the end, for which zero means "as before".
+ *            fields at the end, for which zero means "as before". The other structs, which go in
+ *            arrays, will never change. What only a later release knows gives -ENOTSUP.
  */
 #ifndef JITWRITER_H
 #define JITWRITER_H
@@ -150,7 +152,7 @@ struct jitwriter_unwind_step {
 /* A function. Only `struct_size`, `name`, `code` and `size` (not 0) are required. */
 struct jitwriter_function {
     size_t struct_size;
-    const char *name;
+    const char *name; /* not empty */
     const void *code; /* where it runs */
     size_t size;
     const void *read_from; /* where its bytes can be read, if not at `code` */
@@ -219,7 +221,7 @@ JITWRITER_API int jitwriter_add(jitwriter *writer, const char *name, const void 
  * The same, with lines, inlined calls and unwinding data, all written as one group. Unless `id`
  * is NULL, it receives a number for jitwriter_move(), or 0 if nothing was logged.
  *
- * Errors as for jitwriter_add(), and -ENOTSUP: a field or CPU that this release does not know.
+ * Errors as for jitwriter_add(), and -ENOTSUP: a field, step or CPU that this release lacks.
  */
 JITWRITER_API int jitwriter_add_function(jitwriter *writer,
                                          const struct jitwriter_function *function, uint64_t *id);
@@ -261,7 +263,8 @@ JITWRITER_API int jitwriter_close(jitwriter *writer);
  * bytes. It maps the unwinding data there, which would hide any neighbour, so with less room the
  * data is logged but not mapped. `jitdump inject` needs no room.
  *
- * Returns 0 if the function has no unwinding data, or invalid data.
+ * With `unwind_steps`, `code` need not be set yet. Returns 0 if the function has no unwinding data,
+ * or invalid data.
  */
 JITWRITER_API size_t jitwriter_room_needed(const struct jitwriter_function *function);
 

@@ -11,7 +11,7 @@ int jitw_copy_struct(void *copy, size_t size, const void *original, size_t least
 {
     size_t given;
     memcpy(&given, original, sizeof given);
-    if (given < least || given > MAX_STRUCT_SIZE)
+    if (given < least || given > MAX_STRUCT_SIZE || given % sizeof given)
         return JITW_FAIL(-EINVAL, "struct_size is %zu; set it to sizeof(struct %s)", given, name);
     for (size_t i = size; i < given; i++) {
         if (((const uint8_t *)original)[i])
@@ -34,7 +34,8 @@ static bool is_switched_on(const char *variable)
 static int choose_mode(struct jitwriter_options *options)
 {
     if (options->mode > JITWRITER_MODE_MAPPED)
-        return JITW_FAIL(-EINVAL, "mode %u is unknown", (unsigned)options->mode);
+        return JITW_FAIL(-ENOTSUP, "libjitwriter " JITDUMP_VERSION " does not have mode %u",
+                         (unsigned)options->mode);
     const char *name = options->mode ? NULL : jitw_environment("JITWRITER_MODE");
     if (name && strcmp(name, "mapped") == 0)
         options->mode = JITWRITER_MODE_MAPPED;

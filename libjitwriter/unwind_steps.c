@@ -222,7 +222,7 @@ static const char *encode_step(struct step_encoder *encoder,
         jitw_put_u8(encoder->out, JITW_CFA_RESTORE_STATE);
         return NULL;
     default:
-        return "its kind is unknown";
+        return "it has no kind";
     }
 }
 
@@ -252,6 +252,8 @@ int jitw_fde_from_steps(const struct jitwriter_function *function, enum jitw_mac
     encoder.frame.base = cpu->stack_pointer;
     for (size_t i = 0; i < function->unwind_step_count; i++) {
         const struct jitwriter_unwind_step *step = &function->unwind_steps[i];
+        if (step->kind > JITWRITER_STEP_RECALL)
+            return JITW_FAIL(-ENOTSUP, "unwind_steps[%zu]: its kind needs a later release", i);
         const char *fault = step->kind == JITWRITER_STEP_STANDARD_PROLOGUE
                                 ? encode_prologue(&encoder, step->offset)
                                 : encode_step(&encoder, step, 0);

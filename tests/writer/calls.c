@@ -121,7 +121,7 @@ static void bad_options(void)
     CHECK_FAILS(jitwriter_open(&writer, &(struct jitwriter_options){0}), EINVAL,
                 "struct_size is 0");
     CHECK(!writer);
-    CHECK_FAILS(jitwriter_open(&writer, OPTIONS(.mode = 3)), EINVAL, "mode 3");
+    CHECK_FAILS(jitwriter_open(&writer, OPTIONS(.mode = 3)), ENOTSUP, "mode 3");
     CHECK_FAILS(jitwriter_open(&writer, OPTIONS(.flags = 1 << 20)), ENOTSUP, "0x100000");
     CHECK_FAILS(jitwriter_open(&writer, OPTIONS(.max_size = 40)), EINVAL, "max_size");
     CHECK_FAILS(jitwriter_open(&writer, OPTIONS(.directory = "absent")), ENOENT,
@@ -144,7 +144,9 @@ static void struct_sizes(void)
     struct jitwriter_function *earlier = FUNCTION("earlier", bytes, 8, .line_count = 99);
     earlier->struct_size = offsetof(struct jitwriter_function, read_from);
     CHECK_OK(jitwriter_add_function(writer, earlier, NULL));
-    earlier->struct_size--;
+    earlier->struct_size++; /* which would cut a pointer */
+    CHECK_FAILS(jitwriter_add_function(writer, earlier, NULL), EINVAL, "struct_size");
+    earlier->struct_size = offsetof(struct jitwriter_function, size);
     CHECK_FAILS(jitwriter_add_function(writer, earlier, NULL), EINVAL, "struct_size");
     CHECK_OK(jitwriter_close(writer));
 }
@@ -274,10 +276,10 @@ static void fail_on_own_thread(unsigned number)
 {
     CHECK(strcmp(jitwriter_error(), "") == 0);
     char expected[16];
-    snprintf(expected, sizeof expected, "mode %u ", 10 + number);
+    snprintf(expected, sizeof expected, "mode %u", 10 + number);
     jitwriter *writer;
     for (int i = 0; i < 2000; i++)
-        CHECK_FAILS(jitwriter_open(&writer, OPTIONS(.mode = 10 + number)), EINVAL, expected);
+        CHECK_FAILS(jitwriter_open(&writer, OPTIONS(.mode = 10 + number)), ENOTSUP, expected);
 }
 
 static void messages(void)

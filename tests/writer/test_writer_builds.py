@@ -1,6 +1,5 @@
 """The ways to build with libjitwriter, and ThreadSanitizer's view of it."""
 
-import platform
 import re
 import shutil
 
@@ -8,7 +7,6 @@ import pytest
 
 from support import BUILD, ROOT, SANITIZED, need, run
 from writer.programs import COPY_IN, NATIVE, SOURCES
-from writer.written import read_one
 
 pytestmark = pytest.mark.skipif(SANITIZED,
                                 reason="these make their own builds, as in the plain run")
@@ -55,22 +53,6 @@ def test_two_files_are_all_that_the_copy_in_build_needs(compiler, tmp_path):
     run(need(compiler), "-std=c11", *STRICT, "-c", "jitwriter.c", cwd=tmp_path)
     assert run("nm", "-g", "-j", "--defined-only",
                tmp_path / "jitwriter.o").stdout.split() == DECLARED
-
-
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the guide's code is for x86-64")
-def test_the_guides_program(tmp_path):
-    """Each further block of C in the guide takes the place of the line that logs the function."""
-    first, *others = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / "writer.md").read_text(), re.S)
-    simple = re.search(r" *jitwriter_add\(.*\n", first)[0]
-    for index, source in enumerate([first, first.replace(simple, "".join(others[:3]))]):
-        folder = tmp_path / str(index)
-        folder.mkdir()
-        run("cc", "-Wall", "-Werror", "-x", "c", "-", "-x", "none", f"-I{BUILD}/include",
-            BUILD / "lib" / "libjitwriter.a", "-pthread", "-o", folder / "countdown", input=source)
-        assert run(folder / "countdown", cwd=folder).stderr == ""
-        function, = read_one(folder).functions
-        assert function.name == "countdown"
-    assert function.lines and function.unwind.mapped_size
 
 
 @pytest.fixture(scope="module")

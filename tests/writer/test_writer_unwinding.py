@@ -218,8 +218,13 @@ def test_an_instruction_with_an_address_is_refused(tmp_path):
     ([(4, FRAME_POINTER, 29, 16)], "[0]: it points the frame pointer above"),
     ([(4, RECALL)], "[0]: no frame is remembered"),
     ([(4, REMEMBER)] * 17, "[16]: 16 frames"),
-    ([(4, 0)], "[0]: its kind is unknown"),
+    ([(4, 0)], "[0]: it has no kind"),
 ])
 def test_a_bad_step_is_named(steps, words):
     assert f"unwind_steps{words}" in build(CPUS["aarch64"], 64, steps,
                                            status=errno.EINVAL).stderr.decode()
+
+
+def test_a_step_of_a_later_release_is_not_supported():
+    said = build(CPUS["aarch64"], 64, [(4, RECALL + 1)], status=errno.ENOTSUP).stderr.decode()
+    assert "unwind_steps[0]: its kind needs a later release" in said
