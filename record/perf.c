@@ -81,13 +81,13 @@ static int spawn(struct perf_run *perf, const word_list *words, int far_end)
     return code;
 }
 
-static bool kernel_refuses(void)
+static bool kernel_refuses(bool user_space_only)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
                                    .size = sizeof attr,
                                    .config = PERF_COUNT_SW_CPU_CLOCK,
                                    .disabled = 1,
-                                   .exclude_kernel = 1};
+                                   .exclude_kernel = user_space_only};
     int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
     return fd < 0 || close(fd) != 0;
 }
@@ -112,7 +112,7 @@ static bool launch(struct perf_run *perf, const word_list *words, struct error *
     if (read(perf->channel, answer, sizeof answer) == 1 && answer[0] == '\n')
         return true;
     perf_stop(perf);
-    if (kernel_refuses())
+    if (kernel_refuses(true))
         return FAIL(error, NULL, NO_OFFSET, "perf may not record here (perf_event_open: %s)",
                     strerror(errno));
     return FAIL(error, NULL, NO_OFFSET, "perf does not work here (-v shows what it said)");
@@ -133,6 +133,9 @@ bool perf_start(struct perf_run *perf, const struct record_request *request, pid
         ADD_WORDS(&words, "-F", frequency);
     if (request->call_graph != CALL_GRAPH_NONE)
         ADD_WORDS(&words, "--call-graph", request->call_graph == CALL_GRAPH_FP ? "fp" : "dwarf");
+    /* Newer kernels refuse call chains that ask for more than the user may see. */
+    if (request->call_graph != CALL_GRAPH_NONE && kernel_refuses(false))
+        ADD_WORDS(&words, "--user-callchains");
     add_words(&words, request->perf_options.items, request->perf_options.count);
     ADD_WORDS(&words, "-o", recording, "-p", pid);
     perf->command_line = join(&words);

@@ -54,9 +54,10 @@ def without_perf_events(*command):
     return [PROGRAMS / "deny_perf", *command]
 
 
-def test_an_ordinary_user_without_perf_events_gets_javascript_names():
+@pytest.fixture
+def as_user():
+    """How to run a command as an ordinary user, in a home that has bin/jitdump and app.js."""
     node = need("node")
-    without_perf_events()
     # The build may lie where only its owner can look. The space tests preloading from such a path.
     with tempfile.TemporaryDirectory(prefix="jitdump test ", dir="/tmp") as name:
         home = Path(name)
@@ -65,20 +66,32 @@ def test_an_ordinary_user_without_perf_events_gets_javascript_names():
         for file, place in ((JITDUMP, "bin"), (PROGRAMS / "deny_perf", "bin"), (PRELOAD, "lib/jitdump"),
                             (SPLIT_JS, "app.js")):
             shutil.copy(file, home / place)
-        as_user = dict(cwd=home, env={**os.environ, "HOME": name})
+        options = dict(cwd=home, env={**os.environ, "HOME": name})
         if os.geteuid() == 0:
             if any(not folder.stat().st_mode & 0o001 for folder in Path(node).resolve().parents):
                 pytest.skip("only root can run this node")
             os.chown(home, NOBODY, NOBODY)
-            as_user.update(user=NOBODY, group=NOBODY, extra_groups=[])
-        done = run(home / "bin/deny_perf", home / "bin/jitdump", "record", "--", node, "app.js", 400,
-                   **as_user)
-        assert done.stdout == "warm\n"
-        assert "perf may not record here" in done.stderr and "built-in sampler" in done.stderr
-        assert "NODE_OPTIONS=--perf-prof" in done.stderr and "sixty" in done.stderr
-        report = perf("report", "-i", "perf.jit.data", "--stdio", "--no-children", **as_user).stdout
-        for function in "sixty", "thirty", "ten":
-            assert re.search(rf"JS:\*{function} .*app\.js", report)
+            options.update(user=NOBODY, group=NOBODY, extra_groups=[])
+        yield options
+
+
+def test_an_ordinary_user_without_perf_events_gets_javascript_names(as_user):
+    without_perf_events()
+    done = run("bin/deny_perf", as_user["cwd"] / "bin/jitdump", "record", "--", need("node"), "app.js",
+               400, **as_user)
+    assert done.stdout == "warm\n"
+    assert "perf may not record here" in done.stderr and "built-in sampler" in done.stderr
+    assert "NODE_OPTIONS=--perf-prof" in done.stderr and "sixty" in done.stderr
+    report = perf("report", "-i", "perf.jit.data", "--stdio", "--no-children", **as_user).stdout
+    for function in "sixty", "thirty", "ten":
+        assert re.search(rf"(JS|LazyCompile):\*{function} .*app\.js", report)
+
+
+def test_a_user_who_may_not_see_the_kernel_still_records_with_perf(as_user):
+    if perf("record", "-N", "-e", "cpu-clock:u", "-o", "p", "true", status=None, **as_user).returncode:
+        pytest.skip("an ordinary user may not record here")
+    done = run("bin/jitdump", "record", "--", need("node"), "app.js", 400, **as_user)
+    assert "built-in sampler" not in done.stderr and "sixty" in done.stderr
 
 
 def test_the_example_jits_split_is_measured(recorder, tmp_path):
@@ -140,7 +153,7 @@ def test_ctrl_c_still_gives_a_profile(recorder, tmp_path):
     os.close(keyboard)
     os.close(terminal)
     report = Report(tmp_path / "perf.jit.data")
-    assert report.samples > 20 and any(name.startswith("JS:") for name in report)
+    assert report.samples > 20 and any(name.startswith(("JS:", "LazyCompile:")) for name in report)
 
 
 def test_a_signal_for_jitdump_goes_to_the_command_which_may_handle_it(recorder, tmp_path):
