@@ -54,7 +54,8 @@ def _run(folder: Path, *command: str | Path) -> None:
 
 def _record_node(folder: Path, perf_flags: list[str], *arguments: str | Path) -> None:
     _run(folder, "perf", "record", "-N", "-k", "mono", "-e", "cpu-clock:u", "-o", "perf.data",
-         *perf_flags, "--", "node", "--perf-prof", "--interpreted-frames-native-stack", *arguments)
+         "--user-callchains", *perf_flags, "--",
+         "node", "--perf-prof", "--interpreted-frames-native-stack", *arguments)
     for log in folder.glob("isolate-*.log"):
         log.unlink()
 

@@ -1,6 +1,7 @@
 """Real recordings, beside stock perf's reading of them."""
 
 import collections
+import os
 from pathlib import Path
 
 import pytest
@@ -110,7 +111,9 @@ def test_the_kernel_and_the_vdso(tmp_path):
              "for (int i = 0; i < 500000; i++) { getppid(); clock_gettime(CLOCK_MONOTONIC, &now); } }"
     run(need("cc"), "-x", "c", "-", "-o", tmp_path / "calls", input=source)
     recording = tmp_path / "perf.data"
-    perf("record", "-N", "-e", "cpu-clock", "-F", 4999, "-g", "-o", recording, tmp_path / "calls")
+    if perf("record", "-N", "-e", "cpu-clock", "-F", 4999, "-g", "-o", recording,
+            tmp_path / "calls", status=0 if os.geteuid() == 0 else None).returncode:
+        pytest.skip("perf may not see the kernel here")
     report = summary(recording, "--no-inline", "--no-demangle")
     rows = perf("script", "-i", recording, "-G", "-F", "ip,sym,dso").stdout.splitlines()
     assert "binary-missing" not in warnings_in(report)

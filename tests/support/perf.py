@@ -29,6 +29,8 @@ def need_recording():
 
 
 def record(output, *command, flags=("-k", "mono", "-g"), rate=999, **options):
+    if os.geteuid() != 0:  # newer kernels refuse others a call chain that could enter the kernel
+        flags = (*flags, "--user-callchains")
     need_recording()
     return perf("record", "-N", "-e", "cpu-clock:u", "-F", rate, *flags, "-o", output, "--",
                 *command, **options)
