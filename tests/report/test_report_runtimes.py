@@ -21,7 +21,7 @@ function shuffle(n) {
     const rows = Array.from({length: n}, (_, i) => ({id: i * 7919 % 1009, text: `row ${i}`}));
     return JSON.parse(JSON.stringify(rows)).sort((a, b) => a.id - b.id).length;
 }
-for (let i = 0; i < 400; i++) shuffle(1000);
+for (let i = 0; i < ROUNDS; i++) shuffle(1000);
 """
 
 
@@ -41,8 +41,8 @@ def test_the_corpus_gives_the_expected_counts(tmp_path, name, form):
     assert counts == {function: int(count) for count, function in (row.split("\t") for row in rows)}
 
 
-def record_node(folder, *node_flags, **options):
-    (folder / "app.js").write_text(SCRIPT)
+def record_node(folder, *node_flags, rounds=400, **options):
+    (folder / "app.js").write_text(SCRIPT.replace("ROUNDS", str(rounds)))
     record(folder / "perf.data", need("node"), *node_flags, "app.js", cwd=folder, **options)
     return folder / "perf.data"
 
@@ -87,7 +87,7 @@ def test_whole_stacks_agree_with_perf(node, tmp_path, injector):
 
 def test_nodes_copied_stacks_reach_its_start(tmp_path):
     recording = record_node(tmp_path, "--perf-prof", "--perf-prof-unwinding-info", rate=299,
-                            flags=["-k", "mono", "--call-graph", "dwarf,32768"])
+                            rounds=2000, flags=["-k", "mono", "--call-graph", "dwarf,32768"])
     inside = collections.Counter({stack: count for stack, count in folded(recording).items()
                                   if any("app.js" in name for name in stack)})
     assert inside.total() > 10
