@@ -65,7 +65,8 @@ static void print_overview(const struct report *report)
 static void print_threads(const struct profile *profile, size_t top)
 {
     struct shares threads = share_by_thread(profile);
-    size_t count = threads.rows.count > 1 ? (size_t)min_u64(threads.rows.count, top) : 0;
+    uint64_t most = top == SIZE_MAX ? top : min_u64(top, MOST_THREADS);
+    uint64_t count = threads.rows.count > 1 ? min_u64(threads.rows.count, most) : 0;
     if (count) {
         print_heading("Busiest threads");
         printf("%7s %9s %8s %8s  %s\n", "Self", "Samples", "Process", "Thread", "Name");
@@ -164,8 +165,7 @@ void report_summary_print(const struct report *report, const struct summary_opti
         print_lines(profile, lines, options);
         return;
     }
-    print_threads(profile,
-                  options->top == SIZE_MAX ? SIZE_MAX : min_u64(options->top, MOST_THREADS));
+    print_threads(profile, options->top);
     print_functions(profile, options->order, options->top);
     if (!options->has_order && has_callers(profile))
         print_functions(profile, ORDER_TOTAL, options->top);

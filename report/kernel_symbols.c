@@ -75,7 +75,8 @@ static struct symbols *table_for(struct kernel_symbols *symbols, const char *mod
     if (!module)
         return &symbols->core;
     uint32_t number = string_set_add(&symbols->module_names, module);
-    while (number >= symbols->modules.count)
+    ARRAY_RESERVE(&symbols->modules, 1);
+    if (number == symbols->modules.count)
         *ARRAY_PUSH(&symbols->modules) = (struct symbols){0};
     return &symbols->modules.items[number];
 }
@@ -95,13 +96,15 @@ static uint64_t parse(struct kernel_symbols *symbols, const char *anchor)
             *module++ = 0;
         if (!module && strcmp(name, anchor) == 0)
             anchor_address = address;
-        if (strchr("tTwW", *line) && *name != '$')
-            *ARRAY_PUSH(&table_for(symbols, module)->list) = (struct symbol){
-                .start = address,
-                .end = UINT64_MAX,
-                .name = name,
-                .is_unsized = true,
-            };
+        if (!strchr("tTwW", *line) || *name == '$')
+            continue;
+        struct symbols *table = table_for(symbols, module);
+        *ARRAY_PUSH(&table->list) = (struct symbol){
+            .start = address,
+            .end = UINT64_MAX,
+            .name = name,
+            .is_unsized = true,
+        };
     }
     return anchor_address;
 }
