@@ -15,8 +15,14 @@ LONG = "x" * (MIB - 8)
 
 
 def inject(story, *flags, status=0, written=False):
+    """The other commands that read all of it must finish in time too."""
     if not written:
         story.write()
+    for command in (("report", "--folded", "-i"), ("check",)):
+        assert capped(*command, story.input, status=None).returncode in (0, 1, 2), command
+    for command in ("check", "stats"):
+        for path in list(story.dumps)[:1]:
+            assert capped(command, path, status=None).returncode in (0, 1), command
     done = capped("inject", "--json", "-i", story.input, "-o", story.output, *flags, status=status)
     return json.loads(done.stdout)
 
