@@ -50,6 +50,11 @@ int spool_create(struct error *error)
     return fd;
 }
 
+bool path_is_dash(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
 bool path_names_a_descriptor(const char *path)
 {
     return text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||

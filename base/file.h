@@ -19,6 +19,8 @@ int spool_create(struct error *error);
 /* $TMPDIR, else /var/tmp, which unlike /tmp is seldom kept in memory. */
 const char *spool_directory(void);
 
+/* "-", which names standard input or output. */
+bool path_is_dash(const char *path);
 /* Such as /dev/stdout or /dev/fd/3. */
 bool path_names_a_descriptor(const char *path);
 /* For a name that nobody else has taken. */

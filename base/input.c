@@ -10,7 +10,7 @@
 
 const char *input_display_name(const char *path)
 {
-    return strcmp(path, "-") == 0 ? "standard input" : path;
+    return path_is_dash(path) ? "standard input" : path;
 }
 
 static bool copy_stream(int from, const char *name, int to, struct error *error)
@@ -155,7 +155,7 @@ static bool check(struct input *input, const char *name, unsigned flags, struct 
 
 bool input_open(struct input *input, const char *path, unsigned flags, struct error *error)
 {
-    bool standard = flags & INPUT_STREAM && strcmp(path, "-") == 0;
+    bool standard = flags & INPUT_STREAM && path_is_dash(path);
     input->fd = standard ? open_standard_input(error) : open_path(path, flags, error);
     if (standard)
         flags |= INPUT_ANY_OWNER;

@@ -61,7 +61,7 @@ static void create_file(struct output *output, mode_t mode)
 
 bool output_create(struct output *output, const char *path, mode_t mode, struct error *error)
 {
-    bool standard = strcmp(path, "-") == 0;
+    bool standard = path_is_dash(path);
     *output = (struct output){
         .fd = -1,
         .name = string_copy(standard ? "standard output" : path),
@@ -142,7 +142,7 @@ void output_close(struct output *output)
 bool output_would_replace(const char *path, const struct stat *input)
 {
     struct stat status;
-    int result = strcmp(path, "-") == 0 ? fstat(STDOUT_FILENO, &status) : stat(path, &status);
+    int result = path_is_dash(path) ? fstat(STDOUT_FILENO, &status) : stat(path, &status);
     return result == 0 && status.st_dev == input->st_dev && status.st_ino == input->st_ino;
 }
 

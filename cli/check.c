@@ -1,17 +1,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
-#include "cli/input_options.h"
 #include "inspect/conformance.h"
-#include "inspect/describe.h"
 #include "inspect/diagnosis.h"
 
-#define CASES_SHOWN 3u
-
 enum {
-    KEY_ALLOW = FIRST_TOOL_KEY,
+    KEY_ALLOW = FIRST_OWN_KEY,
     KEY_MAX_UNNAMED,
 };
 
@@ -19,9 +16,8 @@ static const struct command_option options[] = {
     {KEY_ALLOW, "allow", "NAME,...", "do not count these findings; may be repeated"},
     {KEY_MAX_UNNAMED, "max-unnamed", "PERCENT",
      "exit 1 if more of a recording's samples are unnamed"},
-    DUMP_PLACE_OPTIONS,
-    {'f', "force", NULL, "read a recording, and its dumps, that belong to another user"},
-    DUMP_TOOL_OPTIONS,
+    INPUT_OPTIONS,
+    OUTCOME_OPTIONS,
     {0},
 };
 
@@ -58,15 +54,14 @@ static int conclude(struct check *check, const char *subject)
     findings_allow(&check->findings, &check->allowed);
     uint64_t faults = check->faults + count_cases(&check->findings.counted, false);
     uint64_t quirks = check->quirks + count_cases(&check->findings.counted, true);
-    bool passed = !faults && !(tool->strict && quirks);
-    if (tool->wants_json) {
-        json_warnings(&tool->json, "warnings", &check->findings.counted);
+    bool passed = !faults && !(tool->outcome.strict && quirks);
+    if (tool->outcome.wants_json) {
         json_warnings(&tool->json, "allowed", &check->findings.allowed);
-        json_bool(&tool->json, "passed", passed);
-        json_end_document(&tool->json);
-    } else if (tool->verbosity != VERBOSITY_QUIET || !passed) {
-        findings_print(&check->findings,
-                       tool->verbosity == VERBOSITY_VERBOSE ? SIZE_MAX : CASES_SHOWN, stdout);
+        json_end_output(&tool->json, &check->findings.counted, passed);
+    } else if (tool->outcome.verbosity != VERBOSITY_QUIET || !passed) {
+        findings_print(
+            &check->findings,
+            tool->outcome.verbosity == VERBOSITY_VERBOSE ? SIZE_MAX : WARNING_CASES_SHOWN, stdout);
         print_line(stdout, "%s: %s, with %" PRIu64 " fault%s and %" PRIu64 " quirk%s", subject,
                    passed ? "passed" : "failed", faults, plural(faults), quirks, plural(quirks));
     }
@@ -78,13 +73,13 @@ static void report_diagnosis(struct check *check, const struct diagnosis *diagno
     struct dump_tool *tool = &check->tool;
     double share = percent_of(diagnosis->unnamed_samples, diagnosis->samples);
     bool too_many = check->max_unnamed >= 0 && share > check->max_unnamed;
-    check->faults = diagnosis_count(diagnosis, SEVERITY_DAMAGE, &check->allowed) + too_many;
-    check->quirks = diagnosis_count(diagnosis, SEVERITY_QUIRK, &check->allowed);
+    check->faults = diagnosis_count(diagnosis, false, &check->allowed) + too_many;
+    check->quirks = diagnosis_count(diagnosis, true, &check->allowed);
     dump_tool_begin_output(tool, "jitdump-check-recording");
-    if (tool->wants_json) {
+    if (tool->outcome.wants_json) {
         diagnosis_json(diagnosis, &tool->json);
-    } else if (tool->verbosity != VERBOSITY_QUIET || check->faults ||
-               (tool->strict && check->quirks)) {
+    } else if (tool->outcome.verbosity != VERBOSITY_QUIET || check->faults ||
+               (tool->outcome.strict && check->quirks)) {
         diagnosis_print(diagnosis, stdout);
         if (too_many)
             printf("More than %g%% of the samples have unnamed frames.\n", check->max_unnamed);
@@ -155,8 +150,9 @@ static int check_operands(struct check *check, const struct arguments *arguments
         if (is_recording)
             return check_recording(check, path);
     }
-    if (check->max_unnamed >= 0)
-        usage_error(arguments, "--max-unnamed needs a recording, not a dump");
+    const struct source_options *sources = &check->recording.sources;
+    if (check->max_unnamed >= 0 || sources->directories.count || sources->given.count)
+        usage_error(arguments, "--max-unnamed, --dump-dir and --dump need a recording, not a dump");
     char subject[32];
     snprintf(subject, sizeof subject, "%d dumps", arguments->count);
     dump_tool_begin_output(&check->tool, "jitdump-check");
@@ -168,7 +164,7 @@ static int run(struct arguments *arguments)
 {
     struct check check = {
         .tool = dump_tool_defaults(), .recording = input_options_defaults(NULL), .max_unnamed = -1};
-    for (int key; (key = dump_tool_next_option(&check.tool, arguments, NULL));)
+    for (int key; (key = dump_tool_next_option(&check.tool, arguments));)
         if (key == KEY_ALLOW)
             allow(&check, arguments->value);
         else if (key == KEY_MAX_UNNAMED)

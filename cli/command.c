@@ -1,9 +1,7 @@
 #include "cli/command.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -85,6 +83,16 @@ static void refuse_abbreviation(const struct arguments *arguments)
                     arguments->option_name);
 }
 
+/* Otherwise `--flamegraph --json` would write a file of that name. */
+static void refuse_option_as_path(const struct arguments *arguments, const char *placeholder)
+{
+    const char *value = arguments->value;
+    bool is_path = strcmp(placeholder, "FILE") == 0 || strcmp(placeholder, "DIR") == 0;
+    if (is_path && value[0] == '-' && value[1] && value == arguments->words[optind - 1])
+        usage_error(arguments, "option '--%s' needs a value (if '%s' is the path, write './%s')",
+                    arguments->option_name, value, value);
+}
+
 int arguments_next(struct arguments *arguments)
 {
     int key = next_key(arguments);
@@ -100,6 +108,8 @@ int arguments_next(struct arguments *arguments)
         usage_error(arguments, "option '%s' needs a value", word);
     if (key == '?' && strncmp(word, "--", 2) != 0)
         usage_error(arguments, "unknown option '-%c'", optopt);
+    if (key == '?' && optopt)
+        usage_error(arguments, "option '%.*s' takes no value", (int)strcspn(word, "="), word);
     if (key == '?')
         usage_error(arguments, "unknown option '%s'", word);
     const struct command_option *option = arguments->command->options;
@@ -110,34 +120,9 @@ int arguments_next(struct arguments *arguments)
     refuse_abbreviation(arguments);
     if (arguments->value && !*arguments->value)
         usage_error(arguments, "option '--%s' needs a value", option->name);
+    if (arguments->value)
+        refuse_option_as_path(arguments, option->value);
     return key;
-}
-
-uint64_t arguments_unsigned(const struct arguments *arguments, uint64_t lowest, uint64_t highest)
-{
-    const char *text = arguments->value;
-    char *end;
-    errno = 0;
-    uint64_t value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-    if (!isdigit((unsigned char)*text) || *end || errno || value < lowest || value > highest)
-        usage_error(arguments,
-                    "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                    arguments->option_name, lowest, highest, text);
-    return value;
-}
-
-size_t arguments_choice(const struct arguments *arguments, const char *const *choices, size_t count)
-{
-    char list[256] = "";
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(arguments->value, choices[i]) == 0)
-            return i;
-        size_t used = strlen(list);
-        const char *separator = i + 1 < count ? ", " : " or ";
-        snprintf(list + used, sizeof list - used, "%s%s", i ? separator : "", choices[i]);
-    }
-    usage_error(arguments, "--%s takes %s, not '%s'", arguments->option_name, list,
-                arguments->value);
 }
 
 void arguments_expect(const struct arguments *arguments, int count)
@@ -146,4 +131,11 @@ void arguments_expect(const struct arguments *arguments, int count)
         usage_error(arguments, "expected %s", arguments->command->operands);
     if (arguments->count > count)
         usage_error(arguments, "unexpected argument '%s'", arguments->words[count]);
+}
+
+void arguments_expect_only_options(const struct arguments *arguments)
+{
+    if (arguments->count)
+        usage_error(arguments, "unexpected argument '%s' (name the recording with -i)",
+                    arguments->words[0]);
 }

@@ -47,12 +47,10 @@ struct arguments {
 
 /* Returns the next option's key, or 0 after the last. Exits after --help or a usage error. */
 int arguments_next(struct arguments *arguments);
-/* These exit unless the last option's value is a number in range, or one of `choices`. */
-uint64_t arguments_unsigned(const struct arguments *arguments, uint64_t lowest, uint64_t highest);
-size_t arguments_choice(const struct arguments *arguments, const char *const *choices,
-                        size_t count);
 /* Exits unless there are exactly this many operands. */
 void arguments_expect(const struct arguments *arguments, int count);
+/* The same for none, in a command that takes its recording by -i. */
+void arguments_expect_only_options(const struct arguments *arguments);
 _Noreturn void usage_error(const struct arguments *arguments, const char *format, ...)
     PRINTF_LIKE(2, 3);
 

@@ -1,4 +1,5 @@
 #include "inspect/diff.h"
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
 #include "inspect/run.h"
@@ -6,14 +7,12 @@
 #define DEFAULT_TOP 50u
 
 enum {
-    KEY_MAX_GROWTH = FIRST_TOOL_KEY,
+    KEY_MAX_GROWTH = FIRST_OWN_KEY,
     KEY_MAX_TOTAL_GROWTH,
     KEY_MAX_FUNCTION_GROWTH,
     KEY_SLACK,
     KEY_FAIL_ON,
-    KEY_STRIP,
     KEY_IGNORE,
-    KEY_TOP,
     KEY_MARKDOWN,
     KEY_SAVE_BASELINE,
 };
@@ -26,9 +25,9 @@ static const struct command_option options[] = {
     {KEY_FAIL_ON, "fail-on", "CHANGE,...",
      "exit 1 on any of these: added, removed, grown, shrunk,\n"
      "recompiled, lines-lost, unwinding-lost"},
-    {KEY_STRIP, "strip", "REGEX", "remove what matches from names; may be repeated"},
+    STRIP_OPTION,
     {KEY_IGNORE, "ignore", "REGEX", "leave out functions whose name matches; may be repeated"},
-    {KEY_TOP, "top", "COUNT", "how many changed functions to list (50)"},
+    {KEY_TOP, "top", "COUNT", "changes to list; 0 for all (50; in JSON, all)"},
     {KEY_MARKDOWN, "markdown", NULL, "print Markdown, for a pull request"},
     {KEY_SAVE_BASELINE, "save-baseline", "FILE",
      "compare nothing, but store one DUMP as a baseline"},
@@ -62,7 +61,7 @@ static void take_option(struct request *request, const struct arguments *argumen
     else if (key == KEY_IGNORE)
         arguments_pattern(arguments, &request->rules.ignore);
     else if (key == KEY_TOP)
-        request->top = (size_t)arguments_unsigned(arguments, 0, UINT32_MAX);
+        request->top = arguments_top(arguments);
     else if (key == KEY_MARKDOWN)
         request->markdown = true;
     else
@@ -77,17 +76,19 @@ static void settle(struct request *request, const struct dump_tool *tool,
         limits->total_growth = request->either_growth;
     if (limits->function_growth < 0)
         limits->function_growth = request->either_growth;
-    if (request->markdown && tool->wants_json)
+    if (!request->top)
+        request->top = tool->outcome.wants_json ? SIZE_MAX : DEFAULT_TOP;
+    if (request->markdown && tool->outcome.wants_json)
         usage_error(arguments, "--markdown does not go with --json");
     bool has_limits =
         limits->total_growth >= 0 || limits->function_growth >= 0 || limits->forbidden;
     if (request->baseline &&
-        (arguments->count != 1 || has_limits || request->markdown || tool->wants_json))
+        (arguments->count != 1 || has_limits || request->markdown || tool->outcome.wants_json))
         usage_error(arguments, "--save-baseline takes one DUMP, and no limit or output format");
     if (request->baseline)
         return;
     arguments_expect(arguments, 2);
-    if (strcmp(arguments->words[0], "-") == 0 && strcmp(arguments->words[1], "-") == 0)
+    if (path_is_dash(arguments->words[0]) && path_is_dash(arguments->words[1]))
         usage_error(arguments, "only one side can be standard input");
 }
 
@@ -109,10 +110,9 @@ static int compare(struct dump_tool *tool, const struct request *request, struct
     warnings_merge(&tool->warnings, &old->warnings);
     warnings_merge(&tool->warnings, &new->warnings);
     struct diff diff;
-    diff_compute(&diff, &old->summary, &new->summary, &request->limits,
-                 tool->wants_json ? SIZE_MAX : request->top);
+    diff_compute(&diff, &old->summary, &new->summary, &request->limits, request->top);
     dump_tool_begin_output(tool, "jitdump-diff");
-    if (tool->wants_json)
+    if (tool->outcome.wants_json)
         diff_json(&diff, &tool->json);
     else if (request->markdown)
         diff_print_markdown(&diff, stdout);
@@ -128,9 +128,8 @@ static int run(struct arguments *arguments)
     struct request request = {
         .limits = {.total_growth = NO_LIMIT, .function_growth = NO_LIMIT},
         .either_growth = NO_LIMIT,
-        .top = DEFAULT_TOP,
     };
-    for (int key; (key = dump_tool_next_option(&tool, arguments, NULL));)
+    for (int key; (key = dump_tool_next_option(&tool, arguments));)
         take_option(&request, arguments, key);
     settle(&request, &tool, arguments);
     struct run old = {

@@ -1,12 +1,10 @@
 #include "inspect/extract.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
 #include "inject/image.h"
 #include "inspect/describe.h"
-
-enum {
-    KEY_CLASS = FIRST_TOOL_KEY,
-};
 
 static const struct command_option options[] = {
     {'o', "output", "DIR", "where to put the images; required"},
@@ -24,40 +22,36 @@ static int extract(struct dump_tool *tool, struct extraction *extraction)
         return fail_with(&error);
     }
     dump_tool_begin_output(tool, "jitdump-extract");
-    if (tool->wants_json) {
+    if (tool->outcome.wants_json) {
         json_string(&tool->json, "directory", extraction->directory);
         json_unsigned(&tool->json, "text_offset", IMAGE_TEXT_OFFSET);
     }
     extraction_list(extraction, &tool->listing);
     int status = dump_tool_finish(tool, true);
-    if (tool->verbosity != VERBOSITY_QUIET)
-        print_line(stderr, "jitdump: wrote %zu image%s to %s", extraction->images.count,
-                   plural(extraction->images.count), extraction->directory);
+    print_note(tool->outcome.verbosity, "wrote %zu image%s to %s", extraction->images.count,
+               plural(extraction->images.count), extraction->directory);
     return status;
 }
 
 static int run(struct arguments *arguments)
 {
-    static const char *const classes[] = {"32", "64"};
     struct dump_tool tool = dump_tool_defaults();
     struct function_filter filter = {0};
     struct extraction extraction = {.filter = &filter};
-    bool class_given = false;
-    for (int key; (key = dump_tool_next_option(&tool, arguments, &filter));) {
+    unsigned class_bits = 0;
+    for (int key; (key = dump_tool_next_option(&tool, arguments));)
         if (key == KEY_CLASS)
-            extraction.is_64_bit = arguments_choice(arguments, classes, LENGTH_OF(classes));
-        else
+            class_bits = arguments_class_bits(arguments);
+        else if (!filter_options_take(&filter, arguments, key))
             extraction.directory = arguments->value;
-        class_given |= key == KEY_CLASS;
-    }
     arguments_expect(arguments, 1);
-    if (!extraction.directory || strcmp(extraction.directory, "-") == 0)
+    if (!extraction.directory || path_is_dash(extraction.directory))
         usage_error(arguments, "name a directory for the images with -o");
     int status = STATUS_FAILED;
     struct dump *dump = dump_tool_open(&tool, arguments->words[0]);
     if (dump) {
         extraction.dump = dump;
-        extraction.is_64_bit = class_given ? extraction.is_64_bit : dump_is_64_bit(dump);
+        extraction.is_64_bit = class_bits ? class_bits == 64 : dump_is_64_bit(dump);
         status = extract(&tool, &extraction);
     }
     extraction_free(&extraction);

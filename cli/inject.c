@@ -1,19 +1,16 @@
 #include "cli/inject.h"
 
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/inject_summary.h"
-#include "cli/input_options.h"
 #include "cli/progress_line.h"
 
 enum {
-    KEY_IMAGE_DIR = FIRST_LONG_KEY,
+    KEY_IMAGE_DIR = FIRST_OWN_KEY,
     KEY_IMAGES,
     KEY_ALL,
-    KEY_CLASS,
     KEY_BUILDID_ALL,
     KEY_BUILDID_CACHE,
-    KEY_STRICT,
-    KEY_JSON,
 };
 
 static const struct command_option options[] = {
@@ -28,36 +25,33 @@ static const struct command_option options[] = {
     {KEY_BUILDID_ALL, "buildid-all", NULL, "add build-ids for all mapped files"},
     {KEY_BUILDID_CACHE, "buildid-cache", NULL,
      "put the images in perf's cache, for 'perf archive'"},
-    {KEY_STRICT, "strict", NULL, "exit 1 after any warning"},
-    {KEY_JSON, "json", NULL, "print the summary as JSON, on standard output"},
     {'j', "jit", NULL, "accepted, as by perf inject; always on"},
-    {'q', "quiet", NULL, "print only errors"},
-    {'v', "verbose", NULL, "list each dump, and more of each warning"},
+    OUTCOME_OPTIONS,
     {0},
 };
 
 struct inject_request inject_request_defaults(void)
 {
     return (struct inject_request){
-        .options = {.analysis = input_options_defaults("perf.data"), .output = "perf.jit.data"}};
+        .options = {.analysis = input_options_defaults("perf.data"), .output = "perf.jit.data"},
+        .viewer = "perf report -i",
+    };
 }
 
 int inject_and_summarise(const struct inject_request *request)
 {
-    if (request->verbosity != VERBOSITY_QUIET)
+    if (request->outcome.verbosity != VERBOSITY_QUIET)
         progress_line_enable();
     struct injection injection;
     struct error error;
     int status = STATUS_FAILED;
     if (injection_run(&injection, &request->options, &error)) {
         const struct warnings *warnings = &injection.analysis.warnings;
-        status = warnings_reach(warnings, request->strict ? SEVERITY_QUIRK : SEVERITY_FAILURE)
-                     ? STATUS_PROBLEM
-                     : STATUS_DONE;
-        print_warnings(warnings, request->verbosity);
-        if (request->wants_json)
+        status = outcome_passes(&request->outcome, warnings) ? STATUS_DONE : STATUS_PROBLEM;
+        print_warnings(warnings, request->outcome.verbosity);
+        if (request->outcome.wants_json)
             inject_summary_json(&injection, request);
-        else if (request->verbosity != VERBOSITY_QUIET)
+        else if (request->outcome.verbosity != VERBOSITY_QUIET)
             inject_summary_print(&injection, request);
     } else {
         fail_with(&error);
@@ -71,14 +65,13 @@ static void take_image_option(struct injection_options *chosen, const struct arg
 {
     static const char *const layouts[] = {
         [LAYOUT_GROUPED] = "grouped", [LAYOUT_FUNCTION] = "function"};
-    static const char *const classes[] = {"32", "64"};
     if (key == KEY_IMAGE_DIR)
         chosen->image_directory = arguments->value;
     if (key == KEY_IMAGES)
         chosen->layout =
             (enum image_layout)arguments_choice(arguments, layouts, LENGTH_OF(layouts));
     if (key == KEY_CLASS)
-        chosen->class_bits = 32u << arguments_choice(arguments, classes, LENGTH_OF(classes));
+        chosen->class_bits = arguments_class_bits(arguments);
     if (key == KEY_BUILDID_ALL)
         chosen->build_ids = BUILD_IDS_ALL;
     /* perf archive takes its list of files from the table. */
@@ -96,17 +89,12 @@ static int run(struct arguments *arguments)
             request.options.analysis.input = arguments->value;
         else if (key == 'o')
             request.options.output = arguments->value;
-        else if (key == 'q' || key == 'v')
-            request.verbosity = key == 'q' ? VERBOSITY_QUIET : VERBOSITY_VERBOSE;
-        else if (!input_options_take(&request.options.analysis, arguments, key))
+        else if (!outcome_options_take(&request.outcome, key) &&
+                 !input_options_take(&request.options.analysis, arguments, key))
             take_image_option(&request.options, arguments, key);
-        request.strict |= key == KEY_STRICT;
-        request.wants_json |= key == KEY_JSON;
     }
-    if (arguments->count)
-        usage_error(arguments, "unexpected argument '%s' (name the recording with -i)",
-                    arguments->words[0]);
-    if (request.wants_json && strcmp(request.options.output, "-") == 0)
+    arguments_expect_only_options(arguments);
+    if (request.outcome.wants_json && path_is_dash(request.options.output))
         usage_error(arguments, "--json and -o - both need standard output");
     int status = inject_and_summarise(&request);
     input_options_free(&request.options.analysis);

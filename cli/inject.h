@@ -2,15 +2,14 @@
 #ifndef CLI_INJECT_H
 #define CLI_INJECT_H
 
-#include "cli/messages.h"
+#include "cli/shared_options.h"
 #include "inject/injection.h"
 
 struct inject_request {
     struct injection_options options;
-    enum verbosity verbosity;
-    bool strict;
-    bool wants_json;
-    unsigned hottest; /* how many of the hottest JIT functions the summary lists */
+    struct outcome_options outcome;
+    unsigned hottest;   /* how many of the hottest JIT functions the summary lists */
+    const char *viewer; /* what the summary suggests next, before the output's path */
 };
 
 /* From perf.data to perf.jit.data. Release `options.analysis` with input_options_free(). */

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "inject/hottest.h"
 
-#define JSON_VERSION 1u
 #define HOTTEST_IN_JSON 20u
 
 struct dump_totals {
@@ -68,8 +68,7 @@ static void print_hottest(const struct injection *injection, unsigned most)
         hottest_functions(&injection->plan, &injection->analysis.timeline, hottest, most);
     for (size_t i = 0; i < count; i++)
         print_line(stderr, "%-11s%6.2f%%  %s", i ? "" : "hottest:",
-                   100.0 * (double)hottest[i].samples / (double)injection->selection.total.all,
-                   hottest[i].name);
+                   percent_of(hottest[i].samples, injection->selection.total.all), hottest[i].name);
     free(hottest);
 }
 
@@ -93,7 +92,7 @@ void inject_summary_print(const struct injection *injection, const struct inject
     const struct plan *plan = &injection->plan;
     struct dump_totals dumps = total_dumps(&injection->analysis.sources);
     fprintf(stderr, "dumps:      %zu of %zu found\n", dumps.used, dumps.named);
-    if (request->verbosity == VERBOSITY_VERBOSE)
+    if (request->outcome.verbosity == VERBOSITY_VERBOSE)
         print_dumps(&injection->analysis);
     fprintf(stderr, "functions:  %" PRIu64 " loaded, %zu written\n", dumps.loads,
             plan->functions.count);
@@ -108,8 +107,8 @@ void inject_summary_print(const struct injection *injection, const struct inject
     const char *input = request->options.analysis.input;
     if (injection->selection.total.unnamed > injection->selection.total.named / 100)
         print_command("why:", "jitdump check",
-                      strcmp(input, "-") ? input : request->options.output);
-    print_command("next:", "perf report -i", request->options.output);
+                      path_is_dash(input) ? request->options.output : input);
+    print_command("next:", request->viewer, request->options.output);
 }
 
 static void json_tally(struct json *json, const struct tally *tally)
@@ -158,8 +157,8 @@ static void json_hottest(struct json *json, const struct injection *injection)
 void inject_summary_json(const struct injection *injection, const struct inject_request *request)
 {
     const struct analysis *analysis = &injection->analysis;
-    struct json json = json_begin_document(stdout, "jitdump-inject", JSON_VERSION);
-    json_string(&json, "input", request->options.analysis.input);
+    struct json json = json_begin_output("jitdump-inject");
+    json_string(&json, "input", analysis->scan.recording.name);
     json_string(&json, "output", request->options.output);
     json_string(&json, "image_directory", injection->store.directory.path);
     json_unsigned(&json, "images", injection->plan.images.count);
@@ -171,6 +170,6 @@ void inject_summary_json(const struct injection *injection, const struct inject_
     json_tally(&json, &injection->selection.total);
     json_unsigned(&json, "lost", analysis->scan.lost_count);
     json_hottest(&json, injection);
-    json_warnings(&json, "warnings", &analysis->warnings);
-    json_end_document(&json);
+    json_end_output(&json, &analysis->warnings,
+                    outcome_passes(&request->outcome, &analysis->warnings));
 }

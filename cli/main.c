@@ -27,7 +27,8 @@ static int run_command(int count, char **words)
         if (strcmp(words[0], (*command)->name) == 0)
             return (*command)->run(
                 &(struct arguments){.command = *command, .count = count, .words = words});
-    print_error("unknown command '%s'; see 'jitdump --help'", words[0]);
+    print_error("unknown %s '%s'; see 'jitdump --help'", words[0][0] == '-' ? "option" : "command",
+                words[0]);
     return STATUS_FAILED;
 }
 
@@ -46,7 +47,7 @@ int main(int argc, char **argv)
     if (argc < 2) {
         print_overview(stderr);
         status = STATUS_FAILED;
-    } else if (is_help(argv[1]) && argc > 2) {
+    } else if (is_help(argv[1]) && argc > 2 && !is_help(argv[2])) {
         status = run_command(2, (char *[]){argv[2], help_option, NULL});
     } else if (is_help(argv[1])) {
         print_overview(stdout);

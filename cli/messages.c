@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 
-#define CASES_SHOWN 3u
+#define JSON_VERSION 1u
 #define RED "1;31"
 #define YELLOW "1;33"
 
@@ -52,6 +52,17 @@ void print_error(const char *format, ...)
     va_end(values);
 }
 
+void print_note(enum verbosity verbosity, const char *format, ...)
+{
+    if (verbosity == VERBOSITY_QUIET)
+        return;
+    fputs("jitdump: ", stderr);
+    va_list values;
+    va_start(values, format);
+    print_line_from(stderr, format, values);
+    va_end(values);
+}
+
 int fail_with(const struct error *error)
 {
     print_error("%s", error->message);
@@ -70,7 +81,7 @@ static void print_case(const struct warning_kind *kind, const struct warning_cas
 /* A quirk costs nothing, so one example of it is enough. */
 static size_t cases_to_show(const struct warning *warning, enum verbosity verbosity)
 {
-    size_t most = warning->kind->severity == SEVERITY_QUIRK ? 1 : CASES_SHOWN;
+    size_t most = warning->kind->severity == SEVERITY_QUIRK ? 1 : WARNING_CASES_SHOWN;
     return verbosity == VERBOSITY_VERBOSE || warning->cases.count < most ? warning->cases.count
                                                                          : most;
 }
@@ -115,6 +126,18 @@ void json_warnings(struct json *json, const char *key, const struct warnings *wa
         json_end_object(json);
     }
     json_end_array(json);
+}
+
+struct json json_begin_output(const char *format)
+{
+    return json_begin_document(stdout, format, JSON_VERSION);
+}
+
+void json_end_output(struct json *json, const struct warnings *warnings, bool passed)
+{
+    json_warnings(json, "warnings", warnings);
+    json_bool(json, "passed", passed);
+    json_end_document(json);
 }
 
 int finish_standard_output(int status)

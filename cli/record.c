@@ -15,7 +15,7 @@
 #define ALL_RUNTIMES ((1u << RUNTIME_COUNT) - 1)
 
 enum {
-    KEY_SAMPLER = FIRST_LONG_KEY,
+    KEY_SAMPLER = FIRST_OWN_KEY,
     KEY_WALL_CLOCK,
     KEY_CALL_GRAPH,
     KEY_PERF_OPTION,
@@ -25,8 +25,8 @@ enum {
 static const struct command_option options[] = {
     {'o', "output", "FILE", "where to write the profile (perf.jit.data)"},
     {'F', "frequency", "HZ", "samples a second, up to 20000 (999)"},
-    {KEY_CALL_GRAPH, "call-graph", "HOW",
-     "fp, dwarf or none (fp; dwarf for python). dwarf\ncopies stacks, and needs perf"},
+    {KEY_CALL_GRAPH, "call-graph", "fp|dwarf|none",
+     "how to find callers (fp; dwarf for python); dwarf\ncopies stacks, and needs perf"},
     {'e', "event", "EVENT", "what perf counts; may be repeated"},
     {KEY_PERF_OPTION, "perf-option", "WORD", "one more word for 'perf record'; may be repeated"},
     {KEY_SAMPLER, "sampler", NULL, "use the built-in sampler even if perf works"},
@@ -34,7 +34,7 @@ static const struct command_option options[] = {
     {KEY_RUNTIME, "runtime", "NAME",
      "switch on dumps for node, python, dotnet, erlang,\njulia, java, php, jitwriter, all or none; "
      "may be\nrepeated (the one that COMMAND names, or else all)"},
-    {'q', "quiet", NULL, "print only errors"},
+    {'q', "quiet", NULL, "print no message but errors"},
     {'v', "verbose", NULL, "also show perf's command line and messages"},
     {0},
 };
@@ -99,7 +99,7 @@ static void take_option(struct session *session, int key, const struct arguments
         choose_runtime(session, arguments);
         break;
     default:
-        session->inject.verbosity = key == 'q' ? VERBOSITY_QUIET : VERBOSITY_VERBOSE;
+        outcome_options_take(&session->inject.outcome, key);
     }
 }
 
@@ -127,22 +127,15 @@ static void read_arguments(struct session *session, struct arguments *arguments)
         session->request.call_graph = CALL_GRAPH_DWARF;
 }
 
-PRINTF_LIKE(2, 3) static void say(const struct session *session, const char *format, ...)
+static enum verbosity verbosity(const struct session *session)
 {
-    if (session->inject.verbosity == VERBOSITY_QUIET)
-        return;
-    va_list values;
-    va_start(values, format);
-    char *text = string_vformat(format, values);
-    va_end(values);
-    print_line(stderr, "jitdump: %s", text);
-    free(text);
+    return session->inject.outcome.verbosity;
 }
 
 /* Lines that only tell of perf's progress are for -v. */
 static void show_perf_messages(struct session *session, bool wanted)
 {
-    bool verbose = session->inject.verbosity == VERBOSITY_VERBOSE;
+    bool verbose = verbosity(session) == VERBOSITY_VERBOSE;
     char *text = perf_new_messages(&session->perf);
     char *rest = text;
     for (const char *line; (line = strsep(&rest, "\n"));)
@@ -155,7 +148,7 @@ static void show_perf_messages(struct session *session, bool wanted)
 static bool check_output(const char *path, struct error *error)
 {
     struct stat status;
-    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (path_is_dash(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         return FAIL(error, path, NO_OFFSET, "is not a file; name one, as the dumps go beside it");
     struct output output;
     bool writable = output_create(&output, path, S_IRUSR | S_IWUSR, error);
@@ -170,16 +163,17 @@ static void switch_on_runtimes(struct session *session)
         if (session->runtimes >> runtime & 1 &&
             !runtime_switch_on((enum runtime)runtime, &session->workspace, &session->for_runtimes,
                                &error) &&
-            (session->runtimes != ALL_RUNTIMES || session->inject.verbosity == VERBOSITY_VERBOSE))
-            say(session, "%s code will have no names: %s", runtime_names[runtime], error.message);
+            (session->runtimes != ALL_RUNTIMES || verbosity(session) == VERBOSITY_VERBOSE))
+            print_note(verbosity(session), "%s code will have no names: %s", runtime_names[runtime],
+                       error.message);
     }
 }
 
 static void say_what_is_set(const struct session *session)
 {
-    if (session->inject.verbosity == VERBOSITY_QUIET || !session->for_runtimes.variables.count)
+    if (verbosity(session) == VERBOSITY_QUIET || !session->for_runtimes.variables.count)
         return;
-    say(session, "to get dumps of JIT code, setting");
+    print_note(verbosity(session), "to get dumps of JIT code, setting");
     ARRAY_FOR_EACH(variable, &session->for_runtimes.variables)
         print_line(stderr, "    %s=%s", variable->name, variable->value);
 }
@@ -210,8 +204,8 @@ static bool attach_perf(struct session *session, struct error *error)
         return false;
     bool attached = perf_start(&session->perf, &session->request, session->child.pid,
                                session->workspace.recording, error);
-    if (session->inject.verbosity == VERBOSITY_VERBOSE)
-        say(session, "%s", session->perf.command_line);
+    if (verbosity(session) == VERBOSITY_VERBOSE)
+        print_note(verbosity(session), "%s", session->perf.command_line);
     bool options_refused =
         !attached && asks_for_perf(session) && perf_works_without_options(session);
     show_perf_messages(session, options_refused);
@@ -220,9 +214,10 @@ static bool attach_perf(struct session *session, struct error *error)
     child_cancel(&session->child);
     if (options_refused)
         return FAIL(error, NULL, NO_OFFSET, "perf refused the options; see 'man perf-record'");
-    say(session, "%s; using the built-in sampler", error->message);
+    print_note(verbosity(session), "%s; using the built-in sampler", error->message);
     if (asks_for_perf(session))
-        say(session,
+        print_note(
+            verbosity(session),
             "it counts CPU time and follows frame pointers: the options for perf are unused");
     session->uses_sampler = true;
     return true;
@@ -239,7 +234,8 @@ static bool prepare(struct session *session, struct error *error)
     if (!session->uses_sampler)
         return true;
     if (runtime_of_program(session->request.command[0]) == RUNTIME_PYTHON)
-        say(session, "the sampler sees Python's functions only if Python keeps frame pointers");
+        print_note(verbosity(session),
+                   "the sampler sees Python's functions only if Python keeps frame pointers");
     return sampler_switch_on(&session->request, session->workspace.recording, &session->for_sampler,
                              error) &&
            prepare_child(session, error);
@@ -248,7 +244,7 @@ static bool prepare(struct session *session, struct error *error)
 static bool finish_perf(struct session *session)
 {
     bool succeeded = perf_stop(&session->perf);
-    show_perf_messages(session, !succeeded || session->inject.verbosity != VERBOSITY_QUIET);
+    show_perf_messages(session, !succeeded || verbosity(session) != VERBOSITY_QUIET);
     if (!succeeded)
         print_error("perf failed while it recorded; the profile may end early");
     return succeeded;
@@ -267,9 +263,12 @@ static bool inject(struct session *session)
     }
     output_directory_keep(&workspace->directory);
     workspace_gather_dumps(workspace);
-    say(session, "the raw recording and its dumps are in %s.raw/%s", session->inject.options.output,
-        path_base(workspace->directory.path));
+    print_note(verbosity(session), "the raw recording and its dumps are in %s.raw/%s",
+               session->inject.options.output, path_base(workspace->directory.path));
     session->inject.options.analysis.input = workspace->recording;
+    /* There may be no perf to view it with. */
+    if (session->uses_sampler)
+        session->inject.viewer = "jitdump report -i";
     bool written = inject_and_summarise(&session->inject) != STATUS_FAILED;
     close(hold);
     if (written)
@@ -321,7 +320,7 @@ const struct command record_command = {
     .details =
         "Records with perf or, where perf is missing or forbidden, with the built-in sampler.\n"
         "Then it injects the dumps and lists the hottest JIT functions. The raw recording and\n"
-        "the dumps are kept in FILE.raw/. Ctrl-C ends the command and still gives a profile.\n"
+        "the dumps are kept in OUTPUT.raw/. Ctrl-C ends the command and still gives a profile.\n"
         "\n"
         "The exit status is the command's; 125 if it succeeded or never ran but there is no\n"
         "whole profile, 126 if it could not be run, and 127 if it was not found.",

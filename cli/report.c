@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/output.h"
 #include "cli/commands.h"
-#include "cli/input_options.h"
-#include "cli/messages.h"
 #include "cli/progress_line.h"
 #include "cli/report_summary.h"
 #include "report/exports.h"
@@ -13,10 +12,8 @@
 #define DEFAULT_TOP 20u
 
 enum {
-    KEY_SORT = FIRST_LONG_KEY,
-    KEY_TOP,
+    KEY_SORT = FIRST_OWN_KEY,
     KEY_LINES,
-    KEY_JSON,
     KEY_FOLDED,
     KEY_FOLDED_COUNT,
     KEY_FOLDED_MARKS,
@@ -28,7 +25,6 @@ enum {
     KEY_SYMFS,
     KEY_DEBUG_DIR,
     KEY_KALLSYMS,
-    KEY_STRICT,
 };
 
 static const struct command_option options[] = {
@@ -36,13 +32,12 @@ static const struct command_option options[] = {
     {KEY_SORT, "sort", "self|total", "rank by this time only (both)"},
     {KEY_TOP, "top", "COUNT", "rows in each ranking; 0 for all (20; in JSON, all)"},
     {KEY_LINES, "lines", "FUNCTION", "rank its lines; part of a name will do"},
-    {KEY_JSON, "json", NULL, "print the rankings as JSON"},
     {KEY_FOLDED, "folded", NULL, "print folded stacks instead"},
     {KEY_FOLDED_COUNT, "folded-count", "samples|period", "what their numbers count (samples)"},
     {KEY_FOLDED_MARKS, "folded-marks", NULL, "end their frames with _[j], _[i] or _[k], by kind"},
     {KEY_FLAMEGRAPH, "flamegraph", "FILE", "write a flame graph, as one HTML page"},
     {KEY_PPROF, "pprof", "FILE", "write a profile for pprof, compressed"},
-    {'e', "event", "NAME", "the event to report (the first)"},
+    {'e', "event", "EVENT", "the event to report (the first with samples)"},
     {'p', "process", "PID|NAME", "only this process; may be repeated"},
     {'t', "thread", "TID|NAME", "only this thread; may be repeated"},
     {KEY_STATE, "state", "NAME", "only this VM state; may be repeated"},
@@ -52,9 +47,7 @@ static const struct command_option options[] = {
     {KEY_DEBUG_DIR, "debug-dir", "DIR", "look for debug files here first; may be repeated"},
     {KEY_KALLSYMS, "kallsyms", "FILE", "a copy of the recorded kernel's /proc/kallsyms"},
     INPUT_OPTIONS,
-    {KEY_STRICT, "strict", NULL, "exit 1 after any warning"},
-    {'q', "quiet", NULL, "print no warnings"},
-    {'v', "verbose", NULL, "print more of each warning"},
+    OUTCOME_OPTIONS,
     {0},
 };
 
@@ -76,10 +69,8 @@ struct request {
     struct folded_style folded_style;
     struct export_file exports[EXPORT_COUNT];
     bool wants_folded;
-    bool wants_json;
     bool shapes_ranking; /* an option was given that only the rankings use */
-    bool strict;
-    enum verbosity verbosity;
+    struct outcome_options outcome;
 };
 
 /* An injected recording that is older than the raw one is of an earlier run. */
@@ -123,9 +114,9 @@ static bool take_naming_option(struct naming_options *naming, const struct argum
     else if (key == KEY_NO_DEMANGLE)
         naming->demangles = false;
     else if (key == KEY_SYMFS)
-        naming->root = parse_directory(arguments);
+        naming->root = arguments_directory(arguments);
     else if (key == KEY_DEBUG_DIR)
-        *ARRAY_PUSH(&naming->debug_directories.list) = parse_directory(arguments);
+        *ARRAY_PUSH(&naming->debug_directories.list) = arguments_directory(arguments);
     else if (key == KEY_KALLSYMS)
         naming->kallsyms = arguments->value;
     else
@@ -141,9 +132,7 @@ static void take_output_option(struct request *request, const struct arguments *
     if (key == KEY_SORT)
         summary->order = (enum ranking_order)arguments_choice(arguments, orders, LENGTH_OF(orders));
     if (key == KEY_TOP)
-        summary->top = (size_t)arguments_unsigned(arguments, 0, UINT32_MAX);
-    if (key == KEY_TOP && !summary->top)
-        summary->top = SIZE_MAX;
+        summary->top = arguments_top(arguments);
     if (key == KEY_LINES)
         summary->function = arguments->value;
     if (key == KEY_FOLDED_COUNT)
@@ -152,21 +141,18 @@ static void take_output_option(struct request *request, const struct arguments *
     if (key == KEY_FLAMEGRAPH || key == KEY_PPROF)
         request->exports[key == KEY_PPROF ? EXPORT_PPROF : EXPORT_FLAMEGRAPH].path =
             arguments->value;
-    if (key == 'q' || key == 'v')
-        request->verbosity = key == 'q' ? VERBOSITY_QUIET : VERBOSITY_VERBOSE;
+    outcome_options_take(&request->outcome, key);
     summary->has_order |= key == KEY_SORT;
     request->folded_style.marks_kinds |= key == KEY_FOLDED_MARKS;
     request->wants_folded |=
         key == KEY_FOLDED || key == KEY_FOLDED_COUNT || key == KEY_FOLDED_MARKS;
-    request->wants_json |= key == KEY_JSON;
     request->shapes_ranking |=
         key == KEY_SORT || key == KEY_TOP || key == KEY_LINES || key == KEY_JSON;
-    request->strict |= key == KEY_STRICT;
 }
 
 static bool is_standard_output(const char *path)
 {
-    return path && strcmp(path, "-") == 0;
+    return path && path_is_dash(path);
 }
 
 static void check_outputs(const struct request *request, const struct arguments *arguments)
@@ -204,8 +190,8 @@ static bool write_exports(struct request *request, const struct report *report, 
             file->write(&report->profile, output_text(&file->output));
             ok = output_commit(&file->output, error);
         }
-        if (ok && !file->output.stream && request->verbosity != VERBOSITY_QUIET)
-            print_line(stderr, "Wrote %s", file->path);
+        if (ok && !file->output.stream)
+            print_note(request->outcome.verbosity, "wrote %s", file->path);
         output_close(&file->output);
     }
     return ok;
@@ -225,8 +211,8 @@ static bool write_outputs(struct request *request, const struct report *report, 
         request->exports[EXPORT_FLAMEGRAPH].path || request->exports[EXPORT_PPROF].path;
     if (ok && request->wants_folded)
         export_folded(&report->profile, request->folded_style, stdout);
-    else if (ok && request->wants_json)
-        report_summary_json(report, &request->summary, &lines);
+    else if (ok && request->outcome.wants_json)
+        report_summary_json(report, &request->summary, &lines, &request->outcome);
     else if (ok && (request->shapes_ranking || !has_export))
         report_summary_print(report, &request->summary, &lines);
     free(lines.rows.items);
@@ -235,16 +221,14 @@ static bool write_outputs(struct request *request, const struct report *report, 
 
 static int make_report(struct request *request)
 {
-    if (request->verbosity != VERBOSITY_QUIET)
+    if (request->outcome.verbosity != VERBOSITY_QUIET)
         progress_line_enable();
     struct report report;
     struct error error;
     bool ok = report_open(&report, &request->options, &error);
     const struct warnings *warnings = &report.analysis.warnings;
-    print_warnings(warnings, request->verbosity);
-    int status = warnings_reach(warnings, request->strict ? SEVERITY_QUIRK : SEVERITY_FAILURE)
-                     ? STATUS_PROBLEM
-                     : STATUS_DONE;
+    print_warnings(warnings, request->outcome.verbosity);
+    int status = outcome_passes(&request->outcome, warnings) ? STATUS_DONE : STATUS_PROBLEM;
     if (!ok || !write_outputs(request, &report, &error))
         status = fail_with(&error);
     report_close(&report);
@@ -264,12 +248,10 @@ static int run(struct arguments *arguments)
         if (!take_selection_option(chosen, arguments, key) &&
             !take_naming_option(&chosen->naming, arguments, key))
             take_output_option(&request, arguments, key);
-    if (arguments->count)
-        usage_error(arguments, "unexpected argument '%s' (name the recording with -i)",
-                    arguments->words[0]);
+    arguments_expect_only_options(arguments);
     check_outputs(&request, arguments);
     if (!request.summary.top)
-        request.summary.top = request.wants_json ? SIZE_MAX : DEFAULT_TOP;
+        request.summary.top = request.outcome.wants_json ? SIZE_MAX : DEFAULT_TOP;
     chosen->naming.needs_lines = request.summary.function ||
                                  request.exports[EXPORT_FLAMEGRAPH].path ||
                                  request.exports[EXPORT_PPROF].path;

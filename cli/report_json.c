@@ -81,10 +81,10 @@ static void json_ranking(struct json *json, const struct profile *profile,
 }
 
 void report_summary_json(const struct report *report, const struct summary_options *options,
-                         const struct ranking *lines)
+                         const struct ranking *lines, const struct outcome_options *outcome)
 {
     const struct profile *profile = &report->profile;
-    struct json json = json_begin_document(stdout, "jitdump-report", 1);
+    struct json json = json_begin_output("jitdump-report");
     json_string(&json, "input", report->analysis.scan.recording.name);
     json_string(&json, "event", profile_text(profile, profile->event));
     json_string(&json, "period_unit", profile->period_is_time ? "nanoseconds" : "events");
@@ -98,6 +98,6 @@ void report_summary_json(const struct report *report, const struct summary_optio
     free(functions.rows.items);
     if (options->function)
         json_ranking(&json, profile, lines, options->top, true);
-    json_warnings(&json, "warnings", &report->analysis.warnings);
-    json_end_document(&json);
+    const struct warnings *warnings = &report->analysis.warnings;
+    json_end_output(&json, warnings, outcome_passes(outcome, warnings));
 }

@@ -2,6 +2,7 @@
 #ifndef CLI_REPORT_SUMMARY_H
 #define CLI_REPORT_SUMMARY_H
 
+#include "cli/shared_options.h"
 #include "report/hottest.h"
 #include "report/report.h"
 
@@ -16,6 +17,6 @@ struct summary_options {
 void report_summary_print(const struct report *report, const struct summary_options *options,
                           const struct ranking *lines);
 void report_summary_json(const struct report *report, const struct summary_options *options,
-                         const struct ranking *lines);
+                         const struct ranking *lines, const struct outcome_options *outcome);
 
 #endif

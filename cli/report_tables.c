@@ -10,7 +10,7 @@
 
 static double percent(const struct profile *profile, struct cost cost)
 {
-    return 100.0 * (double)cost.period / (double)profile->total.period;
+    return percent_of(cost.period, profile->total.period);
 }
 
 static void print_heading(const char *text)

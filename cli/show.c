@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "cli/commands.h"
@@ -7,7 +6,7 @@
 #include "inspect/show.h"
 
 enum {
-    KEY_KIND = FIRST_TOOL_KEY,
+    KEY_KIND = FIRST_OWN_KEY,
     KEY_SINCE,
     KEY_UNTIL,
     KEY_TIME,
@@ -16,7 +15,6 @@ enum {
     KEY_BYTES,
     KEY_NORMALISE,
     KEY_NORMALIZE,
-    KEY_STRIP,
 };
 
 static const struct command_option options[] = {
@@ -31,8 +29,8 @@ static const struct command_option options[] = {
     {KEY_UNWINDING, "unwinding", NULL, "decode unwinding data into rows"},
     {KEY_BYTES, "bytes", NULL, "give code and unwinding data in hexadecimal"},
     {KEY_NORMALISE, "normalise", NULL, "leave out pids, times and addresses, for a golden file"},
-    {KEY_NORMALIZE, "normalize", NULL, "the same"},
-    {KEY_STRIP, "strip", "REGEX", "remove what matches from names; may be repeated"},
+    {KEY_NORMALIZE, "normalize", NULL, "the same as --normalise"},
+    STRIP_OPTION,
     DUMP_TOOL_OPTIONS,
     {0},
 };
@@ -43,40 +41,17 @@ struct request {
     uint64_t time;
 };
 
-/* A number with a point is seconds, as `perf script` prints them. */
-static uint64_t parse_time(const struct arguments *arguments)
-{
-    if (strcmp(arguments->value, "end") == 0)
-        return UINT64_MAX;
-    const char *point = strchr(arguments->value, '.');
-    if (!point)
-        return arguments_unsigned(arguments, 0, UINT64_MAX);
-    size_t decimals = strlen(point + 1);
-    bool valid = decimals >= 1 && decimals <= 9;
-    uint64_t time = 0;
-    for (const char *digit = arguments->value; valid && *digit; digit++)
-        valid = digit == point ||
-                (isdigit((unsigned char)*digit) && !__builtin_mul_overflow(time, 10, &time) &&
-                 !__builtin_add_overflow(time, *digit - '0', &time));
-    for (; valid && decimals < 9; decimals++)
-        valid = !__builtin_mul_overflow(time, 10, &time);
-    if (!valid)
-        usage_error(arguments, "--%s takes nanoseconds, or seconds such as 12.5, not '%s'",
-                    arguments->option_name, arguments->value);
-    return time;
-}
-
 static void take_option(struct request *request, const struct arguments *arguments, int key)
 {
     struct show_options *show = &request->show;
     if (key == KEY_KIND)
         show->kinds |= arguments_choice_bits(arguments, record_kind_names, RECORD_KIND_COUNT);
     else if (key == KEY_SINCE)
-        show->since = parse_time(arguments);
+        show->since = arguments_time(arguments);
     else if (key == KEY_UNTIL)
-        show->until = parse_time(arguments);
+        show->until = arguments_time(arguments);
     else if (key == KEY_TIME)
-        request->time = parse_time(arguments);
+        request->time = arguments_time(arguments);
     else if (key == KEY_STRIP)
         arguments_pattern(arguments, &show->strip);
     request->is_lookup |= key == KEY_TIME;
@@ -116,11 +91,11 @@ static int show(struct dump_tool *tool, const struct request *request, const cha
     if (!request->is_lookup)
         show_dump(dump, &request->show, &tool->listing, &tool->warnings);
     else if (!lookup_address(dump, filter, request->time, &tool->listing, &tool->warnings) &&
-             !tool->wants_json)
+             !tool->outcome.wants_json)
         printf("no code was at 0x%" PRIx64 " at that time\n", filter->address);
     dump_close(dump);
     /* Warnings hold paths and offsets, which have no place in a golden file. */
-    if (request->show.normalised && tool->wants_json) {
+    if (request->show.normalised && tool->outcome.wants_json) {
         json_end_document(&tool->json);
         tool->listing.json = NULL;
     }
@@ -131,8 +106,9 @@ static int run(struct arguments *arguments)
 {
     struct dump_tool tool = dump_tool_defaults();
     struct request request = {.show.until = UINT64_MAX};
-    for (int key; (key = dump_tool_next_option(&tool, arguments, &request.show.filter));)
-        take_option(&request, arguments, key);
+    for (int key; (key = dump_tool_next_option(&tool, arguments));)
+        if (!filter_options_take(&request.show.filter, arguments, key))
+            take_option(&request, arguments, key);
     arguments_expect(arguments, 1);
     settle(&request, arguments);
     int status = show(&tool, &request, arguments->words[0]);

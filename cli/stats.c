@@ -4,14 +4,9 @@
 
 #define DEFAULT_TOP 10u
 
-enum {
-    KEY_TOP = FIRST_TOOL_KEY,
-    KEY_STRIP,
-};
-
 static const struct command_option options[] = {
-    {KEY_TOP, "top", "COUNT", "how many functions each ranking lists (10)"},
-    {KEY_STRIP, "strip", "REGEX", "remove what matches from names; may be repeated"},
+    {KEY_TOP, "top", "COUNT", "rows in each ranking; 0 for all (10)"},
+    STRIP_OPTION,
     DUMP_TOOL_OPTIONS,
     {0},
 };
@@ -21,9 +16,9 @@ static int run(struct arguments *arguments)
     struct dump_tool tool = dump_tool_defaults();
     struct patterns strip = {0};
     size_t top = DEFAULT_TOP;
-    for (int key; (key = dump_tool_next_option(&tool, arguments, NULL));)
+    for (int key; (key = dump_tool_next_option(&tool, arguments));)
         if (key == KEY_TOP)
-            top = (size_t)arguments_unsigned(arguments, 0, UINT32_MAX);
+            top = arguments_top(arguments);
         else
             arguments_pattern(arguments, &strip);
     arguments_expect(arguments, 1);
@@ -33,7 +28,7 @@ static int run(struct arguments *arguments)
         struct stats stats;
         stats_compute(&stats, dump, &strip, top, &tool.warnings);
         dump_tool_begin_output(&tool, "jitdump-stats");
-        if (tool.wants_json)
+        if (tool.outcome.wants_json)
             stats_json(&stats, &tool.json);
         else
             stats_print(&stats, stdout);

@@ -1,5 +1,6 @@
 #include "inject/analysis.h"
 
+#include "base/file.h"
 #include "base/output.h"
 #include "inject/dump_search.h"
 #include "inject/warning_kinds.h"
@@ -40,7 +41,7 @@ void analysis_close(struct analysis *analysis)
 
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error)
 {
-    const char *name = strcmp(path, "-") == 0 ? "standard output" : path;
+    const char *name = path_is_dash(path) ? "standard output" : path;
     ARRAY_FOR_EACH(file, &analysis->scan.recording.files)
         if (output_would_replace(path, file))
             return FAIL(error, name, NO_OFFSET,

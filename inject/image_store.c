@@ -49,7 +49,7 @@ void image_store_begin(struct image_store *store, const char *parent, const char
     *store = (struct image_store){.parent_was_named = parent};
     if (parent)
         store->parent = string_copy(parent);
-    else if (strcmp(output, "-") == 0)
+    else if (path_is_dash(output))
         store->parent = string_copy(STANDARD_OUTPUT_PARENT);
     else
         store->parent = string_format("%s.images", output);

@@ -53,8 +53,8 @@ bool input_is_recording(const struct input *input);
 bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsigned input_flags,
               struct error *error);
 
-/* How many causes of this severity there are, leaving out those with an allowed name. */
-uint64_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity,
+/* How many causes are quirks, or else faults, leaving out those with an allowed name. */
+uint64_t diagnosis_count(const struct diagnosis *diagnosis, bool quirks,
                          const struct string_set *allowed);
 void diagnosis_print(const struct diagnosis *diagnosis, FILE *out);
 void diagnosis_json(const struct diagnosis *diagnosis, struct json *json);

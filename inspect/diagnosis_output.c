@@ -17,12 +17,12 @@ static const struct {
     [CAUSE_NO_MARKER] = {"no-marker", SEVERITY_DAMAGE,
                          "the process mapped no marker, so perf knows of no dump", NULL},
     [CAUSE_DUMP_MISSING] =
-        {"dump-missing", SEVERITY_DAMAGE, "the dump is missing",
-         "Put the dump beside the recording, or give its folder with --dump-dir."},
-    [CAUSE_DUMP_REFUSED] = {"dump-refused", SEVERITY_DAMAGE, "the dump cannot be read",
+        {"dump-missing", SEVERITY_FAILURE, "the dump is missing",
+         "Put the dump beside the recording, or give its directory with --dump-dir."},
+    [CAUSE_DUMP_REFUSED] = {"dump-refused", SEVERITY_FAILURE, "the dump cannot be read",
                             "Mend what the finding of the same name says."},
-    [CAUSE_DUMP_STALE] = {"dump-stale", SEVERITY_DAMAGE, "the dump is from another run",
-                          "Find the recorded run's dump, and give its folder with --dump-dir."},
+    [CAUSE_DUMP_STALE] = {"dump-stale", SEVERITY_FAILURE, "the dump is from another run",
+                          "Find the recorded run's dump, and give its directory with --dump-dir."},
     [CAUSE_DUMP_CUT] =
         {"dump-cut", SEVERITY_DAMAGE, "the dump is cut short, and lacks this code",
          "Record again, and let the runtime exit normally, with disk space to spare."},
@@ -34,7 +34,7 @@ static const struct {
     [CAUSE_NO_TIMES] = {"no-times", SEVERITY_DAMAGE,
                         "several functions had this address, and there are no times",
                         "Record with 'perf record -k mono -T'."},
-    [CAUSE_IMAGE_MISSING] = {"image-missing", SEVERITY_DAMAGE,
+    [CAUSE_IMAGE_MISSING] = {"image-missing", SEVERITY_FAILURE,
                              "the recording is injected, but its images are gone",
                              "Put the images back at that path, or inject the original again."},
 };
@@ -60,13 +60,14 @@ static char *remedy_for(const struct process_diagnosis *process, enum cause caus
     return string_copy(remedy);
 }
 
-uint64_t diagnosis_count(const struct diagnosis *diagnosis, enum severity severity,
+uint64_t diagnosis_count(const struct diagnosis *diagnosis, bool quirks,
                          const struct string_set *allowed)
 {
     uint64_t count = 0;
     ARRAY_FOR_EACH(process, &diagnosis->processes)
         for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-            count += occurs(&process->by_cause[cause]) && causes[cause].severity == severity &&
+            count += occurs(&process->by_cause[cause]) &&
+                     (causes[cause].severity == SEVERITY_QUIRK) == quirks &&
                      string_set_find(allowed, causes[cause].name) == NO_INDEX;
     return count;
 }

@@ -108,7 +108,7 @@ void diff_print(const struct diff *diff, FILE *out)
         putc('\n', out);
     }
     if (shown < diff->changed)
-        fprintf(out, "     (and %zu more; --top lists more)\n", diff->changed - shown);
+        fprintf(out, "     (and %zu more; --top 0 lists all)\n", diff->changed - shown);
     putc('\n', out);
     print_counts(diff, out);
     print_failures(diff, "Failed: ", out);

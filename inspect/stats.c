@@ -28,7 +28,7 @@ static void trim(struct ranking *ranking, size_t top)
 /* Trims now and then, so that a million functions are never sorted for the sake of ten. */
 static void offer(struct ranking *ranking, size_t top, const struct ranked *candidate)
 {
-    if (!top || (ranking->trimmed && compare_ranked(candidate, &ranking->list.items[top - 1]) > 0))
+    if (ranking->trimmed && compare_ranked(candidate, &ranking->list.items[top - 1]) > 0)
         return;
     *ARRAY_PUSH(&ranking->list) = *candidate;
     if (ranking->list.count / 2 > top) {

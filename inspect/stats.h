@@ -38,7 +38,7 @@ struct stats {
     struct ranking largest, most_recompiled, most_entered;
 };
 
-/* Each ranking keeps its first `top`. */
+/* Each ranking keeps its first `top`, which is at least 1. */
 void stats_compute(struct stats *stats, const struct dump *dump, const struct patterns *strip,
                    size_t top, struct warnings *warnings);
 void stats_free(struct stats *stats);

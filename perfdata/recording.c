@@ -244,7 +244,7 @@ bool recording_open(struct recording *recording, const char *path, unsigned inpu
     struct stat status;
     *recording = (struct recording){
         .name = string_copy(input_display_name(path)),
-        .is_directory = strcmp(path, "-") != 0 && !stat(path, &status) && S_ISDIR(status.st_mode),
+        .is_directory = !path_is_dash(path) && !stat(path, &status) && S_ISDIR(status.st_mode),
         .feature_word_size = sizeof(uint64_t),
     };
     if (recording->is_directory)

@@ -82,7 +82,8 @@ def test_a_short_list_is_the_start_of_the_full_one(run, top):
     failed = sum(one["over_limit"] for one in full)
     text = jitdump("diff", "--top", top, *arguments, status=1).stdout
     listed = [line.split()[-1] for line in text.splitlines() if " -> " in line]
-    assert 3 < failed < 20 and listed == [one["name"] for one in full[:max(top, failed)]]
+    assert 3 < failed < 20 and listed == [one["name"] for one in full[:max(top or len(full), failed)]]
+    assert [one["name"] for one in tool("diff", "--top", top, *arguments, status=1)["functions"]] == listed
 
 
 def test_added_code_counts_against_the_total(run):

@@ -46,7 +46,7 @@ def test_the_ranking_is_that_of_a_full_sort(tmp_path):
     expected = sorted(sizes, key=lambda name: (-sizes[name], name))
     for top in (0, 1, 7, 600):
         ranked = tool("stats", "--top", top, dump.write(tmp_path))["largest"]
-        assert [one["name"] for one in ranked] == expected[:top]
+        assert [one["name"] for one in ranked] == expected[:top or None]
 
 
 def test_an_empty_dump_and_the_widest_span_of_time(tmp_path):

@@ -1,0 +1,107 @@
+"""What holds for every command: one spelling and one meaning for one thing."""
+
+import json
+import re
+
+import pytest
+
+from support import jitdump
+from support.stories import Story
+
+COMMANDS = ["record", "inject", "report", "show", "check", "stats", "diff", "extract"]
+WITH_JSON = [command for command in COMMANDS if command != "record"]
+FUNCTIONS = 60  # more than any command lists by default
+
+
+@pytest.fixture
+def story(tmp_path, monkeypatch):
+    """A recording and its dump, which has one quirk."""
+    monkeypatch.chdir(tmp_path)
+    story = Story(tmp_path, "grouped")
+    process = story.start(version=2)
+    for number in range(FUNCTIONS):
+        process.run(f"f{number}", 0x100 * (number + 1))
+    story.write()
+    return story
+
+
+def operands(command, story):
+    (dump,) = story.dumps
+    return {"inject": [], "report": ["-i", story.input], "diff": [dump, dump],
+            "extract": ["-o", "images", dump]}.get(command, [dump])
+
+
+def test_the_overview_lists_every_command():
+    assert re.findall(r"^  (\w+)  ", jitdump("--help").stdout, re.MULTILINE) == COMMANDS
+    assert jitdump("help", "help").stdout == jitdump("-h").stdout
+    assert "unknown option '-V'" in jitdump("-V", status=2).stderr
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_help_has_an_example_and_fits_a_wide_terminal(command):
+    text = jitdump(command, "--help").stdout
+    assert f"jitdump {command}" in text.partition("\nExample:\n")[2]
+    assert max(map(len, text.splitlines())) <= 100
+    assert jitdump("help", command).stdout == text
+
+
+def test_a_letter_stands_for_one_option_in_all_commands():
+    pairs = {pair for command in COMMANDS
+             for pair in re.findall(r"^  -(\w), --([\w-]+)", jitdump(command, "-h").stdout, re.MULTILINE)}
+    assert ("q", "quiet") in pairs
+    assert len(pairs) == len(dict(pairs)) == len({name for _, name in pairs})
+
+
+@pytest.mark.parametrize("command", WITH_JSON)
+@pytest.mark.parametrize("flags, status", [([], 0), (["--strict"], 1)])
+def test_json_starts_and_ends_alike(story, command, flags, status):
+    document = json.loads(jitdump(command, "--json", *flags, *operands(command, story), status=status).stdout)
+    fields = list(document)
+    assert fields[:2] == ["format", "version"] and fields[-2:] == ["warnings", "passed"]
+    assert document["format"] == f"jitdump-{command}"
+    assert "version-2" in [warning["name"] for warning in document["warnings"]]
+    assert document["passed"] == (status == 0)
+
+
+@pytest.mark.parametrize("command", WITH_JSON)
+def test_quiet_leaves_standard_error_empty(story, command):
+    assert jitdump(command, "-q", *operands(command, story)).stderr == ""
+
+
+def test_top_0_lists_all(story):
+    (dump,) = story.dumps
+    (story.folder / "empty").write_text("jitdump-baseline 1\nend\n")
+    for words in (["report", "--sort", "self"], ["stats", dump], ["diff", "empty", dump]):
+        for top, count in ((0, FUNCTIONS), (3, 3)):
+            assert len(re.findall(r" f\d+$", jitdump(*words, "--top", top).stdout, re.MULTILINE)) == count
+
+
+@pytest.mark.parametrize("words", [["report", "--flamegraph", "--folded"], ["inject", "-o", "-v"],
+                                   ["inject", "--image-dir", "--all"]])
+def test_a_forgotten_path_does_not_swallow_the_next_option(story, words):
+    before = set(story.folder.iterdir())
+    assert "needs a value" in jitdump(*words, status=2).stderr
+    assert set(story.folder.iterdir()) == before
+
+
+def test_a_path_may_still_start_with_a_dash(story):
+    jitdump("report", "--flamegraph=-a.html", "--pprof", "./-b.gz")
+    assert (story.folder / "-a.html").exists() and (story.folder / "-b.gz").exists()
+
+
+def test_a_value_for_a_flag_that_takes_none():
+    assert "'--json' takes no value" in jitdump("inject", "--json=1", status=2).stderr
+    assert "unknown option '--jason=1'" in jitdump("inject", "--jason=1", status=2).stderr
+
+
+@pytest.mark.parametrize("option", [["--dump-dir", "."], ["--dump", "1=x"], ["--max-unnamed", "1"]])
+def test_options_for_a_recording_are_refused_with_a_dump(story, option):
+    assert "need a recording" in jitdump("check", *option, *story.dumps, status=2).stderr
+
+
+def test_a_missing_dump_is_a_failure_as_a_cause_and_as_a_warning(story):
+    for dump in story.dumps:
+        dump.unlink()
+    document = json.loads(jitdump("check", "--json", story.input, status=1).stdout)
+    found = document["processes"][0]["causes"] + document["warnings"]
+    assert [(one["name"], one["severity"]) for one in found] == [("dump-missing", "failure")] * 2
