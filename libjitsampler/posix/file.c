@@ -13,6 +13,18 @@ struct jsmp_file {
     ino_t inode;
 };
 
+/* A host that has closed 0, 1 or 2 may still print to it. */
+static int above_standard_streams(int fd)
+{
+    if (fd > STDERR_FILENO)
+        return fd;
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (moved < 0)
+        moved = -errno;
+    close(fd);
+    return moved;
+}
+
 /* A file or link at the path is replaced, never written through. */
 static int open_path(const char *path, bool shared)
 {
@@ -25,7 +37,7 @@ static int open_path(const char *path, bool shared)
     }
     int flags = O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | (shared ? 0 : O_EXCL);
     int fd = open(path, flags, 0600);
-    return fd < 0 ? -errno : fd;
+    return fd < 0 ? -errno : above_standard_streams(fd);
 }
 
 int jsmp_file_open(struct jsmp_file **file, const char *path, bool shared)

@@ -22,6 +22,9 @@ static void on_thread_exit(void *thread)
 
 static void init_once(void)
 {
+    /* We allocate under our locks, so any fork handlers of the allocator's must come first. */
+    void *volatile first_allocation = malloc(1);
+    free(first_allocation);
     init_result = -pthread_key_create(&current_thread, on_thread_exit);
     if (!init_result)
         init_result =
@@ -33,6 +36,15 @@ int jsmp_system_init(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, init_once);
     return init_result;
+}
+
+/*
+ * At load time, because fork() runs the earliest handlers last: ours must lock after any that the
+ * host has for a lock under which it calls us.
+ */
+__attribute__((constructor(101))) static void init_early(void)
+{
+    jsmp_system_init();
 }
 
 uint32_t jsmp_process_id(void)

@@ -1,6 +1,7 @@
 #include "libjitsampler/sigprof/handler.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "libjitsampler/core.h"
 #include "libjitsampler/sigprof/context.h"
@@ -84,8 +85,11 @@ int jsmp_interrupts_enable(void)
 {
     struct sigaction ours = {.sa_sigaction = on_sigprof,
                              .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    /* Another handler could longjmp out of a sample. Faults stay open for a runtime's walker. */
-    sigfillset(&ours.sa_mask);
+    /*
+     * Another handler could longjmp out of a sample, and so does glibc's for cancelling a thread,
+     * whose signal sigfillset() leaves out. Faults stay open for a runtime's walker.
+     */
+    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
     sigdelset(&ours.sa_mask, SIGSEGV);
     sigdelset(&ours.sa_mask, SIGBUS);
     struct sigaction before;
