@@ -7,16 +7,18 @@
 /* Anything larger is an uninitialised field rather than a struct from the future. */
 #define MAX_STRUCT_SIZE 4096
 
-static _Thread_local const char *last_reason;
-
 const char *jitsampler_error(void)
 {
-    return last_reason ? last_reason : "";
+    if (jsmp_system_init() != 0)
+        return "cannot set up thread-local storage or fork handlers";
+    const char *reason = jsmp_last_reason();
+    return reason ? reason : "";
 }
 
 int jsmp_fail(int code, const char *reason)
 {
-    last_reason = reason;
+    if (jsmp_system_init() == 0)
+        jsmp_set_last_reason(reason);
     return code;
 }
 

@@ -114,7 +114,7 @@ int jitsampler_start(jitsampler **sampler, const struct jitsampler_options *opti
         return result;
     result = jsmp_system_init();
     if (result)
-        return jsmp_fail(result, "cannot set up thread-local storage or fork handlers");
+        return result;
     jitsampler *made = create_sampler(&chosen);
     if (!made)
         return jsmp_fail(-ENOMEM, "out of memory; try a smaller buffer_size");

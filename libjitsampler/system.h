@@ -19,7 +19,8 @@
 #define THREAD_NAME_SIZE 16
 #define HOST_NAME_SIZE 64
 
-/* Every entry to the library that may come first calls this. */
+/* Every entry to the library that may come first calls this. jitsampler_error() knows its failure.
+ */
 int jsmp_system_init(void);
 
 /* Nanoseconds on libjitwriter's clock. A signal handler may call it. */
@@ -41,6 +42,10 @@ void jsmp_unlock(enum jsmp_lock lock);
 /* The calling thread's registration, which is undone when the thread ends. */
 int jsmp_set_current_thread(jitsampler_thread *thread);
 jitsampler_thread *jsmp_current_thread(void);
+
+/* The calling thread's. No _Thread_local: its first use may allocate, and abort if it cannot. */
+void jsmp_set_last_reason(const char *reason);
+const char *jsmp_last_reason(void);
 
 /* Setting an event ends one wait for it, now or later. */
 struct jsmp_event;

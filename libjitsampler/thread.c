@@ -34,7 +34,7 @@ int jitsampler_register_thread(jitsampler_thread **thread,
         return result;
     result = jsmp_system_init();
     if (result)
-        return jsmp_fail(result, "cannot set up thread-local storage or fork handlers");
+        return result;
     if (jsmp_current_thread())
         return jsmp_fail(-EEXIST, "this thread is registered already");
     jitsampler_thread *made = malloc(sizeof *made + JITSAMPLER_MAX_FRAMES * sizeof *made->frames);

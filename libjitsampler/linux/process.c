@@ -18,7 +18,12 @@
 #define SHORTEST_SLICE (100 * MICROSECOND)
 #define KEPT_STAT_FILES 16
 
-static _Thread_local bool has_own_descriptors;
+/* Of the ticker, the one punctual worker, of which there is one at a time. */
+static bool has_own_descriptors;
+static struct stat_file {
+    uint32_t thread_id; /* 0: not open */
+    int fd;
+} stat_files[KEPT_STAT_FILES];
 
 void jsmp_process_name(char name[THREAD_NAME_SIZE])
 {
@@ -39,13 +44,14 @@ void jsmp_process_name(char name[THREAD_NAME_SIZE])
  * nor loses its file when the host closes everything. This needs Linux 5.9.
  */
 #ifdef SYS_close_range
-static void leave_descriptor_table(void)
+static bool leave_descriptor_table(void)
 {
-    has_own_descriptors = syscall(SYS_close_range, 0u, ~0u, CLOSE_RANGE_UNSHARE_FLAG) == 0;
+    return syscall(SYS_close_range, 0u, ~0u, CLOSE_RANGE_UNSHARE_FLAG) == 0;
 }
 #else
-static void leave_descriptor_table(void)
+static bool leave_descriptor_table(void)
 {
+    return false;
 }
 #endif
 
@@ -72,24 +78,22 @@ static void ask_for_short_slices(void)
 void jsmp_worker_settle_in(const char *name, bool punctual)
 {
     prctl(PR_SET_NAME, name);
-    leave_descriptor_table();
+    bool has_left = leave_descriptor_table();
     if (punctual) {
+        has_own_descriptors = has_left;
+        memset(stat_files, 0, sizeof stat_files);
         prctl(PR_SET_TIMERSLACK, 1ul);
         ask_for_short_slices();
     }
 }
 
 /*
- * Opening takes twice as long as reading, and on a shared CPU the thread waits for both. So a
- * worker keeps the files open if it has its own descriptors, which end with it.
+ * Opening takes twice as long as reading, and on a shared CPU the thread waits for both. So the
+ * ticker keeps the files open if it has its own descriptors, which end with it.
  */
 bool jsmp_is_runnable(uint32_t thread_id)
 {
-    static _Thread_local struct stat_file {
-        uint32_t thread_id; /* 0: not open */
-        int fd;
-    } files[KEPT_STAT_FILES];
-    struct stat_file *file = &files[thread_id % KEPT_STAT_FILES];
+    struct stat_file *file = &stat_files[thread_id % KEPT_STAT_FILES];
     char text[64];
     ssize_t length = file->thread_id == thread_id ? pread(file->fd, text, sizeof text - 1, 0) : 0;
     if (length <= 0) {

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* For a worker: whether the thread is on a CPU or waiting for one. True if there is no telling. */
+/* For the ticker: whether the thread has a CPU or waits for one. True if there is no telling. */
 bool jsmp_is_runnable(uint32_t thread_id);
 
 #endif

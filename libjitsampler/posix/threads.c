@@ -11,6 +11,7 @@
 
 static pthread_mutex_t locks[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static pthread_key_t current_thread;
+static pthread_key_t last_reason;
 static int init_result;
 
 /* The key is already cleared when its destructor runs. */
@@ -26,6 +27,8 @@ static void init_once(void)
     void *volatile first_allocation = malloc(1);
     free(first_allocation);
     init_result = -pthread_key_create(&current_thread, on_thread_exit);
+    if (!init_result)
+        init_result = -pthread_key_create(&last_reason, NULL);
     if (!init_result)
         init_result =
             -pthread_atfork(jsmp_before_fork, jsmp_after_fork_in_parent, jsmp_after_fork_in_child);
@@ -81,6 +84,16 @@ int jsmp_set_current_thread(jitsampler_thread *thread)
 jitsampler_thread *jsmp_current_thread(void)
 {
     return pthread_getspecific(current_thread);
+}
+
+void jsmp_set_last_reason(const char *reason)
+{
+    pthread_setspecific(last_reason, reason);
+}
+
+const char *jsmp_last_reason(void)
+{
+    return pthread_getspecific(last_reason);
 }
 
 struct jsmp_event {

@@ -14,6 +14,7 @@
 
 static SRWLOCK locks[LOCK_COUNT];
 static DWORD current_thread;
+static DWORD last_reason;
 static DWORD exit_notice; /* fiber storage, the only kind that has destructors */
 static uint64_t ticks_per_second;
 static atomic_bool exiting;
@@ -54,13 +55,14 @@ static BOOL CALLBACK init_once(INIT_ONCE *once, void *unused, void **context)
     QueryPerformanceFrequency(&frequency);
     ticks_per_second = (uint64_t)frequency.QuadPart;
     current_thread = TlsAlloc();
+    last_reason = TlsAlloc();
     exit_notice = FlsAlloc(on_thread_exit);
     /* The destructor and the workers must not outlive their code. */
     HMODULE self;
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
                        (const wchar_t *)(const void *)locks, &self);
-    return current_thread != TLS_OUT_OF_INDEXES && exit_notice != FLS_OUT_OF_INDEXES &&
-           atexit(stop_suspending) == 0;
+    return current_thread != TLS_OUT_OF_INDEXES && last_reason != TLS_OUT_OF_INDEXES &&
+           exit_notice != FLS_OUT_OF_INDEXES && atexit(stop_suspending) == 0;
 }
 
 int jsmp_system_init(void)
@@ -95,6 +97,16 @@ int jsmp_set_current_thread(jitsampler_thread *thread)
 jitsampler_thread *jsmp_current_thread(void)
 {
     return TlsGetValue(current_thread);
+}
+
+void jsmp_set_last_reason(const char *reason)
+{
+    TlsSetValue(last_reason, (void *)reason);
+}
+
+const char *jsmp_last_reason(void)
+{
+    return TlsGetValue(last_reason);
 }
 
 /* A plain timeout is rounded up to the system's tick of about 16 ms, so the timer ends the wait. */

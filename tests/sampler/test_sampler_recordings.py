@@ -147,6 +147,12 @@ def test_only_the_interface_is_exported():
     assert all(re.match(r"jitsampler_|jsmp_|__", name) for name in re.findall(r" \w (\w+)", archive))
 
 
+@pytest.mark.parametrize("library", ["libjitsampler.so", "libjitwriter.so"])
+def test_there_are_no_thread_local_variables(library):
+    """After dlopen(), glibc allocates them at first use, and aborts if it has no memory."""
+    assert " TLS " not in run(need("readelf"), "-lW", BUILD / "lib" / library).stdout
+
+
 @pytest.mark.skipif(SANITIZED, reason="the library needs the sanitizers' runtime")
 @pytest.mark.parametrize("compiler, language", [("cc", "c99"), ("c++", "c++11")])
 def test_the_manuals_example_builds_and_runs(compiler, language, tmp_path):
