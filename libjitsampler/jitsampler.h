@@ -11,6 +11,7 @@
  * These rules hold for every call, unless its comment says otherwise.
  *
  * Errors     A call returns 0 or a negative errno value, and jitsampler_error() then says why.
+ *            Any call may change errno itself, but for those that a handler or callback may make.
  * Ownership  Arguments remain the caller's, and are not used after the call returns.
  * Threads    Any thread may call at any time, but a signal handler or a callback may not. No call
  *            is a cancellation point.
@@ -18,7 +19,8 @@
  * fork()     In the child, the calling thread stays registered and every sampler is dead:
  *            jitsampler_stop() frees it, and other calls give -ECHILD. New ones can be started.
  * Growth     Zero a struct that has `struct_size`, and set that to its sizeof. Later releases add
- *            fields at the end, for which zero means "as before".
+ *            fields at the end, for which zero means "as before". struct jitsampler_registers will
+ *            never change. What only a later release knows gives -ENOTSUP.
  */
 #ifndef JITSAMPLER_H
 #define JITSAMPLER_H
@@ -38,7 +40,9 @@
 extern "C" {
 #endif
 
+/* One recording, and its schedule. */
 typedef struct jitsampler jitsampler;
+/* A thread that every sampler samples. */
 typedef struct jitsampler_thread jitsampler_thread;
 
 #define JITSAMPLER_MAX_SAMPLERS 8
@@ -50,13 +54,14 @@ typedef struct jitsampler_thread jitsampler_thread;
 
 /* What a thread is doing. A runtime may use any number below JITSAMPLER_MAX_STATES. */
 enum jitsampler_state {
-    JITSAMPLER_RUNNING = 0, /* a new thread's state */
-    JITSAMPLER_COMPILING = 1,
-    JITSAMPLER_COLLECTING = 2,
-    JITSAMPLER_EXTERNAL = 3,
-    JITSAMPLER_IDLE = 4
+    JITSAMPLER_STATE_RUNNING = 0, /* a new thread's state */
+    JITSAMPLER_STATE_COMPILING = 1,
+    JITSAMPLER_STATE_COLLECTING = 2,
+    JITSAMPLER_STATE_EXTERNAL = 3,
+    JITSAMPLER_STATE_IDLE = 4
 };
 
+/* For the `flags` of struct jitsampler_options. */
 enum jitsampler_flag {
     /* Count elapsed time rather than CPU time, so that waiting threads are sampled too. */
     JITSAMPLER_WALL_CLOCK = 1 << 0,
@@ -68,13 +73,14 @@ enum jitsampler_flag {
     JITSAMPLER_APPEND = 1 << 3
 };
 
+/* How to start a sampler. Zero in any field asks for its default. */
 struct jitsampler_options {
     size_t struct_size;
-    const char *path;    /* UTF-8 on Windows; NULL: "perf.data". A file there is replaced. */
-    uint64_t period;     /* in nanoseconds; 0: one millisecond */
-    uint32_t flags;      /* enum jitsampler_flag */
-    uint32_t max_frames; /* of a stack; 0: 127, as in perf */
-    size_t buffer_size;  /* for samples not yet written, from 16 KiB to 1 GiB; 0: 4 MiB */
+    const char *path;     /* UTF-8 on Windows; NULL: "perf.data". A file there is replaced. */
+    uint64_t period;      /* in nanoseconds; 0: one millisecond */
+    uint32_t flags;       /* enum jitsampler_flag */
+    uint32_t max_frames;  /* of a stack; 0: 127, as in perf */
+    uint64_t buffer_size; /* for samples not yet written, from 16 KiB to 1 GiB; 0: 4 MiB */
     /* Names for states 0 and up, cut to 63 bytes. A NULL entry keeps the usual name. */
     const char *const *state_names;
     size_t state_name_count;
@@ -91,7 +97,7 @@ struct jitsampler_registers {
 struct jitsampler_sample {
     size_t struct_size;
     jitsampler *sampler;
-    uint64_t time;   /* in nanoseconds, on libjitwriter's clock */
+    uint64_t time;   /* in nanoseconds, on libjitwriter's default clock */
     uint64_t weight; /* the nanoseconds that it stands for: about one period */
     uint32_t thread_id;
     uint32_t state;
@@ -160,7 +166,7 @@ JITSAMPLER_API void jitsampler_set_stack(jitsampler_thread *thread, const void *
 
 /*
  * The default walker, for a `walk_stack` callback to build on. It reads only the live part of the
- * thread's stacks, so no value of the registers makes it fault.
+ * thread's stacks, so no value of the registers makes it fault. Returns how many frames it stored.
  */
 JITSAMPLER_API size_t jitsampler_walk_frame_pointers(const jitsampler_thread *thread,
                                                      const struct jitsampler_registers *registers,
@@ -193,13 +199,15 @@ JITSAMPLER_API int jitsampler_take_sample(jitsampler *sampler, jitsampler_thread
  */
 JITSAMPLER_API int jitsampler_flush(jitsampler *sampler);
 
-/* -EINVAL: `struct_size` is not set. */
+/* The counts so far; all 0 if the sampler is off. -EINVAL: `struct_size` is not set. */
 JITSAMPLER_API int jitsampler_get_counts(const jitsampler *sampler,
                                          struct jitsampler_counts *counts);
 
 /*
  * Completes the file and frees the sampler, even if it returns an error. Unless `counts` is NULL,
  * it receives the final counts. No other thread may be using the sampler, or use it afterwards.
+ *
+ * The errors are the first in writing the file, and that of jitsampler_get_counts().
  */
 JITSAMPLER_API int jitsampler_stop(jitsampler *sampler, struct jitsampler_counts *counts);
 

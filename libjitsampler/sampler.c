@@ -13,6 +13,10 @@
 #define MIN_BUFFER_SIZE (16u << 10)
 #define MAX_BUFFER_SIZE (1u << 30)
 
+_Static_assert(sizeof(struct jitsampler_options) ==
+                   offsetof(struct jitsampler_options, state_name_count) + sizeof(size_t),
+               "a later field would lie in padding, which today's callers need not zero");
+
 static int check_period(uint64_t period)
 {
     if (period == JITSAMPLER_ON_DEMAND ||
@@ -63,7 +67,7 @@ static jitsampler *create_sampler(const struct jitsampler_options *options)
         return sampler;
     size_t size = strlen(options->path) + 1;
     sampler->path = malloc(size);
-    if (!sampler->path || !jsmp_ring_init(&sampler->ring, options->buffer_size)) {
+    if (!sampler->path || !jsmp_ring_init(&sampler->ring, (size_t)options->buffer_size)) {
         free_sampler(sampler);
         return NULL;
     }

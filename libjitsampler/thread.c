@@ -64,7 +64,7 @@ int jitsampler_unregister_thread(jitsampler_thread *thread)
 uint32_t jitsampler_set_state(jitsampler_thread *thread, uint32_t state)
 {
     if (!thread)
-        return JITSAMPLER_RUNNING;
+        return JITSAMPLER_STATE_RUNNING;
     uint32_t before = atomic_load_explicit(&thread->state, memory_order_relaxed);
     atomic_store_explicit(&thread->state,
                           state < JITSAMPLER_MAX_STATES ? state : JITSAMPLER_MAX_STATES - 1,

@@ -7,6 +7,12 @@
 #define MIN_MAX_SIZE 256u /* the header and the records that every dump has, with room to grow */
 #define MAX_STRUCT_SIZE 4096u
 
+_Static_assert(sizeof(struct jitwriter_options) ==
+                       offsetof(struct jitwriter_options, flags) + sizeof(uint32_t) &&
+                   sizeof(struct jitwriter_function) ==
+                       offsetof(struct jitwriter_function, timestamp) + sizeof(uint64_t),
+               "a later field would lie in padding, which today's callers need not zero");
+
 int jitw_copy_struct(void *copy, size_t size, const void *original, size_t least, const char *name)
 {
     size_t given;

@@ -57,7 +57,7 @@
         <var-decl name='max_frames' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='buffer_size' type-id='b59d7dce' visibility='default'/>
+        <var-decl name='buffer_size' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='state_names' type-id='13956559' visibility='default'/>

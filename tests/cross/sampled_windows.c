@@ -33,7 +33,7 @@ static DWORD WINAPI sleep_until_done(void *event)
     jitsampler_thread *thread;
     struct jitsampler_thread_options options = {.struct_size = sizeof options, .name = "sleeper"};
     REQUIRE(jitsampler_register_thread(&thread, &options) == 0);
-    jitsampler_set_state(thread, JITSAMPLER_IDLE);
+    jitsampler_set_state(thread, JITSAMPLER_STATE_IDLE);
     return WaitForSingleObject(event, INFINITE);
 }
 
@@ -69,7 +69,7 @@ static void run_loops(jitsampler *sampler, jitsampler_thread *self, jitwriter *w
         REQUIRE(jitwriter_add(writer, names[i], code + i * LOOP_SPACING, sizeof loop_code) == 0);
     }
     struct jitsampler_counts counts = {.struct_size = sizeof counts};
-    while (counts.samples - counts.by_state[JITSAMPLER_IDLE] < ENOUGH_SAMPLES) {
+    while (counts.samples - counts.by_state[JITSAMPLER_STATE_IDLE] < ENOUGH_SAMPLES) {
         for (uint32_t i = 0; i < 3; i++) {
             jitsampler_set_state(self, i);
             ((loop_function *)(uintptr_t)(code + i * LOOP_SPACING))(shares[i] * STEPS);

@@ -39,7 +39,7 @@ static void run_plugin(const char *path, const char *name, uint32_t state)
     void (*function)(uint64_t) = (void (*)(uint64_t))dlsym(plugin, name);
     jitsampler_set_state(self, state);
     function(MILLISECONDS(130));
-    jitsampler_set_state(self, JITSAMPLER_IDLE);
+    jitsampler_set_state(self, JITSAMPLER_STATE_IDLE);
     dlclose(plugin);
 }
 

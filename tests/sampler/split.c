@@ -24,29 +24,30 @@ static uint64_t duration;
 /* A sampled sp that is not near this thread's variables was read from the wrong place. */
 static void check_sample(void *stack, const struct jitsampler_sample *sample)
 {
-    if (sample->state != JITSAMPLER_EXTERNAL && (uintptr_t)stack - sample->registers.sp > 65536)
+    if (sample->state != JITSAMPLER_STATE_EXTERNAL &&
+        (uintptr_t)stack - sample->registers.sp > 65536)
         abort();
 }
 
 __attribute__((noinline)) void asks_for_sample(jitsampler_thread *thread)
 {
-    jitsampler_set_state(thread, JITSAMPLER_EXTERNAL);
+    jitsampler_set_state(thread, JITSAMPLER_STATE_EXTERNAL);
     REQUIRE(jitsampler_take_sample(sampler, thread) == 0);
 }
 
 __attribute__((noinline)) void divide_time(jitsampler_thread *thread)
 {
     for (int round = 0; round < ROUNDS; round++) {
-        jitsampler_set_state(thread, JITSAMPLER_RUNNING);
+        jitsampler_set_state(thread, JITSAMPLER_STATE_RUNNING);
         sixty(duration * 6 / 10 / ROUNDS);
-        jitsampler_set_state(thread, JITSAMPLER_COMPILING);
+        jitsampler_set_state(thread, JITSAMPLER_STATE_COMPILING);
         thirty(duration * 3 / 10 / ROUNDS);
-        jitsampler_set_state(thread, JITSAMPLER_COLLECTING);
+        jitsampler_set_state(thread, JITSAMPLER_STATE_COLLECTING);
         ten(duration / 10 / ROUNDS);
     }
     REQUIRE(jitsampler_set_period(sampler, JITSAMPLER_ON_DEMAND) == 0);
     asks_for_sample(thread);
-    jitsampler_set_state(thread, JITSAMPLER_IDLE);
+    jitsampler_set_state(thread, JITSAMPLER_STATE_IDLE);
 }
 
 void *work(void *unused)

@@ -150,13 +150,14 @@ START_TEST(states_are_counted_without_stacks)
 {
     enrol((struct jitsampler_thread_options){0});
     jitsampler *sampler = start(JITSAMPLER_ON_DEMAND, JITSAMPLER_NO_STACKS);
-    ck_assert_uint_eq(jitsampler_set_state(self, JITSAMPLER_COMPILING), JITSAMPLER_RUNNING);
+    ck_assert_uint_eq(jitsampler_set_state(self, JITSAMPLER_STATE_COMPILING),
+                      JITSAMPLER_STATE_RUNNING);
     uint64_t before = clock_now(CLOCK_MONOTONIC);
     spin(MILLISECONDS(10));
     jitsampler_take_sample(sampler, self);
     ck_assert(last.time >= before && last.time <= clock_now(CLOCK_MONOTONIC));
     ck_assert(last.frame_count == 0 && last.registers.pc && last.sampler == sampler);
-    ck_assert_uint_eq(jitsampler_set_state(self, 1000), JITSAMPLER_COMPILING);
+    ck_assert_uint_eq(jitsampler_set_state(self, 1000), JITSAMPLER_STATE_COMPILING);
     jitsampler_take_sample(sampler, self);
     struct jitsampler_counts counts = stop(sampler);
     ck_assert(counts.samples == 2 && counts.by_state[1] == 1 && counts.by_state[31] == 1);
@@ -191,11 +192,11 @@ START_TEST(a_runtime_supplies_registers_and_frames)
     ck_assert(last.frame_count == 127 && last_frames[3] == 0x5003);
 
     simulated.pc = 0;
-    jitsampler_set_state(self, JITSAMPLER_EXTERNAL);
+    jitsampler_set_state(self, JITSAMPLER_STATE_EXTERNAL);
     jitsampler_take_sample(sampler, self);
     ck_assert(last.registers.sp == 0 && last.frame_count == 0);
     struct jitsampler_counts counts = stop(sampler);
-    ck_assert(counts.without_registers == 1 && counts.by_state[JITSAMPLER_EXTERNAL] == 1);
+    ck_assert(counts.without_registers == 1 && counts.by_state[JITSAMPLER_STATE_EXTERNAL] == 1);
 }
 
 START_TEST(errno_survives_samples)
@@ -255,7 +256,7 @@ static atomic_int phase;
 static void *wait_in_state(void *unused)
 {
     enrol((struct jitsampler_thread_options){0});
-    jitsampler_set_state(self, JITSAMPLER_IDLE);
+    jitsampler_set_state(self, JITSAMPLER_STATE_IDLE);
     for (phase = 1; phase == 1;)
         usleep(1000);
     return unused;
@@ -275,7 +276,7 @@ START_TEST(another_thread_is_sampled_on_demand_until_it_ends)
     phase = 2;
     pthread_join(other, NULL);
     ck_assert_int_eq(jitsampler_take_sample(sampler, self), -ESRCH);
-    ck_assert_uint_eq(stop(sampler).by_state[JITSAMPLER_IDLE], 1);
+    ck_assert_uint_eq(stop(sampler).by_state[JITSAMPLER_STATE_IDLE], 1);
 }
 
 static atomic_int host_signals;

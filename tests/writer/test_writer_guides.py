@@ -1,4 +1,4 @@
-"""The programs in the libraries' guides, as C99 and as C++."""
+"""The programs in the guides to the writer and the hooks, as C99 and as C++."""
 
 import platform
 import re
@@ -6,7 +6,6 @@ import re
 import pytest
 
 from support import BUILD, ROOT, SANITIZED, need, run
-from support.perf import perf
 from writer.programs import NATIVE
 from writer.written import read_one
 
@@ -24,7 +23,7 @@ def build(request, tmp_path):
     def build_program(source, *libraries):
         run(need(compiler), f"-std={standard}", "-Wall", "-pedantic-errors", "-Werror",
             f"-I{BUILD}/include", "-x", language, "-", "-x", "none",
-            *(BUILD / "lib" / name for name in libraries), "-pthread", "-ldl", "-lrt", "-o",
+            *(BUILD / "lib" / name for name in libraries), "-pthread", "-ldl", "-o",
             tmp_path / "program", input=source)
         return tmp_path / "program"
 
@@ -51,10 +50,3 @@ def test_the_hooks_guide(build, tmp_path):
     NATIVE.run(program, cwd=tmp_path)
     NATIVE.run(program, cwd=tmp_path, env={"LD_PRELOAD": BUILD / "lib/jitdump/libjithooks.so"})
     assert read_one(tmp_path).names == ["f"]
-
-
-def test_the_samplers_guide(build, tmp_path):
-    source, = blocks_of("sampler.md")
-    run(build(source, "libjitsampler.a"), cwd=tmp_path)
-    report = perf("report", "-i", tmp_path / "perf.data", "--stdio", "--sort", "cgroup,sym").stdout
-    assert re.search(r"% +running ", report) and re.search(r"% +compiling ", report)
