@@ -9,7 +9,7 @@ from support import corpus, jitdump
 from support.dump_tools import records
 from support.perf import perf, perf_builds, script, source_lines, stacks
 from support.recordings import COMPRESSED, COMPRESSED2, Contents
-from support.stories import PID, images_of, inject, leaf_names, warnings_in
+from support.stories import PID, inject, warnings_in
 
 WITH_COUNTS = """dotnet dotnet-arch-ts erlang java lli14 node20 node20-attach node20-children
     node20-clean-lines node20-dwarf node20-no-callgraph node20-no-kmono node20-perf612 node20-pidns
@@ -33,14 +33,19 @@ def readable(recording):
     return Contents(recording).write_plain(recording.with_name("plain.data"))
 
 
+def without_native_files(folder):
+    """Options that hide all but the images from perf, which is slow to read node's own symbols."""
+    link = folder / "root" / folder.relative_to("/") / "perf.jit.data.images"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(folder / link.name)
+    return "--symfs", folder / "root"
+
+
 def counts_in_images(recording):
+    options = without_native_files(recording.parent)
     rows = re.findall(r"^ *[0-9a-f]+ (.*) \(.*/jit[^/]*\.so\)$",
-                      script(recording, "-G", "-F", "ip,sym,dso"), flags=re.M)
+                      script(recording, *options, "-G", "-F", "ip,sym,dso"), flags=re.M)
     return collections.Counter(rows)
-
-
-def only_images(output):
-    return "--dsos", ",".join(image.name for image in images_of(output))
 
 
 @pytest.mark.parametrize("name", WITH_COUNTS)
@@ -85,7 +90,7 @@ def test_after_a_python_fork_each_process_has_its_own_function(injected):
 ])
 def test_hot_loops_land_on_their_true_lines(injected, name, function, file, loop):
     output, _ = injected(name)
-    places = [place or "" for symbol, place in source_lines(output, *only_images(output))
+    places = [place or "" for symbol, place in source_lines(output, *without_native_files(output.parent))
               if symbol.startswith(function)]
     in_loop = [place for place in places if place.endswith(tuple(f"{file}:{line}" for line in loop))]
     assert len(places) > 100 and len(in_loop) >= 0.98 * len(places), collections.Counter(places)

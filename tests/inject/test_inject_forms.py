@@ -7,7 +7,7 @@ import pytest
 from support import JITDUMP, corpus, jitdump, need, run
 from support import recordings as perfdata
 from support.dumps import EM_386, EM_AARCH64, EM_ARM, EM_S390, Dump
-from support.images import assert_well_formed
+from support.images import assert_well_formed, symbols
 from support.perf import script, source_lines, stacks
 from support.recordings import COMPRESSED, COMPRESSED2, USUAL_FIELDS, Contents, Event
 from support.stories import ARENA, PID, Story, images_of, inject, leaf_names, warnings_in
@@ -159,6 +159,21 @@ def test_images_are_for_the_recorded_machine(tmp_path, images, machine, arch, or
     elf_class, endian, name = shown.split(None, 2)
     assert elf_class in header and f"{endian} endian" in header and name in header
     assert_well_formed(image)
+
+
+@pytest.mark.parametrize("order", "<>", ids=["little", "big"])
+@pytest.mark.parametrize("word_size", [4, 8])
+def test_a_copied_stack_is_searched_in_the_targets_words(tmp_path, images, word_size, order):
+    event = Event(USUAL_FIELDS | perfdata.REGS_USER | perfdata.STACK_USER)
+    story = Story(tmp_path, images, event, order=order, word_size=word_size)
+    process = story.start()
+    for number, name in enumerate(("on the stack", "in a register", "idle"), 1):
+        process.load(name, 0x100 * number)
+    stack = story.recording.pack("4" + "IQ"[word_size // 8], 7, ARENA + 0x110, 7, 7)
+    process.sample(0, None, registers={0: ARENA + 0x210}, stack=stack)
+    story.inject()
+    written = {name for image in images_of(story.output) for name in symbols(image)}
+    assert written == {"on the stack", "in a register"}
 
 
 @pytest.mark.parametrize("form", ["file", "pipe"])

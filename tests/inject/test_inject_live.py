@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import JITDUMP, run
+from support import JITDUMP, need, run
 from support.perf import need_recording, perf, record
 from support.scripted_jit import RATE, assert_named, container, jit_command, record_jit
 from support.stories import inject, warnings_in
@@ -41,7 +41,7 @@ def test_what_a_child_loads_reaches_its_parent_only_in_shared_memory(tmp_path, c
 
 
 def test_an_exec_at_the_same_addresses(tmp_path, check):
-    same_addresses = ["setarch", "--addr-no-randomize"]
+    same_addresses = [need("setarch"), "--addr-no-randomize"]
     if run(*same_addresses, "true", status=None).returncode:
         pytest.skip("addresses cannot be fixed here")
     words = "private load=a run=a exec private load=a2 run=a2 fork exec private load=a3 run=a3"
@@ -90,7 +90,7 @@ def test_attaching_to_a_container_whose_dump_only_it_can_see(tmp_path, tmp_path_
     command = [*container("--mount"), "sh", "-c", start, "sh", *jit_command("private load=a hold")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as outer:
         assert outer.stdout.readline() == b"1\n"
-        pid = run("pgrep", "-P", outer.pid).stdout.strip()
+        pid = run(need("pgrep"), "-P", outer.pid).stdout.strip()
         perf("record", "-N", "-k", "mono", "-e", "cpu-clock:u", "-F", RATE, "-p", pid,
              "-o", tmp_path / "perf.data", "--", "sleep", "0.3")
         assert not list(hidden.iterdir())

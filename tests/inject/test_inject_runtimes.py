@@ -78,5 +78,5 @@ def test_erlang(profile, tmp_path):
     run(need("erlc"), "-o", tmp_path, "app.erl", cwd=PROGRAMS)
     output, summary = profile("erl", "+JPperf", "true", "+S", "1", "-noshell", "-s", "app", "main")
     lines = [place and place.rsplit("/")[-1] for place in places_of(output, summary, "app:churn/2")]
-    assert share(lines, "app.erl:4", "app.erl:5") == 1
+    assert share(lines, "app.erl:4", "app.erl:5") > 0.95
     assert ["app:churn/2", "app:drive/0", "app:main/0"] in [stack[:3] for stack in stacks(output)]

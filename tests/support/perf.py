@@ -32,8 +32,9 @@ def record(output, *command, flags=("-k", "mono", "-g"), rate=999, **options):
     if os.geteuid() != 0:  # newer kernels refuse others a call chain that could enter the kernel
         flags = (*flags, "--user-callchains")
     need_recording()
-    return perf("record", "-N", "-e", "cpu-clock:u", "-F", rate, *flags, "-o", output, "--",
-                *command, **options)
+    # The thread that watches for BPF programs keeps perf waiting for up to a second at its end.
+    return perf("record", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "-F", rate, *flags,
+                "-o", output, "--", *command, **options)
 
 
 def leaf_counts(recording, program="perf"):
