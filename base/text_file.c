@@ -1,6 +1,7 @@
 #include "base/text_file.h"
 
 #include <ctype.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -9,8 +10,10 @@
 
 bool text_file_read(int fd, const char *path, struct buffer *text, struct error *error)
 {
+    struct stat status; /* files in /proc have no size, so the count is checked too */
+    uint64_t size = fstat(fd, &status) == 0 ? (uint64_t)status.st_size : 0;
     for (ssize_t got = 1; got;) {
-        if (text->count > TEXT_FILE_MAX_SIZE)
+        if (max_u64(size, text->count) > TEXT_FILE_MAX_SIZE)
             return FAIL(error, path, NO_OFFSET, "is larger than the limit of 2 GiB");
         ARRAY_RESERVE(text, CHUNK);
         got = read(fd, text->items + text->count, CHUNK);

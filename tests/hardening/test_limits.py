@@ -11,7 +11,7 @@ from support.dumps import DEBUG, LOAD, Dump
 from support.limits import MIB, capped
 from support.perf import record
 from support.recordings import COMPRESSED, COMPRESSED2, Event, Recording
-from support.stories import ARENA, warnings_in
+from support.stories import ARENA, PID, warnings_in
 
 GIB = 1 << 30
 
@@ -146,6 +146,22 @@ def test_size_of_events_and_features(tmp_path):
     (tmp_path / "perf.data").write_bytes(data)
     said = refusal("inject", "-i", with_hole(tmp_path / "perf.data", 101 * GIB), "-o", tmp_path / "out")
     assert "limit of 1 GiB for events and features" in said
+
+
+def test_size_of_a_perf_map(story):
+    story.start(marker=False, stored=False).sample(0, None)
+    story.write()
+    (story.folder / f"perf-{PID}.map").write_text("1000 10 f\n")
+    with_hole(story.folder / f"perf-{PID}.map", 100 * GIB)
+    done = capped("report", "-i", story.input, seconds=2, memory=64 * MIB, status=None)
+    assert done.returncode in (0, 1) and "limit of 2 GiB" in done.stderr
+
+
+def test_length_of_a_baselines_line(tmp_path):
+    path = tmp_path / "baseline"
+    path.write_text("jitdump-baseline 1\n1 1 1 0 0 " + "n" * 5 * MIB)
+    with_hole(path, 100 * GIB)
+    assert f"limit of {4 * MIB + 256} bytes" in refusal("diff", path, path)
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer cannot run under a cap on memory")
