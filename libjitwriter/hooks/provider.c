@@ -106,8 +106,12 @@ void jithooks_add_symbol(const void *code, size_t size, const char *name, size_t
     int saved_errno = errno;
     if (code && enter()) {
         char *terminated = name ? strndup(name, name_length) : NULL;
-        struct jitwriter_function function = {
-            .struct_size = sizeof function, .name = terminated, .code = code, .size = size};
+        /* Unlogged, the code would show under the name of what was there before. */
+        struct jitwriter_function function = {.struct_size = sizeof function,
+                                              .name = terminated && *terminated ? terminated
+                                                                                : "unnamed",
+                                              .code = code,
+                                              .size = size};
         uint64_t id;
         jitwriter_add_function(writer, &function, &id);
         symbols_add((uintptr_t)code, id);

@@ -55,6 +55,13 @@ static void lifetimes(void)
         CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
+static void nameless(void)
+{
+    add(code, 1, "old", 3);
+    add(code, 1, NULL, 0);
+    add(code, 1, "cut", 0);
+}
+
 static void killed(void)
 {
     add(hot, 1, "hot", 3);
@@ -67,7 +74,7 @@ static void killed(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"threads", threads}, {"lifetimes", lifetimes}, {"killed", killed}};
+        {"threads", threads}, {"lifetimes", lifetimes}, {"nameless", nameless}, {"killed", killed}};
     add = jithooks_find_add_symbol();
     move = jithooks_find_move_symbol();
     enter = jithooks_find_function_entry();

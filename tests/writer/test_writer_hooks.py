@@ -48,6 +48,11 @@ def test_counts_follow_moves_replacements_and_forks(start, tmp_path):
     assert entries(child) == {"replacement": 100}
 
 
+def test_code_with_no_name_does_not_keep_the_old_one(start, tmp_path):
+    start("busy_hooks", "nameless", env=PRELOAD)
+    assert read_one(tmp_path).names == ["old", "unnamed", "unnamed"]
+
+
 def test_a_kill_loses_only_the_latest_counts(start, tmp_path):
     start("busy_hooks", "killed", env=PRELOAD, status=-9)
     assert 5000 <= entries(read_one(tmp_path))["hot"] <= 7000
