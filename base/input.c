@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/number.h"
 
 const char *input_display_name(const char *path)
 {
@@ -183,6 +184,20 @@ bool input_read(int fd, const char *path, uint64_t offset, void *out, size_t siz
             return FAIL(error, path, offset + done,
                         "the file shrank while it was read; wait for its writer, then try again");
         done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+bool input_copy(const struct input *input, const char *path, int fd, const char *copy_path,
+                struct error *error)
+{
+    char chunk[64 << 10];
+    for (uint64_t done = 0; done < input->size; done += sizeof chunk) {
+        size_t size = (size_t)min_u64(sizeof chunk, input->size - done);
+        if (!input_read(input->fd, path, done, chunk, size, error))
+            return false;
+        if (!file_write(fd, chunk, size))
+            return FAIL_SYSTEM(error, copy_path, "write");
     }
     return true;
 }

@@ -28,6 +28,10 @@ void input_close(struct input *input);
 bool input_read(int fd, const char *path, uint64_t offset, void *out, size_t size,
                 struct error *error);
 
+/* Writes all of it to `fd`. The paths are for messages. */
+bool input_copy(const struct input *input, const char *path, int fd, const char *copy_path,
+                struct error *error);
+
 /* "standard input" for "-". */
 const char *input_display_name(const char *path);
 

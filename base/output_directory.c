@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,8 +56,10 @@ static bool open_parent(struct output_directory *directory, const char *parent, 
 static char *make_directory(int parent_fd, const char *parent, const char *prefix)
 {
     for (unsigned attempt = 0;; attempt++) {
-        char *path = string_format("%s/%s%06x", strcmp(parent, "/") ? parent : "", prefix,
-                                   (unsigned)(path_random_number() + attempt) & 0xffffff);
+        char *path = string_format("%s/%s%0*x", strcmp(parent, "/") ? parent : "", prefix,
+                                   OUTPUT_DIRECTORY_RANDOM_DIGITS,
+                                   (unsigned)(path_random_number() + attempt) %
+                                       (1u << 4 * OUTPUT_DIRECTORY_RANDOM_DIGITS));
         if (mkdirat(parent_fd, path_base(path), S_IRWXU) == 0)
             return path;
         int cause = errno;
@@ -100,6 +103,8 @@ bool output_directory_create(struct output_directory *directory, const char *par
     sigset_t before = unfinished_hold_signals();
     bool ok = create(directory, parent, follow_link, prefix, error);
     unfinished_release_signals(&before);
+    if (ok)
+        flock(directory->fd, LOCK_SH | LOCK_NB);
     return ok;
 }
 

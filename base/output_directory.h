@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 
+#define OUTPUT_DIRECTORY_RANDOM_DIGITS 6
+
 struct output_directory {
     int parent_fd;
     int fd;
@@ -16,8 +18,9 @@ struct output_directory {
 };
 
 /*
- * Makes PARENT/PREFIX followed by six random characters, and PARENT itself if need be. A link at
- * PARENT is refused unless `follow_link`. `file_mode` is as for output_create().
+ * Makes PARENT/PREFIX followed by random digits, and PARENT itself if need be. A link at
+ * PARENT is refused unless `follow_link`. `file_mode` is as for output_create(). Until it is
+ * closed, it is locked against earlier_runs_remove().
  */
 bool output_directory_create(struct output_directory *directory, const char *parent,
                              bool follow_link, const char *prefix, mode_t file_mode,

@@ -23,14 +23,8 @@ static bool copy_file(const char *from, const char *to, struct error *error)
     if (!input_open(&input, from, INPUT_NO_LINK, error))
         return false;
     struct output output;
-    bool ok = output_create(&output, to, output_mode_for(&input.status), error);
-    char chunk[16 << 10];
-    for (uint64_t done = 0; ok && done < input.size; done += sizeof chunk) {
-        size_t size = (size_t)min_u64(sizeof chunk, input.size - done);
-        ok = input_read(input.fd, from, done, chunk, size, error) &&
-             (file_write(output.fd, chunk, size) || FAIL_SYSTEM(error, to, "write"));
-    }
-    ok = ok && output_commit(&output, error);
+    bool ok = output_create(&output, to, output_mode_for(&input.status), error) &&
+              input_copy(&input, from, output.fd, to, error) && output_commit(&output, error);
     output_close(&output);
     input_close(&input);
     return ok;

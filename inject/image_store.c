@@ -1,17 +1,13 @@
 #include "inject/image_store.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
+#include "base/earlier_runs.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "base/unfinished.h"
 
 #define STANDARD_OUTPUT_PARENT "perf.jit.data.images"
 #define LONGEST_NAME 80u
@@ -107,8 +103,6 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
     if (!output_directory_create(&store->directory, store->parent, store->parent_was_named,
                                  store->prefix, mode, error))
         return false;
-    /* Tells another run with the same output that this one is still going. */
-    flock(store->directory.fd, LOCK_SH | LOCK_NB);
     store->recorded_path = spell_for_perf(store->directory.path);
     if (strlen(store->recorded_path) + LONGEST_NAME > MMAP_MAX_PATH_LENGTH)
         return FAIL(error, NULL, NO_OFFSET,
@@ -130,40 +124,23 @@ void image_store_keep(struct image_store *store)
         output_directory_keep(&store->directory);
 }
 
-static bool is_referred_to(const struct mapped_files *input, const char *name)
+static bool is_referred_to(const char *name, const void *context)
 {
+    const struct mapped_files *input = context;
     ARRAY_FOR_EACH(file, &input->list)
         if (file->kind == MEMORY_IMAGE && strstr(file->path, name))
             return true;
     return false;
 }
 
-static void remove_unless_busy(int parent_fd, const char *name)
-{
-    int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-        remove_flat_directory(parent_fd, name);
-    close(fd);
-}
-
 void image_store_remove_earlier(const struct image_store *store, const struct mapped_files *input)
 {
-    int fd = open(store->parent,
-                  O_RDONLY | O_DIRECTORY | O_CLOEXEC | (store->parent_was_named ? 0 : O_NOFOLLOW));
-    DIR *parent = fd < 0 ? NULL : fdopendir(fd);
-    if (!parent) {
-        if (fd >= 0)
-            close(fd);
-        return;
-    }
-    const char *current = store->directory.path ? path_base(store->directory.path) : "";
-    for (struct dirent *entry; (entry = readdir(parent));)
-        if (text_starts_with(entry->d_name, store->prefix) && strcmp(entry->d_name, current) != 0 &&
-            !is_referred_to(input, entry->d_name))
-            remove_unless_busy(fd, entry->d_name);
-    closedir(parent);
+    earlier_runs_remove(&(struct earlier_runs){.parent = store->parent,
+                                               .follow_link = store->parent_was_named,
+                                               .prefix = store->prefix,
+                                               .current = store->directory.path,
+                                               .is_needed = is_referred_to,
+                                               .context = input});
     if (!store->parent_was_named && !store->directory.path)
         rmdir(store->parent);
 }

@@ -3,13 +3,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/file.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
+#include "base/earlier_runs.h"
 #include "base/file.h"
 #include "base/input.h"
 #include "base/string_set.h"
@@ -19,7 +17,6 @@
 
 #define RUN_PREFIX "run-"
 #define CLOCK_SLACK 2 /* seconds: some file systems keep coarse times */
-#define OPEN_DIRECTORIES 16
 
 bool workspace_create(struct workspace *workspace, const char *output, struct error *error)
 {
@@ -30,7 +27,6 @@ bool workspace_create(struct workspace *workspace, const char *output, struct er
     free(parent);
     if (!made)
         return false;
-    flock(workspace->directory.fd, LOCK_EX | LOCK_NB);
     workspace->recording = string_format("%s/perf.data", workspace->directory.path);
     return true;
 }
@@ -59,10 +55,11 @@ static bool copy_in(const struct workspace *workspace, const struct input *file,
     int copy = output_directory_add(&workspace->directory, name, &ignored);
     if (copy < 0)
         return false;
-    off_t done = 0;
-    while (sendfile(copy, file->fd, &done, 1 << 30) > 0)
-        continue;
-    if (close(copy) == 0 && (uint64_t)done == file->size)
+    /* The original is removed, so it must not have grown meanwhile. */
+    struct stat now;
+    bool is_whole = input_copy(file, name, copy, name, &ignored) && fstat(file->fd, &now) == 0 &&
+                    (uint64_t)now.st_size == file->size;
+    if (close(copy) == 0 && is_whole)
         return true;
     unlinkat(workspace->directory.fd, name, 0);
     return false;
@@ -149,33 +146,10 @@ void workspace_gather_dumps(const struct workspace *workspace)
     warnings_free(&warnings);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 void workspace_remove_earlier(const struct workspace *workspace)
 {
     char *parent = path_directory(workspace->directory.path);
-    size_t name_length = strlen(path_base(workspace->directory.path));
-    DIR *directory = opendir(parent);
-    for (struct dirent *entry; directory && (entry = readdir(directory));) {
-        if (!text_starts_with(entry->d_name, RUN_PREFIX) || strlen(entry->d_name) != name_length ||
-            strcmp(entry->d_name, path_base(workspace->directory.path)) == 0)
-            continue;
-        char *path = string_format("%s/%s", parent, entry->d_name);
-        int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        struct stat status;
-        if (fd >= 0 && fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
-            flock(fd, LOCK_EX | LOCK_NB) == 0)
-            nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-        if (fd >= 0)
-            close(fd);
-        free(path);
-    }
-    if (directory)
-        closedir(directory);
+    earlier_runs_remove(&(struct earlier_runs){
+        .parent = parent, .prefix = RUN_PREFIX, .current = workspace->directory.path});
     free(parent);
 }
