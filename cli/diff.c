@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
-#include "inspect/run.h"
+#include "inspect/diff_side.h"
 
 #define DEFAULT_TOP 50u
 
@@ -92,19 +92,20 @@ static void settle(struct request *request, const struct dump_tool *tool,
         usage_error(arguments, "only one side can be standard input");
 }
 
-static int save_baseline(struct dump_tool *tool, const struct request *request, struct run *run)
+static int save_baseline(struct dump_tool *tool, const struct request *request,
+                         struct diff_side *side)
 {
-    run_read(run);
-    if (!run->ok || !run_save_baseline(run, request->baseline, &run->error))
-        return fail_with(&run->error);
-    warnings_merge(&tool->warnings, &run->warnings);
+    diff_side_read(side);
+    if (!side->ok || !diff_side_save_baseline(side, request->baseline, &side->error))
+        return fail_with(&side->error);
+    warnings_merge(&tool->warnings, &side->warnings);
     return dump_tool_finish(tool, true);
 }
 
-static int compare(struct dump_tool *tool, const struct request *request, struct run *old,
-                   struct run *new)
+static int compare(struct dump_tool *tool, const struct request *request, struct diff_side *old,
+                   struct diff_side *new)
 {
-    run_read_both(old, new);
+    diff_side_read_both(old, new);
     if (!old->ok || !new->ok)
         return fail_with(old->ok ? &new->error : &old->error);
     warnings_merge(&tool->warnings, &old->warnings);
@@ -132,14 +133,14 @@ static int run(struct arguments *arguments)
     for (int key; (key = dump_tool_next_option(&tool, arguments));)
         take_option(&request, arguments, key);
     settle(&request, &tool, arguments);
-    struct run old = {
+    struct diff_side old = {
         .path = arguments->words[0], .rules = &request.rules, .options = &tool.options};
-    struct run new = old;
+    struct diff_side new = old;
     new.path = arguments->words[arguments->count - 1];
     int status = request.baseline ? save_baseline(&tool, &request, &old)
                                   : compare(&tool, &request, &old, &new);
-    run_free(&old);
-    run_free(&new);
+    diff_side_free(&old);
+    diff_side_free(&new);
     patterns_free(&request.rules.strip);
     patterns_free(&request.rules.ignore);
     return status;

@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
 #include "inject/image.h"
-#include "inspect/describe.h"
+#include "inject/target.h"
 
 static const struct command_option options[] = {
     {'o', "output", "DIR", "where to put the images; required"},

@@ -39,6 +39,15 @@ void analysis_close(struct analysis *analysis)
     warnings_free(&analysis->warnings);
 }
 
+void analysis_warn_of_unreadable(struct analysis *analysis, const struct record *sample)
+{
+    struct error place;
+    recording_describe(&analysis->scan.recording, sample->position,
+                       "a sample is too short for its event, or has an unknown id", &place);
+    warnings_add(&analysis->warnings, &warning_unreadable_sample, NULL, NO_OFFSET, "%s",
+                 place.message);
+}
+
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error)
 {
     const char *name = path_is_dash(path) ? "standard output" : path;

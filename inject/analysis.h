@@ -22,6 +22,9 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
                    struct error *error);
 void analysis_close(struct analysis *analysis);
 
+/* For a sample that sample_parse() refused. From any thread. */
+void analysis_warn_of_unreadable(struct analysis *analysis, const struct record *sample);
+
 /* Fails if writing `path` would replace the recording or a dump. */
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error);
 /* Fails if a dump was cut or written anew since it was opened. Call it after the last reading. */

@@ -34,12 +34,11 @@ static bool copy_file(const char *from, const char *to, struct error *error)
 static bool add_image(const char *cache, const char *path, const uint8_t *build_id,
                       struct error *error)
 {
-    char id[2 * IMAGE_BUILD_ID_SIZE + 1];
-    for (size_t i = 0; i < IMAGE_BUILD_ID_SIZE; i++)
-        snprintf(id + 2 * i, 3, "%02x", build_id[i]);
-    char *copy = string_format("%s%s/%s/elf", cache, path, id);
-    char *name = string_format("%s/.build-id/%.2s/%s", cache, id, id + 2);
-    char *target = string_format("../..%s/%s", path, id);
+    struct build_id id = build_id_from(build_id, IMAGE_BUILD_ID_SIZE);
+    struct build_id_text text = build_id_text(&id);
+    char *copy = string_format("%s%s/%s/elf", cache, path, text.digits);
+    char *name = build_id_path(&id, cache, "");
+    char *target = string_format("../..%s/%s", path, text.digits);
     make_parents(copy);
     make_parents(name);
     bool ok = link(path, copy) == 0 || copy_file(path, copy, error);
@@ -51,7 +50,7 @@ static bool add_image(const char *cache, const char *path, const uint8_t *build_
     return ok;
 }
 
-char *build_id_cache_directory(void)
+static char *cache_directory(void)
 {
     const char *chosen = getenv("PERF_BUILDID_DIR");
     const char *home = getenv("HOME");
@@ -59,10 +58,22 @@ char *build_id_cache_directory(void)
                              : string_format("%s/.debug", home && *home ? home : ".");
 }
 
+char *build_id_cache_path(const struct build_id *id, const char *name)
+{
+    if (!id->size)
+        return NULL;
+    char *cache = cache_directory();
+    char *entry = build_id_path(id, cache, "/");
+    char *path = string_format("%s%s", entry, name);
+    free(entry);
+    free(cache);
+    return path;
+}
+
 void build_id_cache_fill(const struct plan *plan, const struct image_store *store,
                          struct warnings *warnings)
 {
-    char *cache = build_id_cache_directory();
+    char *cache = cache_directory();
     ARRAY_FOR_EACH(planned, &plan->images) {
         char *path = string_format("%s/%s", store->directory.path, planned->name);
         struct error error;

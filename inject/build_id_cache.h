@@ -2,10 +2,11 @@
 #ifndef INJECT_BUILD_ID_CACHE_H
 #define INJECT_BUILD_ID_CACHE_H
 
+#include "inject/build_id.h"
 #include "inject/image_store.h"
 
-/* $PERF_BUILDID_DIR, else ~/.debug. Free the result. */
-NEVER_NULL char *build_id_cache_directory(void);
+/* Where it keeps the file `name` for this id, or NULL. Free the result. */
+char *build_id_cache_path(const struct build_id *id, const char *name);
 
 /* A failure is only a warning. */
 void build_id_cache_fill(const struct plan *plan, const struct image_store *store,

@@ -78,7 +78,7 @@ struct dump_clock clock_choose(const struct scan *scan, const struct process *pr
 {
     if (!scan->has_times || (!times.last && dump->loads.count))
         return (struct dump_clock){.kind = CLOCK_KIND_NONE};
-    bool says_ticks = dump->header.flags & JITDUMP_FLAG_COUNTER_TIME;
+    bool says_ticks = dump_counts_ticks(dump);
     const struct dump_clock readings[] = {
         {.kind = CLOCK_KIND_SAME, .flag_lies = says_ticks},
         {.kind = CLOCK_KIND_CONVERTED, .flag_lies = !says_ticks, .conversion = scan->conversion},

@@ -30,7 +30,7 @@ struct estimate {
 static void begin_estimate(struct estimate *estimate, struct source *source)
 {
     const struct dump *dump = source->dump;
-    bool says_ticks = dump->header.flags & JITDUMP_FLAG_COUNTER_TIME;
+    bool says_ticks = dump_counts_ticks(dump);
     source->clock.dump_time = dump_header_time_is_usable(dump, source->times)
                                   ? dump->header.timestamp
                                   : source->times.first;

@@ -142,11 +142,7 @@ static void select_record(struct selector *selector, const struct record *record
     bool is_sample = record->type == PERFDATA_SAMPLE;
     struct sample sample;
     if (!(is_sample ? sample_parse : sample_parse_trailer)(&scan->recording, record, &sample)) {
-        struct error place;
-        recording_describe(&scan->recording, record->position,
-                           "a sample is too short for its event, or has an unknown id", &place);
-        warnings_add(&analysis->warnings, &warning_unreadable_sample, NULL, NO_OFFSET, "%s",
-                     place.message);
+        analysis_warn_of_unreadable(analysis, record);
         return;
     }
     selector->finder.time = scan_sample_time(scan, record, &sample, selector->finder.time);

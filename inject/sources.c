@@ -128,7 +128,7 @@ static void warn_of_clock(const struct source *source, const struct scan *scan,
                           struct warnings *warnings)
 {
     const char *path = source->dump->path;
-    bool says_ticks = source->dump->header.flags & JITDUMP_FLAG_COUNTER_TIME;
+    bool says_ticks = dump_counts_ticks(source->dump);
     const char *cause = says_ticks ? "it counts CPU ticks, and the recording has no conversion"
                                    : "the recording was made without -k mono";
     if (source->clock.contradicted)

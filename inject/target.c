@@ -44,3 +44,8 @@ void target_choose(struct image *image, const struct recording *recording)
         stated != EM_NONE && stated <= UINT16_MAX ? (uint16_t)stated : recorded->machine;
     image->is_64_bit = image_machine_is_64_bit(image->machine, recorded->is_64_bit);
 }
+
+bool dump_is_64_bit(const struct dump *dump)
+{
+    return image_machine_is_64_bit((uint16_t)dump->header.elf_machine, true);
+}

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/number_map.h"
 #include "inject/frames.h"
-#include "inspect/describe.h"
+#include "inject/target.h"
 #include "inspect/entry_counts.h"
 #include "inspect/warning_kinds.h"
 #include "jitdump/inline_tree.h"

@@ -43,13 +43,6 @@ struct doctor {
     struct outcome *cache;
 };
 
-bool input_is_recording(const struct input *input)
-{
-    uint64_t magic;
-    return pread(input->fd, &magic, sizeof magic, 0) == sizeof magic &&
-           (magic == PERFDATA_MAGIC || magic == __builtin_bswap64(PERFDATA_MAGIC));
-}
-
 static enum cause cause_for_source(const struct source *source)
 {
     if (source->state != SOURCE_USED)

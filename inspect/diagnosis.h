@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "inject/analysis.h"
-#include "inspect/runtimes.h"
+#include "inspect/runtime_advice.h"
 
 enum cause {
     CAUSE_NOT_INJECTED,
@@ -45,9 +45,6 @@ struct diagnosis {
     uint64_t unnamed_samples;
     ARRAY(struct process_diagnosis) processes; /* those with unnamed samples, the most first */
 };
-
-/* By its first bytes. */
-bool input_is_recording(const struct input *input);
 
 /* `input_flags` apply to the text maps that perf would use. */
 bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsigned input_flags,

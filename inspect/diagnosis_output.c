@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "inspect/describe.h"
 #include "inspect/diagnosis.h"
 
 static const struct {

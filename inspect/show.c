@@ -4,7 +4,7 @@
 
 #include "base/number_map.h"
 #include "inject/frames.h"
-#include "inspect/describe.h"
+#include "inject/target.h"
 #include "jitdump/debug_entries.h"
 #include "jitdump/inline_tree.h"
 #include "jitdump/lines.h"

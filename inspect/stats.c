@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "inspect/describe.h"
 #include "inspect/entry_counts.h"
 
 #define BAR_WIDTH 30u

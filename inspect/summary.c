@@ -1,7 +1,7 @@
 #include "inspect/summary.h"
 
 #include "inject/frames.h"
-#include "inspect/describe.h"
+#include "inject/target.h"
 #include "jitdump/lines.h"
 
 static void add_totals(struct code_totals *sum, const struct code_totals *more)

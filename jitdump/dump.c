@@ -145,6 +145,16 @@ bool dump_is_from_v8(const struct dump *dump)
     return dump->header.pad == V8_HEADER_PAD;
 }
 
+bool dump_counts_ticks(const struct dump *dump)
+{
+    return dump->header.flags & JITDUMP_FLAG_COUNTER_TIME;
+}
+
+const char *dump_time_unit(const struct dump *dump)
+{
+    return dump_counts_ticks(dump) ? "ticks" : "nanoseconds";
+}
+
 const char *dump_keep_string(const struct dump *dump, const char *text, size_t length)
 {
     struct dump_strings *strings = dump->strings;

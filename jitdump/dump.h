@@ -71,6 +71,9 @@ bool dump_check_unchanged(const struct dump *dump, struct error *error);
 
 /* Whether V8 (Node, Deno, Chromium) wrote it. */
 bool dump_is_from_v8(const struct dump *dump);
+/* What its header says of its times. The second gives "ticks" or "nanoseconds". */
+bool dump_counts_ticks(const struct dump *dump);
+const char *dump_time_unit(const struct dump *dump);
 
 /* A copy that lives as long as the dump. Any thread may ask for one. */
 const char *dump_keep_string(const struct dump *dump, const char *text, size_t length);

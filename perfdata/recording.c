@@ -129,10 +129,10 @@ static bool read_magic(struct header_file *file, struct cursor *header)
     if (magic == PERFDATA_MAGIC || header->swap)
         return true;
     if (!header->overrun && (memcmp(start, "DTiJ", 4) == 0 || memcmp(start, "JiTD", 4) == 0))
-        return FAIL(file->error, file->name, 0,
-                    "this is a jitdump file, not a recording; name the perf.data that perf wrote");
-    return FAIL(file->error, file->name, 0,
-                "not a perf.data recording, which starts with PERFILE2; make one with perf record");
+        return FAIL(file->error, file->name, NO_OFFSET,
+                    "is not a recording: it is a dump; name the perf.data that perf wrote");
+    return FAIL(file->error, file->name, NO_OFFSET,
+                "is not a recording: it does not start with PERFILE2; make one with perf record");
 }
 
 static bool read_header(struct header_file *file, struct recording_part *part)
@@ -236,6 +236,13 @@ static bool open_directory(struct recording *recording, const char *directory, u
     free(data);
     free(kcore);
     return ok;
+}
+
+bool input_is_recording(const struct input *input)
+{
+    uint64_t magic;
+    return pread(input->fd, &magic, sizeof magic, 0) == sizeof magic &&
+           (magic == PERFDATA_MAGIC || magic == __builtin_bswap64(PERFDATA_MAGIC));
 }
 
 bool recording_open(struct recording *recording, const char *path, unsigned input_flags,

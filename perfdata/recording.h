@@ -42,6 +42,9 @@ struct recording {
     bool lost_tail;
 };
 
+/* By its first bytes. */
+bool input_is_recording(const struct input *input);
+
 /* `input_flags` may hold INPUT_ANY_OWNER. "-" is standard input. Close it also after a failure. */
 bool recording_open(struct recording *recording, const char *path, unsigned input_flags,
                     struct warnings *warnings, struct error *error);

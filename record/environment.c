@@ -1,13 +1,5 @@
 #include "record/environment.h"
 
-#include <unistd.h>
-
-#include "base/file.h"
-
-#ifndef JITDUMP_HELPER_DIR
-#define JITDUMP_HELPER_DIR "../lib/jitdump"
-#endif
-
 static const char *users_value(const char *name)
 {
     const char *value = getenv(name);
@@ -50,19 +42,4 @@ void environment_free(struct environment *environment)
     ARRAY_FOR_EACH(variable, &environment->variables)
         free(variable->value);
     free(environment->variables.items);
-}
-
-char *find_helper(const char *name)
-{
-    char *program = realpath("/proc/self/exe", NULL);
-    if (!program)
-        return NULL;
-    char *directory = path_directory(program);
-    char *path = string_format("%s/%s/%s", JITDUMP_HELPER_DIR[0] == '/' ? "" : directory,
-                               JITDUMP_HELPER_DIR, name);
-    char *found = realpath(path, NULL);
-    free(path);
-    free(directory);
-    free(program);
-    return found;
 }

@@ -18,15 +18,11 @@ struct environment {
 void environment_set(struct environment *environment, const char *name, char *value);
 /* Leaves alone what the user has set. */
 void environment_suggest(struct environment *environment, const char *name, char *value);
-/* Puts `value` before what the user has set, so that among options the user's have the last word.
- */
+/* Puts `value` before what the user has set, so that the user's options have the last word. */
 void environment_prepend(struct environment *environment, const char *name, char *value,
                          char separator);
 
 void environment_apply(const struct environment *environment);
 void environment_free(struct environment *environment);
-
-/* The path of a library that came with this program, or NULL if it is not there. Free it. */
-char *find_helper(const char *name);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "record/helpers.h"
 
 const char *const runtime_names[RUNTIME_COUNT] = {
     [RUNTIME_NODE] = "node",     [RUNTIME_PYTHON] = "python",       [RUNTIME_DOTNET] = "dotnet",

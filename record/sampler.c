@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "record/helpers.h"
 
 #define LIBRARY "libjitsampler-preload.so"
 #define HOLD_ATTEMPTS 2000 /* a millisecond apart */

@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "report/build_id.h"
+#include "inject/build_id.h"
 
 struct elf_extent {
     uint64_t offset;

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "inject/build_id_cache.h"
 #include "report/recorded_host.h"
 #include "report/warning_kinds.h"
 

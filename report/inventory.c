@@ -38,14 +38,6 @@ static void take_sideband(struct inventory *inventory, const struct scan *scan,
         if (task_event_parse(record, &task) && time)
             thread_names_add_birth(&inventory->threads, task.tid, time, task.parent_tid);
         break;
-    case PERFDATA_LOST:
-        cursor_u64(&body); /* the event's id */
-        inventory->lost_records = saturating_add(inventory->lost_records, cursor_u64(&body));
-        break;
-    case PERFDATA_LOST_SAMPLES:
-        if (!(record->misc & PERFDATA_MISC_LOST_BY_FILTER))
-            inventory->lost_samples = saturating_add(inventory->lost_samples, cursor_u64(&body));
-        break;
     case PERFDATA_CGROUP:
         take_state(inventory, body);
         break;

@@ -8,8 +8,6 @@
 
 struct inventory {
     uint64_t *samples_by_event;
-    uint64_t lost_records;
-    uint64_t lost_samples;
     struct thread_names threads;
     struct kernel_layout kernel;
     struct string_set state_names;

@@ -3,9 +3,9 @@
 #define REPORT_KERNEL_LAYOUT_H
 
 #include "base/string_set.h"
+#include "inject/build_id.h"
 #include "inject/span_index.h"
 #include "perfdata/walk.h"
-#include "report/build_id.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
 

@@ -5,6 +5,7 @@
 
 #include "base/input.h"
 #include "base/text_file.h"
+#include "inject/build_id_cache.h"
 #include "report/recorded_host.h"
 #include "report/warning_kinds.h"
 

@@ -2,8 +2,8 @@
 #ifndef REPORT_RECORDED_HOST_H
 #define REPORT_RECORDED_HOST_H
 
+#include "inject/build_id.h"
 #include "perfdata/recording.h"
-#include "report/build_id.h"
 
 /* Steps through the PERFDATA_FEATURE_BUILD_ID feature. */
 bool recorded_next_build_id(struct cursor *table, const char **path, struct build_id *id);

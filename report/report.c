@@ -114,11 +114,7 @@ static void collect_sample(struct collector *collector, const struct record *rec
     const struct scan *scan = &report->analysis.scan;
     struct timed_sample *sample = &collector->sample;
     if (!sample_parse(&scan->recording, record, &sample->fields)) {
-        struct error place;
-        recording_describe(&scan->recording, record->position,
-                           "a sample is too short for its event, or has an unknown id", &place);
-        warnings_add(&report->analysis.warnings, &warning_unreadable_sample, NULL, NO_OFFSET, "%s",
-                     place.message);
+        analysis_warn_of_unreadable(&report->analysis, record);
         return;
     }
     sample->time = scan_sample_time(scan, record, &sample->fields, sample->time);
@@ -158,9 +154,7 @@ static void warn_of_count(struct report *report, const struct warning_kind *kind
 
 static void warn_of_totals(struct report *report, const struct stack_reader *stacks)
 {
-    /* Newer versions of perf report each loss in both ways. */
-    warn_of_count(report, &warning_samples_lost,
-                  max_u64(report->inventory.lost_records, report->inventory.lost_samples),
+    warn_of_count(report, &warning_samples_lost, report->analysis.scan.lost_count,
                   "samples were lost while recording");
     warn_of_count(report, &warning_samples_in_doubt, stacks->samples_in_doubt,
                   "samples at reused addresses are in doubt");

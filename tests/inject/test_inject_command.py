@@ -152,8 +152,8 @@ def assert_fails_cleanly(story, flags, *phrases, **options):
     (lambda path, data: path.write_bytes(data[:50]), "cut short"),
     (lambda path, data: path.write_bytes(data[:400]), "cut short"),
     (lambda path, data: path.write_bytes(data[:-1]), "cut short"),
-    (lambda path, data: path.write_text("# a text file\n" * 20), "not a perf.data"),
-    (lambda path, data: shutil.copy(path.with_name(f"jit-{PID}.dump"), path), "jitdump file"),
+    (lambda path, data: path.write_text("# a text file\n" * 20), "is not a recording"),
+    (lambda path, data: shutil.copy(path.with_name(f"jit-{PID}.dump"), path), "it is a dump"),
     (lambda path, data: path.mkdir(), "directory"),
 ], ids=["missing", "empty", "cut-header", "cut-records", "cut-features", "text", "dump", "directory"])
 def test_a_bad_input(story, make, cause):

@@ -1,10 +1,9 @@
-#include "report/build_id.h"
+#include "inject/build_id.h"
 
 #include <elf.h>
 #include <stdio.h>
 
 #include "base/number.h"
-#include "inject/build_id_cache.h"
 
 struct build_id build_id_from(const void *bytes, size_t size)
 {
@@ -46,16 +45,4 @@ char *build_id_path(const struct build_id *id, const char *directory, const char
 {
     struct build_id_text text = build_id_text(id);
     return string_format("%s/.build-id/%.2s/%s%s", directory, text.digits, text.digits + 2, suffix);
-}
-
-char *build_id_cache_path(const struct build_id *id, const char *name)
-{
-    if (!id->size)
-        return NULL;
-    char *cache = build_id_cache_directory();
-    char *entry = build_id_path(id, cache, "/");
-    char *path = string_format("%s%s", entry, name);
-    free(entry);
-    free(cache);
-    return path;
 }

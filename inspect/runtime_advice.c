@@ -1,4 +1,4 @@
-#include "inspect/runtimes.h"
+#include "inspect/runtime_advice.h"
 
 #include "base/file.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* What tells one build of a program, library or kernel from every other. */
-#ifndef REPORT_BUILD_ID_H
-#define REPORT_BUILD_ID_H
+#ifndef INJECT_BUILD_ID_H
+#define INJECT_BUILD_ID_H
 
 #include "base/cursor.h"
 #include "base/memory.h"
@@ -28,7 +28,5 @@ struct build_id_text build_id_text(const struct build_id *id);
 /* "DIRECTORY/.build-id/ab/cdef...SUFFIX". Free the result. */
 NEVER_NULL char *build_id_path(const struct build_id *id, const char *directory,
                                const char *suffix);
-/* Where perf's cache keeps the file `name` for this id, or NULL. Free the result. */
-char *build_id_cache_path(const struct build_id *id, const char *name);
 
 #endif

@@ -1,6 +1,6 @@
 /* What to tell the user of each runtime that can write a dump. */
-#ifndef INSPECT_RUNTIMES_H
-#define INSPECT_RUNTIMES_H
+#ifndef INSPECT_RUNTIME_ADVICE_H
+#define INSPECT_RUNTIME_ADVICE_H
 
 #include "inject/processes.h"
 

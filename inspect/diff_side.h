@@ -1,11 +1,11 @@
 /* One side of a comparison, read from a dump or from a baseline. */
-#ifndef INSPECT_RUN_H
-#define INSPECT_RUN_H
+#ifndef INSPECT_DIFF_SIDE_H
+#define INSPECT_DIFF_SIDE_H
 
 #include "inspect/summary.h"
 
 /* Set the first three fields, and the rest to zeros. */
-struct run {
+struct diff_side {
     const char *path;
     const struct name_rules *rules;
     const struct dump_options *options;
@@ -18,11 +18,11 @@ struct run {
 };
 
 /* Each sets `ok`, or else `error`. The second reads both at once. */
-void run_read(struct run *run);
-void run_read_both(struct run *first, struct run *second);
-void run_free(struct run *run);
+void diff_side_read(struct diff_side *side);
+void diff_side_read_both(struct diff_side *first, struct diff_side *second);
+void diff_side_free(struct diff_side *side);
 
 /* "-" is standard output. */
-bool run_save_baseline(const struct run *run, const char *path, struct error *error);
+bool diff_side_save_baseline(const struct diff_side *side, const char *path, struct error *error);
 
 #endif

@@ -1,0 +1,8 @@
+/* The preload libraries and the JVM agent, which are installed with this program. */
+#ifndef RECORD_HELPERS_H
+#define RECORD_HELPERS_H
+
+/* Its path, or NULL if it is not there. Free the result. */
+char *find_helper(const char *name);
+
+#endif
