@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/inject.h"
+#include "cli/signals.h"
 #include "record/child.h"
 #include "record/perf.h"
 #include "record/runtimes.h"
@@ -302,6 +303,7 @@ static int run(struct arguments *arguments)
         .inject = inject_request_defaults(),
         .perf = {.channel = -1, .messages = -1},
     };
+    signals_set_failure_status(STATUS_OWN_FAILURE);
     session.inject.hottest = HOTTEST_SHOWN;
     read_arguments(&session, arguments);
     int status = record(&session);

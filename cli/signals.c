@@ -8,11 +8,18 @@
 #include "base/unfinished.h"
 #include "cli/command.h"
 
+static volatile sig_atomic_t failure_status = STATUS_FAILED;
+
+void signals_set_failure_status(int status)
+{
+    failure_status = status;
+}
+
 static _Noreturn void give_up(const char *message)
 {
     unfinished_remove_all();
     file_write(STDERR_FILENO, message, strlen(message));
-    _exit(STATUS_FAILED);
+    _exit(failure_status);
 }
 
 static void on_exhaustion(void)

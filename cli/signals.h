@@ -3,5 +3,7 @@
 #define CLI_SIGNALS_H
 
 void signals_install(void);
+/* The exit status when memory runs out or an input shrinks. It starts as STATUS_FAILED. */
+void signals_set_failure_status(int status);
 
 #endif

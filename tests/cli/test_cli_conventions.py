@@ -105,3 +105,15 @@ def test_a_missing_dump_is_a_failure_as_a_cause_and_as_a_warning(story):
     document = json.loads(jitdump("check", "--json", story.input, status=1).stdout)
     found = document["processes"][0]["causes"] + document["warnings"]
     assert [(one["name"], one["severity"]) for one in found] == [("dump-missing", "failure")] * 2
+
+
+def test_a_fatal_fault_in_record_is_not_taken_for_the_status_of_its_command(tmp_path):
+    """A mapped input that shrinks arrives as this signal."""
+    done = jitdump("record", "--sampler", "--runtime", "none", "sh", "-c", "kill -BUS $PPID",
+                   cwd=tmp_path, status=125)
+    assert "an input shrank" in done.stderr
+
+
+def test_record_suggests_no_perf_after_it_did_without(tmp_path):
+    done = jitdump("record", "--sampler", "--runtime", "none", "true", cwd=tmp_path)
+    assert done.stderr.splitlines()[-1].split() == "next: jitdump report -i perf.jit.data".split()
