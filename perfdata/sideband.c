@@ -65,9 +65,11 @@ uint64_t lost_event_count(const struct record *record)
     struct cursor body = record->body;
     if (record->type == PERFDATA_LOST)
         cursor_u64(&body);
-    return record->type == PERFDATA_LOST || record->type == PERFDATA_LOST_SAMPLES
-               ? cursor_u64(&body)
-               : 0;
+    /* What the user's own filter dropped is not lost. */
+    bool is_loss =
+        record->type == PERFDATA_LOST ||
+        (record->type == PERFDATA_LOST_SAMPLES && !(record->misc & PERFDATA_MISC_LOST_BY_FILTER));
+    return is_loss ? cursor_u64(&body) : 0;
 }
 
 struct time_conversion time_conversion_parse(const struct record *record)

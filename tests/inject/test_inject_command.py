@@ -9,7 +9,7 @@ import pytest
 
 from support import jitdump, need, run
 from support.perf import perf, source_lines
-from support.recordings import FEATURE_BUILD_ID
+from support.recordings import FEATURE_BUILD_ID, LOST_SAMPLES
 from support.stories import PID, Story, images_of, inject, leaf_names, warnings_in
 
 
@@ -59,6 +59,13 @@ def test_the_json_summary(story):
     }.items()
     assert summary["dumps"] == [{"pid": PID, "command": "jit", "state": "used", "recorded_path": dump,
                                  "file": dump, "loads": 3, "moves": 0, "clock": "same"}]
+
+
+def test_samples_that_a_filter_dropped_are_not_lost(story):
+    dropped_by_filter = 1 << 15
+    for count, misc in ((5, 0), (700, dropped_by_filter)):
+        story.recording.sideband(LOST_SAMPLES, story.recording.words(count), PID, story.tick(), misc=misc)
+    assert story.inject()["lost"] == 5
 
 
 def test_all_functions_one_to_an_image_are_named_as_perf_names_them(story):
