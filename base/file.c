@@ -27,6 +27,11 @@ bool file_write(int fd, const void *bytes, size_t size)
     return true;
 }
 
+bool file_is_trusted(const struct stat *status)
+{
+    return status->st_uid == 0 || status->st_uid == geteuid();
+}
+
 const char *spool_directory(void)
 {
     const char *chosen = getenv("TMPDIR");

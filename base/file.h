@@ -3,6 +3,7 @@
 #define BASE_FILE_H
 
 #include <poll.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -13,6 +14,9 @@
 bool file_can_retry(int fd, short event);
 /* Writes all of it, or sets errno. */
 bool file_write(int fd, const void *bytes, size_t size);
+
+/* Whether it belongs to us or to root. */
+bool file_is_trusted(const struct stat *status);
 
 /* A private file with no name, which vanishes when closed. Returns -1 on failure. */
 int spool_create(struct error *error);

@@ -69,22 +69,16 @@ static const char *describe_kind(mode_t mode)
     return S_ISFIFO(mode) ? "a pipe" : "a device or socket";
 }
 
-static bool is_trusted(const struct stat *status)
-{
-    return status->st_uid == 0 || status->st_uid == geteuid();
-}
-
 static bool check_owner(const struct stat *status, const char *name, unsigned flags,
                         struct error *error)
 {
-    return flags & INPUT_ANY_OWNER || is_trusted(status) ||
+    return flags & INPUT_ANY_OWNER || file_is_trusted(status) ||
            FAIL(error, name, NO_OFFSET,
                 "is owned by user %u, not by you or root; use -f if you trust it",
                 (unsigned)status->st_uid);
 }
 
-/* A handle on what the path leads to, which is not yet opened: that can have effects on a device.
- */
+/* A handle on what the path leads to, which is not opened yet: that can affect a device. */
 static int look_up(const char *path, unsigned flags, struct stat *status)
 {
     bool follows = !(flags & (INPUT_NO_LINK | INPUT_OWN_LINK));
@@ -93,8 +87,8 @@ static int look_up(const char *path, unsigned flags, struct stat *status)
         if (handle < 0)
             return -1;
         bool known = fstat(handle, status) == 0;
-        if (known &&
-            (follows || flags & INPUT_NO_LINK || !S_ISLNK(status->st_mode) || !is_trusted(status)))
+        if (known && (follows || flags & INPUT_NO_LINK || !S_ISLNK(status->st_mode) ||
+                      !file_is_trusted(status)))
             return handle;
         close(handle);
         if (!known)

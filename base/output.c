@@ -12,8 +12,7 @@
 /* Someone else's FIFO may be a trap, so it is replaced like a file. */
 static bool is_trusted_stream(const struct stat *status)
 {
-    bool trusted = status->st_uid == 0 || status->st_uid == geteuid();
-    return trusted && (S_ISCHR(status->st_mode) || S_ISFIFO(status->st_mode));
+    return file_is_trusted(status) && (S_ISCHR(status->st_mode) || S_ISFIFO(status->st_mode));
 }
 
 static char *temporary_name(const char *path)

@@ -44,7 +44,7 @@ static bool open_parent(struct output_directory *directory, const char *parent, 
     if (directory->parent_fd < 0 || fstat(directory->parent_fd, &status))
         return FAIL_SYSTEM(error, parent, "open the directory");
     /* Its owner could swap what we put in it. */
-    if (!follow_link && status.st_uid != geteuid() && status.st_uid != 0 && !directory->made_parent)
+    if (!follow_link && !file_is_trusted(&status) && !directory->made_parent)
         return FAIL(error, parent, NO_OFFSET,
                     "is owned by user %u, not by you or root; remove it or name another directory",
                     (unsigned)status.st_uid);

@@ -160,13 +160,14 @@ static void resolve_foreign_move(struct timeline *timeline, const struct foreign
     uint32_t to = span_find(index, move->new_address, time, &bounds);
     if (from == NO_INDEX || to == NO_INDEX)
         return;
-    const struct placement *old = &timeline->placements.items[from];
-    struct placement *new = &timeline->placements.items[to];
-    if (old->span.start == move->old_address && old->span.end - old->span.start == move->size &&
-        new->span.start == move->new_address &&new->span.end - new->span.start ==
-            move->size &&new->load == NO_INDEX) {
-        new->source = old->source;
-        new->load = old->load;
+    const struct placement *origin = &timeline->placements.items[from];
+    struct placement *target = &timeline->placements.items[to];
+    if (origin->span.start == move->old_address &&
+        origin->span.end - origin->span.start == move->size &&
+        target->span.start == move->new_address &&
+        target->span.end - target->span.start == move->size && target->load == NO_INDEX) {
+        target->source = origin->source;
+        target->load = origin->load;
     }
 }
 
