@@ -11,12 +11,12 @@
 enum severity {
     SEVERITY_QUIRK,   /* repaired or harmless */
     SEVERITY_DAMAGE,  /* something is lost; the rest was salvaged */
-    SEVERITY_FAILURE, /* a whole dump is missing or refused */
+    SEVERITY_FAILURE, /* a whole dump or image is missing or refused */
 };
 
 const char *severity_name(enum severity severity);
 
-/* Kinds are constants, and docs/warnings.md explains each. Their names never change. */
+/* Kinds are constants, and the docs explain each. Their names never change. */
 struct warning_kind {
     const char *name; /* such as "cut-tail" */
     enum severity severity;

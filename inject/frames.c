@@ -10,9 +10,9 @@
 static const struct warning_kind bad_unwind_data = {
     .name = "bad-unwind-data",
     .severity = SEVERITY_DAMAGE,
-    .cost = "the function's unwinding data is dropped, so copied stacks may stop at it",
-    .remedy = "record with frame pointers (perf record -g), and tell the runtime's authors",
-    .stock_perf = "copies the data unchecked",
+    .cost = "The function's unwinding data is dropped, so copied stacks may stop at it.",
+    .remedy = "Record with frame pointers (perf record -g), and tell the runtime's authors.",
+    .stock_perf = "It copies the data unchecked.",
 };
 
 /* A load with an unwinding record, and the loads after it that have none. */

@@ -34,8 +34,8 @@ enum section {
 static const struct warning_kind huge_inline_tree = {
     .name = "huge-inline-tree",
     .severity = SEVERITY_DAMAGE,
-    .cost = "the function keeps its name and lines, but its inlined calls are not shown",
-    .remedy = "have the runtime log shorter names or a shallower tree",
+    .cost = "The function keeps its name and lines, but its inlined calls are not shown.",
+    .remedy = "Have the runtime log shorter names or a shallower tree.",
 };
 
 struct image_writer {

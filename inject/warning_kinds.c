@@ -6,7 +6,7 @@ const struct warning_kind warning_no_jit = {
     .cost = "There is nothing to add: it was injected already, or no runtime announced a dump.",
     .remedy = "Switch the runtime's jitdump output on ('jitdump record' does), or name a dump with "
               "--dump PID=FILE.",
-    .stock_perf = "Exits 0 without a word.",
+    .stock_perf = "It exits 0 without a word.",
 };
 
 const struct warning_kind warning_dump_missing = {
@@ -14,7 +14,7 @@ const struct warning_kind warning_dump_missing = {
     .severity = SEVERITY_FAILURE,
     .cost = "That process's generated code stays unnamed; everything else is named.",
     .remedy = "Put the dump beside the recording, or say where it is with --dump-dir DIR.",
-    .stock_perf = "Exits 255 with no message, and leaves an unusable output.",
+    .stock_perf = "It exits 255 with no message, and leaves an unusable output.",
 };
 
 const struct warning_kind warning_dump_refused = {
@@ -22,7 +22,7 @@ const struct warning_kind warning_dump_refused = {
     .severity = SEVERITY_FAILURE,
     .cost = "That process's generated code stays unnamed; everything else is named.",
     .remedy = "Mend the cause and inject again; 'jitdump check DUMP' examines a dump.",
-    .stock_perf = "Stops, and leaves an unusable output.",
+    .stock_perf = "It stops, and leaves an unusable output.",
 };
 
 const struct warning_kind warning_dump_stale = {
@@ -30,7 +30,7 @@ const struct warning_kind warning_dump_stale = {
     .severity = SEVERITY_FAILURE,
     .cost = "It comes from another run, so its names are not used.",
     .remedy = "Find the dump of the recorded run, and say where it is with --dump-dir DIR.",
-    .stock_perf = "Uses it.",
+    .stock_perf = "It uses it.",
 };
 
 const struct warning_kind warning_clock_estimated = {
@@ -38,7 +38,7 @@ const struct warning_kind warning_clock_estimated = {
     .severity = SEVERITY_QUIRK,
     .cost = "Their relation is estimated, which matters only where an address was reused.",
     .remedy = "Record with 'perf record -k mono', and have the runtime log CLOCK_MONOTONIC.",
-    .stock_perf = "Refuses the recording, or uses the times as they are.",
+    .stock_perf = "It refuses the recording, or uses the times as they are.",
 };
 
 const struct warning_kind warning_clock_flag_wrong = {
@@ -46,7 +46,7 @@ const struct warning_kind warning_clock_flag_wrong = {
     .severity = SEVERITY_QUIRK,
     .cost = "The flag is ignored, since the times fit the recording the other way.",
     .remedy = "The runtime should set flag bit 0 exactly when it logs counter ticks.",
-    .stock_perf = "Refuses the recording, or names nothing.",
+    .stock_perf = "It refuses the recording, or names nothing.",
 };
 
 const struct warning_kind warning_no_times = {
@@ -54,7 +54,7 @@ const struct warning_kind warning_no_times = {
     .severity = SEVERITY_QUIRK,
     .cost = "Functions that shared an address cannot be told apart, and stay unnamed.",
     .remedy = "Record with 'perf record -k mono -T', and have the runtime stamp its records.",
-    .stock_perf = "Gives every sample at an address the last name that it had.",
+    .stock_perf = "It gives every sample at an address the last name that it had.",
 };
 
 const struct warning_kind warning_samples_in_doubt = {
@@ -69,7 +69,7 @@ const struct warning_kind warning_unknown_process = {
     .severity = SEVERITY_QUIRK,
     .cost = "Its code is named only where it lies in memory shared with a recorded process.",
     .remedy = "Record that process too, or have it write a dump of its own.",
-    .stock_perf = "Trusts the pid.",
+    .stock_perf = "It trusts the pid.",
 };
 
 const struct warning_kind warning_unreadable_sample = {
@@ -77,7 +77,7 @@ const struct warning_kind warning_unreadable_sample = {
     .severity = SEVERITY_DAMAGE,
     .cost = "It is copied as it is, and its generated code may stay unnamed.",
     .remedy = "The recording is damaged; copy it again, or record again.",
-    .stock_perf = "Stops.",
+    .stock_perf = "It stops.",
 };
 
 const struct warning_kind warning_no_room_for_tables = {

@@ -11,7 +11,7 @@ static const struct warning_kind unfinished_recording = {
     .severity = SEVERITY_DAMAGE,
     .cost = "It is read as far as it goes; the last samples may be missing.",
     .remedy = "Stop perf with Ctrl-C or SIGTERM rather than SIGKILL, and check for a full disk.",
-    .stock_perf = "Warns, and reads nothing.",
+    .stock_perf = "It warns, and reads nothing.",
 };
 
 struct survey {

@@ -1,26 +1,40 @@
-"""docs/warnings.md explains every warning that the source can give."""
+"""The two pages of warnings say what the source says, for every kind that it can give."""
 
 import re
 
 from support import ROOT
 
-DEFINITION = re.compile(r'struct warning_kind\s+\w+\s*=\s*\{\s*(?:\.name\s*=\s*)?"([^"]+)"')
-ANY_DEFINITION = re.compile(r"struct warning_kind\s+\w+(?:\[\w*\])?\s*=")
+PAGES = ["warnings.md", "dump-warnings.md"]
+LABELS = {"Cost": "cost", "Remedy": "remedy", "`perf inject --jit`": "stock_perf"}
 
 
-def sources():
-    paths = (path for path in ROOT.glob("*/*.c") if path.parent.name not in ("tests", "build"))
-    return "\n".join(path.read_text() for path in paths)
+def words(text):
+    """Messages quote with apostrophes where the pages use backticks."""
+    return " ".join(re.sub("[`']", "", text).split())
+
+
+def kinds_in_source():
+    source = "\n".join(path.read_text() for path in ROOT.glob("*/*.c") if path.parent.name != "tests")
+    for body in re.findall(r"struct warning_kind \w+(?:\[\w*\])? =(.*?)^\};", source, re.DOTALL | re.MULTILINE):
+        kind = {field: words("".join(re.findall(r'"(.*)"', literals)))
+                for field, literals in re.findall(r'\.(\w+) =((?:\s*".*")+)', body)}
+        yield kind | {"severity": re.search(r"SEVERITY_(\w+)", body)[1].capitalize()}
+
+
+def kinds_on_pages():
+    text = "\n".join((ROOT / "docs" / page).read_text() for page in PAGES)
+    for name, severity, body in re.findall(r"^### `(.+)`\n\n\*(\w+)\.\*((?:(?!\n#).|\n(?!#))*)", text, re.MULTILINE):
+        items = (item.split(": ", 1) for item in body.split("\n- ")[1:])
+        yield {"name": name, "severity": severity} | {LABELS[label]: words(item) for label, item in items}
 
 
 def test_every_kind_has_its_own_name():
-    names = DEFINITION.findall(sources())
-    assert len(names) == len(ANY_DEFINITION.findall(sources())), "a kind must start with its name"
-    assert "cut-tail" in names
-    assert sorted(names) == sorted(set(names))
+    names = [kind["name"] for kind in kinds_in_source()]
+    assert "cut-tail" in names and len(names) == len(set(names))
 
 
-def test_the_page_explains_exactly_the_kinds_in_the_source():
-    page = (ROOT / "docs" / "warnings.md").read_text()
-    explained = re.findall(r"^### `([a-z0-9-]+)`$", page, re.MULTILINE)
-    assert sorted(explained) == sorted(DEFINITION.findall(sources()))
+def test_the_pages_explain_exactly_the_kinds_in_the_source():
+    def by_name(kinds):
+        return sorted(kinds, key=lambda kind: kind["name"])
+
+    assert by_name(kinds_on_pages()) == by_name(kinds_in_source())
