@@ -16,7 +16,7 @@
 
 enum {
     TAIL_ALIGNMENT = 8,
-    SMALLEST_HOLE = 8192, /* holds a whole disk block wherever it starts */
+    DISK_BLOCK = 4096,
     WRITE_SIZE = 256 * 1024,
 };
 
@@ -287,7 +287,7 @@ static bool put(struct image_writer *writer, int fd, uint64_t offset, const void
                 size_t size)
 {
     uint64_t gap = offset - (writer->pending_offset + writer->pending.count);
-    if (gap >= SMALLEST_HOLE) {
+    if (align_up(offset - gap, DISK_BLOCK) + DISK_BLOCK <= offset) {
         if (!flush(writer, fd) || lseek(fd, (off_t)offset, SEEK_SET) < 0)
             return false;
         writer->pending_offset = offset;
