@@ -29,4 +29,19 @@ static inline size_t count_up_to(const uint64_t *numbers, size_t count, uint64_t
     return low;
 }
 
+/* How many items start at or before `offset`. Each begins with a uint32_t offset, and they ascend.
+ */
+static inline size_t count_started(const void *items, size_t count, size_t item_size,
+                                   uint32_t offset)
+{
+    size_t low = 0;
+    while (count) {
+        size_t half = count / 2;
+        const uint32_t *start = (const void *)((const char *)items + (low + half) * item_size);
+        low += *start <= offset ? count - half : 0;
+        count = half;
+    }
+    return low;
+}
+
 #endif

@@ -71,6 +71,8 @@ static void settle(struct request *request, const struct arguments *arguments)
         (show->kinds || show->since || show->until != UINT64_MAX || show->normalised ||
          filter->name_part || filter->patterns.list.count))
         usage_error(arguments, "--time goes with no filter but --address and --pid");
+    if (request->is_lookup && (show->unwinding || show->bytes || show->strip.list.count))
+        usage_error(arguments, "--time does not go with --unwinding, --bytes or --strip");
     if (show->normalised && show->bytes)
         usage_error(arguments, "--bytes does not go with --normalise, since code holds addresses");
     if (!show->kinds)

@@ -70,6 +70,16 @@ char *build_id_cache_path(const struct build_id *id, const char *name)
     return path;
 }
 
+bool build_id_cache_has(const char *path)
+{
+    char *cache = cache_directory();
+    char *entry = string_format("%s/%s", cache, path);
+    bool has = access(entry, R_OK) == 0;
+    free(entry);
+    free(cache);
+    return has;
+}
+
 void build_id_cache_fill(const struct plan *plan, const struct image_store *store,
                          struct warnings *warnings)
 {

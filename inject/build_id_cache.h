@@ -8,6 +8,9 @@
 /* Where it keeps the file `name` for this id, or NULL. Free the result. */
 char *build_id_cache_path(const struct build_id *id, const char *name);
 
+/* Whether it has any file that came from this path. */
+bool build_id_cache_has(const char *path);
+
 /* A failure is only a warning. */
 void build_id_cache_fill(const struct plan *plan, const struct image_store *store,
                          struct warnings *warnings);

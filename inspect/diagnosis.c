@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "inject/build_id_cache.h"
 #include "inject/perf_map.h"
 #include "jitdump/warning_kinds.h"
 
@@ -104,12 +105,7 @@ static bool image_exists(struct doctor *doctor, const struct mapping *mapping)
     uint64_t *known = number_map_at(&doctor->images, mapping->file, 0);
     if (!*known) {
         const char *path = mapping_file(doctor->processes, mapping)->path;
-        const char *cache = getenv("PERF_BUILDID_DIR");
-        const char *home = getenv("HOME");
-        char *cached = cache ? string_format("%s/%s", cache, path)
-                             : string_format("%s/.debug/%s", home ? home : "", path);
-        *known = access(path, R_OK) == 0 || access(cached, R_OK) == 0 ? 1 : 2;
-        free(cached);
+        *known = access(path, R_OK) == 0 || build_id_cache_has(path) ? 1 : 2;
     }
     return *known == 1;
 }

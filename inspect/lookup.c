@@ -56,10 +56,7 @@ static void show_inlined(const struct dump *dump, const struct dump_load *load, 
 {
     struct inline_tree tree = {0};
     dump_read_inline_tree(dump, load, &tree, warnings);
-    uint32_t number = 0;
-    ARRAY_FOR_EACH(range, &tree.ranges)
-        if (offset - range->offset < range->size)
-            number = range->site;
+    uint32_t number = inline_tree_site_at(&tree, offset);
     listing_begin_list(listing, "inlined");
     for (; number; number = tree.sites.items[number - 1].parent) {
         const struct inline_site *site = &tree.sites.items[number - 1];

@@ -22,7 +22,7 @@ struct owners {
     bool unsorted;
 };
 
-struct shower {
+struct lister {
     const struct dump *dump;
     const struct show_options *options;
     struct listing *listing;
@@ -48,39 +48,39 @@ static int compare_owners(const void *a, const void *b)
     return COMPARE(((const struct owner *)a)->offset, ((const struct owner *)b)->offset);
 }
 
-static void find_owners(struct shower *shower)
+static void find_owners(struct lister *lister)
 {
-    const struct dump *dump = shower->dump;
+    const struct dump *dump = lister->dump;
     ARRAY_FOR_EACH(load, &dump->loads) {
-        add_owner(&shower->owners[RECORD_LOAD], load->offset, load);
-        add_owner(&shower->owners[RECORD_DEBUG], load->debug_offset, load);
-        add_owner(&shower->owners[RECORD_UNWIND], load->unwind_offset, load);
-        add_owner(&shower->owners[RECORD_INLINE_TREE], load->inline_offset, load);
+        add_owner(&lister->owners[RECORD_LOAD], load->offset, load);
+        add_owner(&lister->owners[RECORD_DEBUG], load->debug_offset, load);
+        add_owner(&lister->owners[RECORD_UNWIND], load->unwind_offset, load);
+        add_owner(&lister->owners[RECORD_INLINE_TREE], load->inline_offset, load);
         if (dump->entry_count_offsets.count)
-            *number_map_at(&shower->by_index, dump_load_code_index(dump, load), 0) =
+            *number_map_at(&lister->by_index, dump_load_code_index(dump, load), 0) =
                 (uint64_t)(load - dump->loads.items);
     }
     ARRAY_FOR_EACH(move, &dump->moves)
         if (move->load != NO_INDEX)
-            add_owner(&shower->owners[RECORD_MOVE], move->offset, &dump->loads.items[move->load]);
+            add_owner(&lister->owners[RECORD_MOVE], move->offset, &dump->loads.items[move->load]);
     for (size_t kind = 0; kind < RECORD_KIND_COUNT; kind++)
-        if (shower->owners[kind].unsorted)
-            ARRAY_SORT(&shower->owners[kind].list, compare_owners);
+        if (lister->owners[kind].unsorted)
+            ARRAY_SORT(&lister->owners[kind].list, compare_owners);
 }
 
-static const struct dump_load *owner_of(struct shower *shower, const struct dump_record *record)
+static const struct dump_load *owner_of(struct lister *lister, const struct dump_record *record)
 {
-    struct owners *owners = &shower->owners[record->kind];
+    struct owners *owners = &lister->owners[record->kind];
     if (owners->next < owners->list.count &&
         owners->list.items[owners->next].offset == record->offset)
         return owners->list.items[owners->next++].load;
     return NULL;
 }
 
-static bool is_wanted(const struct shower *shower, const struct dump_record *record,
+static bool is_wanted(const struct lister *lister, const struct dump_record *record,
                       const struct dump_load *load)
 {
-    const struct show_options *options = shower->options;
+    const struct show_options *options = lister->options;
     const struct function_filter *filter = &options->filter;
     if (!(options->kinds >> record->kind & 1) || record->time < options->since ||
         record->time > options->until || (options->normalised && record->kind == RECORD_FILLER))
@@ -88,44 +88,44 @@ static bool is_wanted(const struct shower *shower, const struct dump_record *rec
     if (filter_takes_everything(filter))
         return true;
     if (record->kind != RECORD_MOVE)
-        return load && filter_takes_load(filter, shower->dump, load);
+        return load && filter_takes_load(filter, lister->dump, load);
     return (!filter->by_pid || record->move.pid == filter->pid) &&
            (filter_covers(filter, record->move.old_address, record->move.code_size) ||
             filter_covers(filter, record->move.new_address, record->move.code_size)) &&
-           filter_takes_name(filter, load ? dump_load_name(shower->dump, load) : "");
+           filter_takes_name(filter, load ? dump_load_name(lister->dump, load) : "");
 }
 
-static void show_name(struct shower *shower, const struct dump_load *load)
+static void show_name(struct lister *lister, const struct dump_load *load)
 {
-    const char *name = load ? dump_load_name(shower->dump, load) : NULL;
-    listing_string(shower->listing, "name",
-                   name ? patterns_strip(&shower->options->strip, name, &shower->name) : NULL);
+    const char *name = load ? dump_load_name(lister->dump, load) : NULL;
+    listing_string(lister->listing, "name",
+                   name ? patterns_strip(&lister->options->strip, name, &lister->name) : NULL);
 }
 
-static void show_file(struct shower *shower, const char *key, const char *file)
+static void show_file(struct lister *lister, const char *key, const char *file)
 {
-    listing_string(shower->listing, key,
-                   patterns_strip(&shower->options->strip, file, &shower->name));
+    listing_string(lister->listing, key,
+                   patterns_strip(&lister->options->strip, file, &lister->name));
 }
 
 /* Pids, tids and indexes. */
-static void varying_number(struct shower *shower, const char *key, uint64_t value)
+static void varying_number(struct lister *lister, const char *key, uint64_t value)
 {
-    if (!shower->options->normalised)
-        listing_unsigned(shower->listing, key, value);
+    if (!lister->options->normalised)
+        listing_unsigned(lister->listing, key, value);
 }
 
-static void varying_address(struct shower *shower, const char *key, uint64_t value)
+static void varying_address(struct lister *lister, const char *key, uint64_t value)
 {
-    if (!shower->options->normalised)
-        listing_address(shower->listing, key, value);
+    if (!lister->options->normalised)
+        listing_address(lister->listing, key, value);
 }
 
 /* `vma` nearly always repeats an address, so text gives it only when it does not. */
-static void show_vma(struct shower *shower, uint64_t vma, uint64_t address)
+static void show_vma(struct lister *lister, uint64_t vma, uint64_t address)
 {
-    if (shower->listing->json || vma != address)
-        varying_address(shower, "vma", vma);
+    if (lister->listing->json || vma != address)
+        varying_address(lister, "vma", vma);
 }
 
 static void show_frame_row(const struct frame_row *row, void *context)
@@ -139,118 +139,118 @@ static void show_frame_row(const struct frame_row *row, void *context)
     listing_end_row(listing);
 }
 
-static void show_frames(struct shower *shower, const struct dump_load *load)
+static void show_frames(struct lister *lister, const struct dump_load *load)
 {
-    bool is_64_bit = dump_is_64_bit(shower->dump);
+    bool is_64_bit = dump_is_64_bit(lister->dump);
     struct frames frames = {0};
     if (load)
-        frames = frames_read(shower->frames, shower->dump, load, is_64_bit, shower->warnings);
-    listing_begin_list(shower->listing, "rows");
+        frames = frames_read(lister->frames, lister->dump, load, is_64_bit, lister->warnings);
+    listing_begin_list(lister->listing, "rows");
     if (frames.count &&
-        !frames_for_each_row(shower->dump, is_64_bit, frames, show_frame_row, shower->listing)) {
-        listing_begin_row(shower->listing, NULL, "row");
-        listing_string(shower->listing, "omitted", "the rest cannot be decoded, or are too many");
-        listing_end_row(shower->listing);
+        !frames_for_each_row(lister->dump, is_64_bit, frames, show_frame_row, lister->listing)) {
+        listing_begin_row(lister->listing, NULL, "row");
+        listing_string(lister->listing, "omitted", "the rest cannot be decoded, or are too many");
+        listing_end_row(lister->listing);
     }
-    listing_end_list(shower->listing);
+    listing_end_list(lister->listing);
 }
 
-static void show_load(struct shower *shower, const struct dump_record *record,
+static void show_load(struct lister *lister, const struct dump_record *record,
                       const struct dump_load *load)
 {
-    varying_number(shower, "pid", record->load.pid);
-    varying_number(shower, "tid", record->load.tid);
-    varying_number(shower, "code_index", record->load.code_index);
-    varying_address(shower, "address", record->load.address);
-    show_vma(shower, record->load.vma, record->load.address);
-    listing_unsigned(shower->listing, "code_size", record->load.code_size);
-    if (shower->options->bytes)
-        listing_bytes(shower->listing, "code", record_load_code(record),
+    varying_number(lister, "pid", record->load.pid);
+    varying_number(lister, "tid", record->load.tid);
+    varying_number(lister, "code_index", record->load.code_index);
+    varying_address(lister, "address", record->load.address);
+    show_vma(lister, record->load.vma, record->load.address);
+    listing_unsigned(lister->listing, "code_size", record->load.code_size);
+    if (lister->options->bytes)
+        listing_bytes(lister->listing, "code", record_load_code(record),
                       (size_t)record->load.code_size);
-    show_name(shower, load);
+    show_name(lister, load);
     /* An earlier function's record may describe this one too. */
-    if (shower->options->unwinding && load && !load->unwind_offset)
-        show_frames(shower, load);
+    if (lister->options->unwinding && load && !load->unwind_offset)
+        show_frames(lister, load);
 }
 
-static void show_move(struct shower *shower, const struct dump_record *record,
+static void show_move(struct lister *lister, const struct dump_record *record,
                       const struct dump_load *load)
 {
-    varying_number(shower, "pid", record->move.pid);
-    varying_number(shower, "tid", record->move.tid);
-    varying_number(shower, "code_index", record->move.code_index);
-    varying_address(shower, "old_address", record->move.old_address);
-    varying_address(shower, "address", record->move.new_address);
-    show_vma(shower, record->move.vma, record->move.new_address);
-    listing_unsigned(shower->listing, "code_size", record->move.code_size);
-    show_name(shower, load);
+    varying_number(lister, "pid", record->move.pid);
+    varying_number(lister, "tid", record->move.tid);
+    varying_number(lister, "code_index", record->move.code_index);
+    varying_address(lister, "old_address", record->move.old_address);
+    varying_address(lister, "address", record->move.new_address);
+    show_vma(lister, record->move.vma, record->move.new_address);
+    listing_unsigned(lister->listing, "code_size", record->move.code_size);
+    show_name(lister, load);
 }
 
-static void show_debug(struct shower *shower, const struct dump_record *record,
+static void show_debug(struct lister *lister, const struct dump_record *record,
                        const struct dump_load *load)
 {
-    struct listing *listing = shower->listing;
-    varying_address(shower, "address", record->debug.address);
+    struct listing *listing = lister->listing;
+    varying_address(lister, "address", record->debug.address);
     listing_unsigned(listing, "entry_count", record->debug.entry_count);
-    show_name(shower, load);
-    if (!shower->options->lines)
+    show_name(lister, load);
+    if (!lister->options->lines)
         return;
     if (load) /* for the warnings */
-        dump_read_lines(shower->dump, load, &shower->lines, shower->warnings);
-    uint64_t start = record->debug.address + shower->dump->line_bias;
+        dump_read_lines(lister->dump, load, &lister->lines, lister->warnings);
+    uint64_t start = record->debug.address + lister->dump->line_bias;
     struct debug_reader reader;
-    debug_reader_begin(&reader, shower->dump, record, load);
+    debug_reader_begin(&reader, lister->dump, record, load);
     listing_begin_list(listing, "entries");
     for (struct debug_entry entry; debug_reader_next(&reader, &entry);) {
         listing_begin_row(listing, NULL, "entry");
-        varying_address(shower, "address", entry.address);
+        varying_address(lister, "address", entry.address);
         listing_signed(listing, "code_offset", (int64_t)(entry.address - start));
         listing_signed(listing, "line", entry.line);
         listing_signed(listing, "column", entry.column);
-        show_file(shower, "file", entry.file);
+        show_file(lister, "file", entry.file);
         listing_end_row(listing);
     }
     listing_end_list(listing);
 }
 
-static void show_unwind(struct shower *shower, const struct dump_record *record,
+static void show_unwind(struct lister *lister, const struct dump_record *record,
                         const struct dump_load *load)
 {
-    listing_unsigned(shower->listing, "data_size", record->unwind.data_size);
-    listing_unsigned(shower->listing, "header_size", record->unwind.header_size);
+    listing_unsigned(lister->listing, "data_size", record->unwind.data_size);
+    listing_unsigned(lister->listing, "header_size", record->unwind.header_size);
     /* A writer may map the data only when the next function happens to leave room. */
-    varying_number(shower, "mapped_size", record->unwind.mapped_size);
-    if (shower->options->bytes)
-        listing_bytes(shower->listing, "data", record->rest.next, (size_t)record->unwind.data_size);
-    show_name(shower, load);
-    if (shower->options->unwinding)
-        show_frames(shower, load);
+    varying_number(lister, "mapped_size", record->unwind.mapped_size);
+    if (lister->options->bytes)
+        listing_bytes(lister->listing, "data", record->rest.next, (size_t)record->unwind.data_size);
+    show_name(lister, load);
+    if (lister->options->unwinding)
+        show_frames(lister, load);
 }
 
-static void show_inline_tree(struct shower *shower, const struct dump_record *record,
+static void show_inline_tree(struct lister *lister, const struct dump_record *record,
                              const struct dump_load *load)
 {
-    struct listing *listing = shower->listing;
-    varying_address(shower, "address", record->inline_tree.address);
+    struct listing *listing = lister->listing;
+    varying_address(lister, "address", record->inline_tree.address);
     listing_unsigned(listing, "site_count", record->inline_tree.site_count);
     listing_unsigned(listing, "range_count", record->inline_tree.range_count);
-    show_name(shower, load);
-    if (!shower->options->lines || !load)
+    show_name(lister, load);
+    if (!lister->options->lines || !load)
         return;
-    dump_read_inline_tree(shower->dump, load, &shower->tree, shower->warnings);
+    dump_read_inline_tree(lister->dump, load, &lister->tree, lister->warnings);
     listing_begin_list(listing, "sites");
-    ARRAY_FOR_EACH(site, &shower->tree.sites) {
+    ARRAY_FOR_EACH(site, &lister->tree.sites) {
         listing_begin_row(listing, NULL, "site");
-        listing_unsigned(listing, "number", (uint64_t)(site - shower->tree.sites.items) + 1);
+        listing_unsigned(listing, "number", (uint64_t)(site - lister->tree.sites.items) + 1);
         listing_unsigned(listing, "parent", site->parent);
         listing_unsigned(listing, "call_line", site->call_line);
-        show_file(shower, "call_file", site->call_file);
-        show_file(shower, "name", site->name);
+        show_file(lister, "call_file", site->call_file);
+        show_file(lister, "name", site->name);
         listing_end_row(listing);
     }
     listing_end_list(listing);
     listing_begin_list(listing, "ranges");
-    ARRAY_FOR_EACH(range, &shower->tree.ranges) {
+    ARRAY_FOR_EACH(range, &lister->tree.ranges) {
         listing_begin_row(listing, NULL, "range");
         listing_unsigned(listing, "code_offset", range->offset);
         listing_unsigned(listing, "code_size", range->size);
@@ -260,95 +260,95 @@ static void show_inline_tree(struct shower *shower, const struct dump_record *re
     listing_end_list(listing);
 }
 
-static void show_entry_counts(struct shower *shower, const struct dump_record *record)
+static void show_entry_counts(struct lister *lister, const struct dump_record *record)
 {
     struct cursor rest = record->rest;
-    listing_unsigned(shower->listing, "count", record->entry_count);
-    listing_begin_list(shower->listing, "counts");
+    listing_unsigned(lister->listing, "count", record->entry_count);
+    listing_begin_list(lister->listing, "counts");
     for (uint64_t i = 0; i < record->entry_count; i++) {
         struct jitdump_entry_count count = record_next_entry_count(&rest);
-        const uint64_t *number = number_map_find(&shower->by_index, count.code_index, 0);
-        listing_begin_row(shower->listing, NULL, "count");
-        varying_address(shower, "address", count.code_address);
+        const uint64_t *number = number_map_find(&lister->by_index, count.code_index, 0);
+        listing_begin_row(lister->listing, NULL, "count");
+        varying_address(lister, "address", count.code_address);
         if (count.code_index != JITDUMP_NO_CODE_INDEX)
-            varying_number(shower, "code_index", count.code_index);
-        listing_unsigned(shower->listing, "entries", count.entries);
-        show_name(shower, number ? &shower->dump->loads.items[*number] : NULL);
-        listing_end_row(shower->listing);
+            varying_number(lister, "code_index", count.code_index);
+        listing_unsigned(lister->listing, "entries", count.entries);
+        show_name(lister, number ? &lister->dump->loads.items[*number] : NULL);
+        listing_end_row(lister->listing);
     }
-    listing_end_list(shower->listing);
+    listing_end_list(lister->listing);
 }
 
-static void show_body(struct shower *shower, const struct dump_record *record,
+static void show_body(struct lister *lister, const struct dump_record *record,
                       const struct dump_load *load)
 {
     switch (record->kind) {
     case RECORD_LOAD:
-        show_load(shower, record, load);
+        show_load(lister, record, load);
         break;
     case RECORD_MOVE:
-        show_move(shower, record, load);
+        show_move(lister, record, load);
         break;
     case RECORD_DEBUG:
-        show_debug(shower, record, load);
+        show_debug(lister, record, load);
         break;
     case RECORD_UNWIND:
-        show_unwind(shower, record, load);
+        show_unwind(lister, record, load);
         break;
     case RECORD_INLINE_TREE:
-        show_inline_tree(shower, record, load);
+        show_inline_tree(lister, record, load);
         break;
     case RECORD_ENTRY_COUNTS:
-        show_entry_counts(shower, record);
+        show_entry_counts(lister, record);
         break;
     case RECORD_PRODUCER:
-        if (!shower->options->normalised) /* it holds a version */
-            listing_string(shower->listing, "producer", record->producer);
+        if (!lister->options->normalised) /* it holds a version */
+            listing_string(lister->listing, "producer", record->producer);
         break;
     case RECORD_EXTENSION:
-        listing_unsigned(shower->listing, "subtype", record->subtype);
-        listing_unsigned(shower->listing, "version", record->version);
+        listing_unsigned(lister->listing, "subtype", record->subtype);
+        listing_unsigned(lister->listing, "version", record->version);
         break;
     case RECORD_UNKNOWN:
-        listing_unsigned(shower->listing, "id", record->id);
+        listing_unsigned(lister->listing, "id", record->id);
         break;
     default:
         break;
     }
 }
 
-static void begin_row(struct shower *shower, const char *key, uint64_t offset, const char *kind)
+static void begin_row(struct lister *lister, const char *key, uint64_t offset, const char *kind)
 {
     char label[64] = "";
-    bool in_columns = !shower->listing->json && !shower->options->normalised;
+    bool in_columns = !lister->listing->json && !lister->options->normalised;
     if (in_columns)
         snprintf(label, sizeof label, "%9" PRIu64 " %-6s", offset, kind);
-    listing_begin_row(shower->listing, key, in_columns ? label : kind);
+    listing_begin_row(lister->listing, key, in_columns ? label : kind);
 }
 
-static void show_record(struct shower *shower, const struct dump_record *record,
+static void show_record(struct lister *lister, const struct dump_record *record,
                         const struct dump_load *load)
 {
     const char *kind = record_kind_names[record->kind];
-    begin_row(shower, NULL, record->offset, kind);
-    if (shower->listing->json) {
-        varying_number(shower, "offset", record->offset);
-        listing_string(shower->listing, "kind", kind);
+    begin_row(lister, NULL, record->offset, kind);
+    if (lister->listing->json) {
+        varying_number(lister, "offset", record->offset);
+        listing_string(lister->listing, "kind", kind);
     }
-    varying_number(shower, "size", record->size);
-    varying_number(shower, "time", record->time);
-    show_body(shower, record, load);
-    listing_end_row(shower->listing);
+    varying_number(lister, "size", record->size);
+    varying_number(lister, "time", record->time);
+    show_body(lister, record, load);
+    listing_end_row(lister->listing);
 }
 
-static void show_header(struct shower *shower)
+static void show_header(struct lister *lister)
 {
-    const struct dump *dump = shower->dump;
-    struct listing *listing = shower->listing;
-    begin_row(shower, "header", 0, "header");
+    const struct dump *dump = lister->dump;
+    struct listing *listing = lister->listing;
+    begin_row(lister, "header", 0, "header");
     listing_unsigned(listing, "size", dump->header.size);
-    varying_number(shower, "time", dump->header.timestamp);
-    varying_number(shower, "pid", dump->header.pid);
+    varying_number(lister, "time", dump->header.timestamp);
+    varying_number(lister, "pid", dump->header.pid);
     listing_unsigned(listing, "version", dump->header.version);
     listing_unsigned(listing, "machine", dump->header.elf_machine);
     listing_string(listing, "byte_order", HOST_IS_BIG_ENDIAN != dump->swap ? "big" : "little");
@@ -361,30 +361,30 @@ static void show_header(struct shower *shower)
 void show_dump(const struct dump *dump, const struct show_options *options, struct listing *listing,
                struct warnings *warnings)
 {
-    struct shower shower = {.dump = dump,
+    struct lister lister = {.dump = dump,
                             .options = options,
                             .listing = listing,
                             .warnings = warnings,
                             .frames = frame_reader_create()};
-    find_owners(&shower);
+    find_owners(&lister);
     bool filtered = !filter_takes_everything(&options->filter) || options->since ||
                     options->until != UINT64_MAX || options->kinds != ALL_RECORD_KINDS;
     if (listing->json || !filtered)
-        show_header(&shower);
+        show_header(&lister);
     listing_begin_list(listing, "records");
     struct dump_walk walk;
     dump_walk_begin(&walk, dump, NULL);
     for (const struct dump_record *record; (record = dump_walk_next(&walk));) {
-        const struct dump_load *load = owner_of(&shower, record);
-        if (is_wanted(&shower, record, load))
-            show_record(&shower, record, load);
+        const struct dump_load *load = owner_of(&lister, record);
+        if (is_wanted(&lister, record, load))
+            show_record(&lister, record, load);
     }
     listing_end_list(listing);
     for (size_t kind = 0; kind < RECORD_KIND_COUNT; kind++)
-        free(shower.owners[kind].list.items);
-    number_map_free(&shower.by_index);
-    frame_reader_destroy(shower.frames);
-    inline_tree_free(&shower.tree);
-    free(shower.lines.rows.items);
-    free(shower.name.items);
+        free(lister.owners[kind].list.items);
+    number_map_free(&lister.by_index);
+    frame_reader_destroy(lister.frames);
+    inline_tree_free(&lister.tree);
+    free(lister.lines.rows.items);
+    free(lister.name.items);
 }

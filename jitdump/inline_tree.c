@@ -1,5 +1,6 @@
 #include "jitdump/inline_tree.h"
 
+#include "base/sort.h"
 #include "jitdump/record.h"
 #include "jitdump/warning_kinds.h"
 
@@ -82,6 +83,14 @@ void dump_read_inline_tree(const struct dump *dump, const struct dump_load *load
     if (warnings)
         warnings_add(warnings, &warning_invalid_inline_tree, dump->path, load->inline_offset,
                      "the inline tree of '%.200s' %s", dump_load_name(dump, load), fault);
+}
+
+uint32_t inline_tree_site_at(const struct inline_tree *tree, uint32_t offset)
+{
+    const struct jitdump_inline_range *ranges = tree->ranges.items;
+    size_t started = count_started(ranges, tree->ranges.count, sizeof *ranges, offset);
+    const struct jitdump_inline_range *range = started ? &ranges[started - 1] : NULL;
+    return range && offset - range->offset < range->size ? range->site : 0;
 }
 
 void inline_tree_free(struct inline_tree *tree)

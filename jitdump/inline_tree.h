@@ -22,6 +22,8 @@ struct inline_tree {
 /* Replaces the tree with that of `load`. An invalid one is left empty, with a warning. */
 void dump_read_inline_tree(const struct dump *dump, const struct dump_load *load,
                            struct inline_tree *tree, struct warnings *warnings);
+/* The number of the innermost site at an offset in the code, or 0 for the function itself. */
+uint32_t inline_tree_site_at(const struct inline_tree *tree, uint32_t offset);
 void inline_tree_free(struct inline_tree *tree);
 
 #endif

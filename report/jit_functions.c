@@ -1,21 +1,9 @@
 #include "report/jit_functions.h"
 
+#include "base/sort.h"
 #include "inject/image.h"
 
 #define FUNCTIONS_BETWEEN_RELEASES 256u
-
-/* How many items start at or before `offset`. Each begins with its own offset, and they ascend. */
-static size_t count_started(const void *items, size_t count, size_t item_size, uint32_t offset)
-{
-    size_t low = 0;
-    while (count) {
-        size_t half = count / 2;
-        const uint32_t *start = (const void *)((const char *)items + (low + half) * item_size);
-        low += *start <= offset ? count - half : 0;
-        count = half;
-    }
-    return low;
-}
 
 static void copy_lines(struct jit_functions *functions, const struct dump *dump,
                        const struct dump_load *load)
@@ -62,14 +50,6 @@ static const struct jit_function *find_function(struct jit_functions *functions,
     return &functions->list.items[*known - 1];
 }
 
-static uint32_t site_at(const struct inline_tree *tree, uint32_t offset)
-{
-    const struct jitdump_inline_range *ranges = tree->ranges.items;
-    size_t started = count_started(ranges, tree->ranges.count, sizeof *ranges, offset);
-    const struct jitdump_inline_range *range = started ? &ranges[started - 1] : NULL;
-    return range && offset - range->offset < range->size ? range->site : 0;
-}
-
 void jit_functions_describe(struct jit_functions *functions, const struct dump *dump,
                             const struct dump_load *load, uint32_t offset,
                             struct source_frames *frames)
@@ -78,7 +58,8 @@ void jit_functions_describe(struct jit_functions *functions, const struct dump *
     source_frames_begin(frames, function->name);
 
     const struct inline_site *sites = function->inlines.sites.items;
-    for (uint32_t site = site_at(&function->inlines, offset); site; site = sites[site - 1].parent)
+    for (uint32_t site = inline_tree_site_at(&function->inlines, offset); site;
+         site = sites[site - 1].parent)
         *ARRAY_PUSH(&functions->calls) = site;
     while (functions->calls.count) {
         const struct inline_site *site =

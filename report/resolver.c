@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "inject/frames.h"
-#include "inject/image.h"
+#include "inject/target.h"
 #include "report/binary.h"
 #include "report/jit_functions.h"
 #include "report/kernel_symbols.h"
@@ -130,7 +130,7 @@ static struct site named_site(struct resolver *resolver, uint32_t module, const 
 static struct unwind_rule *rule_in_dump(struct resolver *resolver, const struct dump *dump,
                                         const struct dump_load *load, uint32_t offset)
 {
-    bool is_64_bit = image_machine_is_64_bit((uint16_t)dump->header.elf_machine, true);
+    bool is_64_bit = dump_is_64_bit(dump);
     /* Each site of a function reads the same data, and one warning is enough. */
     bool is_first = !(*number_map_at(&resolver->unwound_loads, (uintptr_t)load, 0))++;
     struct frames frames = frames_read(resolver->frame_reader, dump, load, is_64_bit,

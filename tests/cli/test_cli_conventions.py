@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -97,6 +98,20 @@ def test_a_value_for_a_flag_that_takes_none():
 @pytest.mark.parametrize("option", [["--dump-dir", "."], ["--dump", "1=x"], ["--max-unnamed", "1"]])
 def test_options_for_a_recording_are_refused_with_a_dump(story, option):
     assert "need a recording" in jitdump("check", *option, *story.dumps, status=2).stderr
+
+
+@pytest.mark.parametrize("option", [["--unwinding"], ["--bytes"], ["--strip", "f"]])
+def test_options_for_a_listing_are_refused_with_a_lookup(story, option):
+    done = jitdump("show", "--address", "1", "--time", "end", *option, *story.dumps, status=2)
+    assert "--time does not go with" in done.stderr
+
+
+def test_an_empty_cache_variable_means_the_default_cache_to_every_command(story, monkeypatch):
+    monkeypatch.setenv("PERF_BUILDID_DIR", "")
+    jitdump("inject", "--buildid-cache")
+    shutil.rmtree("perf.jit.data.images")
+    jitdump("check", "--strict", story.output)
+    assert " f0\n" in jitdump("report", "--strict", "--top", 0).stdout
 
 
 def test_a_missing_dump_is_a_failure_as_a_cause_and_as_a_warning(story):
