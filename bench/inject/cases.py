@@ -65,10 +65,11 @@ _AT_FIRST_SIZE = (
          "many-addresses",
          (INJECT, PERF, SAMPLY),
          (Target("seconds", 1.5),)),
-    # Cost should follow the samples, so the yardstick is the same samples in a single child.
+    # A table copied per child would make the functions that no sample hits cost ten times more.
     Case("prefork", "a server's children, one for each 250 functions, inherit its code", "prefork",
-         (INJECT, replace(INJECT, name="one child", workload="one-child"), PERF),
-         (Target("seconds", 2, "one child"), Target("memory", 2, "one child"))),
+         (INJECT, replace(INJECT, name="no idle code", workload="no-idle-code"),
+          replace(INJECT, name="one child", workload="one-child"), PERF),
+         (Target("seconds", 1.5, "no idle code"), Target("memory", 1.5, "no idle code"))),
     Case("perf-report", "perf report on each injector's output of TypeScript", "typescript",
          (Contender("jitdump", REPORT, prepare=INJECT.command),
           Contender("perf", REPORT, prepare=PERF.command, peer=True),

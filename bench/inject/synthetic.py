@@ -96,19 +96,20 @@ def many_loads(folder: Path, loads: int, stride: int) -> None:
         recording.finish()
 
 
-def prefork(folder: Path, functions: int, children: int) -> None:
-    """Two samples per function, four frames deep, in a tenth of the functions.
+def prefork(folder: Path, functions: int, children: int, sampled_one_in: int = 10) -> None:
+    """Twenty samples, four frames deep, for each function that is sampled at all.
 
     The stacks are the same however many children share them.
     """
     dump = _write_dump(folder, functions, 64)
     chance = random.Random(1)
-    hot = [ARENA + index * 64 + 8 for index in chance.sample(range(functions), functions // 10)]
+    sampled = chance.sample(range(functions), functions // sampled_one_in)
+    hot = [ARENA + index * 64 + 8 for index in sampled]
     with f.create(folder / "perf.data") as out:
         recording = Recording(out, dump, functions * 64)
         for child in range(children):
             recording.fork(PID + 1 + child, _load_time(functions + child))
-        for index in range(2 * functions):
+        for index in range(20 * len(hot)):
             time = _load_time(functions + children + index)
             recording.sample(PID + 1 + index % children, time, chance.choices(hot, k=4))
         recording.finish()

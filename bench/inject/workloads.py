@@ -82,6 +82,8 @@ class Cache:
             synthetic.many_loads(folder, MILLION * scale, 0 if name == "one-address" else 64)
         elif name in ("prefork", "one-child"):
             synthetic.prefork(folder, 50_000 * scale, 200 * scale if name == "prefork" else 1)
+        elif name == "no-idle-code":
+            synthetic.prefork(folder, 5_000 * scale, 200 * scale, sampled_one_in=1)
         elif scale > 1:
             original = self.get(name)
             repeat(original.recording, original.dump, folder, scale)
