@@ -48,7 +48,8 @@ static void wait_for_cancellation(void *data, const struct jitsampler_sample *sa
     syscall(SYS_getpid); /* on the way back from which a pending signal arrives */
 }
 
-static void *sleep_until_cancelled(void *unused)
+/* Cancellation would leave AddressSanitizer's marks around its variables on the stack. */
+__attribute__((no_sanitize("address"))) static void *sleep_until_cancelled(void *unused)
 {
     struct jitsampler_thread_options options = {sizeof options, .on_sample = wait_for_cancellation};
     jitsampler_thread *self;
