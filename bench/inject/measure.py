@@ -1,6 +1,7 @@
 """Runs one command once, in a fresh directory and HOME, and says what it cost."""
 
 import contextlib
+import fcntl
 import os
 import re
 import shutil
@@ -108,6 +109,9 @@ def fresh_place(scratch: Path, workload: Workload) -> Iterator[Place]:
     place = Place(Path(tempfile.mkdtemp(prefix="run-", dir=scratch)), workload)
     (place.root / "out").mkdir()
     (place.root / "home").mkdir()
+    # Two benchmarks at once would count and remove each other's images beside the dump.
+    lock = os.open(workload.folder, os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
     os.sync()  # so that no run pays for the writes and deletions of the one before
     try:
         yield place
@@ -115,6 +119,7 @@ def fresh_place(scratch: Path, workload: Workload) -> Iterator[Place]:
         shutil.rmtree(place.root)
         for image in place.images_beside_dump():
             image.unlink()
+        os.close(lock)
 
 
 def warm_page_cache(workload: Workload) -> None:
