@@ -35,7 +35,9 @@ static char signal_tags[JITSAMPLER_MAX_SAMPLERS + 1];
 
 struct jsmp_signal jsmp_identify_signal(const siginfo_t *info, jitsampler_thread *thread)
 {
-    (void)thread;
+    /* Past the user's limit on queued signals, the kernel delivers ours with no details. */
+    if (thread && info->si_code == SI_USER && info->si_pid == 0)
+        return (struct jsmp_signal){.is_ours = true};
     uintptr_t tag = (uintptr_t)info->si_value.sival_ptr - (uintptr_t)signal_tags;
     if (info->si_code >= 0 || tag > JITSAMPLER_MAX_SAMPLERS)
         return (struct jsmp_signal){.is_ours = false};

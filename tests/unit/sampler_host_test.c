@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -163,9 +164,38 @@ START_TEST(the_recording_never_becomes_a_standard_stream)
     run_in_child(print_to_a_closed_stream);
 }
 
+static atomic_int host_signals;
+
+static void on_host_signal(int number)
+{
+    (void)number;
+    host_signals++;
+}
+
+static void sample_with_no_queued_signals(void)
+{
+    struct jitsampler_options options = {sizeof options, .flags = JITSAMPLER_WALL_CLOCK};
+    struct jitsampler_counts counts = {.struct_size = sizeof counts};
+    jitsampler_thread *self;
+    jitsampler *sampler;
+    signal(SIGPROF, on_host_signal);
+    REQUIRE(setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, 0}) == 0);
+    REQUIRE(jitsampler_register_thread(&self, NULL) == 0);
+    REQUIRE(jitsampler_start(&sampler, &options) == 0);
+    while (jitsampler_get_counts(sampler, &counts) == 0 && counts.samples < 5)
+        usleep(1000);
+    REQUIRE(jitsampler_stop(sampler, NULL) == 0 && host_signals == 0);
+}
+
+START_TEST(the_host_gets_none_of_our_signals_past_the_limit_on_queued_ones)
+{
+    run_in_child(sample_with_no_queued_signals);
+}
+
 void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_thread_can_be_cancelled_during_a_sample);
     tcase_add_test(tests, fork_handlers_of_the_runtimes_own_do_not_deadlock);
     tcase_add_test(tests, the_recording_never_becomes_a_standard_stream);
+    tcase_add_test(tests, the_host_gets_none_of_our_signals_past_the_limit_on_queued_ones);
 }
