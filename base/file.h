@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 
+#define FILE_TIME_SLACK 2 /* seconds: some file systems keep coarse times */
+
 /*
  * After a failed read (POLLIN) or write (POLLOUT): whether to try again. It waits for a pipe that
  * another process made non-blocking, as node does with its standard streams.

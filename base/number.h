@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+/* In nanoseconds. */
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+
 static inline uint64_t min_u64(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

@@ -81,6 +81,17 @@ void text_print_plain(FILE *out, const char *text)
     free(copy);
 }
 
+char *text_join(const char *const *words, size_t count, const char *separator)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < count; i++) {
+        buffer_bytes(&text, separator, i ? strlen(separator) : 0);
+        buffer_bytes(&text, words[i], strlen(words[i]));
+    }
+    buffer_u8(&text, 0);
+    return (char *)text.items;
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -24,6 +24,9 @@ void text_append_plain(struct buffer *out, const char *text);
 void text_print_plain(FILE *out, const char *text);
 NEVER_NULL char *text_copy_plain(const char *text);
 
+/* Free the result. */
+NEVER_NULL char *text_join(const char *const *words, size_t count, const char *separator);
+
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 

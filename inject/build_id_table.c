@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 
+#include "inject/image_elf.h"
 #include "perfdata/build_ids.h"
 
 void build_id_table_add_images(struct buffer *table, const struct plan *plan,
@@ -23,7 +24,7 @@ static void add_from_disk(struct buffer *table, const struct mapped_file *file)
     if (!input_open(&input, file->path, INPUT_ANY_OWNER | INPUT_OWN_LINK, &ignored))
         return;
     bool is_same = !file->identity.inode || file->identity.inode == input.status.st_ino;
-    elf_version(EV_CURRENT);
+    image_elf_initialize();
     Elf *elf = is_same ? elf_begin(input.fd, ELF_C_READ, NULL) : NULL;
     const void *id;
     ssize_t size = elf && elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &id) : 0;

@@ -1,14 +1,13 @@
 #include "inject/clock.h"
 
-#define MILLISECOND UINT64_C(1000000)
 /* A runtime may round its times, or take them from the coarse clock. */
 #define ROUNDING (10 * MILLISECOND)
 /* Between mapping the marker and stamping the header, on a busy machine. */
 #define START_UP (500 * MILLISECOND)
 /* A recording may stop shortly before the first function is logged. */
-#define AFTER_THE_END (2000 * MILLISECOND)
+#define AFTER_THE_END (2 * SECOND)
 /* No runtime waits an hour for its first function, even counted in ticks of a fast counter. */
-#define LONGEST_WAIT (3600 * 5000 * MILLISECOND)
+#define LONGEST_WAIT (5 * SECOND * 3600)
 
 const char *const clock_kind_names[] = {
     [CLOCK_KIND_SAME] = "same",

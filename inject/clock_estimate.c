@@ -4,13 +4,12 @@
 
 #include "base/sort.h"
 
-#define MILLISECOND 1e6
 /* Among this many sampled functions, one is nearly always sampled just after its load. */
 #define MANY_WITNESSES 20u
 /* Further apart than this, perf's clock and CLOCK_MONOTONIC are taken to be unrelated. */
-#define USUAL_DIFFERENCE (1000 * MILLISECOND)
+#define USUAL_DIFFERENCE (1000 * (double)MILLISECOND)
 /* Some runtimes log a function a little after it starts to run. */
-#define LATEST_LOGGING (50 * MILLISECOND)
+#define LATEST_LOGGING (50 * (double)MILLISECOND)
 #define CLEARLY_FASTER 0.7
 #define USUAL_TICK 0.33
 
@@ -84,7 +83,7 @@ static bool counts_ticks(const struct estimate *estimate)
 static double likeliest_start(const struct estimate *estimate, double earliest, double latest)
 {
     const struct source *source = estimate->source;
-    double just_in_time = fmax(earliest, latest - MILLISECOND);
+    double just_in_time = fmax(earliest, latest - (double)MILLISECOND);
     if (source->marker_time) {
         bool starts_at_marker = source->clock.dump_time != source->times.first;
         return starts_at_marker || estimate->witnesses < MANY_WITNESSES ? earliest : just_in_time;
@@ -111,7 +110,7 @@ static void finish_estimate(const struct estimate *estimate, const struct scan *
     clock->slope = estimate->assumed_slope;
     clock->time = likeliest_start(estimate, earliest, latest);
     if (clock->slope >= 1) {
-        clock->error_before = as_duration(clock->time - earliest + MILLISECOND);
+        clock->error_before = as_duration(clock->time - earliest + (double)MILLISECOND);
         clock->error_after = as_duration(latest - clock->time);
     }
 }

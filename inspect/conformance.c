@@ -13,7 +13,6 @@
 #include "jitdump/lines.h"
 #include "jitdump/record.h"
 
-#define SECOND UINT64_C(1000000000)
 #define YEAR_2001 UINT64_C(1000000000) /* in seconds since 1970: no machine is up that long */
 #define YEAR_2096 UINT64_C(4000000000)
 #define LARGEST_TID (1u << 22) /* the kernel's PID_MAX_LIMIT */

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/sort.h"
 #include "jitdump/pairing.h"
 #include "jitdump/walk.h"
 #include "jitdump/warning_kinds.h"
@@ -21,20 +22,16 @@ struct indexer {
     struct number_map by_place;        /* where an index alone is not enough: by address too */
 };
 
-static int compare_numbers(const void *first, const void *second)
-{
-    return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
-}
-
 static uint64_t find_ascending(const struct indexer *indexer, uint32_t pid, uint64_t code_index)
 {
     const uint64_t *indexes = indexer->ascending_indexes.items;
     size_t count = indexer->ascending_indexes.count;
     if (!count || code_index > indexes[count - 1])
         return 0;
-    const uint64_t *found = bsearch(&code_index, indexes, count, sizeof *indexes, compare_numbers);
-    return found && indexer->dump->loads.items[found - indexes].pid == pid
-               ? (uint64_t)(found - indexes) + 1
+    size_t number = count_up_to(indexes, count, code_index);
+    return number && indexes[number - 1] == code_index &&
+                   indexer->dump->loads.items[number - 1].pid == pid
+               ? number
                : 0;
 }
 

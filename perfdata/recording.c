@@ -303,11 +303,16 @@ struct cursor recording_feature(const struct recording *recording, size_t number
     return feature ? cursor_in(recording, feature) : cursor_over("", 0, recording->swap);
 }
 
-const char *recording_architecture(const struct recording *recording)
+const char *recording_feature_text(const struct recording *recording, size_t number)
 {
-    struct cursor feature = recording_feature(recording, PERFDATA_FEATURE_ARCH);
+    struct cursor feature = recording_feature(recording, number);
     cursor_u32(&feature);
     return cursor_string(&feature);
+}
+
+const char *recording_architecture(const struct recording *recording)
+{
+    return recording_feature_text(recording, PERFDATA_FEATURE_ARCH);
 }
 
 bool recording_has_times(const struct recording *recording)

@@ -54,6 +54,8 @@ void recording_close(struct recording *recording);
 NEVER_NULL struct buffer *recording_reset_feature(struct recording *recording, size_t number);
 /* An absent feature reads as an empty one. */
 struct cursor recording_feature(const struct recording *recording, size_t number);
+/* For a feature that is one string. "" if the recording lacks it. */
+const char *recording_feature_text(const struct recording *recording, size_t number);
 /* What `uname -m` said where it was recorded, or "". */
 const char *recording_architecture(const struct recording *recording);
 /* False if records cannot be told apart by time, so that readers take them in file order. */

@@ -5,6 +5,8 @@
 
 #define SLICE_SIZE (2u << 20)
 #define NOT_YET UINT64_MAX
+/* A position past every real one, to which a size can still be added. */
+#define UNPLACED (UINT64_MAX / 2)
 
 static const struct warning_kind unfinished_recording = {
     .name = "unfinished-recording",
@@ -108,7 +110,7 @@ static bool split_off_compressed(struct survey *survey, size_t index, struct wal
         note_lost_tail(survey, part, NO_OFFSET, "the last compressed record is cut short");
     part->size = first->position - part->position;
     expanded.name = string_copy(part->name);
-    expanded.position = NOT_YET >> 1;
+    expanded.position = UNPLACED;
     memmove(part + 2, part + 1, (recording->parts.count++ - index - 1) * sizeof *part);
     part[1] = expanded;
     return ok;
@@ -142,7 +144,7 @@ bool recording_survey(struct recording *recording, record_visitor *visit, void *
     recording->first_kernel_record = NOT_YET;
     /* A part has no place in the stream until those before it have been decompressed. */
     ARRAY_FOR_EACH(part, &recording->parts)
-        part->position = NOT_YET >> 1;
+        part->position = UNPLACED;
     for (size_t index = 0; index < recording->parts.count; index++) {
         recording->parts.items[index].position = recording->end;
         if (!survey_part(&survey, index))

@@ -51,18 +51,6 @@ static void add_words(word_list *words, const char *const *more, size_t count)
 #define ADD_WORDS(words, ...)                                                                      \
     add_words(words, (const char *[]){__VA_ARGS__}, LENGTH_OF(((const char *[]){__VA_ARGS__})))
 
-static char *join(const word_list *words)
-{
-    struct buffer text = {0};
-    ARRAY_FOR_EACH(word, words) {
-        if (text.count)
-            buffer_u8(&text, ' ');
-        buffer_bytes(&text, *word, strlen(*word));
-    }
-    buffer_u8(&text, 0);
-    return (char *)text.items;
-}
-
 /* In a process group of its own, so that Ctrl-C reaches only the command. */
 static int spawn(struct perf_run *perf, const word_list *words, int far_end)
 {
@@ -138,7 +126,7 @@ bool perf_start(struct perf_run *perf, const struct record_request *request, pid
         ADD_WORDS(&words, "--user-callchains");
     add_words(&words, request->perf_options.items, request->perf_options.count);
     ADD_WORDS(&words, "-o", recording, "-p", pid);
-    perf->command_line = join(&words);
+    perf->command_line = text_join(words.items, words.count, " ");
     ADD_WORDS(&words, "--", PLACEHOLDER, NULL);
     bool started = launch(perf, &words, error);
     free(words.items);

@@ -16,7 +16,6 @@
 #include "inject/scan.h"
 
 #define RUN_PREFIX "run-"
-#define CLOCK_SLACK 2 /* seconds: some file systems keep coarse times */
 
 bool workspace_create(struct workspace *workspace, const char *output, struct error *error)
 {
@@ -43,7 +42,8 @@ static bool open_if_from_this_run(const struct workspace *workspace, const char 
     struct error ignored;
     if (!input_open(file, path, INPUT_NO_LINK, &ignored))
         return false;
-    if (file->status.st_uid == geteuid() && file->status.st_mtime + CLOCK_SLACK >= workspace->began)
+    if (file->status.st_uid == geteuid() &&
+        file->status.st_mtime + FILE_TIME_SLACK >= workspace->began)
         return true;
     input_close(file);
     return false;

@@ -3,21 +3,19 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "report/event_names.h"
 
 #define MOST_LISTED 12u
 
 /* "a, b, c", cut short. Free the result. */
-static char *join(const struct string_set *set)
+static char *list_briefly(const struct string_set *set)
 {
-    struct buffer text = {0};
-    for (size_t i = 0; i < set->strings.count && i <= MOST_LISTED; i++) {
-        const char *item = i == MOST_LISTED ? "..." : set->strings.items[i];
-        buffer_bytes(&text, ", ", i ? 2 : 0);
-        buffer_bytes(&text, item, strlen(item));
-    }
-    buffer_u8(&text, 0);
-    return (char *)text.items;
+    const char *words[MOST_LISTED + 1];
+    size_t count = (size_t)min_u64(set->strings.count, LENGTH_OF(words));
+    for (size_t i = 0; i < count; i++)
+        words[i] = i == MOST_LISTED ? "..." : set->strings.items[i];
+    return text_join(words, count, ", ");
 }
 
 /* "cycles" also chooses "cycles:u" and "cycles/period=9/". */
@@ -43,7 +41,7 @@ bool choice_find_event(const struct sample_choice *choice, const struct recordin
             *event = i;
         free(name);
     }
-    char *list = join(&names);
+    char *list = list_briefly(&names);
     if (!names.strings.count)
         error_describe(error, recording->name, NO_OFFSET,
                        "has no samples; record for longer, or at a higher rate");
@@ -117,7 +115,7 @@ void choice_describe_miss(const struct sample_choice *choice, const struct profi
     ARRAY_FOR_EACH(thread, &profile->threads)
         if (first_failed(choice, profile, thread) == furthest)
             add_alternative(&alternatives, profile, thread, furthest);
-    char *list = join(&alternatives);
+    char *list = list_briefly(&alternatives);
     if (!profile->threads.count)
         error_describe(error, file, NO_OFFSET, "has no sample that can be read; record again");
     else if (!*list)

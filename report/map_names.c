@@ -6,8 +6,6 @@
 #include "report/recorded_host.h"
 #include "report/warning_kinds.h"
 
-#define NANOSECONDS UINT64_C(1000000000)
-#define CLOCK_SLACK_SECONDS 2u
 /* An address with more entries than this counts as ambiguous, which bounds the search. */
 #define MOST_REPEATS 64u
 
@@ -32,8 +30,7 @@ static bool check_age(const struct perf_map *map, const struct scan *scan,
                       const struct process *process, struct error *error)
 {
     uint64_t birth = process->birth ? recorded_wall_time(&scan->recording, process->birth) : 0;
-    return !map->path ||
-           (uint64_t)map->status.st_mtime + CLOCK_SLACK_SECONDS >= birth / NANOSECONDS ||
+    return !map->path || (uint64_t)map->status.st_mtime + FILE_TIME_SLACK >= birth / SECOND ||
            FAIL(error, map->path, NO_OFFSET, "is older than the recorded process");
 }
 

@@ -18,9 +18,7 @@ bool recorded_next_build_id(struct cursor *table, const char **path, struct buil
 
 static bool feature_equals(const struct recording *recording, size_t number, const char *text)
 {
-    struct cursor feature = recording_feature(recording, number);
-    cursor_u32(&feature);
-    return strcmp(cursor_string(&feature), text) == 0;
+    return strcmp(recording_feature_text(recording, number), text) == 0;
 }
 
 bool recorded_under_this_kernel(const struct recording *recording)
