@@ -2,12 +2,19 @@
 #include "inject/plan.h"
 #include "jitdump/record.h"
 
-/* A function as one use needs it. */
+/* Comparing loads reads their dump; this often, its pages are let go. */
+#define RELEASE_AFTER 1024u
+
+/* A function as one placement needs it. */
 struct need {
     uint64_t source;
     uint64_t address;
     uint64_t load;
-    uint64_t use;
+    uint64_t placement;
+};
+
+struct needs {
+    ARRAY(struct need) list;
 };
 
 struct copies {
@@ -101,29 +108,37 @@ static void mark_overlaid(struct plan *plan)
     }
 }
 
+/* `function_of` is by placement; here it only marks those that have been met. */
+static void collect_needs(struct needs *needs, uint32_t *function_of, struct plan *plan,
+                          const struct uses *uses, const struct timeline *timeline)
+{
+    struct copies copies = allow_copies(timeline->sources);
+    ARRAY_FOR_EACH(use, &uses->list) {
+        if (use->kind == USE_MEMORY || function_of[use->placement])
+            continue;
+        function_of[use->placement] = NO_INDEX;
+        const struct placement *placement = &timeline->placements.items[use->placement];
+        uint64_t address = address_for(plan, timeline, placement, &copies);
+        *ARRAY_PUSH(&needs->list) =
+            (struct need){placement->source, address, placement->load, use->placement};
+    }
+    number_map_free(&copies.made);
+    ARRAY_SORT_BY(&needs->list, load);
+    ARRAY_SORT_BY(&needs->list, address);
+    ARRAY_SORT_BY(&needs->list, source);
+}
+
 void plan_functions(struct plan *plan, struct uses *uses, const struct timeline *timeline,
                     const struct plan_options *options)
 {
-    ARRAY(struct need) needs = {0};
-    ARRAY_RESERVE(&needs, uses->list.count);
-    struct copies copies = allow_copies(timeline->sources);
-    for (size_t i = 0; i < uses->list.count; i++) {
-        const struct placement *placement =
-            &timeline->placements.items[uses->list.items[i].placement];
-        if (uses->list.items[i].kind == USE_MEMORY)
-            continue;
-        uint64_t address = address_for(plan, timeline, placement, &copies);
-        *ARRAY_PUSH(&needs) = (struct need){placement->source, address, placement->load, i};
-    }
-    number_map_free(&copies.made);
-    ARRAY_SORT_BY(&needs, load);
-    ARRAY_SORT_BY(&needs, address);
-    ARRAY_SORT_BY(&needs, source);
+    struct needs needs = {0};
+    uint32_t *function_of = memory_zeroed(timeline->placements.count, sizeof *function_of);
+    collect_needs(&needs, function_of, plan, uses, timeline);
     const struct need *previous = NULL;
-    ARRAY_FOR_EACH(need, &needs) {
-        struct use *use = &uses->list.items[need->use];
-        const struct placement *placement = &timeline->placements.items[use->placement];
-        bool same_load = previous && memcmp(previous, need, offsetof(struct need, use)) == 0;
+    size_t comparisons = 0;
+    ARRAY_FOR_EACH(need, &needs.list) {
+        const struct placement *placement = &timeline->placements.items[need->placement];
+        bool same_load = previous && memcmp(previous, need, offsetof(struct need, placement)) == 0;
         if (!same_load &&
             (!previous || !serves(timeline, ARRAY_LAST(&plan->functions), need, options)))
             *ARRAY_PUSH(&plan->functions) = (struct planned_function){
@@ -133,10 +148,18 @@ void plan_functions(struct plan *plan, struct uses *uses, const struct timeline 
                 .load = placement->load,
                 .size = (uint32_t)(placement->span.end - placement->span.start),
             };
-        ARRAY_LAST(&plan->functions)->samples += use->samples;
-        use->function = (uint32_t)plan->functions.count - 1;
+        function_of[need->placement] = (uint32_t)plan->functions.count - 1;
+        if (previous && previous->address == need->address && ++comparisons % RELEASE_AFTER == 0)
+            dump_release_pages(placement_source(timeline, placement)->dump);
         previous = need;
     }
-    free(needs.items);
+    ARRAY_FOR_EACH(use, &uses->list) {
+        if (use->kind == USE_MEMORY)
+            continue;
+        use->function = function_of[use->placement];
+        plan->functions.items[use->function].samples += use->samples;
+    }
+    free(function_of);
+    free(needs.list.items);
     mark_overlaid(plan);
 }

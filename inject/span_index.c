@@ -9,6 +9,8 @@ struct leaf_range {
     uint32_t ends[2];
 };
 
+#define EDGES_PER_SIGNPOST 32u
+
 static const struct span *span_at(const struct span_index *index, size_t number)
 {
     return (const void *)((const char *)index->spans.items + number * index->spans.item_size);
@@ -35,6 +37,10 @@ static void find_edges(struct span_index *index, size_t first, size_t count,
         ranges[ends[i].value / 2].ends[ends[i].value % 2] = (uint32_t)index->leaves;
     }
     free(ends);
+    size_t signposts = index->leaves / EDGES_PER_SIGNPOST;
+    index->signposts = signposts ? memory_resize(NULL, signposts, sizeof *index->signposts) : NULL;
+    for (size_t i = 0; i < signposts; i++)
+        index->signposts[i] = index->edges[(i + 1) * EDGES_PER_SIGNPOST];
 }
 
 static void list_at(struct span_index *index, size_t node, uint32_t span)
@@ -93,8 +99,23 @@ void span_index_inherit(struct span_index *index, const struct span_index *paren
 void span_index_free(struct span_index *index)
 {
     free(index->edges);
+    free(index->signposts);
     free(index->list_starts);
     free(index->lists);
+}
+
+static size_t count_edges_up_to(const struct span_index *index, uint64_t address)
+{
+    size_t first = EDGES_PER_SIGNPOST *
+                   count_up_to(index->signposts, index->leaves / EDGES_PER_SIGNPOST, address);
+    size_t count = (size_t)min_u64(EDGES_PER_SIGNPOST, index->leaves + 1 - first);
+    /* Unlike a search, a count lets all these reads wait for memory at once. */
+    __builtin_prefetch(&index->list_starts[index->leaves + first]);
+    __builtin_prefetch(&index->list_starts[index->leaves + first + count / 2]);
+    size_t below = first;
+    for (size_t i = 0; i < count; i++)
+        below += index->edges[first + i] <= address;
+    return below;
 }
 
 /* How many spans of a list had been put there by `time`. */
@@ -131,7 +152,7 @@ uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t ti
          limit = min_u64(limit, index->inherited_at), index = index->parent) {
         if (!index->leaves)
             continue;
-        size_t edges_below = count_up_to(index->edges, index->leaves + 1, address);
+        size_t edges_below = count_edges_up_to(index, address);
         if (edges_below)
             bounds->start = max_u64(bounds->start, index->edges[edges_below - 1]);
         if (edges_below <= index->leaves)

@@ -26,6 +26,7 @@ struct span_array {
 struct span_index {
     struct span_array spans;
     uint64_t *edges;
+    uint64_t *signposts; /* every so many edges: few enough to stay in the CPU's cache */
     size_t leaves;
     unsigned levels;       /* how far up any span is listed */
     uint32_t *list_starts; /* by node, into `lists` */

@@ -1,21 +1,28 @@
 #include "inject/uses.h"
 
 #include "base/hash.h"
+#include "base/sort.h"
+
+/* Takes `other` into `known` if they are the same use. Tables may be announced several times. */
+static bool absorb(struct use *known, const struct use *other)
+{
+    if (known->placement != other->placement || known->mapping != other->mapping ||
+        known->process != other->process || known->kind != other->kind ||
+        known->time != other->time)
+        return false;
+    known->samples += other->samples;
+    known->tid = other->tid < known->tid ? other->tid : known->tid;
+    return true;
+}
 
 static uint32_t add(struct uses *uses, const struct use *use)
 {
     uint64_t hash = hash_word(hash_word(use->kind, (uint64_t)use->process << 32 | use->placement),
                               use->mapping);
     struct table_probe probe = table_probe(&uses->table, hash);
-    for (uint32_t index; table_next(&uses->table, &probe, &index);) {
-        struct use *known = &uses->list.items[index];
-        if (known->placement == use->placement && known->mapping == use->mapping &&
-            known->process == use->process && known->kind == use->kind) {
-            known->samples += use->samples;
-            known->tid = use->tid < known->tid ? use->tid : known->tid;
+    for (uint32_t index; table_next(&uses->table, &probe, &index);)
+        if (absorb(&uses->list.items[index], use))
             return index;
-        }
-    }
     table_add(&uses->table, hash, (uint32_t)uses->list.count);
     *ARRAY_PUSH(&uses->list) = *use;
     return (uint32_t)uses->list.count - 1;
@@ -56,8 +63,9 @@ uint32_t uses_add_finding(struct uses *uses, const struct timeline *timeline, ui
 
 void uses_merge(struct uses *into, const struct uses *from)
 {
+    ARRAY_RESERVE(&into->list, from->list.count);
     ARRAY_FOR_EACH(use, &from->list)
-        add(into, use);
+        *ARRAY_PUSH(&into->list) = *use;
 }
 
 /* Where records of one time overlap, what became true last must come last. */
@@ -66,8 +74,6 @@ static int compare(const void *left, const void *right, void *context)
     const struct use *a = left;
     const struct use *b = right;
     const struct placement *placements = context;
-    if (a->time != b->time)
-        return COMPARE(a->time, b->time);
     if (a->since != b->since)
         return COMPARE(a->since, b->since);
     if (a->placement != b->placement) {
@@ -83,9 +89,19 @@ void uses_sort(struct uses *uses, const struct timeline *timeline)
 {
     free(uses->table.slots);
     uses->table = (struct table){0};
-    if (uses->list.count)
-        qsort_r(uses->list.items, uses->list.count, sizeof(struct use), compare,
-                timeline->placements.items);
+    /* Comparisons are kept to the runs of one time, so that the cost stays linear. */
+    ARRAY_SORT_BY(&uses->list, time);
+    struct use *items = uses->list.items;
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < uses->list.count;) {
+        while (end < uses->list.count && items[end].time == items[first].time)
+            end++;
+        qsort_r(items + first, end - first, sizeof *items, compare, timeline->placements.items);
+        for (; first < end; first++)
+            if (!kept || !absorb(&items[kept - 1], &items[first]))
+                items[kept++] = items[first];
+    }
+    uses->list.count = kept;
 }
 
 void uses_free(struct uses *uses)
