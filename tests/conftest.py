@@ -1,4 +1,11 @@
+import signal
+
 import pytest
+
+# A run in the background, or under nohup, inherits these ignored, and so would the programs tested.
+for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,10 @@
 // Functions whose symbols use most of Rust's mangling. It is compiled, but never run.
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::hint::black_box;
+
+fn show(value: impl Debug) {
+    println!("{value:?}");
+}
 
 mod größe {
     #[inline(never)]
@@ -17,11 +20,11 @@ fn constants<const N: i32, const B: bool, const C: char>() -> i32 {
 
 fn main() {
     use größe::大きさ as size;
-    black_box(size::<(u8,)>() + size::<[(i64, &mut str); 3]>() + size::<*const [f32]>());
-    black_box(size::<for<'a> unsafe extern "C" fn(&'a u8, *mut ()) -> &'a u128>());
-    black_box(size::<dyn Iterator<Item = Box<dyn Fn(usize) -> bool + Send>>>());
-    black_box(constants::<-7, true, 'x'>());
+    show(size::<(u8,)>() + size::<[(i64, &mut str); 3]>() + size::<*const [f32]>());
+    show(size::<for<'a> unsafe extern "C" fn(&'a u8, *mut ()) -> &'a u128>());
+    show(size::<dyn Iterator<Item = Box<dyn Fn(usize) -> bool + Send>>>());
+    show(constants::<-7, true, 'x'>());
     let mut map: HashMap<String, Box<dyn Debug>> = HashMap::new();
     map.extend(std::env::args().map(|word| (word, Box::new(1) as _)));
-    println!("{map:?}");
+    show(map);
 }
