@@ -8,8 +8,8 @@ import pytest
 
 from support import BUILD, ROOT, jitdump, need
 from support.images import ADDR2LINES, assert_well_formed, source_frames, symbols
-from support.perf import leaf_counts, perf, record
-from support.stacks import PERF_BUILDS, stacks
+from support.perf import leaf_counts, perf, perf_builds, record
+from support.stacks import stacks
 
 TOYJIT = BUILD / "examples" / "toyjit"
 DEMO = ROOT / "examples" / "demo.toy"
@@ -79,7 +79,7 @@ def test_disassembly(injected, phase):
     assert sum(map(float, re.findall(r"^ +(\d+\.\d+) +:", hot_part, re.M))) > 50
 
 
-@pytest.mark.parametrize("program", PERF_BUILDS)
+@pytest.mark.parametrize("program", perf_builds())
 def test_stacks_reach_main_with_no_frame_pointer(injected, phase, program):
     names = [[frame.name for frame in frames]
              for frames in stacks(injected, *phase, "--no-inline", program=program)]

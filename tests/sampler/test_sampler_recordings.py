@@ -11,10 +11,8 @@ import pytest
 from pytest import approx
 
 from support import BUILD, ROOT, SANITIZED, need, run
-from support.perf import perf
+from support.perf import perf, perf_builds
 from support.sampler import PLUGINS, PROGRAMS, Report, stacks
-
-READERS = ["perf", *filter(None, os.environ.get("JITDUMP_PERF_BUILDS", "").split(":"))]
 
 
 def scene(name, folder, *arguments, **options):
@@ -29,7 +27,7 @@ def split(tmp_path_factory):
     return recording, int(run(PROGRAMS / "split", recording, "cpu", 1500).stdout)
 
 
-@pytest.mark.parametrize("reader", READERS)
+@pytest.mark.parametrize("reader", perf_builds())
 def test_functions_and_states_divide_the_time(split, reader):
     recording, samples = split
     functions = Report(recording, program=reader)

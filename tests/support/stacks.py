@@ -1,13 +1,9 @@
 """Call stacks, as stock perf prints them."""
 
 import collections
-import os
 import re
 
 from support.perf import perf
-
-# The perf on PATH, and any further builds: they differ in their unwinder.
-PERF_BUILDS = ["perf", *filter(None, os.environ.get("JITDUMP_PERF_BUILDS", "").split(":"))]
 
 Frame = collections.namedtuple("Frame", "name place inlined")
 
