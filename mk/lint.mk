@@ -1,5 +1,5 @@
 # `make lint` checks everything; `make lint FILES='a.c b.h'` checks those files alone.
-FILES ?= $(shell git ls-files --cached --others --exclude-standard)
+FILES ?= $(shell git ls-files --cached --others --exclude-standard 2>/dev/null)
 C_FILES = $(filter %.c %.h,$(FILES))
 SHELL_FILES = $(shell grep -lE '^\#!.*(ba)?sh$$' $(FILES) /dev/null)
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(filter %.py,$(FILES)))

@@ -103,6 +103,10 @@ def test_make_check_abi_on_the_real_libraries(user, archive):
                    header.read_text(), count=1, flags=re.DOTALL)
     assert "added;" in grown
     header.write_text(grown)
+    # The library asserts which field is the last, so that no struct ends in padding.
+    asserting = source / "libjitwriter" / "open.c"
+    asserting.write_text(asserting.read_text().replace("flags) + sizeof(uint32_t)",
+                                                       "added) + sizeof(uint64_t)"))
     assert "libjitwriter: compatible" in user.make(source, "check-abi").stdout
     header.write_text(grown.replace("uint32_t column;", "uint64_t column;"))
     assert "jitwriter_line" in user.make(source, "check-abi", status=2).stdout
