@@ -1,14 +1,32 @@
 /* Locks, threads and the environment, on Linux and macOS. */
+#include <errno.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "libjitwriter/unix.h"
+
+#define STAND_BACK_NANOSECONDS 20000
+
+/*
+ * Two threads that log in bursts would hand the lock, and the cache lines behind it, back and forth
+ * for every record, at three times the cost. So the later one first lets the other get on.
+ */
+static void stand_back(void)
+{
+    int saved_errno = errno;
+    nanosleep(&(struct timespec){.tv_nsec = STAND_BACK_NANOSECONDS}, NULL);
+    errno = saved_errno;
+}
 
 void jitw_lock(struct jitw_lock *lock)
 {
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&lock->mutex);
+    if (pthread_mutex_trylock(&lock->mutex) != 0) {
+        stand_back();
+        pthread_mutex_lock(&lock->mutex);
+    }
     lock->cancel_state = cancel_state;
 }
 
