@@ -16,6 +16,8 @@ CANNOT_FAIL = set("""
     pthread_mutex_unlock pthread_once pthread_setcancelstate qsort snprintf strerror strtoll syscall
     sysconf time vsnprintf memchr memcmp bcmp memcpy memmove memset strchr strcmp strlen strnlen
     strrchr""".split())
+# If these fail, the library only waits for its lock in the ordinary way.
+ONLY_DELAY = {"nanosleep", "pthread_mutex_trylock"}
 MADE_TO_FAIL = set(re.findall(r"^#define ([a-z_]+)\(", (SOURCES / "faults.c").read_text(), re.M))
 
 
@@ -23,7 +25,7 @@ def test_no_call_is_left_out_of_the_fault_test():
     names = run(need("nm"), "-u", "-j", BUILD / "lib" / "libjitwriter.a").stdout.split()
     calls = {re.sub(r"^__(\w+?)(64)?_(chk|2)$|64$", r"\1", name) for name in names}
     calls = {name for name in calls if not re.match(r"_|jitw|[a-z]+san_|.*:$", name)}
-    assert calls - CANNOT_FAIL == MADE_TO_FAIL
+    assert calls - CANNOT_FAIL - ONLY_DELAY == MADE_TO_FAIL
 
 
 def assert_dumps_match_results(folder, output):
