@@ -1,5 +1,7 @@
 #include "inject/address_set.h"
 
+#include "base/search.h"
+
 void address_set_add(struct address_set *set, uint64_t start, uint64_t end)
 {
     *ARRAY_PUSH(&set->ranges) = (struct keyed){start, end};
@@ -32,10 +34,7 @@ void address_set_settle(struct address_set *set)
 
 size_t address_set_seek(const struct address_set *set, uint64_t address)
 {
-    size_t low = 0;
-    for (size_t count = set->ranges.count; count; count /= 2)
-        low += set->ranges.items[low + count / 2].value <= address ? count - count / 2 : 0;
-    return low;
+    return COUNT_PASSING(set->ranges.count, i, set->ranges.items[i].value <= address);
 }
 
 bool address_set_meets(const struct address_set *set, uint64_t start, uint64_t end)

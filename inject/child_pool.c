@@ -1,5 +1,7 @@
 #include "inject/child_pool.h"
 
+#include "base/search.h"
+
 static void set_end(struct child_pool *pool, size_t leaf, uint64_t end)
 {
     size_t node = pool->leaves + leaf;
@@ -60,10 +62,8 @@ uint32_t child_pool_only(struct child_pool *pool, uint64_t from, uint64_t to)
 static size_t leaf_of(const struct child_pool *pool, uint32_t process)
 {
     const uint32_t *members = pool->family.members.items;
-    size_t low = 0;
-    for (size_t count = pool->family.members.count; count; count /= 2)
-        low += members[low + count / 2] <= process ? count - count / 2 : 0;
-    return low && members[low - 1] == process ? low - 1 : 0;
+    size_t leaf = COUNT_PASSING(pool->family.members.count, i, members[i] < process);
+    return leaf < pool->family.members.count && members[leaf] == process ? leaf : 0;
 }
 
 bool child_pool_holds(const struct child_pool *pool, uint32_t process, uint64_t from, uint64_t to)

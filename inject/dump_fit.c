@@ -1,5 +1,7 @@
 #include "inject/dump_fit.h"
 
+#include "base/search.h"
+
 #define MOST_LOADS_TO_TRY 2048u
 #define FEWEST_LOADS_TO_TRY 32u
 #define LOADS_TO_TRY_IN_ALL (1u << 22)
@@ -97,11 +99,8 @@ static size_t count_recorded_loads(const struct scan *scan, const struct process
     if (!may_outlive || !clock_is_exact(clock) || !dump->loads.count ||
         clock_convert(clock, ARRAY_LAST(&dump->loads)->time) <= scan->last_time)
         return dump->loads.count;
-    size_t low = 0;
-    for (size_t count = dump->loads.count; count; count /= 2)
-        if (clock_convert(clock, dump->loads.items[low + count / 2].time) <= scan->last_time)
-            low += count - count / 2;
-    return low;
+    return COUNT_PASSING(dump->loads.count, i,
+                         clock_convert(clock, dump->loads.items[i].time) <= scan->last_time);
 }
 
 struct dump_fit dump_fit_measure(const struct scan *scan, struct code_memories *memories,

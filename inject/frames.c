@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "base/search.h"
 #include "inject/frames_encode.h"
 #include "inject/frames_parse.h"
 
@@ -104,17 +105,11 @@ static struct run *run_of(const struct known_dump *known, const struct dump_load
 static const struct placed_frame *first_inside(const struct frame_table *table,
                                                const struct dump_load *load)
 {
-    size_t low = 0;
-    for (size_t high = table->frames.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (table->frames.items[middle].address < load->address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == table->frames.count)
+    size_t before =
+        COUNT_PASSING(table->frames.count, i, table->frames.items[i].address < load->address);
+    if (before == table->frames.count)
         return NULL;
-    const struct placed_frame *found = &table->frames.items[low];
+    const struct placed_frame *found = &table->frames.items[before];
     return found->address - load->address < load->size ? found : NULL;
 }
 

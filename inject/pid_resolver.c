@@ -32,8 +32,7 @@ void pid_resolver_end(struct pid_resolver *resolver)
     child_pool_free(&resolver->unassigned);
 }
 
-/* Only if it is the one child that could have written then, or its pid is shifted as its parent's.
- */
+/* The one child that could have written then, or else the one with its parent's shift in pid. */
 static uint32_t find_inner_child(struct pid_resolver *resolver, uint32_t pid, uint64_t time)
 {
     const struct processes *processes = resolver->processes;

@@ -1,4 +1,4 @@
-#include "base/sort.h"
+#include "base/search.h"
 #include "inject/plan.h"
 
 /* A larger gap starts a new image. Smaller ones are holes in the file, and cost little. */

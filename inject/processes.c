@@ -1,5 +1,6 @@
 #include "inject/processes.h"
 
+#include "base/search.h"
 #include "base/sort.h"
 
 void processes_add_pid(struct processes *processes, uint32_t pid)

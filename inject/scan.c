@@ -1,7 +1,7 @@
 #include "inject/scan.h"
 
 #include "base/progress.h"
-#include "base/sort.h"
+#include "base/search.h"
 #include "inject/dump_name.h"
 #include "perfdata/survey.h"
 

@@ -41,8 +41,7 @@ struct scan {
 struct scan_options {
     const char *path;
     unsigned input_flags; /* as for recording_open() */
-    /* May be NULL. Told of the first marker as soon as it is met; the path lasts as the scan does.
-     */
+    /* May be NULL. Called as soon as there is a marker; the path lasts as long as the scan. */
     void (*on_first_marker)(void *context, uint32_t pid, const char *path);
     void *context;
 };

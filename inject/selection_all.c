@@ -12,15 +12,11 @@ static void add_placements(struct uses *uses, const struct analysis *analysis)
         if (placement->layer >= processes->list.count)
             break;
         uint32_t process = (uint32_t)placement->layer;
-        struct finding finding = {.verdict = VERDICT_FUNCTION, .placement = placement};
-        if (placement->load == NO_INDEX) {
-            finding.verdict = VERDICT_GONE;
+        struct finding finding = {.verdict = placement_verdict(timeline, placement),
+                                  .placement = placement};
+        if (finding.verdict == VERDICT_GONE)
             finding.mapping = processes_mapping_at(processes, process, placement->span.start,
                                                    placement->span.time, NULL);
-        } else if (placement->is_contested &&
-                   placement_source(timeline, placement)->clock.kind == CLOCK_KIND_NONE) {
-            continue;
-        }
         uses_add_finding(uses, timeline, process, processes->list.items[process].pid, &finding);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/search.h"
 #include "base/sort.h"
 
 /* The leaves that a span covers. */
@@ -118,16 +119,6 @@ static size_t count_edges_up_to(const struct span_index *index, uint64_t address
     return below;
 }
 
-/* How many spans of a list had been put there by `time`. */
-static size_t count_by(const struct span_index *index, const uint32_t *list, size_t count,
-                       uint64_t time)
-{
-    size_t low = 0;
-    for (; count; count /= 2)
-        low += (span_at(index, list[low + count / 2])->time <= time) * (count - count / 2);
-    return low;
-}
-
 static uint32_t find_in_leaf(const struct span_index *index, size_t leaf, uint64_t time,
                              uint32_t *next)
 {
@@ -136,7 +127,7 @@ static uint32_t find_in_leaf(const struct span_index *index, size_t leaf, uint64
     for (unsigned level = 0; level < index->levels && node; level++, node /= 2) {
         const uint32_t *list = index->lists + index->list_starts[node];
         size_t count = index->list_starts[node + 1] - index->list_starts[node];
-        size_t before = count_by(index, list, count, time);
+        size_t before = COUNT_PASSING(count, i, span_at(index, list[i])->time <= time);
         if (before && (latest == NO_INDEX || list[before - 1] > latest))
             latest = list[before - 1];
         if (before < count && list[before] < *next)

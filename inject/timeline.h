@@ -48,6 +48,8 @@ void timeline_build(struct timeline *timeline, const struct scan *scan,
                     const struct sources *sources, struct warnings *warnings);
 void timeline_free(struct timeline *timeline);
 
+/* What the dumps alone say of a placement, whatever the kernel has mapped there since. */
+enum verdict placement_verdict(const struct timeline *timeline, const struct placement *placement);
 struct finding timeline_find(const struct timeline *timeline, uint32_t process, uint64_t address,
                              uint64_t time);
 /* Whether, within the error of an estimated clock, another function may have been there. */

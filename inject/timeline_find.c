@@ -24,6 +24,17 @@ static void narrow_addresses(struct finding *finding, const struct span_bounds *
     finding->bounds.end = min_u64(finding->bounds.end, bounds->end);
 }
 
+/* Code may be logged before its memory becomes executable, and so is first reported. */
+static const struct mapping *mapping_then_or_next(const struct processes *processes,
+                                                  uint32_t process, uint64_t address, uint64_t time,
+                                                  struct finding *finding)
+{
+    struct span_bounds then = SPAN_UNBOUNDED;
+    const struct mapping *mapping = processes_mapping_at(processes, process, address, time, &then);
+    narrow_addresses(finding, &then);
+    return mapping || then.next == NO_INDEX ? mapping : &processes->mappings.items[then.next];
+}
+
 /*
  * The kernel reports memory again when it grows or changes protection, and never reports that it
  * was unmapped. So code is gone only if other memory has been there since it was placed.
@@ -35,18 +46,16 @@ static bool was_mapped_over(const struct timeline *timeline, uint32_t process, u
     uint64_t placed = finding->placement->span.time;
     if (!finding->mapping || finding->mapping->span.time <= placed)
         return false;
-    struct span_bounds then = SPAN_UNBOUNDED;
-    const struct mapping *home = processes_mapping_at(processes, process, address, placed, &then);
-    narrow_addresses(finding, &then);
-    /* Code may be logged before its memory becomes executable, and so is first reported. */
-    if (!home && finding->placement->predates_recording && finding->mapping->kind == MEMORY_FILE)
+    const struct mapping *home = mapping_then_or_next(processes, process, address, placed, finding);
+    bool had_no_memory = !home || home->span.time > placed;
+    if (had_no_memory && finding->placement->predates_recording &&
+        finding->mapping->kind == MEMORY_FILE)
         return true;
-    if (!home && then.next != NO_INDEX)
-        home = &processes->mappings.items[then.next];
     if (!home)
         return false;
-    uint32_t file = span_find(&processes->list.items[process].mapped_files, address, time, &then);
-    narrow_addresses(finding, &then);
+    struct span_bounds now = SPAN_UNBOUNDED;
+    uint32_t file = span_find(&processes->list.items[process].mapped_files, address, time, &now);
+    narrow_addresses(finding, &now);
     const struct mapping *between = file == NO_INDEX ? NULL : &processes->mappings.items[file];
     const struct mapped_file *memory = mapping_file(processes, home);
     return !same_memory(memory, mapping_file(processes, finding->mapping)) ||
@@ -62,26 +71,32 @@ static bool lies_elsewhere(const struct timeline *timeline, uint32_t process, ui
     const struct mapping *mapping = finding->mapping;
     if (!mapping || mapping->kind != MEMORY_FILE)
         return false;
-    struct span_bounds bounds = SPAN_UNBOUNDED;
-    const struct mapping *first = processes_mapping_at(processes, process, address, 0, &bounds);
-    narrow_addresses(finding, &bounds);
-    if (!first && bounds.next != NO_INDEX)
-        first = &processes->mappings.items[bounds.next];
+    const struct mapping *first = mapping_then_or_next(processes, process, address, 0, finding);
     const struct mapping *last =
         processes_mapping_at(processes, process, address, END_OF_TIME, NULL);
     return (first && memory_is_generated(first->kind)) || (last && memory_is_generated(last->kind));
 }
 
+static bool has_clock(const struct timeline *timeline, const struct placement *placement)
+{
+    return placement_source(timeline, placement)->clock.kind != CLOCK_KIND_NONE;
+}
+
+enum verdict placement_verdict(const struct timeline *timeline, const struct placement *placement)
+{
+    if (placement->load == NO_INDEX)
+        return VERDICT_GONE;
+    return placement->is_contested && !has_clock(timeline, placement) ? VERDICT_AMBIGUOUS
+                                                                      : VERDICT_FUNCTION;
+}
+
 static enum verdict judge(const struct timeline *timeline, uint32_t process, uint64_t address,
                           uint64_t time, struct finding *finding)
 {
-    const struct placement *placement = finding->placement;
-    if (placement->load == NO_INDEX)
-        return VERDICT_GONE;
-    bool has_clock = placement_source(timeline, placement)->clock.kind != CLOCK_KIND_NONE;
-    if (!has_clock && placement->is_contested)
-        return VERDICT_AMBIGUOUS;
-    bool is_gone = has_clock && !finding->is_early
+    enum verdict verdict = placement_verdict(timeline, finding->placement);
+    if (verdict != VERDICT_FUNCTION)
+        return verdict;
+    bool is_gone = has_clock(timeline, finding->placement) && !finding->is_early
                        ? was_mapped_over(timeline, process, address, time, finding)
                        : lies_elsewhere(timeline, process, address, finding);
     return is_gone ? VERDICT_GONE : VERDICT_FUNCTION;
@@ -117,10 +132,7 @@ struct finding timeline_find(const struct timeline *timeline, uint32_t process, 
                    shared->span.time > finding.placement->span.time)) {
         finding.placement = shared;
         finding.is_early = false;
-        finding.verdict = shared->load == NO_INDEX ? VERDICT_GONE : VERDICT_FUNCTION;
-        if (shared->is_contested &&
-            placement_source(timeline, shared)->clock.kind == CLOCK_KIND_NONE)
-            finding.verdict = VERDICT_AMBIGUOUS;
+        finding.verdict = placement_verdict(timeline, shared);
     }
     return finding;
 }

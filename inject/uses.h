@@ -36,8 +36,7 @@ struct uses {
 uint32_t uses_add_finding(struct uses *uses, const struct timeline *timeline, uint32_t process,
                           uint32_t tid, const struct finding *finding);
 void uses_merge(struct uses *into, const struct uses *from);
-/* Puts them in the order of their records, and joins what merging repeated. No more can be added by
- * finding. */
+/* Puts them in the order of their records, and joins repeats. No finding may be added later. */
 void uses_sort(struct uses *uses, const struct timeline *timeline);
 void uses_free(struct uses *uses);
 

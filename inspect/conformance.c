@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/number_map.h"
+#include "base/search.h"
 #include "inject/frames.h"
 #include "inject/target.h"
 #include "inspect/entry_counts.h"
@@ -240,20 +241,13 @@ static void check_overlaps(struct checker *checker)
     size_t count = checker->occupants.entries.count;
     ARRAY_FOR_EACH(data, &checker->mapped) {
         struct number_map_entry end = {data->load->pid, data->load->address + data->load->size, 0};
-        size_t low = 0;
-        for (size_t high = count; low < high;) {
-            size_t middle = low + (high - low) / 2;
-            if (compare_places(&places[middle], &end) < 0)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        if (low < count && places[low].first == end.first && places[low].second < data->end)
+        size_t next = COUNT_PASSING(count, i, compare_places(&places[i], &end) < 0);
+        if (next < count && places[next].first == end.first && places[next].second < data->end)
             REPORT(checker, &warning_unwind_overlap, data->load->unwind_offset,
                    "the unwinding data of '%.200s' is mapped over '%.200s' at 0x%" PRIx64,
                    dump_load_name(dump, data->load),
-                   dump_load_name(dump, &dump->loads.items[places[low].value - 1]),
-                   places[low].second);
+                   dump_load_name(dump, &dump->loads.items[places[next].value - 1]),
+                   places[next].second);
     }
 }
 

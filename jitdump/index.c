@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "base/sort.h"
+#include "base/search.h"
 #include "jitdump/pairing.h"
 #include "jitdump/walk.h"
 #include "jitdump/warning_kinds.h"

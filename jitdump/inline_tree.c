@@ -1,6 +1,6 @@
 #include "jitdump/inline_tree.h"
 
-#include "base/sort.h"
+#include "base/search.h"
 #include "jitdump/record.h"
 #include "jitdump/warning_kinds.h"
 
@@ -88,7 +88,7 @@ void dump_read_inline_tree(const struct dump *dump, const struct dump_load *load
 uint32_t inline_tree_site_at(const struct inline_tree *tree, uint32_t offset)
 {
     const struct jitdump_inline_range *ranges = tree->ranges.items;
-    size_t started = count_started(ranges, tree->ranges.count, sizeof *ranges, offset);
+    size_t started = COUNT_PASSING(tree->ranges.count, i, ranges[i].offset <= offset);
     const struct jitdump_inline_range *range = started ? &ranges[started - 1] : NULL;
     return range && offset - range->offset < range->size ? range->site : 0;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/search.h"
 #include "base/text.h"
 
 #define HEADER_SIZE_WITHOUT_FEATURES offsetof(struct perfdata_header, features)
@@ -324,10 +325,9 @@ bool recording_has_times(const struct recording *recording)
 
 size_t recording_part_at(const struct recording *recording, uint64_t position)
 {
-    size_t low = 0;
-    for (size_t count = recording->parts.count; count; count /= 2)
-        low += recording->parts.items[low + count / 2].position <= position ? count - count / 2 : 0;
-    return low ? low - 1 : 0;
+    size_t started =
+        COUNT_PASSING(recording->parts.count, i, recording->parts.items[i].position <= position);
+    return started ? started - 1 : 0;
 }
 
 void recording_describe(const struct recording *recording, uint64_t position, const char *cause,

@@ -10,7 +10,7 @@
 
 #include "base/file.h"
 #include "base/progress.h"
-#include "base/sort.h"
+#include "base/search.h"
 
 #define CHUNK_SIZE (256u << 10)
 #define BATCH_SIZE (32u << 20)

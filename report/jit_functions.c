@@ -1,6 +1,6 @@
 #include "report/jit_functions.h"
 
-#include "base/sort.h"
+#include "base/search.h"
 #include "inject/image.h"
 
 #define FUNCTIONS_BETWEEN_RELEASES 256u
@@ -70,7 +70,7 @@ void jit_functions_describe(struct jit_functions *functions, const struct dump *
     if (!function->line_count)
         return;
     const struct jit_line *lines = &functions->lines.items[function->first_line];
-    size_t started = count_started(lines, function->line_count, sizeof *lines, offset);
+    size_t started = COUNT_PASSING(function->line_count, i, lines[i].offset <= offset);
     if (started)
         source_frames_set_line(frames, functions->strings.strings.items[lines[started - 1].file],
                                lines[started - 1].line);

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/number.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "report/elf_file.h"
 

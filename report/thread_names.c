@@ -1,6 +1,7 @@
 #include "report/thread_names.h"
 
 #include "base/number_map.h"
+#include "base/search.h"
 #include "base/sort.h"
 
 void thread_names_add_name(struct thread_names *threads, uint32_t tid, uint64_t time,
