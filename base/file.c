@@ -27,6 +27,18 @@ bool file_write(int fd, const void *bytes, size_t size)
     return true;
 }
 
+bool file_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written =
+            pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
 bool file_is_trusted(const struct stat *status)
 {
     return status->st_uid == 0 || status->st_uid == geteuid();

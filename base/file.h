@@ -14,8 +14,9 @@
  * another process made non-blocking, as node does with its standard streams.
  */
 bool file_can_retry(int fd, short event);
-/* Writes all of it, or sets errno. */
+/* These write all of it, or set errno. */
 bool file_write(int fd, const void *bytes, size_t size);
+bool file_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 
 /* Whether it belongs to us or to root. */
 bool file_is_trusted(const struct stat *status);

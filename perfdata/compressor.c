@@ -2,7 +2,7 @@
 
 #include <zstd.h>
 
-#include "perfdata/sideband.h"
+#include "perfdata/record.h"
 
 #define FEATURE_VERSION 0u
 #define METHOD_ZSTD 1u

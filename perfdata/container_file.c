@@ -1,8 +1,7 @@
 #include "perfdata/container.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
+#include "perfdata/record.h"
 
 /* perf leaves up to a page before the records. Keeping that keeps a plain copy identical. */
 #define LARGEST_GAP 4096u
@@ -77,9 +76,7 @@ bool container_end_file(struct sink *sink, const struct recording *recording,
     struct buffer out = {.swap = recording->swap};
     /* A size of 0 would say that the file was never closed. */
     if (sink->size == header->data.offset) {
-        buffer_u32(&out, PERFDATA_FINISHED_ROUND);
-        buffer_u16(&out, 0);
-        buffer_u16(&out, sizeof(struct perfdata_record_header));
+        record_end(&out, record_begin(&out, PERFDATA_FINISHED_ROUND, 0));
         sink_drain(sink, &out);
     }
     header->data.size = sink->size - header->data.offset;
@@ -92,7 +89,7 @@ bool container_end_file(struct sink *sink, const struct recording *recording,
     append_section(&out, header->event_types);
     append_bitmap(&out, recording);
     bool ok = sink_finish(sink);
-    if (ok && (lseek(sink->fd, 0, SEEK_SET) < 0 || !file_write(sink->fd, out.items, out.count)))
+    if (ok && !file_write_at(sink->fd, out.items, out.count, 0))
         ok = FAIL_SYSTEM(sink->error, sink->name, "write");
     free(out.items);
     return ok;

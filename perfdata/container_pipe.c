@@ -1,6 +1,6 @@
 #include "perfdata/container.h"
 
-#include "perfdata/sideband.h"
+#include "perfdata/record.h"
 
 /* perf stops at a feature that it does not know, and every version in use knows these. */
 #define PIPE_FEATURE_LIMIT 32u

@@ -10,6 +10,9 @@
 #include "base/warnings.h"
 #include "perfdata/events.h"
 
+/* The remedy for any damage. */
+#define RECORD_AGAIN "copy the whole file, or record again"
+
 /* A stretch of the stream, and the file that holds it. */
 struct recording_part {
     char *name;

@@ -100,21 +100,6 @@ uint64_t time_conversion_apply(const struct time_conversion *conversion, uint64_
            (fraction * conversion->multiplier >> conversion->shift);
 }
 
-size_t record_begin(struct buffer *out, uint32_t type, uint16_t misc)
-{
-    size_t start = out->count;
-    buffer_u32(out, type);
-    buffer_u16(out, misc);
-    buffer_u16(out, 0);
-    return start;
-}
-
-void record_end(struct buffer *out, size_t start)
-{
-    buffer_patch(out, start + offsetof(struct perfdata_record_header, size), out->count - start,
-                 sizeof(uint16_t));
-}
-
 static void append_padded(struct buffer *out, const char *text)
 {
     size_t length = strnlen(text, MMAP_MAX_PATH_LENGTH);

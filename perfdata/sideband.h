@@ -66,8 +66,4 @@ void mmap_event_append(const struct recording *recording, struct buffer *out,
 void comm_event_append(const struct recording *recording, struct buffer *out,
                        const struct comm_event *event, uint64_t time);
 
-/* Make any record: begin it, append its body, and end it, which fills in its size. */
-size_t record_begin(struct buffer *out, uint32_t type, uint16_t misc);
-void record_end(struct buffer *out, size_t start);
-
 #endif

@@ -4,9 +4,7 @@
  */
 #include "perfdata/sink.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/progress.h"
@@ -35,17 +33,6 @@ static bool gather(const struct sink *sink, uint64_t from, uint64_t to, uint8_t 
     return true;
 }
 
-static bool write_at(int fd, const uint8_t *bytes, size_t size, uint64_t offset)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(fd, bytes + done, size - done, (off_t)(offset + done));
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
 static bool write_chunk(void *context, size_t worker, size_t chunk, struct error *error)
 {
     struct sink *sink = context;
@@ -59,7 +46,7 @@ static bool write_chunk(void *context, size_t worker, size_t chunk, struct error
         return false;
     progress_advance(size);
     return (sink->is_stream ? file_write(sink->fd, bytes, size)
-                            : write_at(sink->fd, bytes, size, from)) ||
+                            : file_write_at(sink->fd, bytes, size, from)) ||
            FAIL_SYSTEM(error, sink->name, "write");
 }
 

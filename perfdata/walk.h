@@ -2,21 +2,11 @@
 #ifndef PERFDATA_WALK_H
 #define PERFDATA_WALK_H
 
+#include "perfdata/record.h"
 #include "perfdata/recording.h"
 
 #define WALK_PREFETCH_DISTANCE 2048u
 #define WALK_CACHE_LINE 64u
-
-/* Valid until the walk's next step. */
-struct record {
-    uint32_t type;
-    uint16_t misc;
-    uint16_t size;
-    uint64_t position;
-    uint64_t payload_size; /* of trace data that follows, which `size` does not count */
-    const uint8_t *bytes;  /* the whole record */
-    struct cursor body;    /* what follows its header */
-};
 
 struct walk {
     const struct recording *recording;
@@ -37,23 +27,9 @@ struct walk walk_begin(const struct recording *recording, uint64_t from, uint64_
 /* Always call this last. False if the walk stopped early, and then the error says why. */
 bool walk_end(struct walk *walk);
 
-/* Reads a header and steps over the record. False if `bytes` does not hold a whole one. */
-static inline bool record_frame(struct cursor *bytes, struct record *record)
-{
-    struct cursor rest = *bytes;
-    record->bytes = rest.next;
-    record->type = cursor_u32(&rest);
-    record->misc = cursor_u16(&rest);
-    record->size = cursor_u16(&rest);
-    record->payload_size = 0;
-    record->body = cursor_slice(&rest, record->size - sizeof(struct perfdata_record_header), 1);
-    if (!rest.overrun)
-        *bytes = rest;
-    return !rest.overrun;
-}
-
 bool walk_next_slowly(struct walk *walk, struct record *record);
 
+/* The record is valid until the next step. */
 static inline bool walk_next(struct walk *walk, struct record *record)
 {
     struct cursor window = walk->window;
