@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-static enum memory_kind classify(const char *path)
+static enum memory_kind classify(const struct mmap_event *event)
 {
     static const struct {
         const char *prefix;
@@ -16,9 +16,12 @@ static enum memory_kind classify(const char *path)
         {"/memfd:", MEMORY_NAMELESS},         {"/SYSV", MEMORY_NAMELESS},
         {"[anon_shmem:", MEMORY_NAMELESS},
     };
+    const char *path = event->path;
     for (size_t i = 0; i < LENGTH_OF(known); i++)
         if (text_starts_with(path, known[i].prefix))
             return known[i].kind;
+    if (event->flags & PERFDATA_MAP_HUGETLB)
+        return MEMORY_NAMELESS;
     const char *name = path_base(path);
     if ((text_starts_with(name, "jitted-") || text_starts_with(name, "jitgroup-")) &&
         text_ends_with(name, ".so"))
@@ -33,11 +36,11 @@ static bool same_identity(const struct file_identity *a, const struct file_ident
            memcmp(a->build_id, b->build_id, sizeof a->build_id) == 0;
 }
 
-uint32_t mapped_files_add(struct mapped_files *files, const char *path,
-                          const struct file_identity *identity)
+uint32_t mapped_files_add(struct mapped_files *files, const struct mmap_event *event)
 {
-    uint32_t number = string_set_add(&files->paths, path);
-    path = files->paths.strings.items[number];
+    const struct file_identity *identity = &event->identity;
+    uint32_t number = string_set_add(&files->paths, event->path);
+    const char *path = files->paths.strings.items[number];
     uint64_t hash = hash_word(hash_word(table_seed, number), identity->inode);
     hash = hash_word(hash, identity->generation);
     hash = hash_word(hash, (uint64_t)identity->major << 32 | identity->minor);
@@ -48,7 +51,7 @@ uint32_t mapped_files_add(struct mapped_files *files, const char *path,
             same_identity(&files->list.items[index].identity, identity))
             return index;
     table_add(&files->table, hash, (uint32_t)files->list.count);
-    *ARRAY_PUSH(&files->list) = (struct mapped_file){path, *identity, classify(path)};
+    *ARRAY_PUSH(&files->list) = (struct mapped_file){path, *identity, classify(event)};
     return (uint32_t)files->list.count - 1;
 }
 

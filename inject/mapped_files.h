@@ -7,7 +7,7 @@
 
 enum memory_kind {
     MEMORY_ANONYMOUS,
-    MEMORY_NAMELESS, /* has an inode but no file to read: a memfd, /dev/zero or System V memory */
+    MEMORY_NAMELESS, /* an inode but no program: memfd, /dev/zero, System V or hugetlbfs */
     MEMORY_FILE,
     MEMORY_IMAGE, /* from an earlier injection */
 };
@@ -32,8 +32,7 @@ struct mapped_files {
 };
 
 /* An index into the list. */
-uint32_t mapped_files_add(struct mapped_files *files, const char *path,
-                          const struct file_identity *identity);
+uint32_t mapped_files_add(struct mapped_files *files, const struct mmap_event *event);
 void mapped_files_free(struct mapped_files *files);
 
 /* Whether a mapping of `later` may only re-announce the memory of one of `earlier`. */

@@ -21,7 +21,7 @@ void processes_add_change(struct processes *processes, struct process_change cha
 uint32_t processes_add_mapping(struct processes *processes, const struct mmap_event *event,
                                uint64_t time)
 {
-    uint32_t file = mapped_files_add(&processes->files, event->path, &event->identity);
+    uint32_t file = mapped_files_add(&processes->files, event);
     struct span span = {event->start, saturating_add(event->start, event->size), time};
     processes_add_pid(processes, event->pid);
     if (span.start < span.end)

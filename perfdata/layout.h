@@ -179,6 +179,7 @@ enum perfdata_feature {
 #define PERFDATA_PROT_EXEC 4u
 #define PERFDATA_MAP_SHARED 1u
 #define PERFDATA_MAP_PRIVATE 2u
+#define PERFDATA_MAP_HUGETLB 0x40000u
 
 struct perfdata_record_header {
     uint32_t type;

@@ -3,7 +3,7 @@
 import pytest
 
 from support.perf import script
-from support.recordings import PRIVATE, RW, SHARED
+from support.recordings import HUGETLB, PRIVATE, RW, SHARED
 from support.stories import ARENA, ARENA_SIZE, MARKER, PID
 
 MEMORIES = pytest.mark.parametrize("memory", [
@@ -108,6 +108,15 @@ def test_code_logged_before_its_memory_is_executable(story, memory):
     process.map(**memory)
     process.sample(0x100, "f")
     story.check()
+
+
+@pytest.mark.parametrize("flag, is_generated", [(0, False), (HUGETLB, True)])
+def test_a_file_of_huge_pages_is_generated_code_as_it_is_to_perf(story, flag, is_generated):
+    process = story.start(memory={"path": "/gone/pages", "flags": SHARED | flag, "inode": 9})
+    process.run("f", 0x100)
+    process.sample(0x800, None)
+    assert story.check()["samples"]["unnamed"] == is_generated
+    assert (f"perf-{PID}.map" in script(story.output, "-F", "ip,dso")) == is_generated
 
 
 def test_a_function_across_two_mappings_of_which_one_is_announced_again(story):
