@@ -16,10 +16,11 @@ enum severity {
 
 const char *severity_name(enum severity severity);
 
-/* Kinds are constants, and the docs explain each. Their names never change. */
+/* Kinds are constants, in each folder's warning_kinds.c. Their names never change. */
 struct warning_kind {
     const char *name; /* such as "cut-tail" */
     enum severity severity;
+    bool is_repaired;       /* a quirk that leaves the runtime's user nothing to do */
     const char *cost;       /* what we do about it, and what that costs the user */
     const char *remedy;     /* what the user can do */
     const char *stock_perf; /* what `perf inject --jit` does with it, or NULL */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
+#include "cli/json_output.h"
 #include "inspect/conformance.h"
 #include "inspect/diagnosis.h"
 

@@ -6,13 +6,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
-
-enum status {
-    STATUS_DONE = 0,
-    STATUS_PROBLEM = 1,       /* done, but a dump was missing or refused, or a check failed */
-    STATUS_FAILED = 2,        /* nothing was produced */
-    STATUS_OWN_FAILURE = 125, /* in place of 2, where the other statuses are a child's */
-};
+#include "cli/status.h"
 
 /* An option's key is its letter, or a number from FIRST_LONG_KEY up if it has none. */
 #define FIRST_LONG_KEY 256

@@ -1,5 +1,7 @@
 #include "cli/dump_tool.h"
 
+#include "cli/json_output.h"
+
 struct dump_tool dump_tool_defaults(void)
 {
     /* The user names each file, and nothing in a dump leads to another, so any owner will do. */
@@ -43,7 +45,7 @@ int dump_tool_finish(struct dump_tool *tool, bool passed)
     if (tool->listing.json)
         json_end_output(&tool->json, &tool->warnings, passed);
     fflush(stdout);
-    print_warnings(&tool->warnings, tool->outcome.verbosity);
+    outcome_print_warnings(&tool->outcome, &tool->warnings);
     warnings_free(&tool->warnings);
     return passed ? STATUS_DONE : STATUS_PROBLEM;
 }

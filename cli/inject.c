@@ -48,7 +48,7 @@ int inject_and_summarise(const struct inject_request *request)
     if (injection_run(&injection, &request->options, &error)) {
         const struct warnings *warnings = &injection.analysis.warnings;
         status = outcome_passes(&request->outcome, warnings) ? STATUS_DONE : STATUS_PROBLEM;
-        print_warnings(warnings, request->outcome.verbosity);
+        outcome_print_warnings(&request->outcome, warnings);
         if (request->outcome.wants_json)
             inject_summary_json(&injection, request);
         else if (request->outcome.verbosity != VERBOSITY_QUIET)

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/json_output.h"
 #include "inject/hottest.h"
 
 #define HOTTEST_IN_JSON 20u

@@ -36,7 +36,7 @@ static const struct command_option options[] = {
      "switch on dumps for node, python, dotnet, erlang,\njulia, java, php, jitwriter, all or none; "
      "may be\nrepeated (the one that COMMAND names, or else all)"},
     {'q', "quiet", NULL, "print no message but errors"},
-    {'v', "verbose", NULL, "also show perf's command line and messages"},
+    {'v', "verbose", NULL, "print more detail, and perf's command line and messages"},
     {0},
 };
 

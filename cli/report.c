@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/progress_line.h"
 #include "cli/report_summary.h"
+#include "cli/shared_options.h"
 #include "report/exports.h"
 
 #define DEFAULT_TOP 20u
@@ -227,7 +228,7 @@ static int make_report(struct request *request)
     struct error error;
     bool ok = report_open(&report, &request->options, &error);
     const struct warnings *warnings = &report.analysis.warnings;
-    print_warnings(warnings, request->outcome.verbosity);
+    outcome_print_warnings(&request->outcome, warnings);
     int status = outcome_passes(&request->outcome, warnings) ? STATUS_DONE : STATUS_PROBLEM;
     if (!ok || !write_outputs(request, &report, &error))
         status = fail_with(&error);

@@ -1,4 +1,4 @@
-#include "cli/messages.h"
+#include "cli/json_output.h"
 #include "cli/report_summary.h"
 #include "report/event_names.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_REPORT_SUMMARY_H
 #define CLI_REPORT_SUMMARY_H
 
-#include "cli/shared_options.h"
+#include "cli/outcome.h"
 #include "report/hottest.h"
 #include "report/report.h"
 

@@ -15,11 +15,6 @@ bool outcome_options_take(struct outcome_options *options, int key)
     return true;
 }
 
-bool outcome_passes(const struct outcome_options *options, const struct warnings *warnings)
-{
-    return !warnings_reach(warnings, options->strict ? SEVERITY_QUIRK : SEVERITY_FAILURE);
-}
-
 struct analysis_options input_options_defaults(const char *input)
 {
     return (struct analysis_options){.input = input, .sources.dump.line_bias = LINE_BIAS_DETECT};

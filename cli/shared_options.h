@@ -2,7 +2,7 @@
 #ifndef CLI_SHARED_OPTIONS_H
 #define CLI_SHARED_OPTIONS_H
 
-#include "cli/messages.h"
+#include "cli/outcome.h"
 #include "cli/values.h"
 #include "inject/analysis.h"
 #include "inspect/function_filter.h"
@@ -49,22 +49,12 @@ enum {
     {KEY_PID, "pid", "PID", "only this process's code"}
 /* clang-format on */
 
-/* How a command tells of its outcome. All zeros is the default. */
-struct outcome_options {
-    enum verbosity verbosity;
-    bool strict;
-    bool wants_json;
-};
-
 /* Each is false if the key is not in the list of the same name. */
 bool outcome_options_take(struct outcome_options *options, int key);
 bool input_options_take(struct analysis_options *options, const struct arguments *arguments,
                         int key);
 bool filter_options_take(struct function_filter *filter, const struct arguments *arguments,
                          int key);
-
-/* Whether a command that did its work, with these warnings, exits 0. */
-bool outcome_passes(const struct outcome_options *options, const struct warnings *warnings);
 
 struct analysis_options input_options_defaults(const char *input);
 void input_options_free(struct analysis_options *options);

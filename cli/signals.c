@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/unfinished.h"
-#include "cli/command.h"
+#include "cli/status.h"
 
 static volatile sig_atomic_t failure_status = STATUS_FAILED;
 

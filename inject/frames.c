@@ -7,14 +7,7 @@
 #include "base/search.h"
 #include "inject/frames_encode.h"
 #include "inject/frames_parse.h"
-
-static const struct warning_kind bad_unwind_data = {
-    .name = "bad-unwind-data",
-    .severity = SEVERITY_DAMAGE,
-    .cost = "The function's unwinding data is dropped, so copied stacks may stop at it.",
-    .remedy = "Record with frame pointers (perf record -g), and tell the runtime's authors.",
-    .stock_perf = "It copies the data unchecked.",
-};
+#include "inject/warning_kinds.h"
 
 /* A load with an unwinding record, and the loads after it that have none. */
 struct run {
@@ -172,7 +165,7 @@ struct frames frames_read(struct frame_reader *reader, const struct dump *dump,
              !(run && serves_later_load(run)))
         fault = "no FDE starts inside the code, so it was encoded for another address";
     if (fault && warnings)
-        warnings_add(warnings, &bad_unwind_data, dump->path,
+        warnings_add(warnings, &warning_bad_unwind_data, dump->path,
                      load->unwind_offset ? load->unwind_offset : load->offset,
                      "unwinding data of the code at 0x%" PRIx64 ": %s", load->address, fault);
     return (struct frames){reader->frames.items, fault ? 0 : reader->frames.count};

@@ -13,6 +13,7 @@
 #include "inject/dwarf_units.h"
 #include "inject/frames_encode.h"
 #include "inject/image_elf.h"
+#include "inject/warning_kinds.h"
 
 enum {
     TAIL_ALIGNMENT = 8,
@@ -29,13 +30,6 @@ enum section {
     SYMBOLS,
     SYMBOL_NAMES,
     FIRST_DEBUG_SECTION,
-};
-
-static const struct warning_kind huge_inline_tree = {
-    .name = "huge-inline-tree",
-    .severity = SEVERITY_DAMAGE,
-    .cost = "The function keeps its name and lines, but its inlined calls are not shown.",
-    .remedy = "Have the runtime log shorter names or a shallower tree.",
 };
 
 struct image_writer {
@@ -186,7 +180,7 @@ static void describe_function(struct image_writer *writer, const struct image *i
         .inlines = &writer->inlines,
     };
     if (!unit_encoder_add(&writer->units, &unit))
-        warnings_add(writer->warnings, &huge_inline_tree, dump->path, load->inline_offset,
+        warnings_add(writer->warnings, &warning_huge_inline_tree, dump->path, load->inline_offset,
                      "as DWARF, the tree would grow more than %u times", UNIT_MAX_INLINE_GROWTH);
 }
 

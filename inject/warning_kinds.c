@@ -44,6 +44,7 @@ const struct warning_kind warning_clock_estimated = {
 const struct warning_kind warning_clock_flag_wrong = {
     .name = "clock-flag-wrong",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The flag is ignored, since the times fit the recording the other way.",
     .remedy = "The runtime should set flag bit 0 exactly when it logs counter ticks.",
     .stock_perf = "It refuses the recording, or names nothing.",
@@ -113,4 +114,40 @@ const struct warning_kind warning_cache_not_filled = {
     .severity = SEVERITY_DAMAGE,
     .cost = "The output works here, but 'perf archive' will not carry that image.",
     .remedy = "Check the cache directory: $PERF_BUILDID_DIR, else ~/.debug.",
+};
+
+const struct warning_kind warning_bad_unwind_data = {
+    .name = "bad-unwind-data",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "The function's unwinding data is dropped, so copied stacks may stop at it.",
+    .remedy = "Record with frame pointers (perf record -g), and tell the runtime's authors.",
+    .stock_perf = "It copies the data unchecked.",
+};
+
+const struct warning_kind warning_huge_inline_tree = {
+    .name = "huge-inline-tree",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "The function keeps its name and lines, but its inlined calls are not shown.",
+    .remedy = "Have the runtime log shorter names or a shallower tree.",
+};
+
+const struct warning_kind *const injection_warning_kinds[] = {
+    &warning_no_jit,
+    &warning_dump_missing,
+    &warning_dump_refused,
+    &warning_dump_stale,
+    &warning_clock_estimated,
+    &warning_clock_flag_wrong,
+    &warning_no_times,
+    &warning_samples_in_doubt,
+    &warning_unknown_process,
+    &warning_unreadable_sample,
+    &warning_no_room_for_tables,
+    &warning_trace_names_limited,
+    &warning_long_fork_chain,
+    &warning_moves_limited,
+    &warning_cache_not_filled,
+    &warning_bad_unwind_data,
+    &warning_huge_inline_tree,
+    NULL,
 };

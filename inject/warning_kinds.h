@@ -19,5 +19,10 @@ extern const struct warning_kind warning_trace_names_limited;
 extern const struct warning_kind warning_long_fork_chain;
 extern const struct warning_kind warning_moves_limited;
 extern const struct warning_kind warning_cache_not_filled;
+extern const struct warning_kind warning_bad_unwind_data;
+extern const struct warning_kind warning_huge_inline_tree;
+
+/* All of the above, then NULL. */
+extern const struct warning_kind *const injection_warning_kinds[];
 
 #endif

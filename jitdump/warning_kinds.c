@@ -11,6 +11,7 @@ const struct warning_kind warning_cut_gzip = {
 const struct warning_kind warning_version_2 = {
     .name = "version-2",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The dump is read as version 1, which has the same layout; nothing is lost.",
     .remedy = "The runtime should write version 1: 2 is the revision of the specification's text.",
     .stock_perf = "It refuses the dump and injects nothing.",
@@ -19,6 +20,7 @@ const struct warning_kind warning_version_2 = {
 const struct warning_kind warning_long_header = {
     .name = "long-header",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The extra bytes are skipped; nothing is lost.",
     .remedy = "The runtime should write a header of 40 bytes.",
     .stock_perf = "Some 6.1 releases lose every record.",
@@ -87,6 +89,7 @@ const struct warning_kind warning_unknown_record = {
 const struct warning_kind warning_after_close = {
     .name = "after-close",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The later records are used; nothing is lost.",
     .remedy = "Only the last process that writes to a dump should write a close record.",
     .stock_perf = "It stops at the first close record and says nothing.",
@@ -95,6 +98,7 @@ const struct warning_kind warning_after_close = {
 const struct warning_kind warning_padded_load = {
     .name = "padded-load",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost =
         "The code is taken from the side that is not padding; names and lines are not affected.",
     .remedy = "The runtime should end a load record with its code, directly after the name.",
@@ -105,6 +109,7 @@ const struct warning_kind warning_padded_load = {
 const struct warning_kind warning_repeated_index = {
     .name = "repeated-index",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The functions are told apart by address and time; nothing is lost.",
     .remedy = "The runtime should give each load of a process its own code index.",
     .stock_perf = "The later image overwrites the earlier, whose samples get the wrong name.",
@@ -130,6 +135,7 @@ const struct warning_kind warning_resized_move = {
 const struct warning_kind warning_debug_order = {
     .name = "debug-order",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "Lines are paired with their function by address; nothing is lost.",
     .remedy = "The runtime should write each debug record just before its load, under one lock.",
     .stock_perf = "It gives the lines to whichever load comes next, so they are lost or wrong.",
@@ -146,6 +152,7 @@ const struct warning_kind warning_unpaired_record = {
 const struct warning_kind warning_line_bias = {
     .name = "line-bias",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The bias is subtracted, so lines come out true.",
     .remedy = "Nothing to do. If lines look shifted, set the bias with --line-bias.",
     .stock_perf =
@@ -155,6 +162,7 @@ const struct warning_kind warning_line_bias = {
 const struct warning_kind warning_unsorted_lines = {
     .name = "unsorted-lines",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The entries are sorted; nothing is lost.",
     .remedy = "The runtime should write line entries in the order of their addresses.",
     .stock_perf = "It writes a line table that runs backwards, and lines are lost or wrong.",
@@ -163,6 +171,7 @@ const struct warning_kind warning_unsorted_lines = {
 const struct warning_kind warning_line_outside_code = {
     .name = "line-outside-code",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "An entry just before the code gives its first line; the others are dropped.",
     .remedy = "The runtime should give the run-time address of an instruction in the function.",
     .stock_perf = "It copies the entries unchecked, and may lose the function's lines.",
@@ -171,6 +180,7 @@ const struct warning_kind warning_line_outside_code = {
 const struct warning_kind warning_same_file_shorthand = {
     .name = "same-file-shorthand",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The previous entry's file is used; nothing is lost.",
     .remedy = "The runtime should spell out the file name in every entry.",
     .stock_perf = "6.1 shows a file named by the byte 0xff; 6.12 understands it.",
@@ -179,6 +189,7 @@ const struct warning_kind warning_same_file_shorthand = {
 const struct warning_kind warning_damaged_file_name = {
     .name = "damaged-file-name",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The entries were recovered, and the file's name taken from the function's; nothing is "
             "lost.",
     .remedy = "Nothing to do. Node 20 writes such names; later releases do not.",
@@ -207,4 +218,33 @@ const struct warning_kind warning_invalid_inline_tree = {
     .cost = "The function keeps its name and lines, but its inlined calls are not shown.",
     .remedy = "Report it to the runtime's authors, with the output of 'jitdump check'.",
     .stock_perf = "It skips every inline tree.",
+};
+
+const struct warning_kind *const dump_warning_kinds[] = {
+    &warning_cut_gzip,
+    &warning_version_2,
+    &warning_long_header,
+    &warning_undefined_flags,
+    &warning_cut_tail,
+    &warning_zero_tail,
+    &warning_hole,
+    &warning_damaged_bytes,
+    &warning_invalid_record,
+    &warning_unknown_record,
+    &warning_after_close,
+    &warning_padded_load,
+    &warning_repeated_index,
+    &warning_unknown_move,
+    &warning_resized_move,
+    &warning_debug_order,
+    &warning_unpaired_record,
+    &warning_line_bias,
+    &warning_unsorted_lines,
+    &warning_line_outside_code,
+    &warning_same_file_shorthand,
+    &warning_damaged_file_name,
+    &warning_lost_file_name,
+    &warning_damaged_lines,
+    &warning_invalid_inline_tree,
+    NULL,
 };

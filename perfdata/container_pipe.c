@@ -1,18 +1,12 @@
 #include "perfdata/container.h"
 
 #include "perfdata/record.h"
+#include "perfdata/warning_kinds.h"
 
 /* perf stops at a feature that it does not know, and every version in use knows these. */
 #define PIPE_FEATURE_LIMIT 32u
 #define UPDATE_NAME 2u
 #define LARGEST_BODY ((PERFDATA_MAX_RECORD_SIZE & ~7u) - sizeof(struct perfdata_record_header))
-
-static const struct warning_kind feature_left_out = {
-    .name = "feature-left-out",
-    .severity = SEVERITY_QUIRK,
-    .cost = "The pipe format cannot carry this part of the header; no sample is affected.",
-    .remedy = "Write to a file with -o to keep it.",
-};
 
 static void write_record(struct sink *sink, struct buffer *record)
 {
@@ -66,7 +60,7 @@ static void write_features(struct sink *sink, struct buffer *record,
         if (!feature || !feature->count || !travels_as_feature_record(number))
             continue;
         if (number >= PIPE_FEATURE_LIMIT || feature->count + sizeof(uint64_t) > LARGEST_BODY) {
-            warnings_add(warnings, &feature_left_out, recording->name, NO_OFFSET,
+            warnings_add(warnings, &warning_feature_left_out, recording->name, NO_OFFSET,
                          "feature %zu is too new or too large for a pipe", number);
             continue;
         }

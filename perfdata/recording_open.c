@@ -5,13 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "perfdata/header.h"
-
-static const struct warning_kind kcore_left_out = {
-    .name = "kcore-left-out",
-    .severity = SEVERITY_DAMAGE,
-    .cost = "The output is one file, without the recording's copy of the kernel.",
-    .remedy = "Give perf that copy with --kallsyms RECORDING/kcore_dir/kallsyms.",
-};
+#include "perfdata/warning_kinds.h"
 
 static struct recording_part *add_part(struct recording *recording, const char *path,
                                        const struct input *input)
@@ -73,7 +67,7 @@ static bool open_directory(struct recording *recording, const char *directory, u
     ok = ok && open_header_file(recording, data, flags, error) &&
          open_thread_files(recording, directory, flags, error);
     if (ok && access(kcore, F_OK) == 0)
-        warnings_add(warnings, &kcore_left_out, kcore, NO_OFFSET, "is not copied");
+        warnings_add(warnings, &warning_kcore_left_out, kcore, NO_OFFSET, "is not copied");
     free(data);
     free(kcore);
     return ok;

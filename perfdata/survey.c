@@ -2,19 +2,12 @@
 
 #include "base/progress.h"
 #include "perfdata/expand.h"
+#include "perfdata/warning_kinds.h"
 
 #define SLICE_SIZE (2u << 20)
 #define NOT_YET UINT64_MAX
 /* A position past every real one, to which a size can still be added. */
 #define UNPLACED (UINT64_MAX / 2)
-
-static const struct warning_kind unfinished_recording = {
-    .name = "unfinished-recording",
-    .severity = SEVERITY_DAMAGE,
-    .cost = "It is read as far as it goes; the last samples may be missing.",
-    .remedy = "Stop perf with Ctrl-C or SIGTERM rather than SIGKILL, and check for a full disk.",
-    .stock_perf = "It warns, and reads nothing.",
-};
 
 struct survey {
     struct recording *recording;
@@ -74,7 +67,7 @@ static void note_lost_tail(struct survey *survey, const struct recording_part *p
                            uint64_t offset, const char *cause)
 {
     survey->recording->lost_tail = true;
-    warnings_add(survey->warnings, &unfinished_recording, part->name, offset, "%s", cause);
+    warnings_add(survey->warnings, &warning_unfinished_recording, part->name, offset, "%s", cause);
 }
 
 /* Only the header of a closed file promises that the data is whole. */

@@ -69,6 +69,24 @@ def test_quiet_leaves_standard_error_empty(story, command):
     assert jitdump(command, "-q", *operands(command, story)).stderr == ""
 
 
+@pytest.mark.parametrize("command", [command for command in WITH_JSON if command != "check"])
+def test_a_repaired_quirk_is_only_named_unless_it_matters(story, command):
+    brief = jitdump(command, *operands(command, story)).stderr
+    assert "jitdump: repaired the runtime's quirks (-v explains): [version-2]\n" in brief
+    assert "warning" not in brief
+    for flag, status in (("-v", 0), ("--strict", 1)):
+        full = jitdump(command, flag, *operands(command, story), status=status).stderr
+        assert re.search(r"warning: .*offset 4: .* \[version-2\]\n +The dump is read as version 1", full)
+
+
+def test_what_was_lost_is_told_in_full_beside_a_repaired_quirk(story):
+    (dump,) = story.dumps
+    dump.write_bytes(dump.read_bytes()[:-3])
+    told = jitdump("inject").stderr
+    assert re.search(r"warning: .* \[cut-tail\]\n +The records before the cut", told)
+    assert "(-v explains): [version-2]\n" in told
+
+
 def test_top_0_lists_all(story):
     (dump,) = story.dumps
     (story.folder / "empty").write_text("jitdump-baseline 1\nend\n")

@@ -14,16 +14,17 @@ def words(text):
 
 
 def kinds_in_source():
-    source = "\n".join(path.read_text() for path in ROOT.glob("*/*.c") if path.parent.name != "tests")
-    for body in re.findall(r"struct warning_kind \w+(?:\[\w*\])? =(.*?)^\};", source, re.DOTALL | re.MULTILINE):
+    source = "\n".join(path.read_text() for path in ROOT.glob("*/*.c"))
+    for body in re.findall(r"struct warning_kind \w+ =(.*?)^\};", source, re.DOTALL | re.MULTILINE):
         kind = {field: words("".join(re.findall(r'"(.*)"', literals)))
                 for field, literals in re.findall(r'\.(\w+) =((?:\s*".*")+)', body)}
-        yield kind | {"severity": re.search(r"SEVERITY_(\w+)", body)[1].capitalize()}
+        severity = ("repaired " if ".is_repaired" in body else "") + re.search(r"SEVERITY_(\w+)", body)[1]
+        yield kind | {"severity": severity.capitalize()}
 
 
 def kinds_on_pages():
     text = "\n".join((ROOT / "docs" / page).read_text() for page in PAGES)
-    for name, severity, body in re.findall(r"^### `(.+)`\n\n\*(\w+)\.\*((?:(?!\n#).|\n(?!#))*)", text, re.MULTILINE):
+    for name, severity, body in re.findall(r"^### `(.+)`\n\n\*([\w ]+)\.\*((?:(?!\n#).|\n(?!#))*)", text, re.MULTILINE):
         items = (item.split(": ", 1) for item in body.split("\n- ")[1:])
         yield {"name": name, "severity": severity} | {LABELS[label]: words(item) for label, item in items}
 

@@ -1,0 +1,14 @@
+/* What a recording's form can cost. docs/warnings.md explains each. */
+#ifndef PERFDATA_WARNING_KINDS_H
+#define PERFDATA_WARNING_KINDS_H
+
+#include "base/warnings.h"
+
+extern const struct warning_kind warning_kcore_left_out;
+extern const struct warning_kind warning_unfinished_recording;
+extern const struct warning_kind warning_feature_left_out;
+
+/* All of the above, then NULL. */
+extern const struct warning_kind *const recording_warning_kinds[];
+
+#endif
