@@ -23,7 +23,7 @@ static int extract(struct dump_tool *tool, struct extraction *extraction)
     }
     dump_tool_begin_output(tool, "jitdump-extract");
     if (tool->outcome.wants_json) {
-        json_string(&tool->json, "directory", extraction->directory);
+        json_string(&tool->json, "image_directory", extraction->directory);
         json_unsigned(&tool->json, "text_offset", IMAGE_TEXT_OFFSET);
     }
     extraction_list(extraction, &tool->listing);
@@ -56,7 +56,7 @@ static int run(struct arguments *arguments)
     }
     extraction_free(&extraction);
     dump_close(dump);
-    patterns_free(&filter.patterns);
+    filter_free(&filter);
     return status;
 }
 

@@ -14,7 +14,7 @@
 
 enum {
     KEY_SORT = FIRST_OWN_KEY,
-    KEY_LINES,
+    KEY_LINES_OF,
     KEY_FOLDED,
     KEY_FOLDED_COUNT,
     KEY_FOLDED_MARKS,
@@ -32,7 +32,7 @@ static const struct command_option options[] = {
     {'i', "input", "FILE", "the recording, or - (the newer of perf.jit.data and perf.data)"},
     {KEY_SORT, "sort", "self|total", "rank by this time only (both)"},
     {KEY_TOP, "top", "COUNT", "rows in each ranking; 0 for all (20; in JSON, all)"},
-    {KEY_LINES, "lines", "FUNCTION", "rank its lines; part of a name will do"},
+    {KEY_LINES_OF, "lines-of", "FUNCTION", "rank its lines; part of a name will do"},
     {KEY_FOLDED, "folded", NULL, "print folded stacks instead"},
     {KEY_FOLDED_COUNT, "folded-count", "samples|period", "what their numbers count (samples)"},
     {KEY_FOLDED_MARKS, "folded-marks", NULL, "end their frames with _[j], _[i] or _[k], by kind"},
@@ -134,7 +134,7 @@ static void take_output_option(struct request *request, const struct arguments *
         summary->order = (enum ranking_order)arguments_choice(arguments, orders, LENGTH_OF(orders));
     if (key == KEY_TOP)
         summary->top = arguments_top(arguments);
-    if (key == KEY_LINES)
+    if (key == KEY_LINES_OF)
         summary->function = arguments->value;
     if (key == KEY_FOLDED_COUNT)
         request->folded_style.counts_period =
@@ -148,7 +148,7 @@ static void take_output_option(struct request *request, const struct arguments *
     request->wants_folded |=
         key == KEY_FOLDED || key == KEY_FOLDED_COUNT || key == KEY_FOLDED_MARKS;
     request->shapes_ranking |=
-        key == KEY_SORT || key == KEY_TOP || key == KEY_LINES || key == KEY_JSON;
+        key == KEY_SORT || key == KEY_TOP || key == KEY_LINES_OF || key == KEY_JSON;
 }
 
 static bool is_standard_output(const char *path)

@@ -71,9 +71,8 @@ bool filter_options_take(struct function_filter *filter, const struct arguments 
         filter->by_address = true;
         filter->address = arguments_address(arguments);
         return true;
-    case KEY_PID:
-        filter->by_pid = true;
-        filter->pid = (uint32_t)arguments_unsigned(arguments, 0, UINT32_MAX);
+    case 'p':
+        *ARRAY_PUSH(&filter->pids) = (uint32_t)arguments_unsigned(arguments, 0, UINT32_MAX);
         return true;
     default:
         return false;

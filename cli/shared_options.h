@@ -19,7 +19,6 @@ enum {
     KEY_NAME,
     KEY_MATCH,
     KEY_ADDRESS,
-    KEY_PID,
     FIRST_OWN_KEY,
 };
 
@@ -46,7 +45,7 @@ enum {
     {KEY_NAME, "name", "TEXT", "only functions with this text in their name"}, \
     {KEY_MATCH, "match", "REGEX", "only functions whose name matches; may be repeated"}, \
     {KEY_ADDRESS, "address", "ADDRESS", "only code that covers this hexadecimal address"}, \
-    {KEY_PID, "pid", "PID", "only this process's code"}
+    {'p', "process", "PID", "only this process's code; may be repeated"}
 /* clang-format on */
 
 /* Each is false if the key is not in the list of the same name. */

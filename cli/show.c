@@ -70,7 +70,7 @@ static void settle(struct request *request, const struct arguments *arguments)
     if (request->is_lookup &&
         (show->kinds || show->since || show->until != UINT64_MAX || show->normalised ||
          filter->name_part || filter->patterns.list.count))
-        usage_error(arguments, "--time goes with no filter but --address and --pid");
+        usage_error(arguments, "--time goes with no filter but --address and --process");
     if (request->is_lookup && (show->unwinding || show->bytes || show->strip.list.count))
         usage_error(arguments, "--time does not go with --unwinding, --bytes or --strip");
     if (show->normalised && show->bytes)
@@ -114,7 +114,7 @@ static int run(struct arguments *arguments)
     arguments_expect(arguments, 1);
     settle(&request, arguments);
     int status = show(&tool, &request, arguments->words[0]);
-    patterns_free(&request.show.filter.patterns);
+    filter_free(&request.show.filter);
     patterns_free(&request.show.strip);
     return status;
 }

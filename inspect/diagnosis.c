@@ -147,7 +147,7 @@ static void judge(struct doctor *doctor, const struct finding *finding, struct o
         outcome->file =
             placement_source(&doctor->analysis->timeline, finding->placement)->dump->path;
     } else if (finding->verdict == VERDICT_AMBIGUOUS) {
-        outcome->cause = CAUSE_NO_TIMES;
+        outcome->cause = CAUSE_IN_DOUBT;
     } else {
         outcome->cause = doctor->states[outcome->process].cause;
         outcome->file = doctor->states[outcome->process].file;

@@ -30,7 +30,7 @@ static const struct {
                             "Record again; 'jitdump check DUMP' says where the damage is."},
     [CAUSE_NEVER_LOGGED] = {"never-logged", SEVERITY_QUIRK, "the runtime never logged this code",
                             "Have the runtime log all its code, stubs too, before it first runs."},
-    [CAUSE_NO_TIMES] = {"no-times", SEVERITY_DAMAGE,
+    [CAUSE_IN_DOUBT] = {"samples-in-doubt", SEVERITY_DAMAGE,
                         "several functions had this address, and there are no times",
                         "Record with 'perf record -k mono -T'."},
     [CAUSE_IMAGE_MISSING] = {"image-missing", SEVERITY_FAILURE,

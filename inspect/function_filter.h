@@ -5,20 +5,19 @@
 #include "inspect/patterns.h"
 #include "jitdump/dump.h"
 
-/* All zeros selects everything. Free `patterns` when done. */
+/* All zeros selects everything. */
 struct function_filter {
     const char *name_part;
     struct patterns patterns; /* any of them */
     bool by_address;
-    bool by_pid;
     uint64_t address;
-    uint32_t pid;
+    ARRAY(uint32_t) pids; /* any of them */
 };
 
 static inline bool filter_takes_everything(const struct function_filter *filter)
 {
     return !filter->name_part && !filter->patterns.list.count && !filter->by_address &&
-           !filter->by_pid;
+           !filter->pids.count;
 }
 
 static inline bool filter_covers(const struct function_filter *filter, uint64_t start,
@@ -27,8 +26,10 @@ static inline bool filter_covers(const struct function_filter *filter, uint64_t 
     return !filter->by_address || filter->address == start || filter->address - start < size;
 }
 
+bool filter_takes_pid(const struct function_filter *filter, uint32_t pid);
 bool filter_takes_name(const struct function_filter *filter, const char *name);
 bool filter_takes_load(const struct function_filter *filter, const struct dump *dump,
                        const struct dump_load *load);
+void filter_free(struct function_filter *filter);
 
 #endif

@@ -113,7 +113,7 @@ size_t lookup_address(const struct dump *dump, const struct function_filter *fil
     for (uint64_t number = 1; number <= dump->loads.count + dump->moves.count; number++) {
         struct placement one = placement_of(dump, number);
         if (one.time > time || filter->address - one.address >= one.size ||
-            (filter->by_pid && one.pid != filter->pid))
+            !filter_takes_pid(filter, one.pid))
             continue;
         uint64_t *best = number_map_at(&latest, one.pid, 0);
         if (!*best || is_later(one, placement_of(dump, *best)))

@@ -9,23 +9,23 @@ static const struct {
     const char *files[3]; /* its program and libraries, without a version or an ending */
     struct runtime_advice advice;
 } runtimes[] = {
-    {{"node", "nodejs", "libnode"}, {"Node", "Run node with --perf-prof.", V8_TO_END}},
-    {{"deno"}, {"Deno", "Run deno with --v8-flags=--perf-prof.", V8_TO_END}},
+    {{"node", "nodejs", "libnode"}, {"node", "Run node with --perf-prof.", V8_TO_END}},
+    {{"deno"}, {"deno", "Run deno with --v8-flags=--perf-prof.", V8_TO_END}},
     {{"chrome", "chromium"},
-     {"Chromium", "Run it with --no-sandbox --js-flags=--perf-prof.", V8_TO_END}},
+     {"chromium", "Run it with --no-sandbox --js-flags=--perf-prof.", V8_TO_END}},
     {{"python", "libpython"},
-     {"CPython", "Run python, 3.13 or later, with -X perf_jit.",
+     {"python", "Run python, 3.13 or later, with -X perf_jit.",
       "CPython buffers the dump: let it exit normally. A fork can repeat part of the buffer."}},
     {{"dotnet", "libcoreclr"},
-     {".NET", "Set DOTNET_PerfMapEnabled=2 and DOTNET_PerfMapStubGranularity=2.",
+     {"dotnet", "Set DOTNET_PerfMapEnabled=2 and DOTNET_PerfMapStubGranularity=2.",
       "Set DOTNET_PerfMapStubGranularity=2: by default .NET can stop writing at its first stub."}},
     {{"java", "libjvm"},
-     {"Java", "Run java under 'jitdump record', or with -agentpath: and libjitdump-jvm.so.", NULL}},
-    {{"beam"}, {"Erlang", "Run erl with +JPperf true.", NULL}},
-    {{"php", "libphp"}, {"PHP", "Run php with -d opcache.jit_debug=0x20.", NULL}},
-    {{"julia", "libjulia"}, {"Julia", "Set ENABLE_JITPROFILING=1.", NULL}},
-    {{"lli"}, {"LLVM", "Run lli with --jit-kind=mcjit.", NULL}},
-    {{"wasmtime"}, {"Wasmtime", "Run wasmtime with --profile=jitdump.", NULL}},
+     {"java", "Run java under 'jitdump record', or with -agentpath: and libjitdump-jvm.so.", NULL}},
+    {{"beam"}, {"erlang", "Run erl with +JPperf true.", NULL}},
+    {{"php", "libphp"}, {"php", "Run php with -d opcache.jit_debug=0x20.", NULL}},
+    {{"julia", "libjulia"}, {"julia", "Set ENABLE_JITPROFILING=1.", NULL}},
+    {{"lli"}, {"llvm", "Run lli with --jit-kind=mcjit.", NULL}},
+    {{"wasmtime"}, {"wasmtime", "Run wasmtime with --profile=jitdump.", NULL}},
 };
 
 static const struct runtime_advice unknown = {

@@ -5,7 +5,7 @@
 #include "inject/processes.h"
 
 struct runtime_advice {
-    const char *name;   /* NULL for a runtime that we do not know */
+    const char *name;   /* as `record --runtime` spells it; NULL if we do not know it */
     const char *to_log; /* how to make it write a dump */
     const char *to_end; /* how to keep its dump whole, or NULL */
 };

@@ -89,7 +89,7 @@ static bool is_wanted(const struct lister *lister, const struct dump_record *rec
         return true;
     if (record->kind != RECORD_MOVE)
         return load && filter_takes_load(filter, lister->dump, load);
-    return (!filter->by_pid || record->move.pid == filter->pid) &&
+    return filter_takes_pid(filter, record->move.pid) &&
            (filter_covers(filter, record->move.old_address, record->move.code_size) ||
             filter_covers(filter, record->move.new_address, record->move.code_size)) &&
            filter_takes_name(filter, load ? dump_load_name(lister->dump, load) : "");

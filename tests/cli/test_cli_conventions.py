@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from support import jitdump
-from support.stories import Story
+from support.stories import PID, Story
 
 COMMANDS = ["record", "inject", "report", "show", "check", "stats", "diff", "extract"]
 WITH_JSON = [command for command in COMMANDS if command != "record"]
@@ -53,6 +53,22 @@ def test_a_letter_stands_for_one_option_in_all_commands():
     assert len(pairs) == len(dict(pairs)) == len({name for _, name in pairs})
 
 
+def test_an_option_takes_a_value_in_all_commands_or_in_none():
+    pairs = {(name, bool(value)) for command in COMMANDS
+             for name, value in re.findall(r"^  .{4}--([\w-]+)( \S)?", jitdump(command, "-h").stdout, re.MULTILINE)}
+    assert {("lines", False), ("top", True)} <= pairs
+    assert len(pairs) == len(dict(pairs))
+
+
+@pytest.mark.parametrize("command", ["report", "show", "extract"])
+def test_processes_are_chosen_alike(story, command):
+    def lists_a_function(*pids):
+        choice = [word for pid in pids for word in ("--process", pid)]
+        return bool(re.search(r"[ =]f\d+$", jitdump(command, *choice, *operands(command, story), status=None).stdout, re.MULTILINE))
+
+    assert lists_a_function(PID) and lists_a_function(PID, PID + 1) and not lists_a_function(PID + 1)
+
+
 @pytest.mark.parametrize("command", WITH_JSON)
 @pytest.mark.parametrize("flags, status", [([], 0), (["--strict"], 1)])
 def test_json_starts_and_ends_alike(story, command, flags, status):
@@ -76,7 +92,8 @@ def test_a_repaired_quirk_is_only_named_unless_it_matters(story, command):
     assert "warning" not in brief
     for flag, status in (("-v", 0), ("--strict", 1)):
         full = jitdump(command, flag, *operands(command, story), status=status).stderr
-        assert re.search(r"warning: .*offset 4: .* \[version-2\]\n +The dump is read as version 1", full)
+        assert re.search(r"warning: .*offset 4: .* \[version-2\]\n", full)
+        assert "The dump is read as version 1" in full
 
 
 def test_what_was_lost_is_told_in_full_beside_a_repaired_quirk(story):

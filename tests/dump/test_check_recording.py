@@ -93,7 +93,7 @@ def test_a_missing_dump_and_its_remedy(tmp_path, tmp_path_factory):
 def test_a_reused_address_without_times(tmp_path):
     scene = Scene(tmp_path, events=[Event(fields=IP | TID | PERIOD, clock=None)])
     scene.dump.load("successor", ARENA, 64)
-    assert causes(scene.write(), status=1) == {"no-times": 6, "never-logged": 3}
+    assert causes(scene.write(), status=1) == {"samples-in-doubt": 6, "never-logged": 3}
 
 
 def test_a_child_is_listed_apart_and_blames_its_parents_dump(tmp_path):
@@ -102,7 +102,7 @@ def test_a_child_is_listed_apart_and_blames_its_parents_dump(tmp_path):
     scene.recording.sample(PID + 1, UNLOGGED, time=3001)
     scene.dump.raw(b"\x02")
     child = tool("check", scene.write(), status=1)["processes"][1]
-    assert (child["pid"], child["runtime"], child["unnamed_percent"]) == (PID + 1, "Node", 100)
+    assert (child["pid"], child["runtime"], child["unnamed_percent"]) == (PID + 1, "node", 100)
     assert [cause["name"] for cause in child["causes"]] == ["dump-cut"]
 
 
@@ -149,7 +149,7 @@ def test_real_cut_dumps_are_blamed_for_what_perf_cannot_name(name, tmp_path):
 
 def test_cpythons_frames_are_found_in_call_chains():
     (process,) = tool("check", corpus("recordings/python315/perf.data"))["processes"]
-    assert process["runtime"] == "CPython" and process["causes"][0]["caller_samples"] > 700
+    assert process["runtime"] == "python" and process["causes"][0]["caller_samples"] > 700
 
 
 def test_node_without_its_flag(tmp_path):

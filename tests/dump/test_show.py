@@ -89,7 +89,7 @@ def test_offsets_tile_the_file(path):
     (["--address", "110c"], ["main", "successor"]),
     (["--address", "0x1110"], ["successor"]),
     (["--since", "1200", "--until", "0.000001399"], ["main"]),
-    (["--pid", "8"], []),
+    (["--process", "8"], []),
 ])
 def test_filters(path, options, expected):
     assert names(path, *options) == expected

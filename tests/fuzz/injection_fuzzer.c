@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     }
     if (choices & CHOICE_REPORT) {
         harness_run(&report_command, "report -i perf.data --folded --pprof pprof");
-        harness_run(&report_command, choices & CHOICE_JSON ? "report --json --lines f"
+        harness_run(&report_command, choices & CHOICE_JSON ? "report --json --lines-of f"
                                                            : "report --flamegraph flames");
     }
     if (choices & CHOICE_AGAIN)

@@ -49,7 +49,7 @@ def test_inlined_calls_and_their_lines(tmp_path, compiler, flag):
     program = compile_program(tmp_path / "program", flag, compiler=compiler)
     recording = every_byte_of_leaf(program).write(tmp_path / "perf.data")
     assert folded(recording, "--strict").most_common(1)[0][0] == HOT_STACK
-    lines = line_counts(summary(recording, "--lines", "e"), "total")
+    lines = line_counts(summary(recording, "--lines-of", "e"), "total")
     assert {("innermost", "program.c", line_marked(SOURCE, "the hot line")),
             ("middle", "program.c", line_marked(SOURCE, "calls innermost")),
             ("leaf", "program.c", line_marked(SOURCE, "calls middle"))} <= set(lines)

@@ -43,14 +43,14 @@ def test_stacks(recording):
 
 
 def test_lines_of_callers_are_those_of_their_calls(recording):
-    report = summary(recording, "--lines", "main")
+    report = summary(recording, "--lines-of", "main")
     assert line_counts(report, "total") == {("main", "app:main.js", 1): 1,
                                             ("main", "app:main.js", 2): 3,
                                             ("main", "app:main.js", 3): 6}
     assert line_counts(report) == {("main", "app:main.js", 1): 1}
-    assert line_counts(summary(recording, "--lines", "uot"), "total") == {
+    assert line_counts(summary(recording, "--lines-of", "uot"), "total") == {
         ("quote", "text.js", 30): 1, ("quote", "text.js", 31): 4}
-    assert line_counts(summary(recording, "--lines", "emit", "--no-inline")) == {
+    assert line_counts(summary(recording, "--lines-of", "emit", "--no-inline")) == {
         ("emit", "emit.js", 20): 1, ("emit", "emit.js", 21): 5}
 
 
@@ -69,7 +69,7 @@ Hottest functions, with their callees
  10.00% 100.00%        10  [JIT]   main
  10.00%  60.00%         6  [JIT]   emit
 """
-    assert jitdump("report", "--lines", "parse", cwd=small_run.parent).stdout.endswith("""
+    assert jitdump("report", "--lines-of", "parse", cwd=small_run.parent).stdout.endswith("""
 Hottest lines of parse
    Self   Total   Samples  Line
  30.00%  30.00%         3  parse.js:10
@@ -145,7 +145,7 @@ def test_threads_and_other_events_are_listed(crowd):
     (["--process", 1], f"no sample matches --process; there are samples of: {PID} (jit), {PID + 2}"),
     (["-p", "child", "-t", "worker"], f"matches --thread; there are samples of: {PID + 2} (child)\n"),
     (["--state", "idle"], "has no VM states"),
-    (["--lines", "absent"], "no sampled function has 'absent' in its name"),
+    (["--lines-of", "absent"], "no sampled function has 'absent' in its name"),
     (["--folded", "--json"], "standard output"),
     (["--pprof", "-", "--top", 3], "standard output"),
     (["--pprof", "page.html"], "the same file"),
