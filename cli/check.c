@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/dump_tool.h"
 #include "cli/json_output.h"
+#include "cli/shared_options.h"
 #include "inspect/conformance.h"
 #include "inspect/diagnosis.h"
 
@@ -23,84 +23,111 @@ static const struct command_option options[] = {
 };
 
 struct check {
-    struct dump_tool tool;
-    struct string_set allowed;
+    struct outcome_options outcome;
     struct analysis_options recording;
+    struct string_set allowed;
     double max_unnamed; /* or negative */
     struct findings findings;
+};
+
+struct score {
     uint64_t faults, quirks;
 };
 
 static void allow(struct check *check, const char *list)
 {
     char *names = string_copy(list);
-    for (char *rest = names; rest;)
-        string_set_add(&check->allowed, strsep(&rest, ","));
+    for (char *rest = names, *name; (name = strsep(&rest, ","));)
+        if (*name)
+            string_set_add(&check->allowed, name);
     free(names);
 }
 
-static uint64_t count_cases(const struct warnings *warnings, bool quirks)
+/* No error, since a script may name a finding of a later release. */
+static void warn_of_unknown_names(const struct check *check)
 {
-    uint64_t count = 0;
-    ARRAY_FOR_EACH(warning, &warnings->by_kind)
-        if ((warning->kind->severity == SEVERITY_QUIRK) == quirks)
-            count += warning->count;
-    return count;
+    ARRAY_FOR_EACH(name, &check->allowed.strings)
+        if (!finding_exists(*name) && check->outcome.verbosity != VERBOSITY_QUIET)
+            print_warning("--allow: no finding is named '%s'; check the spelling, or try a newer "
+                          "jitdump",
+                          *name);
 }
 
-/* `subject` is what was checked, for the last line. */
-static int conclude(struct check *check, const char *subject)
+static void score_add(struct score *score, enum severity severity, uint64_t count)
 {
-    struct dump_tool *tool = &check->tool;
+    *(severity == SEVERITY_QUIRK ? &score->quirks : &score->faults) += count;
+}
+
+static bool has_too_many_unnamed(const struct check *check, const struct diagnosis *diagnosis)
+{
+    return check->max_unnamed >= 0 &&
+           percent_of(diagnosis->unnamed_samples, diagnosis->samples) > check->max_unnamed;
+}
+
+static struct score score_of(const struct check *check, const struct diagnosis *diagnosis)
+{
+    struct score score = {0};
+    ARRAY_FOR_EACH(warning, &check->findings.counted.by_kind)
+        score_add(&score, warning->kind->severity, warning->count);
+    if (!diagnosis)
+        return score;
+    score.faults += has_too_many_unnamed(check, diagnosis);
+    ARRAY_FOR_EACH(process, &diagnosis->processes)
+        for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+            if (process_has_cause(process, cause) &&
+                string_set_find(&check->allowed, cause_kinds[cause].name) == NO_INDEX)
+                score_add(&score, cause_kinds[cause].severity, 1);
+    return score;
+}
+
+static void print_json(const struct check *check, const struct diagnosis *diagnosis, bool passed)
+{
+    struct json json = json_begin_output(diagnosis ? "jitdump-check-recording" : "jitdump-check");
+    if (diagnosis)
+        diagnosis_json(diagnosis, &json);
+    json_warnings(&json, "allowed", &check->findings.allowed);
+    json_end_output(&json, &check->findings.counted, passed);
+}
+
+static void print_findings(const struct check *check, const struct diagnosis *diagnosis)
+{
+    if (diagnosis)
+        diagnosis_print(diagnosis, stdout);
+    if (diagnosis && has_too_many_unnamed(check, diagnosis))
+        printf("More than %g%% of the samples have unnamed frames.\n", check->max_unnamed);
+    bool verbose = check->outcome.verbosity == VERBOSITY_VERBOSE;
+    findings_print(&check->findings, verbose ? SIZE_MAX : WARNING_CASES_SHOWN, stdout);
+}
+
+/* `subject` is what was checked, for the last line. Only a recording has a diagnosis. */
+static int conclude(struct check *check, const char *subject, const struct diagnosis *diagnosis)
+{
     findings_allow(&check->findings, &check->allowed);
-    uint64_t faults = check->faults + count_cases(&check->findings.counted, false);
-    uint64_t quirks = check->quirks + count_cases(&check->findings.counted, true);
-    bool passed = !faults && !(tool->outcome.strict && quirks);
-    if (tool->outcome.wants_json) {
-        json_warnings(&tool->json, "allowed", &check->findings.allowed);
-        json_end_output(&tool->json, &check->findings.counted, passed);
-    } else if (tool->outcome.verbosity != VERBOSITY_QUIET || !passed) {
-        findings_print(
-            &check->findings,
-            tool->outcome.verbosity == VERBOSITY_VERBOSE ? SIZE_MAX : WARNING_CASES_SHOWN, stdout);
+    struct score score = score_of(check, diagnosis);
+    bool passed = !score.faults && !(check->outcome.strict && score.quirks);
+    if (check->outcome.wants_json) {
+        print_json(check, diagnosis, passed);
+    } else if (check->outcome.verbosity != VERBOSITY_QUIET || !passed) {
+        print_findings(check, diagnosis);
         print_line(stdout, "%s: %s, with %" PRIu64 " fault%s and %" PRIu64 " quirk%s", subject,
-                   passed ? "passed" : "failed", faults, plural(faults), quirks, plural(quirks));
+                   passed ? "passed" : "failed", score.faults, plural(score.faults), score.quirks,
+                   plural(score.quirks));
     }
     return passed ? STATUS_DONE : STATUS_PROBLEM;
 }
 
-static void report_diagnosis(struct check *check, const struct diagnosis *diagnosis)
-{
-    struct dump_tool *tool = &check->tool;
-    double share = percent_of(diagnosis->unnamed_samples, diagnosis->samples);
-    bool too_many = check->max_unnamed >= 0 && share > check->max_unnamed;
-    check->faults = diagnosis_count(diagnosis, false, &check->allowed) + too_many;
-    check->quirks = diagnosis_count(diagnosis, true, &check->allowed);
-    dump_tool_begin_output(tool, "jitdump-check-recording");
-    if (tool->outcome.wants_json) {
-        diagnosis_json(diagnosis, &tool->json);
-    } else if (tool->outcome.verbosity != VERBOSITY_QUIET || check->faults ||
-               (tool->outcome.strict && check->quirks)) {
-        diagnosis_print(diagnosis, stdout);
-        if (too_many)
-            printf("More than %g%% of the samples have unnamed frames.\n", check->max_unnamed);
-    }
-}
-
-static int check_recording(struct check *check, const char *path)
+/* `name` is what the user knows it by. */
+static int check_recording(struct check *check, const char *path, const char *name)
 {
     struct error error;
     struct analysis analysis;
     struct diagnosis diagnosis = {0};
-    struct dump_options *dumps = &check->recording.sources.dump;
     check->recording.input = path;
-    dumps->line_bias = check->tool.options.line_bias;
     int status;
     if (analysis_open(&analysis, &check->recording, &error) &&
-        diagnose(&diagnosis, &analysis, dumps->input_flags, &error)) {
-        report_diagnosis(check, &diagnosis);
+        diagnose(&diagnosis, &analysis, check->recording.sources.dump.input_flags, &error)) {
         warnings_merge(&check->findings.counted, &analysis.warnings);
-        status = conclude(check, input_display_name(path));
+        status = conclude(check, name, &diagnosis);
     } else {
         status = fail_with(&error);
     }
@@ -109,11 +136,11 @@ static int check_recording(struct check *check, const char *path)
     return status;
 }
 
-static bool check_dump(struct check *check, const struct input *input, const char *path,
+static bool check_dump(struct check *check, const struct input *input, const char *name,
                        struct error *error)
 {
     struct dump *dump =
-        dump_open_input(input, input_display_name(path), check->tool.options.line_bias, error);
+        dump_open_input(input, name, check->recording.sources.dump.line_bias, error);
     if (!dump)
         return false;
     check_conformance(dump, &check->findings);
@@ -130,50 +157,57 @@ static const char *name_again(const struct input *input, const char *path)
                : path;
 }
 
-static int check_operands(struct check *check, const struct arguments *arguments)
+static int conclude_dumps(struct check *check, const struct arguments *arguments)
 {
-    struct stat status;
-    if (arguments->count == 1 && stat(arguments->words[0], &status) == 0 && S_ISDIR(status.st_mode))
-        return check_recording(check, arguments->words[0]);
-    for (int i = 0; i < arguments->count; i++) {
-        const char *path = arguments->words[i];
-        struct error error;
-        struct input input;
-        if (!input_open(&input, path, check->tool.options.input_flags, &error))
-            return fail_with(&error);
-        bool is_recording = arguments->count == 1 && input_is_recording(&input);
-        if (is_recording)
-            path = name_again(&input, path);
-        bool ok = is_recording || check_dump(check, &input, path, &error);
-        input_close(&input);
-        if (!ok)
-            return fail_with(&error);
-        if (is_recording)
-            return check_recording(check, path);
-    }
     const struct source_options *sources = &check->recording.sources;
     if (check->max_unnamed >= 0 || sources->directories.count || sources->given.count)
         usage_error(arguments, "--max-unnamed, --dump-dir and --dump need a recording, not a dump");
+    if (arguments->count == 1)
+        return conclude(check, input_display_name(arguments->words[0]), NULL);
     char subject[32];
     snprintf(subject, sizeof subject, "%d dumps", arguments->count);
-    dump_tool_begin_output(&check->tool, "jitdump-check");
-    return conclude(check,
-                    arguments->count == 1 ? input_display_name(arguments->words[0]) : subject);
+    return conclude(check, subject, NULL);
+}
+
+static int check_operands(struct check *check, const struct arguments *arguments)
+{
+    bool is_alone = arguments->count == 1;
+    for (int i = 0; i < arguments->count; i++) {
+        const char *path = arguments->words[i];
+        const char *name = input_display_name(path);
+        struct stat status;
+        if (is_alone && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            return check_recording(check, path, name);
+        struct error error;
+        struct input input;
+        if (!input_open(&input, path, NAMED_DUMP_FLAGS, &error))
+            return fail_with(&error);
+        if (is_alone && input_is_recording(&input)) {
+            path = name_again(&input, path);
+            input_close(&input);
+            return check_recording(check, path, name);
+        }
+        bool ok = check_dump(check, &input, name, &error);
+        input_close(&input);
+        if (!ok)
+            return fail_with(&error);
+    }
+    return conclude_dumps(check, arguments);
 }
 
 static int run(struct arguments *arguments)
 {
-    struct check check = {
-        .tool = dump_tool_defaults(), .recording = input_options_defaults(NULL), .max_unnamed = -1};
-    for (int key; (key = dump_tool_next_option(&check.tool, arguments));)
+    struct check check = {.recording = input_options_defaults(NULL), .max_unnamed = -1};
+    for (int key; (key = arguments_next(arguments));)
         if (key == KEY_ALLOW)
             allow(&check, arguments->value);
         else if (key == KEY_MAX_UNNAMED)
             check.max_unnamed = arguments_percent(arguments);
-        else
+        else if (!outcome_options_take(&check.outcome, key))
             input_options_take(&check.recording, arguments, key);
     if (!arguments->count)
-        arguments_expect(arguments, 1);
+        usage_error(arguments, "expected a dump or a recording");
+    warn_of_unknown_names(&check);
     int status = check_operands(&check, arguments);
     findings_free(&check.findings);
     string_set_free(&check.allowed);

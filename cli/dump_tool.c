@@ -4,8 +4,7 @@
 
 struct dump_tool dump_tool_defaults(void)
 {
-    /* The user names each file, and nothing in a dump leads to another, so any owner will do. */
-    return (struct dump_tool){.options = {INPUT_ANY_OWNER | INPUT_STREAM, LINE_BIAS_DETECT}};
+    return (struct dump_tool){.options = {NAMED_DUMP_FLAGS, LINE_BIAS_DETECT}};
 }
 
 int dump_tool_next_option(struct dump_tool *tool, struct arguments *arguments)

@@ -1,4 +1,4 @@
-/* The start and the end that the commands for dumps share. */
+/* The start and the end that show, stats, diff and extract share. */
 #ifndef CLI_DUMP_TOOL_H
 #define CLI_DUMP_TOOL_H
 

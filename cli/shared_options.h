@@ -48,6 +48,9 @@ enum {
     {'p', "process", "PID", "only this process's code; may be repeated"}
 /* clang-format on */
 
+/* For a dump that is an operand. Nothing in it leads to another file, so any owner will do. */
+#define NAMED_DUMP_FLAGS (INPUT_ANY_OWNER | INPUT_STREAM)
+
 /* Each is false if the key is not in the list of the same name. */
 bool outcome_options_take(struct outcome_options *options, int key);
 bool input_options_take(struct analysis_options *options, const struct arguments *arguments,

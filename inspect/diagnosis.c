@@ -10,9 +10,15 @@
 
 #define CACHE_SIZE 16384u
 
-/* Outcomes for an address that follow those in enum cause. */
+/* What else an address can be, numbered after the causes. */
 #define NAMED CAUSE_COUNT
 #define NOT_GENERATED (CAUSE_COUNT + 1)
+
+enum presence {
+    PRESENCE_UNKNOWN,
+    PRESENT,
+    ABSENT,
+};
 
 struct process_state {
     /* Why generated code that no dump describes has no name here. */
@@ -26,7 +32,8 @@ struct process_state {
     uint32_t diagnosis; /* its index plus one, or 0 */
 };
 
-struct outcome {
+/* Of one address in one process, for a span of time. */
+struct judgement {
     uint64_t address;
     uint64_t from, until;
     uint32_t process;
@@ -40,8 +47,8 @@ struct doctor {
     struct diagnosis *diagnosis;
     unsigned input_flags;
     struct process_state *states;
-    struct number_map images; /* by mapped file: 1 if it is there, 2 if not */
-    struct outcome *cache;
+    struct number_map images; /* an enum presence, by mapped file */
+    struct judgement *cache;
 };
 
 static enum cause cause_for_source(const struct source *source)
@@ -103,11 +110,11 @@ static void prepare_states(struct doctor *doctor)
 static bool image_exists(struct doctor *doctor, const struct mapping *mapping)
 {
     uint64_t *known = number_map_at(&doctor->images, mapping->file, 0);
-    if (!*known) {
+    if (*known == PRESENCE_UNKNOWN) {
         const char *path = mapping_file(doctor->processes, mapping)->path;
-        *known = access(path, R_OK) == 0 || build_id_cache_has(path) ? 1 : 2;
+        *known = access(path, R_OK) == 0 || build_id_cache_has(path) ? PRESENT : ABSENT;
     }
-    return *known == 1;
+    return *known == PRESENT;
 }
 
 static bool text_map_covers(struct doctor *doctor, uint32_t process, uint64_t address)
@@ -132,42 +139,42 @@ static bool is_generated(const struct doctor *doctor, const struct finding *find
             text_ends_with(mapping_file(doctor->processes, mapping)->path, "(deleted)"));
 }
 
-static void judge(struct doctor *doctor, const struct finding *finding, struct outcome *outcome)
+static void judge(struct doctor *doctor, const struct finding *finding, struct judgement *judgement)
 {
     const struct mapping *mapping = finding->mapping;
     if (mapping && mapping->kind == MEMORY_IMAGE) {
-        outcome->cause = image_exists(doctor, mapping) ? NAMED : CAUSE_IMAGE_MISSING;
-        outcome->file = mapping_file(doctor->processes, mapping)->path;
+        judgement->cause = image_exists(doctor, mapping) ? NAMED : CAUSE_IMAGE_MISSING;
+        judgement->file = mapping_file(doctor->processes, mapping)->path;
     } else if (!is_generated(doctor, finding)) {
-        outcome->cause = NOT_GENERATED;
-    } else if (text_map_covers(doctor, outcome->process, outcome->address)) {
-        outcome->cause = NAMED;
+        judgement->cause = NOT_GENERATED;
+    } else if (text_map_covers(doctor, judgement->process, judgement->address)) {
+        judgement->cause = NAMED;
     } else if (finding->verdict == VERDICT_FUNCTION) {
-        outcome->cause = CAUSE_NOT_INJECTED;
-        outcome->file =
+        judgement->cause = CAUSE_NOT_INJECTED;
+        judgement->file =
             placement_source(&doctor->analysis->timeline, finding->placement)->dump->path;
     } else if (finding->verdict == VERDICT_AMBIGUOUS) {
-        outcome->cause = CAUSE_IN_DOUBT;
+        judgement->cause = CAUSE_IN_DOUBT;
     } else {
-        outcome->cause = doctor->states[outcome->process].cause;
-        outcome->file = doctor->states[outcome->process].file;
+        judgement->cause = doctor->states[judgement->process].cause;
+        judgement->file = doctor->states[judgement->process].file;
     }
 }
 
-static const struct outcome *look_up(struct doctor *doctor, uint32_t process, uint64_t address,
-                                     uint64_t time)
+static const struct judgement *look_up(struct doctor *doctor, uint32_t process, uint64_t address,
+                                       uint64_t time)
 {
-    struct outcome *outcome = &doctor->cache[hash_word(process, address) % CACHE_SIZE];
-    if (outcome->address != address || outcome->process != process || time < outcome->from ||
-        time >= outcome->until) {
+    struct judgement *judgement = &doctor->cache[hash_word(process, address) % CACHE_SIZE];
+    if (judgement->address != address || judgement->process != process || time < judgement->from ||
+        time >= judgement->until) {
         struct finding finding = timeline_find(&doctor->analysis->timeline, process, address, time);
-        *outcome = (struct outcome){.address = address,
-                                    .from = finding.bounds.from,
-                                    .until = finding.bounds.until,
-                                    .process = process};
-        judge(doctor, &finding, outcome);
+        *judgement = (struct judgement){.address = address,
+                                        .from = finding.bounds.from,
+                                        .until = finding.bounds.until,
+                                        .process = process};
+        judge(doctor, &finding, judgement);
     }
-    return outcome;
+    return judgement;
 }
 
 static struct process_diagnosis *diagnosis_of(struct doctor *doctor, uint32_t process)
@@ -185,17 +192,17 @@ static struct process_diagnosis *diagnosis_of(struct doctor *doctor, uint32_t pr
     return &doctor->diagnosis->processes.items[state->diagnosis - 1];
 }
 
-/* `seen` has a bit for each outcome of this sample so far, so that each counts once. */
-static void count_frame(struct doctor *doctor, const struct outcome *outcome, bool is_leaf,
+/* `seen` has a bit for each cause in this sample so far, so that each counts once. */
+static void count_frame(struct doctor *doctor, const struct judgement *judgement, bool is_leaf,
                         unsigned *seen)
 {
-    bool is_new = !(*seen >> outcome->cause & 1);
-    *seen |= 1u << outcome->cause;
-    if (!is_new || outcome->cause >= CAUSE_COUNT)
+    bool is_new = !(*seen >> judgement->cause & 1);
+    *seen |= 1u << judgement->cause;
+    if (!is_new || judgement->cause >= CAUSE_COUNT)
         return;
-    struct unnamed *unnamed = &diagnosis_of(doctor, outcome->process)->by_cause[outcome->cause];
+    struct unnamed *unnamed = &diagnosis_of(doctor, judgement->process)->by_cause[judgement->cause];
     if (!unnamed->samples && !unnamed->caller_samples)
-        *unnamed = (struct unnamed){.first_address = outcome->address, .file = outcome->file};
+        *unnamed = (struct unnamed){.first_address = judgement->address, .file = judgement->file};
     unnamed->samples += is_leaf;
     unnamed->caller_samples += !is_leaf;
 }

@@ -4,21 +4,8 @@
 
 #include "base/json.h"
 #include "inject/analysis.h"
+#include "inspect/causes.h"
 #include "inspect/runtime_advice.h"
-
-enum cause {
-    CAUSE_NOT_INJECTED,
-    CAUSE_NO_MARKER,
-    CAUSE_DUMP_MISSING,
-    CAUSE_DUMP_REFUSED,
-    CAUSE_DUMP_STALE,
-    CAUSE_DUMP_CUT,
-    CAUSE_DUMP_DAMAGED,
-    CAUSE_NEVER_LOGGED,
-    CAUSE_IN_DOUBT,
-    CAUSE_IMAGE_MISSING,
-    CAUSE_COUNT,
-};
 
 /* Samples, by where in their stack the unnamed code is. */
 struct unnamed {
@@ -38,6 +25,11 @@ struct process_diagnosis {
     struct unnamed by_cause[CAUSE_COUNT];
 };
 
+static inline bool process_has_cause(const struct process_diagnosis *process, enum cause cause)
+{
+    return process->by_cause[cause].samples || process->by_cause[cause].caller_samples;
+}
+
 /* It points into the analysis. Free `processes.items` when done. */
 struct diagnosis {
     uint64_t samples;
@@ -50,9 +42,6 @@ struct diagnosis {
 bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsigned input_flags,
               struct error *error);
 
-/* How many causes are quirks, or else faults, leaving out those with an allowed name. */
-uint64_t diagnosis_count(const struct diagnosis *diagnosis, bool quirks,
-                         const struct string_set *allowed);
 void diagnosis_print(const struct diagnosis *diagnosis, FILE *out);
 void diagnosis_json(const struct diagnosis *diagnosis, struct json *json);
 

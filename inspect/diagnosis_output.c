@@ -1,53 +1,14 @@
-/* Each cause of unnamed frames, in words. docs/dump-tools.md lists them. */
+/* A diagnosis as text or JSON. */
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "inspect/diagnosis.h"
 
-static const struct {
-    const char *name;
-    enum severity severity;
-    const char *explanation;
-    const char *remedy; /* NULL if it depends on the runtime alone */
-} causes[CAUSE_COUNT] = {
-    [CAUSE_NOT_INJECTED] = {"not-injected", SEVERITY_QUIRK,
-                            "the dump names this code, but the recording is not injected yet",
-                            "Run 'jitdump inject' on the recording, and give perf its output."},
-    [CAUSE_NO_MARKER] = {"no-marker", SEVERITY_DAMAGE,
-                         "the process mapped no marker, so perf knows of no dump", NULL},
-    [CAUSE_DUMP_MISSING] =
-        {"dump-missing", SEVERITY_FAILURE, "the dump is missing",
-         "Put the dump beside the recording, or give its directory with --dump-dir."},
-    [CAUSE_DUMP_REFUSED] = {"dump-refused", SEVERITY_FAILURE, "the dump cannot be read",
-                            "Mend what the finding of the same name says."},
-    [CAUSE_DUMP_STALE] = {"dump-stale", SEVERITY_FAILURE, "the dump is from another run",
-                          "Find the recorded run's dump, and give its directory with --dump-dir."},
-    [CAUSE_DUMP_CUT] =
-        {"dump-cut", SEVERITY_DAMAGE, "the dump is cut short, and lacks this code",
-         "Record again, and let the runtime exit normally, with disk space to spare."},
-    [CAUSE_DUMP_DAMAGED] = {"dump-damaged", SEVERITY_DAMAGE,
-                            "the dump is damaged, and lacks this code",
-                            "Record again; 'jitdump check DUMP' says where the damage is."},
-    [CAUSE_NEVER_LOGGED] = {"never-logged", SEVERITY_QUIRK, "the runtime never logged this code",
-                            "Have the runtime log all its code, stubs too, before it first runs."},
-    [CAUSE_IN_DOUBT] = {"samples-in-doubt", SEVERITY_DAMAGE,
-                        "several functions had this address, and there are no times",
-                        "Record with 'perf record -k mono -T'."},
-    [CAUSE_IMAGE_MISSING] = {"image-missing", SEVERITY_FAILURE,
-                             "the recording is injected, but its images are gone",
-                             "Put the images back at that path, or inject the original again."},
-};
-
-static bool occurs(const struct unnamed *unnamed)
-{
-    return unnamed->samples || unnamed->caller_samples;
-}
-
 /* Free the result. */
 static char *remedy_for(const struct process_diagnosis *process, enum cause cause)
 {
     const struct runtime_advice *runtime = process->runtime;
-    const char *remedy = causes[cause].remedy;
+    const char *remedy = cause_kinds[cause].remedy;
     if (cause == CAUSE_NO_MARKER)
         return string_format("%s If it did write a dump, name that with --dump %" PRIu32 "=FILE.",
                              runtime->to_log, process->pid);
@@ -59,24 +20,12 @@ static char *remedy_for(const struct process_diagnosis *process, enum cause caus
     return string_copy(remedy);
 }
 
-uint64_t diagnosis_count(const struct diagnosis *diagnosis, bool quirks,
-                         const struct string_set *allowed)
-{
-    uint64_t count = 0;
-    ARRAY_FOR_EACH(process, &diagnosis->processes)
-        for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-            count += occurs(&process->by_cause[cause]) &&
-                     (causes[cause].severity == SEVERITY_QUIRK) == quirks &&
-                     string_set_find(allowed, causes[cause].name) == NO_INDEX;
-    return count;
-}
-
 static void print_cause(const struct process_diagnosis *process, enum cause cause, FILE *out)
 {
     const struct unnamed *unnamed = &process->by_cause[cause];
     uint64_t samples = unnamed->samples + unnamed->caller_samples;
     fprintf(out, "  %5.1f%%  %s [%s]\n", percent_of(samples, process->samples),
-            causes[cause].explanation, causes[cause].name);
+            cause_kinds[cause].explanation, cause_kinds[cause].name);
     fprintf(out, "          samples: %" PRIu64 " in it and %" PRIu64 " in what it called",
             unnamed->samples, unnamed->caller_samples);
     fprintf(out, ", the first at 0x%" PRIx64 "\n", unnamed->first_address);
@@ -104,7 +53,7 @@ void diagnosis_print(const struct diagnosis *diagnosis, FILE *out)
                 process->unnamed_samples, process->samples,
                 percent_of(process->unnamed_samples, process->samples));
         for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-            if (occurs(&process->by_cause[cause]))
+            if (process_has_cause(process, cause))
                 print_cause(process, cause, out);
     }
     putc('\n', out);
@@ -115,13 +64,13 @@ static void json_cause(const struct process_diagnosis *process, enum cause cause
     const struct unnamed *unnamed = &process->by_cause[cause];
     char *remedy = remedy_for(process, cause);
     json_begin_object(json, NULL);
-    json_string(json, "name", causes[cause].name);
-    json_string(json, "severity", severity_name(causes[cause].severity));
+    json_string(json, "name", cause_kinds[cause].name);
+    json_string(json, "severity", severity_name(cause_kinds[cause].severity));
     json_unsigned(json, "samples", unnamed->samples);
     json_unsigned(json, "caller_samples", unnamed->caller_samples);
     json_address(json, "first_address", unnamed->first_address);
     json_string(json, "file", unnamed->file);
-    json_string(json, "explanation", causes[cause].explanation);
+    json_string(json, "explanation", cause_kinds[cause].explanation);
     json_string(json, "remedy", remedy);
     json_end_object(json);
     free(remedy);
@@ -143,7 +92,7 @@ void diagnosis_json(const struct diagnosis *diagnosis, struct json *json)
         json_real(json, "unnamed_percent", percent_of(process->unnamed_samples, process->samples));
         json_begin_array(json, "causes");
         for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-            if (occurs(&process->by_cause[cause]))
+            if (process_has_cause(process, cause))
                 json_cause(process, cause, json);
         json_end_array(json);
         json_end_object(json);

@@ -13,6 +13,9 @@ struct findings {
     struct warnings allowed;
 };
 
+/* Whether a check can find anything of this name: a warning, or a cause of unnamed frames. */
+bool finding_exists(const char *name);
+
 /* Moves the kinds that have one of these names from `counted` to `allowed`. */
 void findings_allow(struct findings *findings, const struct string_set *names);
 /* Gives up to `most_cases` of each kind, what it does to stock perf, and what we do about it. */

@@ -136,6 +136,13 @@ def test_findings_are_allowed_by_name(flawed):
     assert "allowed: cut-tail (1)" in done.stdout
 
 
+def test_an_unknown_name_to_allow_is_pointed_out_but_fails_nothing(flawed):
+    words = ["check", "--strict", "--allow", "cut-tail,version-2,vma-mismatch,cut-tale,", flawed]
+    (warning,) = jitdump(*words).stderr.splitlines()
+    assert "no finding is named 'cut-tale'" in warning
+    assert jitdump(*words, "-q").stderr == ""
+
+
 def test_a_finding_says_what_perf_does_and_what_we_do(flawed):
     lines = jitdump("check", flawed, status=1).stdout.splitlines()
     assert lines[0].startswith(f"{flawed}: offset 114: damage: ")
