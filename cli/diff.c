@@ -1,5 +1,6 @@
 #include "inspect/diff.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
 #include "inspect/diff_side.h"
@@ -33,6 +34,12 @@ static const struct command_option options[] = {
      "compare nothing, but store one DUMP as a baseline"},
     DUMP_TOOL_OPTIONS,
     {0},
+};
+
+enum {
+    OLD,
+    NEW,
+    SIDE_COUNT,
 };
 
 struct request {
@@ -92,26 +99,29 @@ static void settle(struct request *request, const struct dump_tool *tool,
         usage_error(arguments, "only one side can be standard input");
 }
 
-static int save_baseline(struct dump_tool *tool, const struct request *request,
-                         struct diff_side *side)
+static int save_baseline(struct dump_tool *tool, const char *path, struct diff_side *side)
 {
-    diff_side_read(side);
-    if (!side->ok || !diff_side_save_baseline(side, request->baseline, &side->error))
-        return fail_with(&side->error);
+    struct error error;
+    if (!diff_sides_read(side, 1, &error) || !diff_side_save_baseline(side, path, &error))
+        return fail_with(&error);
     warnings_merge(&tool->warnings, &side->warnings);
-    return dump_tool_finish(tool, true);
+    int status = dump_tool_finish(tool, true);
+    size_t count = side->summary.functions.count;
+    if (!path_is_dash(path))
+        print_note(tool->outcome.verbosity, "wrote %zu function%s to %s", count, plural(count),
+                   path);
+    return status;
 }
 
-static int compare(struct dump_tool *tool, const struct request *request, struct diff_side *old,
-                   struct diff_side *new)
+static int compare(struct dump_tool *tool, const struct request *request, struct diff_side *sides)
 {
-    diff_side_read_both(old, new);
-    if (!old->ok || !new->ok)
-        return fail_with(old->ok ? &new->error : &old->error);
-    warnings_merge(&tool->warnings, &old->warnings);
-    warnings_merge(&tool->warnings, &new->warnings);
+    struct error error;
+    if (!diff_sides_read(sides, SIDE_COUNT, &error))
+        return fail_with(&error);
+    warnings_merge(&tool->warnings, &sides[OLD].warnings);
+    warnings_merge(&tool->warnings, &sides[NEW].warnings);
     struct diff diff;
-    diff_compute(&diff, &old->summary, &new->summary, &request->limits, request->top);
+    diff_compute(&diff, &sides[OLD].summary, &sides[NEW].summary, &request->limits, request->top);
     dump_tool_begin_output(tool, "jitdump-diff");
     if (tool->outcome.wants_json)
         diff_json(&diff, &tool->json);
@@ -133,14 +143,14 @@ static int run(struct arguments *arguments)
     for (int key; (key = dump_tool_next_option(&tool, arguments));)
         take_option(&request, arguments, key);
     settle(&request, &tool, arguments);
-    struct diff_side old = {
-        .path = arguments->words[0], .rules = &request.rules, .options = &tool.options};
-    struct diff_side new = old;
-    new.path = arguments->words[arguments->count - 1];
-    int status = request.baseline ? save_baseline(&tool, &request, &old)
-                                  : compare(&tool, &request, &old, &new);
-    diff_side_free(&old);
-    diff_side_free(&new);
+    struct diff_side sides[SIDE_COUNT] = {0};
+    for (int i = 0; i < arguments->count; i++)
+        sides[i] = (struct diff_side){
+            .path = arguments->words[i], .rules = &request.rules, .options = &tool.options};
+    int status = request.baseline ? save_baseline(&tool, request.baseline, sides)
+                                  : compare(&tool, &request, sides);
+    diff_side_free(&sides[OLD]);
+    diff_side_free(&sides[NEW]);
     patterns_free(&request.rules.strip);
     patterns_free(&request.rules.ignore);
     return status;

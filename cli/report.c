@@ -56,6 +56,7 @@ struct export_file {
     const char *path; /* NULL if it is not wanted */
     void (*write)(const struct profile *profile, FILE *out);
     struct output output;
+    bool is_begun; /* `output` is to be closed */
 };
 
 enum {
@@ -171,21 +172,22 @@ static void check_outputs(const struct request *request, const struct arguments 
         usage_error(arguments, "--pprof would write binary data to the terminal; name a file");
 }
 
+static bool begin_export(struct export_file *file, const struct report *report, struct error *error)
+{
+    file->is_begun = report_check_output(report, file->path, error);
+    return file->is_begun &&
+           output_create(&file->output, file->path, report_output_mode(report), error);
+}
+
 /* No export appears unless all could be created. */
 static bool write_exports(struct request *request, const struct report *report, struct error *error)
 {
     bool ok = true;
-    size_t begun = 0;
-    for (; ok && begun < EXPORT_COUNT; begun++) {
-        struct export_file *file = &request->exports[begun];
-        if (file->path && !report_check_output(report, file->path, error))
-            break;
-        ok = !file->path ||
-             output_create(&file->output, file->path, report_output_mode(report), error);
-    }
-    ok &= begun == EXPORT_COUNT;
-    for (struct export_file *file = request->exports; file < request->exports + begun; file++) {
-        if (!file->path)
+    for (size_t i = 0; ok && i < EXPORT_COUNT; i++)
+        ok = !request->exports[i].path || begin_export(&request->exports[i], report, error);
+    for (size_t i = 0; i < EXPORT_COUNT; i++) {
+        struct export_file *file = &request->exports[i];
+        if (!file->is_begun)
             continue;
         if (ok) {
             file->write(&report->profile, output_text(&file->output));
@@ -198,6 +200,11 @@ static bool write_exports(struct request *request, const struct report *report, 
     return ok;
 }
 
+static bool has_export(const struct request *request)
+{
+    return request->exports[EXPORT_FLAMEGRAPH].path || request->exports[EXPORT_PPROF].path;
+}
+
 static bool write_outputs(struct request *request, const struct report *report, struct error *error)
 {
     const char *function = request->summary.function;
@@ -208,13 +215,11 @@ static bool write_outputs(struct request *request, const struct report *report, 
               FAIL(error, report->analysis.scan.recording.name, NO_OFFSET,
                    "no sampled function has '%s' in its name; --top 0 lists them all", function);
     ok = ok && write_exports(request, report, error);
-    bool has_export =
-        request->exports[EXPORT_FLAMEGRAPH].path || request->exports[EXPORT_PPROF].path;
     if (ok && request->wants_folded)
         export_folded(&report->profile, request->folded_style, stdout);
     else if (ok && request->outcome.wants_json)
         report_summary_json(report, &request->summary, &lines, &request->outcome);
-    else if (ok && (request->shapes_ranking || !has_export))
+    else if (ok && (request->shapes_ranking || !has_export(request)))
         report_summary_print(report, &request->summary, &lines);
     free(lines.rows.items);
     return ok;
@@ -253,9 +258,7 @@ static int run(struct arguments *arguments)
     check_outputs(&request, arguments);
     if (!request.summary.top)
         request.summary.top = request.outcome.wants_json ? SIZE_MAX : DEFAULT_TOP;
-    chosen->naming.needs_lines = request.summary.function ||
-                                 request.exports[EXPORT_FLAMEGRAPH].path ||
-                                 request.exports[EXPORT_PPROF].path;
+    chosen->naming.needs_lines = request.summary.function || has_export(&request);
     int status = make_report(&request);
     input_options_free(&chosen->analysis);
     free(chosen->choice.processes.list.items);

@@ -45,8 +45,7 @@ static size_t line_length(const struct cursor *text)
     return length;
 }
 
-/* Gives the next line without the blanks around it, or NULL at the end or for one that is no text.
- */
+/* The next line without the blanks around it. NULL at the end, or for one that is no text. */
 static char *next_line(struct parser *parser)
 {
     struct cursor *rest = &parser->rest;

@@ -42,8 +42,7 @@ static void choose_sizes(struct changed_function *function)
     function->new_size = sums ? new->bytes : new->largest;
 }
 
-/* From some loads to none, or from all to only some. A mere shift in the mix of tiers is no loss.
- */
+/* From some loads to none, or from all to only some. A shift in the mix of tiers is no loss. */
 static bool is_lost(uint64_t old_with, uint64_t old_loads, uint64_t new_with, uint64_t new_loads)
 {
     return old_with && (!new_with || (old_with == old_loads && new_with < new_loads));
@@ -61,8 +60,8 @@ static unsigned find_changes(struct changed_function *function)
     choose_sizes(function);
     const bool found[CHANGE_COUNT] = {
         [CHANGE_GROWN] = function->new_size > function->old_size,
-        [CHANGE_SHRUNK] =
-            function->new_size<function->old_size, [CHANGE_RECOMPILED] = new->loads> old->loads,
+        [CHANGE_SHRUNK] = function->old_size > function->new_size,
+        [CHANGE_RECOMPILED] = new->loads > old->loads,
         [CHANGE_LINES_LOST] = is_lost(old->with_lines, old->loads, new->with_lines, new->loads),
         [CHANGE_UNWINDING_LOST] =
             is_lost(old->with_unwinding, old->loads, new->with_unwinding, new->loads),

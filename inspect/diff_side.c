@@ -1,9 +1,9 @@
 #include "inspect/diff_side.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 
 #include "base/output.h"
+#include "base/parallel.h"
 #include "inspect/baseline.h"
 
 #define SNIFFED_BYTES 4096u
@@ -38,32 +38,30 @@ static bool read_input(struct diff_side *side, const struct input *input, const 
     return true;
 }
 
-void diff_side_read(struct diff_side *side)
+/* A side keeps its own error, so that the one reported does not depend on which failed first. */
+static bool read_side(void *sides, size_t worker, size_t number, struct error *unused)
 {
+    (void)worker;
+    (void)unused;
+    struct diff_side *side = (struct diff_side *)sides + number;
     struct input input;
-    side->ok = input_open(&input, side->path, side->options->input_flags, &side->error);
-    if (!side->ok)
-        return;
-    side->status = input.status;
-    side->ok = read_input(side, &input, input_display_name(side->path));
-    input_close(&input);
+    if (input_open(&input, side->path, side->options->input_flags, &side->error)) {
+        side->status = input.status;
+        side->ok = read_input(side, &input, input_display_name(side->path));
+        input_close(&input);
+    }
+    return true;
 }
 
-static void *read_in_thread(void *side)
+bool diff_sides_read(struct diff_side *sides, size_t count, struct error *error)
 {
-    diff_side_read(side);
-    return NULL;
-}
-
-void diff_side_read_both(struct diff_side *first, struct diff_side *second)
-{
-    pthread_t thread;
-    bool started = pthread_create(&thread, NULL, read_in_thread, first) == 0;
-    diff_side_read(second);
-    if (started)
-        pthread_join(thread, NULL);
-    else
-        diff_side_read(first);
+    parallel_run(read_side, sides, count, error);
+    for (size_t i = 0; i < count; i++)
+        if (!sides[i].ok) {
+            *error = sides[i].error;
+            return false;
+        }
+    return true;
 }
 
 void diff_side_free(struct diff_side *side)

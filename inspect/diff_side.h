@@ -17,9 +17,8 @@ struct diff_side {
     struct warnings warnings;
 };
 
-/* Each sets `ok`, or else `error`. The second reads both at once. */
-void diff_side_read(struct diff_side *side);
-void diff_side_read_both(struct diff_side *first, struct diff_side *second);
+/* Reads them at the same time. */
+bool diff_sides_read(struct diff_side *sides, size_t count, struct error *error);
 void diff_side_free(struct diff_side *side);
 
 /* "-" is standard output. */

@@ -5,7 +5,7 @@
 #include "jitdump/lines.h"
 
 /* A load or a move, as something that puts code at an address. */
-struct placement {
+struct arrival {
     uint64_t offset;
     uint64_t time;
     uint64_t address;
@@ -15,19 +15,19 @@ struct placement {
 };
 
 /* Loads have the numbers from 1, and moves those that follow. */
-static struct placement placement_of(const struct dump *dump, uint64_t number)
+static struct arrival arrival_of(const struct dump *dump, uint64_t number)
 {
     if (number <= dump->loads.count) {
         const struct dump_load *load = &dump->loads.items[number - 1];
-        return (struct placement){load->offset, load->time, load->address,
-                                  load->size,   load->pid,  (uint32_t)number - 1};
+        return (struct arrival){load->offset, load->time, load->address,
+                                load->size,   load->pid,  (uint32_t)number - 1};
     }
     const struct dump_move *move = &dump->moves.items[number - 1 - dump->loads.count];
-    return (struct placement){move->offset, move->time, move->new_address,
-                              move->size,   move->pid,  move->load};
+    return (struct arrival){move->offset, move->time, move->new_address,
+                            move->size,   move->pid,  move->load};
 }
 
-static bool is_later(struct placement a, struct placement b)
+static bool is_later(struct arrival a, struct arrival b)
 {
     return a.time != b.time ? a.time > b.time : a.offset > b.offset;
 }
@@ -70,8 +70,8 @@ static void show_inlined(const struct dump *dump, const struct dump_load *load, 
     inline_tree_free(&tree);
 }
 
-static void show_placement(const struct dump *dump, struct placement found, uint64_t address,
-                           struct listing *listing, struct warnings *warnings)
+static void show_arrival(const struct dump *dump, struct arrival found, uint64_t address,
+                         struct listing *listing, struct warnings *warnings)
 {
     uint32_t offset = (uint32_t)(address - found.address);
     listing_begin_row(listing, NULL, "code");
@@ -96,11 +96,11 @@ static void show_placement(const struct dump *dump, struct placement found, uint
 static void drop_moved(const struct dump *dump, uint64_t time, struct number_map *latest)
 {
     for (size_t i = 1; i <= dump->moves.count; i++) {
-        struct placement move = placement_of(dump, dump->loads.count + i);
+        struct arrival move = arrival_of(dump, dump->loads.count + i);
         uint64_t *number = number_map_find(latest, move.pid, 0);
         if (!number || !*number || move.load == NO_INDEX || move.time > time)
             continue;
-        struct placement found = placement_of(dump, *number);
+        struct arrival found = arrival_of(dump, *number);
         if (found.load == move.load && is_later(move, found))
             *number = 0;
     }
@@ -111,12 +111,12 @@ size_t lookup_address(const struct dump *dump, const struct function_filter *fil
 {
     struct number_map latest = {0}; /* by pid */
     for (uint64_t number = 1; number <= dump->loads.count + dump->moves.count; number++) {
-        struct placement one = placement_of(dump, number);
+        struct arrival one = arrival_of(dump, number);
         if (one.time > time || filter->address - one.address >= one.size ||
             !filter_takes_pid(filter, one.pid))
             continue;
         uint64_t *best = number_map_at(&latest, one.pid, 0);
-        if (!*best || is_later(one, placement_of(dump, *best)))
+        if (!*best || is_later(one, arrival_of(dump, *best)))
             *best = number;
     }
     drop_moved(dump, time, &latest);
@@ -124,8 +124,7 @@ size_t lookup_address(const struct dump *dump, const struct function_filter *fil
     listing_begin_list(listing, "code");
     ARRAY_FOR_EACH(entry, &latest.entries)
         if (entry->value) {
-            show_placement(dump, placement_of(dump, entry->value), filter->address, listing,
-                           warnings);
+            show_arrival(dump, arrival_of(dump, entry->value), filter->address, listing, warnings);
             count++;
         }
     listing_end_list(listing);

@@ -12,7 +12,7 @@ struct timeline_step {
     uint64_t bytes;
 };
 
-struct ranked {
+struct top_entry {
     const char *name; /* NULL for code that was entered but never logged */
     uint64_t value;
     uint64_t address; /* of such code */
@@ -20,8 +20,8 @@ struct ranked {
 };
 
 /* The highest values first. */
-struct ranking {
-    ARRAY(struct ranked) list;
+struct top_list {
+    ARRAY(struct top_entry) list;
     bool trimmed; /* once, while it was being filled */
 };
 
@@ -35,7 +35,7 @@ struct stats {
     uint64_t step_length;
     struct timeline_step timeline[TIMELINE_STEPS];
     size_t step_count;
-    struct ranking largest, most_recompiled, most_entered;
+    struct top_list largest, most_recompiled, most_entered;
 };
 
 /* Each ranking keeps its first `top`, which is at least 1. */
