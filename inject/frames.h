@@ -8,7 +8,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/buffer.h"
-#include "jitdump/dump.h"
+#include "inject/target.h"
 
 /* An FDE, with what it needs from its CIE. The instructions live in the dump. */
 struct frame {
@@ -43,7 +43,7 @@ void frame_reader_destroy(struct frame_reader *reader);
 
 /*
  * The frames of `load`, which last until the next call. Invalid data gives none, with a warning
- * unless `warnings` is NULL. For `is_64_bit`, see image_machine_is_64_bit().
+ * unless `warnings` is NULL.
  */
 struct frames frames_read(struct frame_reader *reader, const struct dump *dump,
                           const struct dump_load *load, bool is_64_bit, struct warnings *warnings);
@@ -56,7 +56,7 @@ struct frames_cfi {
 };
 
 /* False if there are no frames. Close it also then. */
-bool frames_cfi_open(struct frames_cfi *table, const struct dump *dump, bool is_64_bit,
+bool frames_cfi_open(struct frames_cfi *table, const struct dump *dump, struct target target,
                      struct frames frames);
 void frames_cfi_close(struct frames_cfi *table);
 

@@ -1,8 +1,23 @@
 #include "inject/frames_encode.h"
 #include "inject/image_elf.h"
 
+/*
+ * libdw runs no instructions for a machine whose default rules it lacks. aarch64's can stand in:
+ * they say that no register was saved anywhere.
+ */
+static uint16_t machine_for_libdw(uint16_t machine)
+{
+    static const uint16_t known[] = {EM_X86_64,  EM_386,         EM_ARM,  EM_RISCV,
+                                     EM_PPC,     EM_PPC64,       EM_S390, EM_SPARC,
+                                     EM_SPARCV9, EM_SPARC32PLUS, EM_68K};
+    for (size_t i = 0; i < LENGTH_OF(known); i++)
+        if (machine == known[i])
+            return machine;
+    return EM_AARCH64;
+}
+
 /* libdw runs instructions only from an ELF file. In this one, the function is at address 0. */
-static void build_file(struct buffer *file, struct elf_target target, struct frames frames)
+static void build_file(struct buffer *file, struct target target, struct frames frames)
 {
     const struct frame *last = &frames.items[frames.count - 1];
     struct frame_encoder encoder = {0};
@@ -21,15 +36,15 @@ static void build_file(struct buffer *file, struct elf_target target, struct fra
     frame_encoder_free(&encoder);
 }
 
-bool frames_cfi_open(struct frames_cfi *table, const struct dump *dump, bool is_64_bit,
+bool frames_cfi_open(struct frames_cfi *table, const struct dump *dump, struct target target,
                      struct frames frames)
 {
     *table = (struct frames_cfi){.file.swap = dump->swap};
     if (!frames.count)
         return false;
     image_elf_initialize();
-    build_file(&table->file, (struct elf_target){(uint16_t)dump->header.elf_machine, is_64_bit},
-               frames);
+    target.machine = machine_for_libdw(target.machine);
+    build_file(&table->file, target, frames);
     table->elf = elf_memory((char *)table->file.items, table->file.count);
     table->cfi = table->elf ? dwarf_getcfi_elf(table->elf) : NULL;
     return table->cfi;

@@ -98,7 +98,8 @@ bool frames_for_each_row(const struct dump *dump, bool is_64_bit, struct frames 
     if (!frames.count)
         return true;
     struct frames_cfi table;
-    bool whole = frames_cfi_open(&table, dump, is_64_bit, frames);
+    struct target target = {target_of_dump(dump, "").machine, is_64_bit};
+    bool whole = frames_cfi_open(&table, dump, target, frames);
     struct row_walk walk = {.visit = visit, .context = context, .rows_left = FRAME_MAX_ROWS};
     for (size_t i = 0; whole && i < frames.count; i++)
         whole = walk_frame(&walk, table.cfi, &frames.items[i]);

@@ -76,40 +76,12 @@ void image_writer_destroy(struct image_writer *writer)
     free(writer);
 }
 
-bool image_machine_is_64_bit(uint16_t machine, bool fallback)
-{
-    switch (machine) {
-    case EM_X86_64:
-    case EM_AARCH64:
-    case EM_PPC64:
-    case EM_SPARCV9:
-    case EM_IA_64:
-    case EM_ALPHA:
-        return true;
-    case EM_386:
-    case EM_ARM:
-    case EM_PPC:
-    case EM_SPARC:
-    case EM_SPARC32PLUS:
-    case EM_68K:
-    case EM_SH:
-        return false;
-    default:
-        return fallback;
-    }
-}
-
 uint64_t image_tables_bound(const struct image *image)
 {
     uint64_t bound = FRAME_TABLES_OVERHEAD;
     for (size_t i = 0; i < image->function_count; i++)
         bound += frames_size_limit(image->functions[i].load->size);
     return bound;
-}
-
-static struct elf_target target_of(const struct image *image)
-{
-    return (struct elf_target){image->machine, image->is_64_bit};
 }
 
 static uint64_t offset_of(const struct image *image, uint64_t address)
@@ -135,7 +107,7 @@ static void start_image(struct image_writer *writer, const struct image *image)
     writer->pending_offset = 0;
     writer->digest = (struct digest){0};
 
-    buffer_zeros(&writer->symbols, image_elf_symbol_size(target_of(image)));
+    buffer_zeros(&writer->symbols, image_elf_symbol_size(image->target));
     buffer_u8(&writer->symbol_names, 0);
     buffer_u32(&writer->note, sizeof ELF_NOTE_GNU);
     buffer_u32(&writer->note, IMAGE_BUILD_ID_SIZE);
@@ -146,7 +118,7 @@ static void start_image(struct image_writer *writer, const struct image *image)
     uint64_t tables = image->tables_address;
     frame_encoder_start(&writer->frames, tables ? offset_of(image, tables) : image->tables_offset,
                         swap);
-    unit_encoder_start(&writer->units, image->is_64_bit, swap);
+    unit_encoder_start(&writer->units, image->target.is_64_bit, swap);
 }
 
 static void describe_function(struct image_writer *writer, const struct image *image,
@@ -164,11 +136,11 @@ static void describe_function(struct image_writer *writer, const struct image *i
     const char *name = dump_load_name(dump, load);
     text_append_plain(&writer->symbol_names, *name ? name : IMAGE_UNNAMED);
     buffer_u8(&writer->symbol_names, 0);
-    image_elf_add_symbol(&writer->symbols, target_of(image), &symbol);
+    image_elf_add_symbol(&writer->symbols, image->target, &symbol);
 
     frame_encoder_add(
         &writer->frames, symbol.st_value,
-        frames_read(writer->frame_reader, dump, load, image->is_64_bit, writer->warnings));
+        frames_read(writer->frame_reader, dump, load, image->target.is_64_bit, writer->warnings));
 
     dump_read_lines(dump, load, &writer->lines, writer->warnings);
     dump_read_inline_tree(dump, load, &writer->inlines, writer->warnings);
@@ -227,7 +199,7 @@ static size_t build_tail(struct image_writer *writer, struct image *image)
                          .sh_link = SYMBOL_NAMES + 1,
                          .sh_info = 1, /* the first that is not local */
                          .sh_addralign = TAIL_ALIGNMENT,
-                         .sh_entsize = image_elf_symbol_size(target_of(image))};
+                         .sh_entsize = image_elf_symbol_size(image->target)};
     GElf_Shdr debug = {.sh_type = SHT_PROGBITS};
     GElf_Shdr strings = {
         .sh_type = SHT_PROGBITS, .sh_flags = SHF_MERGE | SHF_STRINGS, .sh_entsize = 1};
@@ -260,7 +232,7 @@ static size_t build_tail(struct image_writer *writer, struct image *image)
     /* With no .debug_line, perf does not start addr2line. */
     size_t count = writer->units.info.count ? LENGTH_OF(sections) : FIRST_DEBUG_SECTION;
     struct elf_parts parts = {sections, count, segments, LENGTH_OF(segments)};
-    image_elf_assemble(target_of(image), &parts, image->tables_offset, &writer->pending,
+    image_elf_assemble(image->target, &parts, image->tables_offset, &writer->pending,
                        &writer->tail);
     image->file_size = image->tables_offset + writer->tail.count;
 

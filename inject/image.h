@@ -5,7 +5,7 @@
 #ifndef INJECT_IMAGE_H
 #define INJECT_IMAGE_H
 
-#include "jitdump/dump.h"
+#include "inject/target.h"
 
 /* Kept small: to libdw, an image claims this many bytes of whatever lies before its code. */
 #define IMAGE_TEXT_OFFSET 0x40u
@@ -20,8 +20,7 @@ struct image_function {
 
 struct image {
     const struct dump *dump; /* its byte order is the image's */
-    uint16_t machine;
-    bool is_64_bit;
+    struct target target;
     const struct image_function *functions; /* ascending, apart, and at least one */
     size_t function_count;
     /*
@@ -49,8 +48,5 @@ void image_writer_destroy(struct image_writer *writer);
 /* Writes to a new, empty file. `path` is for messages. */
 bool image_write(struct image_writer *writer, struct image *image, int fd, const char *path,
                  struct error *error);
-
-/* Whether a machine's code is 64-bit, where the machine alone says so; otherwise `fallback`. */
-bool image_machine_is_64_bit(uint16_t machine, bool fallback);
 
 #endif

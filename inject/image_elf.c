@@ -35,7 +35,7 @@ void image_elf_identify(unsigned char ident[EI_NIDENT], bool is_64_bit, bool swa
 }
 
 /* libelf's translation keeps no state, and cannot fail for a whole structure of a known type. */
-static void translate(struct buffer *out, struct elf_target target, Elf_Type type, void *structure,
+static void translate(struct buffer *out, struct target target, Elf_Type type, void *structure,
                       size_t size)
 {
     Elf_Data data = {.d_buf = structure, .d_type = type, .d_size = size, .d_version = EV_CURRENT};
@@ -48,12 +48,12 @@ static void translate(struct buffer *out, struct elf_target target, Elf_Type typ
     ((target).is_64_bit ? translate(out, target, type, &(wide), sizeof(wide))                      \
                         : translate(out, target, type, &(narrow), sizeof(narrow)))
 
-size_t image_elf_symbol_size(struct elf_target target)
+size_t image_elf_symbol_size(struct target target)
 {
     return target.is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
 }
 
-void image_elf_add_symbol(struct buffer *out, struct elf_target target, const GElf_Sym *symbol)
+void image_elf_add_symbol(struct buffer *out, struct target target, const GElf_Sym *symbol)
 {
     Elf64_Sym wide = *symbol;
     Elf32_Sym narrow = {
@@ -66,7 +66,7 @@ void image_elf_add_symbol(struct buffer *out, struct elf_target target, const GE
     ADD_FOR_CLASS(out, target, ELF_T_SYM, wide, narrow);
 }
 
-static void add_section_header(struct buffer *out, struct elf_target target, Elf64_Shdr wide)
+static void add_section_header(struct buffer *out, struct target target, Elf64_Shdr wide)
 {
     Elf32_Shdr narrow = {
         .sh_name = wide.sh_name,
@@ -83,7 +83,7 @@ static void add_section_header(struct buffer *out, struct elf_target target, Elf
     ADD_FOR_CLASS(out, target, ELF_T_SHDR, wide, narrow);
 }
 
-static void add_program_header(struct buffer *out, struct elf_target target, Elf64_Phdr wide)
+static void add_program_header(struct buffer *out, struct target target, Elf64_Phdr wide)
 {
     Elf32_Phdr narrow = {
         .p_type = wide.p_type,
@@ -97,16 +97,26 @@ static void add_program_header(struct buffer *out, struct elf_target target, Elf
     ADD_FOR_CLASS(out, target, ELF_T_PHDR, wide, narrow);
 }
 
-static uint32_t flags_of(uint16_t machine)
+/* Disassemblers take the instruction set from these. A dump has none, so they are the usual ones.
+ */
+static uint32_t flags_of(struct target target)
 {
-    if (machine == EM_ARM)
+    switch (target.machine) {
+    case EM_ARM:
         return EF_ARM_EABI_VER5;
-    return machine == EM_PPC64 ? PPC64_ABI_V2 : 0;
+    case EM_MIPS:
+        return target.is_64_bit ? EF_MIPS_ARCH_64R2 : EF_MIPS_ARCH_32R2;
+    case EM_PPC64:
+        return PPC64_ABI_V2;
+    case EM_RISCV:
+        return EF_RISCV_RVC | EF_RISCV_FLOAT_ABI_DOUBLE;
+    default:
+        return 0;
+    }
 }
 
-static void add_file_header(struct buffer *out, struct elf_target target,
-                            const struct elf_parts *parts, uint64_t segments_offset,
-                            uint64_t sections_offset)
+static void add_file_header(struct buffer *out, struct target target, const struct elf_parts *parts,
+                            uint64_t segments_offset, uint64_t sections_offset)
 {
     size_t section_count = parts->section_count + 2; /* with the null section, and the names last */
     Elf64_Ehdr wide = {
@@ -115,7 +125,7 @@ static void add_file_header(struct buffer *out, struct elf_target target,
         .e_version = EV_CURRENT,
         .e_phoff = parts->segment_count ? segments_offset : 0,
         .e_shoff = sections_offset,
-        .e_flags = flags_of(target.machine),
+        .e_flags = flags_of(target),
         .e_ehsize = sizeof(Elf64_Ehdr),
         .e_phentsize = sizeof(Elf64_Phdr),
         .e_phnum = (uint16_t)parts->segment_count,
@@ -154,8 +164,8 @@ static void place_contents(struct elf_section *section, uint64_t tail_offset, st
     buffer_bytes(tail, section->contents->items, section->contents->count);
 }
 
-void image_elf_assemble(struct elf_target target, const struct elf_parts *parts,
-                        uint64_t tail_offset, struct buffer *head, struct buffer *tail)
+void image_elf_assemble(struct target target, const struct elf_parts *parts, uint64_t tail_offset,
+                        struct buffer *head, struct buffer *tail)
 {
     struct elf_section *sections = parts->sections;
     size_t count = parts->section_count;

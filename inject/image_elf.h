@@ -1,6 +1,7 @@
 /*
  * ELF structures for a target of either class and byte order. libelf encodes them, but we place
  * them: elf_update() fills every gap with zeros, and makes a system call for each section.
+ * Each function takes the byte order from its buffer.
  */
 #ifndef INJECT_IMAGE_ELF_H
 #define INJECT_IMAGE_ELF_H
@@ -8,12 +9,7 @@
 #include <gelf.h>
 
 #include "base/buffer.h"
-
-/* Each function takes the byte order from its buffer. */
-struct elf_target {
-    uint16_t machine;
-    bool is_64_bit;
-};
+#include "inject/target.h"
 
 struct elf_section {
     const char *name;
@@ -32,15 +28,15 @@ struct elf_parts {
 void image_elf_initialize(void);
 
 void image_elf_identify(unsigned char ident[EI_NIDENT], bool is_64_bit, bool swap);
-size_t image_elf_symbol_size(struct elf_target target);
-void image_elf_add_symbol(struct buffer *out, struct elf_target target, const GElf_Sym *symbol);
+size_t image_elf_symbol_size(struct target target);
+void image_elf_add_symbol(struct buffer *out, struct target target, const GElf_Sym *symbol);
 
 /*
  * Appends to `tail`, which is to start at `tail_offset` in the file: the contents of the sections
  * in their order, their names, the program headers and the section headers. Appends the file's
  * header to `head`. `tail_offset` is a multiple of 8.
  */
-void image_elf_assemble(struct elf_target target, const struct elf_parts *parts,
-                        uint64_t tail_offset, struct buffer *head, struct buffer *tail);
+void image_elf_assemble(struct target target, const struct elf_parts *parts, uint64_t tail_offset,
+                        struct buffer *head, struct buffer *tail);
 
 #endif

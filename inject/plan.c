@@ -59,9 +59,10 @@ void plan_build(struct plan *plan, struct uses *uses, const struct timeline *tim
     struct number_map taken = {0};
     ARRAY_FOR_EACH(planned, &plan->images) {
         planned->image.dump = timeline->sources->list.items[planned->source].dump;
-        target_choose(&planned->image, &timeline->scan->recording);
+        planned->image.target =
+            target_of_dump(planned->image.dump, recording_architecture(&timeline->scan->recording));
         if (options->class_bits)
-            planned->image.is_64_bit = options->class_bits == 64;
+            planned->image.target.is_64_bit = options->class_bits == 64;
         planned->name = name_image(planned, (size_t)(planned - plan->images.items) + 1,
                                    pid_for(planned, timeline), options->layout, &taken);
     }

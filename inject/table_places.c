@@ -64,7 +64,7 @@ static uint64_t allocate(struct space *space, const struct image *image, size_t 
 {
     const struct image_function *last = &image->functions[image->function_count - 1];
     uint64_t limit = min_u64(saturating_add(image->functions->address, REACH),
-                             image->is_64_bit ? INT64_MAX : UINT32_MAX);
+                             image->target.is_64_bit ? INT64_MAX : UINT32_MAX);
     uint64_t size = align_up(image_tables_bound(image), ALIGNMENT);
     size_t count = space->used.ranges.count;
     size_t first = address_set_seek(&space->used, last->address);

@@ -4,48 +4,79 @@
 
 #include "base/text.h"
 
-#define MACHINE_LOONGARCH 258
+#define MACHINE_LOONGARCH 258 /* which <elf.h> has only since glibc 2.36 */
 
 struct architecture {
     const char *prefix; /* of what `uname -m` says */
-    uint16_t machine;
-    bool is_64_bit;
+    struct target target;
 };
 
 /* The first match counts. */
 static const struct architecture architectures[] = {
-    {"x86_64", EM_X86_64, true},
-    {"i", EM_386, false},
-    {"aarch64", EM_AARCH64, true},
-    {"arm64", EM_AARCH64, true},
-    {"arm", EM_ARM, false},
-    {"ppc64", EM_PPC64, true},
-    {"ppc", EM_PPC, false},
-    {"s390x", EM_S390, true},
-    {"s390", EM_S390, false},
-    {"riscv64", EM_RISCV, true},
-    {"riscv", EM_RISCV, false},
-    {"mips64", EM_MIPS, true},
-    {"mips", EM_MIPS, false},
-    {"sparc64", EM_SPARCV9, true},
-    {"sparc", EM_SPARC, false},
-    {"loongarch64", MACHINE_LOONGARCH, true},
-    {"loongarch", MACHINE_LOONGARCH, false},
-    {"", EM_NONE, true},
+    {"x86_64", {EM_X86_64, true}},
+    {"ia64", {EM_IA_64, true}},
+    {"i", {EM_386, false}},
+    {"aarch64", {EM_AARCH64, true}},
+    {"arm64", {EM_AARCH64, true}},
+    {"arm", {EM_ARM, false}},
+    {"ppc64", {EM_PPC64, true}},
+    {"ppc", {EM_PPC, false}},
+    {"s390x", {EM_S390, true}},
+    {"s390", {EM_S390, false}},
+    {"riscv64", {EM_RISCV, true}},
+    {"riscv", {EM_RISCV, false}},
+    {"mips64", {EM_MIPS, true}},
+    {"mips", {EM_MIPS, false}},
+    {"sparc64", {EM_SPARCV9, true}},
+    {"sparc", {EM_SPARC, false}},
+    {"loongarch64", {MACHINE_LOONGARCH, true}},
+    {"loongarch", {MACHINE_LOONGARCH, false}},
+    {"", {EM_NONE, true}},
 };
 
-void target_choose(struct image *image, const struct recording *recording)
+/* Some machines have one number for both classes. */
+static bool machine_is_64_bit(uint16_t machine, bool fallback)
 {
-    const struct architecture *recorded = architectures;
-    while (!text_starts_with(recording_architecture(recording), recorded->prefix))
-        recorded++;
-    uint32_t stated = image->dump->header.elf_machine;
-    image->machine =
-        stated != EM_NONE && stated <= UINT16_MAX ? (uint16_t)stated : recorded->machine;
-    image->is_64_bit = image_machine_is_64_bit(image->machine, recorded->is_64_bit);
+    switch (machine) {
+    case EM_X86_64:
+    case EM_AARCH64:
+    case EM_PPC64:
+    case EM_SPARCV9:
+    case EM_IA_64:
+    case EM_ALPHA:
+        return true;
+    case EM_386:
+    case EM_ARM:
+    case EM_PPC:
+    case EM_SPARC:
+    case EM_SPARC32PLUS:
+    case EM_68K:
+    case EM_SH:
+        return false;
+    default:
+        return fallback;
+    }
+}
+
+struct target target_of_architecture(const char *architecture)
+{
+    const struct architecture *found = architectures;
+    while (!text_starts_with(architecture, found->prefix))
+        found++;
+    return found->target;
+}
+
+struct target target_of_dump(const struct dump *dump, const char *architecture)
+{
+    struct target target = target_of_architecture(architecture);
+    uint32_t stated = dump->header.elf_machine;
+    if (stated != EM_NONE && stated <= UINT16_MAX)
+        target.machine = (uint16_t)stated;
+    target.is_64_bit = machine_is_64_bit(target.machine, target.is_64_bit);
+    return target;
 }
 
 bool dump_is_64_bit(const struct dump *dump)
 {
-    return image_machine_is_64_bit((uint16_t)dump->header.elf_machine, true);
+    return target_of_dump(dump, "").is_64_bit;
 }

@@ -34,8 +34,7 @@ static bool write_image(const struct extraction *extraction, const struct extrac
 {
     struct image image = {
         .dump = extraction->dump,
-        .machine = (uint16_t)extraction->dump->header.elf_machine,
-        .is_64_bit = extraction->is_64_bit,
+        .target = {target_of_dump(extraction->dump, "").machine, extraction->is_64_bit},
         .functions = &(struct image_function){one->load, one->load->address},
         .function_count = 1,
     };

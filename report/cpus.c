@@ -1,6 +1,7 @@
 #include "report/cpus.h"
 
-#include <string.h>
+#include <elf.h>
+#include <stddef.h>
 
 static const struct cpu x86_64 = {
     .word_size = 8,
@@ -48,12 +49,11 @@ static const struct cpu riscv64 = {
                      16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31},
 };
 
-const struct cpu *cpu_find(const char *architecture, bool is_64_bit)
+const struct cpu *cpu_find(uint16_t machine, bool is_64_bit)
 {
-    bool is_x86_32 = strlen(architecture) == 4 && strcmp(architecture + 2, "86") == 0;
-    if (strcmp(architecture, "x86_64") == 0 || is_x86_32)
+    if (machine == EM_X86_64 || machine == EM_386)
         return is_64_bit ? &x86_64 : &x86;
-    if (strcmp(architecture, "aarch64") == 0 && is_64_bit)
+    if (machine == EM_AARCH64 && is_64_bit)
         return &aarch64;
-    return strcmp(architecture, "riscv64") == 0 && is_64_bit ? &riscv64 : NULL;
+    return machine == EM_RISCV && is_64_bit ? &riscv64 : NULL;
 }

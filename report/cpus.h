@@ -20,7 +20,7 @@ struct cpu {
     uint8_t perf_numbers[CPU_MAX_REGISTERS];
 };
 
-/* NULL if there is none for this `uname -m`. */
-const struct cpu *cpu_find(const char *architecture, bool is_64_bit);
+/* By the ELF machine of the kernel, and the class of the process. NULL if there is none. */
+const struct cpu *cpu_find(uint16_t machine, bool is_64_bit);
 
 #endif

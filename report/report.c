@@ -4,6 +4,7 @@
 
 #include "base/output.h"
 #include "base/progress.h"
+#include "inject/target.h"
 #include "inject/warning_kinds.h"
 #include "report/choice.h"
 #include "report/event_names.h"
@@ -188,7 +189,8 @@ static bool collect(struct report *report, const struct report_options *options,
         .choice = &options->choice,
         .stacks = {.analysis = &report->analysis,
                    .inventory = &report->inventory,
-                   .resolver = resolver},
+                   .resolver = resolver,
+                   .machine = target_of_architecture(recorded_architecture(recording)).machine},
         .has_states =
             event_has_states(&recording->events.list.items[report->event], recording->swap),
         .sample = {.process = NO_INDEX, .time = scan->last_time},

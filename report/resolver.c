@@ -8,6 +8,7 @@
 #include "report/kernel_symbols.h"
 #include "report/locator.h"
 #include "report/map_names.h"
+#include "report/recorded_host.h"
 
 #define CACHE_BITS 15u
 
@@ -130,14 +131,14 @@ static struct site named_site(struct resolver *resolver, uint32_t module, const 
 static struct unwind_rule *rule_in_dump(struct resolver *resolver, const struct dump *dump,
                                         const struct dump_load *load, uint32_t offset)
 {
-    bool is_64_bit = dump_is_64_bit(dump);
+    struct target target = target_of_dump(dump, recorded_architecture(&resolver->scan->recording));
     /* Each site of a function reads the same data, and one warning is enough. */
     bool is_first = !(*number_map_at(&resolver->unwound_loads, (uintptr_t)load, 0))++;
-    struct frames frames = frames_read(resolver->frame_reader, dump, load, is_64_bit,
+    struct frames frames = frames_read(resolver->frame_reader, dump, load, target.is_64_bit,
                                        is_first ? resolver->warnings : NULL);
     struct frames_cfi table;
     Dwarf_Frame *state = NULL;
-    if (frames_cfi_open(&table, dump, is_64_bit, frames))
+    if (frames_cfi_open(&table, dump, target, frames))
         dwarf_cfi_addrframe(table.cfi, offset, &state);
     struct unwind_rule *rule = unwind_rule_create(state);
     free(state);

@@ -1,7 +1,5 @@
 #include "report/stacks.h"
 
-#include "report/recorded_host.h"
-
 static inline void add_resolved(struct stack_reader *reader, struct resolved resolved)
 {
     reader->depth += 1u + resolved.inlined_calls;
@@ -72,8 +70,8 @@ static bool add_chain(struct stack_reader *reader, const struct timed_sample *sa
 static void add_copied_stack(struct stack_reader *reader, const struct timed_sample *sample,
                              const struct event *event)
 {
-    const struct cpu *cpu = cpu_find(recorded_architecture(&reader->analysis->scan.recording),
-                                     sample->fields.registers_abi == PERFDATA_REGS_ABI_64);
+    const struct cpu *cpu =
+        cpu_find(reader->machine, sample->fields.registers_abi == PERFDATA_REGS_ABI_64);
     struct machine_state state;
     if (!cpu || !unwind_begin(&state, cpu, event, &sample->fields)) {
         reader->samples_not_unwound++;

@@ -1,5 +1,4 @@
-/* A sample's stack, from whatever it holds: a call chain, a copied stack, branches, or one address.
- */
+/* A sample's stack, from whatever it holds: a call chain, a copied stack, branches, an address. */
 #ifndef REPORT_STACKS_H
 #define REPORT_STACKS_H
 
@@ -9,11 +8,12 @@
 /* Twice what a sample can hold. Inlined calls could multiply that by a thousand. */
 #define STACK_MAX_DEPTH 16384u
 
-/* Fill in the first three fields, and leave the rest zero. Free `locations.items` when done. */
+/* Fill in the first four fields, and leave the rest zero. Free `locations.items` when done. */
 struct stack_reader {
     struct analysis *analysis;
     const struct inventory *inventory;
     struct resolver *resolver;
+    uint16_t machine; /* of the recorded kernel */
 
     ARRAY(uint32_t) locations; /* of the last sample, from the leaf outwards; never empty */
     size_t depth;              /* of the last sample, with its inlined calls */

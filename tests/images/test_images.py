@@ -11,7 +11,7 @@ from support.dumps import EM_386, EM_AARCH64, EM_ARM, EM_S390, EM_X86_64, Dump
 from support.images import ADDR2LINES, assert_well_formed, source_frames, symbols
 
 BASE, TEXT = 0x10000, 0x40
-EM_PPC = 20
+EM_NONE, EM_MIPS, EM_PPC, EM_RISCV, EM_LOONGARCH = 0, 8, 20, 243, 258
 TARGETS = {
     "x86-64": (EM_X86_64, "<", 64),
     "i386": (EM_386, "<", 32),
@@ -241,8 +241,11 @@ def test_an_image_with_no_frames_still_has_the_index(tmp_path):
     assert image.warning == []
 
 
-def test_rows_say_where_the_caller_is(tmp_path):
-    dump = new_dump()
+@pytest.mark.parametrize("machine, bits", [(EM_X86_64, 64), (EM_RISCV, 32), (EM_MIPS, 32),
+                                           (EM_LOONGARCH, 64), (EM_NONE, 64)])
+def test_rows_say_where_the_caller_is(tmp_path, machine, bits):
+    dump = Dump(machine=machine)
+    dump.bits = bits
     dump.unwind_x86_64(16, PUSH + b"\x43\x0d\x06\x09\x0c\x00")
     dump.load("f", BASE)
     assert write(tmp_path, dump).row == [
@@ -314,3 +317,17 @@ def test_no_damage_to_a_record_reaches_the_image(tmp_path):
     assert len(image.warning) > 50 and len(ranges) > 50
     assert all((start - TEXT) // 16 == (end - 1 - TEXT) // 16 for start, end in ranges)
     assert run(need("eu-readelf"), "--debug-dump=frames", image.path).stderr == ""
+
+
+@pytest.mark.parametrize("machine, order, bits, code, mnemonics, objdump", [
+    (EM_MIPS, ">", 32, "70851002 7c041420", ["mul", "seb"], "mips-linux-gnu-objdump"),
+    (EM_MIPS, ">", 64, "67bdfff0 7c041420", ["daddiu", "seb"], "mips-linux-gnu-objdump"),
+    (EM_RISCV, "<", 64, "4111 8280", ["addi", "ret"], "llvm-objdump"),
+], ids=["mips", "mips64", "riscv64"])
+def test_the_header_names_an_instruction_set_that_has_the_code(tmp_path, machine, order, bits, code,
+                                                               mnemonics, objdump):
+    dump = Dump(order=order, machine=machine)
+    dump.load("f", BASE, bytes.fromhex(code))
+    image = write_file(tmp_path, dump.write(tmp_path), bits)
+    listing = run(need(objdump), "-d", "--no-show-raw-insn", image.path).stdout
+    assert re.findall(r"^ +\w+:\s+(\S+)", listing, re.M) == mnemonics

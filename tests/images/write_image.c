@@ -33,7 +33,7 @@ static void print_results(const struct image *image, const struct warnings *warn
         printf("%02x", image->build_id[i]);
     printf("\ntables %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", image->tables_offset,
            image->tables_size, image_tables_bound(image));
-    print_rows(image->dump, image->is_64_bit);
+    print_rows(image->dump, image->target.is_64_bit);
     ARRAY_FOR_EACH(warning, &warnings->by_kind)
         ARRAY_FOR_EACH(one, &warning->cases)
             printf("warning %s: %s\n", warning->kind->name, one->detail);
@@ -49,8 +49,7 @@ static bool write_all(const struct dump *dump, char **arguments, struct error *e
         functions[i] = (struct image_function){&dump->loads.items[i], dump->loads.items[i].address};
     struct image image = {
         .dump = dump,
-        .machine = (uint16_t)dump->header.elf_machine,
-        .is_64_bit = strcmp(arguments[3], "64") == 0,
+        .target = {(uint16_t)dump->header.elf_machine, strcmp(arguments[3], "64") == 0},
         .functions = functions,
         .function_count = dump->loads.count,
         .tables_address = strtoull(arguments[4], NULL, 0),

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, ROOT, jitdump, need, run
+from support.frames import COPIED_STACKS, chain, sample_stack
 from support.perf import record
-from support.recordings import REGS_USER, STACK_USER, USUAL_FIELDS, Event, Recording
+from support.recordings import REGS_USER, STACK_USER, USUAL_FIELDS, X86_IP, X86_SP, Event, Recording
 from support.reports import BASE, folded, functions_in, summary
 from support.stories import PID, Story, warnings_in
 
@@ -153,3 +154,15 @@ def test_an_unknown_cpu_keeps_the_leaf_and_says_so(tmp_path):
     process.sample(0x108, None, registers={8: 1}, stack=bytes(64))
     assert folded(story.write()) == {("leaf",): 1}
     assert list(warnings_in(summary(story.input))) == ["cannot-unwind"]
+
+
+@pytest.mark.parametrize("machine", [62, 0], ids=["x86-64", "no machine"])
+def test_a_dump_need_not_name_its_machine(tmp_path, machine):
+    story = Story(tmp_path, "grouped", Event(COPIED_STACKS, registers=1 << X86_SP | 1 << X86_IP), arch="x86_64")
+    process = story.start(machine=machine)
+    functions = chain(64)
+    for function in functions:
+        function.load(process)
+    sample_stack(process, functions)
+    for recording in both_forms(story.write()):
+        assert list(folded(recording)) == [tuple(function.name for function in reversed(functions))]
