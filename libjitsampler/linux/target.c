@@ -113,7 +113,10 @@ bool jsmp_target_is_running(const jitsampler_thread *thread, uint64_t cpu_time)
     return jsmp_target_cpu_time(thread) > cpu_time || jsmp_is_runnable(thread->id);
 }
 
-/* exec() discards a pending timer's signal. Any other would kill the new program. */
+/*
+ * exec() discards a pending timer's signal, unless that has lost its details. Any other would kill
+ * the new program.
+ */
 bool jsmp_target_interrupt(jitsampler_thread *thread)
 {
     siginfo_t info;

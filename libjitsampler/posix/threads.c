@@ -14,11 +14,13 @@ static pthread_key_t current_thread;
 static pthread_key_t last_reason;
 static int init_result;
 
-/* The key is already cleared when its destructor runs. */
 static void on_thread_exit(void *thread)
 {
-    jsmp_set_current_thread(thread);
+    /* The host cannot tell that we hold a lock here, and its handlers may call exit() or exec(). */
+    sigset_t before = jsmp_block_signals();
+    jsmp_set_current_thread(thread); /* the key is cleared before its destructor runs */
     jitsampler_unregister_thread(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void init_once(void)

@@ -1,7 +1,9 @@
 /* Stands in for the C library's functions that the sampler has to know about. */
+#include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -127,19 +129,57 @@ INTERPOSE(int, daemon, int keep_directory, int keep_streams)
 }
 
 /* These end the program without running its destructors. */
-#define FLUSH_BEFORE(result, name, arguments, ...)                                                 \
-    INTERPOSE(result, name, __VA_ARGS__)                                                           \
+
+#define INTERPOSE_EXEC(name, arguments, ...)                                                       \
+    INTERPOSE(int, name, __VA_ARGS__)                                                              \
     {                                                                                              \
-        session_flush();                                                                           \
-        return next_##name() arguments;                                                            \
+        session_finish();                                                                          \
+        int result = next_##name() arguments;                                                      \
+        session_undo_finish();                                                                     \
+        return result;                                                                             \
     }
 
 typedef char *const words[];
-FLUSH_BEFORE(int, execv, (path, arguments), const char *path, words arguments)
-FLUSH_BEFORE(int, execvp, (name, arguments), const char *name, words arguments)
-FLUSH_BEFORE(int, execve, (path, arguments, all), const char *path, words arguments, words all)
-FLUSH_BEFORE(int, execvpe, (name, arguments, all), const char *name, words arguments, words all)
-FLUSH_BEFORE(int, fexecve, (fd, arguments, all), int fd, words arguments, words all)
+INTERPOSE_EXEC(execv, (path, arguments), const char *path, words arguments)
+INTERPOSE_EXEC(execvp, (name, arguments), const char *name, words arguments)
+INTERPOSE_EXEC(execve, (path, arguments, all), const char *path, words arguments, words all)
+INTERPOSE_EXEC(execvpe, (name, arguments, all), const char *name, words arguments, words all)
+INTERPOSE_EXEC(fexecve, (fd, arguments, all), int fd, words arguments, words all)
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 34
+INTERPOSE_EXEC(execveat, (fd, path, arguments, all, flags), int fd, const char *path,
+               words arguments, words all, int flags)
+#endif
+
+/* The C library's own execl() and the like do not go through the functions above. */
+static int exec_listed(execve_function *exec, const char *path, const char *first, va_list *rest,
+                       bool lists_environment)
+{
+    va_list counted;
+    va_copy(counted, *rest);
+    size_t count = 0;
+    for (const char *word = first; word; word = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+    char **arguments = alloca((count + 1) * sizeof *arguments); /* a handler may not allocate */
+    arguments[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        arguments[i] = va_arg(*rest, char *);
+    return exec(path, arguments, lists_environment ? va_arg(*rest, char **) : environ);
+}
+
+#define INTERPOSE_LISTED_EXEC(name, exec, lists_environment)                                       \
+    INTERPOSE(int, name, const char *path, const char *first, ...)                                 \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = exec_listed(exec, path, first, &rest, lists_environment);                     \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+INTERPOSE_LISTED_EXEC(execl, our_execve, false)
+INTERPOSE_LISTED_EXEC(execle, our_execve, true)
+INTERPOSE_LISTED_EXEC(execlp, our_execvpe, false)
 
 INTERPOSE(void, _exit, int status)
 {
@@ -181,7 +221,8 @@ static bool should_retry(int result, int *attempts)
 
 INTERPOSE(int, unshare, int flags)
 {
-    WITHOUT_WORKERS(flags & CLONE_NEWUSER, next_unshare()(flags));
+    WITHOUT_WORKERS(flags & (CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM),
+                    next_unshare()(flags));
 }
 
 INTERPOSE(int, setns, int fd, int kinds)

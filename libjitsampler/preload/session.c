@@ -49,6 +49,28 @@ void session_flush(void)
     with_sampler(jitsampler_flush);
 }
 
+/* Other threads may still run, so the sampler is not freed. */
+static int finish(jitsampler *running)
+{
+    jitsampler_set_period(running, JITSAMPLER_ON_DEMAND);
+    return jitsampler_flush(running);
+}
+
+__attribute__((destructor)) void session_finish(void)
+{
+    with_sampler(finish);
+}
+
+static int restore_period(jitsampler *running)
+{
+    return jitsampler_set_period(running, options.period);
+}
+
+void session_undo_finish(void)
+{
+    with_sampler(restore_period);
+}
+
 void session_pause(void)
 {
     int saved_errno = errno;
@@ -104,13 +126,13 @@ void session_enter_thread(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
     pthread_setspecific(exit_key, &exit_key);
+    /* A handler that called exit() or exec() would wait for the lock that registering takes. */
+    sigset_t mask = jsmp_block_signals();
     jitsampler_thread *thread;
     jitsampler_register_thread(&thread, NULL);
     /* Many programs start their workers with every signal blocked. */
-    sigset_t profiling;
-    sigemptyset(&profiling);
-    sigaddset(&profiling, SIGPROF);
-    pthread_sigmask(SIG_UNBLOCK, &profiling, NULL);
+    sigdelset(&mask, SIGPROF);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 static const char *setting(const char *name, const char *otherwise)
@@ -169,18 +191,7 @@ __attribute__((constructor)) static void begin(void)
         owner = getpid();
         session_enter_thread();
         session_resume();
+        at_quick_exit(session_finish);
     }
     errno = saved_errno;
-}
-
-/* Other threads may still run, so the sampler is not freed. */
-static int finish(jitsampler *running)
-{
-    jitsampler_set_period(running, JITSAMPLER_ON_DEMAND);
-    return jitsampler_flush(running);
-}
-
-__attribute__((destructor)) static void end(void)
-{
-    with_sampler(finish);
 }

@@ -7,8 +7,12 @@
 /* False in a child of vfork() or of a bare clone(), which must leave the session alone. */
 bool session_is_ours(void);
 
-/* These keep errno. The first may be called from a signal handler. */
+/* These keep errno. The first three may be called from a signal handler. */
 void session_flush(void);
+/* Also stops the interrupts: one that is pending may outlast exec(), and kill the new program. */
+void session_finish(void);
+void session_undo_finish(void);
+/* Ends our threads, and starts them again. */
 void session_pause(void);
 void session_resume(void);
 void session_restart_after_fork(void);

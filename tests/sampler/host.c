@@ -1,12 +1,15 @@
 /* A program that knows nothing of the sampler, for preloading.    host SCENE [ARGUMENT]... */
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <threads.h>
@@ -86,7 +89,7 @@ static void executed(void)
     in_spawned_child(SHARE);
 }
 
-/* execl() goes past the preload library, with a signal pending that the new program inherits. */
+/* This goes past the preload library, with a signal pending that the new program inherits. */
 static void exec_with_signal_pending(void)
 {
     sigset_t profiling;
@@ -98,7 +101,37 @@ static void exec_with_signal_pending(void)
         in_main(MILLISECONDS(2));
     while (sigpending(&pending) == 0 && !sigismember(&pending, SIGPROF));
     unsetenv("LD_PRELOAD");
-    execl(words[0], words[0], "unblock", (char *)NULL);
+    syscall(SYS_execve, words[0], (const char *[]){words[0], "unblock", NULL}, environ);
+    abort();
+}
+
+/*
+ * Takes the next of words[2]'s letters as the way to run itself again. With no room to queue
+ * signals, the kernel does not discard a pending one of the sampler's.
+ */
+static void exec_in_turn(void)
+{
+    REQUIRE(setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, 0}) == 0);
+    REQUIRE(execl("/", "/", (char *)NULL) == -1 && errno == EACCES);
+    before_exec(MILLISECONDS(10));
+    char *command[] = {words[0], words[1], words[2] + 1, NULL};
+    switch (words[2][0]) {
+    case 'v':
+        execv(command[0], command);
+        break;
+    case 'l':
+        execl(command[0], command[0], command[1], command[2], (char *)NULL);
+        break;
+    case 'e':
+        execle(command[0], command[0], command[1], command[2], (char *)NULL, environ);
+        break;
+    case 'p':
+        execlp(command[0], command[0], command[1], command[2], (char *)NULL);
+        break;
+    default:
+        in_main(MILLISECONDS(20));
+        quick_exit(0);
+    }
     abort();
 }
 
@@ -178,6 +211,12 @@ static void enter_user_namespace(void)
         exit(SKIPPED);
 }
 
+static void prove_single_threaded(void)
+{
+    if (unshare(CLONE_THREAD) != 0)
+        exit(SKIPPED);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -188,6 +227,7 @@ int main(int argc, char **argv)
         {"spawned", spawned},
         {"executed", executed},
         {"exec-with-signal-pending", exec_with_signal_pending},
+        {"exec-in-turn", exec_in_turn},
         {"unblock", unblock},
         {"block-signals", block_signals},
         {"close-everything", close_everything},
@@ -195,6 +235,7 @@ int main(int argc, char **argv)
         {"leave-main-early", leave_main_early},
         {"swap-libraries", swap_libraries},
         {"enter-user-namespace", enter_user_namespace},
+        {"prove-single-threaded", prove_single_threaded},
     };
     words = argv;
     for (size_t i = 0; argc >= 2 && i < sizeof scenes / sizeof *scenes; i++)

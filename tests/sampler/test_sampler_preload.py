@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from support import need, run
-from support.sampler import PLUGINS, PRELOAD, PROGRAMS, Report
+from support.sampler import PLUGINS, PRELOAD, PROGRAMS, Report, stacks
 
 HOST = PROGRAMS / "host"
 
@@ -47,6 +47,13 @@ def test_a_pending_signal_does_not_kill_the_next_program(tmp_path, settings):
     assert preloaded(tmp_path, HOST, "exec-with-signal-pending", **settings).returncode == 0
 
 
+@pytest.mark.parametrize("letter", "vlep", ids=["execv", "execl", "execle", "execlp"])
+def test_no_exec_kills_the_next_program_or_loses_samples(tmp_path, letter):
+    preloaded(tmp_path, HOST, "exec-in-turn", letter * 10, FREQUENCY=10000, MODE="wall")
+    names = [chain[0] for chain in stacks(tmp_path / "perf.data")]
+    assert "before_exec" in names and "in_main" in names
+
+
 @pytest.mark.parametrize("scene, function, milliseconds", [
     ("use-sigprof", "in_main", 300),
     ("close-everything", "in_main", 300),
@@ -69,10 +76,11 @@ def test_short_lived_libraries_are_told_apart(tmp_path):
     assert report["first_plugin"].milliseconds > 100
 
 
-def test_a_program_can_still_enter_a_user_namespace(tmp_path):
-    if run(HOST, "enter-user-namespace", status=None).returncode:
-        pytest.skip("user namespaces are not allowed here")
-    assert preloaded(tmp_path, HOST, "enter-user-namespace").returncode == 0
+@pytest.mark.parametrize("scene", ["enter-user-namespace", "prove-single-threaded"])
+def test_a_program_can_still_do_what_needs_a_single_thread(tmp_path, scene):
+    if run(HOST, scene, status=None).returncode:
+        pytest.skip("unshare() is not allowed here")
+    assert preloaded(tmp_path, HOST, scene).returncode == 0
 
 
 @pytest.mark.parametrize("settings", [{"FREQUENCY": "fast"}, {"FREQUENCY": 0}, {"MODE": "x"},
