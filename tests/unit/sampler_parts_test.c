@@ -1,10 +1,11 @@
-/* libjitsampler's stack walker and ring. */
+/* libjitsampler's stack walker, ring and reader of mappings. */
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 
 #include "libjitsampler/cpu.h"
 #include "libjitsampler/jitsampler.h"
+#include "libjitsampler/linux/maps.h"
 #include "libjitsampler/ring.h"
 #include "tests/sampler/spin.h"
 #include "tests/unit/unit.h"
@@ -136,9 +137,33 @@ START_TEST(the_ring_keeps_each_producers_records_whole_and_in_order)
     jsmp_ring_free(&ring);
 }
 
+static void list_path(void *list, const struct jsmp_mapping *mapping)
+{
+    fprintf(list, "<%s>", mapping->path);
+}
+
+/* Not every kernel lets a program name its memory, so the lines follow proc(5). */
+START_TEST(mappings_get_the_names_that_the_kernel_gives_to_perf)
+{
+    FILE *maps = fopen("maps", "w");
+    fputs("1000-2000 rwxp 00000000 00:00 0 \n"
+          "2000-3000 rwxp 00000000 00:00 0        [anon:v8]\n"
+          "3000-4000 r-xs 00000000 00:01 12       [anon_shmem:code]\n"
+          "4000-5000 r-xp 00000000 fe:00 34       /two\\012lines/a\\b c.so\n"
+          "5000-6000 r-xp 00000000 00:00 0        [vdso]\n",
+          maps);
+    ck_assert_int_eq(fclose(maps), 0);
+    char paths[100] = "";
+    FILE *list = fmemopen(paths, sizeof paths, "w");
+    ck_assert_int_eq(jsmp_scan_maps_file("maps", list_path, list), 0);
+    fclose(list);
+    ck_assert_str_eq(paths, "<><></dev/zero (deleted)></two\nlines/a\\b c.so><[vdso]>");
+}
+
 void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_chain_is_followed_to_its_end_or_the_limit);
     tcase_add_test(tests, no_registers_or_stack_contents_make_the_walker_fault);
     tcase_add_test(tests, the_ring_keeps_each_producers_records_whole_and_in_order);
+    tcase_add_test(tests, mappings_get_the_names_that_the_kernel_gives_to_perf);
 }
