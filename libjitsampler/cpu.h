@@ -1,6 +1,6 @@
 /*
- * Each CPU's name, as perf knows it, and its chain of frames. A frame holds the address of its
- * caller's frame and a return address; the offsets are in words.
+ * Each CPU's name and registers, as perf knows them, and its chain of frames. A frame holds the
+ * address of its caller's frame and a return address; the offsets are in words.
  */
 #ifndef LIBJITSAMPLER_CPU_H
 #define LIBJITSAMPLER_CPU_H
@@ -23,33 +23,44 @@ struct cpu {
     enum frame_chain chain;
     int caller_offset;
     int return_offset;
+    /* As in Linux's <asm/perf_regs.h>; both 0 on an unknown CPU. */
+    unsigned sp_number;
+    unsigned fp_number;
 };
 
 /* clang-format off */
 #if defined(__x86_64__)
-#define THIS_CPU {"x86_64", CHAIN_FROM_FP, 0, 1}
+#define THIS_CPU {"x86_64", CHAIN_FROM_FP, 0, 1, 7, 6}
 #elif defined(__i386__)
-#define THIS_CPU {"i686", CHAIN_FROM_FP, 0, 1}
+#define THIS_CPU {"i686", CHAIN_FROM_FP, 0, 1, 7, 6}
 #elif defined(__aarch64__)
-#define THIS_CPU {"aarch64", CHAIN_FROM_FP, 0, 1}
+#define THIS_CPU {"aarch64", CHAIN_FROM_FP, 0, 1, 31, 29}
 #elif defined(__arm__)
-#define THIS_CPU {"armv7l", CHAIN_FROM_FP_IF_LINKED, 0, 1}
+#define THIS_CPU {"armv7l", CHAIN_FROM_FP_IF_LINKED, 0, 1, 13, 11}
 #elif defined(__powerpc64__) && defined(__LITTLE_ENDIAN__)
-#define THIS_CPU {"ppc64le", CHAIN_FROM_SP, 0, 2}
+#define THIS_CPU {"ppc64le", CHAIN_FROM_SP, 0, 2, 1, 31}
 #elif defined(__powerpc64__)
-#define THIS_CPU {"ppc64", CHAIN_FROM_SP, 0, 2}
+#define THIS_CPU {"ppc64", CHAIN_FROM_SP, 0, 2, 1, 31}
 #elif defined(__s390x__)
-#define THIS_CPU {"s390x", CHAIN_FROM_SP, 0, 14}
+#define THIS_CPU {"s390x", CHAIN_FROM_SP, 0, 14, 15, 11}
 #elif defined(__riscv) && __riscv_xlen == 64
-#define THIS_CPU {"riscv64", CHAIN_FROM_FP_SHORT_LEAVES, -2, -1}
+#define THIS_CPU {"riscv64", CHAIN_FROM_FP_SHORT_LEAVES, -2, -1, 2, 8}
 #elif defined(__mips64)
-#define THIS_CPU {"mips64", CHAIN_NONE, 0, 0}
+#define THIS_CPU {"mips64", CHAIN_NONE, 0, 0, 29, 30}
 #elif defined(__mips__)
-#define THIS_CPU {"mips", CHAIN_NONE, 0, 0}
+#define THIS_CPU {"mips", CHAIN_NONE, 0, 0, 29, 30}
 #else
-#define THIS_CPU {"unknown", CHAIN_NONE, 0, 0}
+#define THIS_CPU {"unknown", CHAIN_NONE, 0, 0, 0, 0}
 #endif
 /* clang-format on */
+
+static const struct cpu cpu = THIS_CPU;
+
+/* The registers that are stored with a sample, as a bit for each number. */
+static inline uint64_t stored_registers(void)
+{
+    return cpu.sp_number ? UINT64_C(1) << cpu.sp_number | UINT64_C(1) << cpu.fp_number : 0;
+}
 
 /* A return address without the bits that are not part of the address. */
 #if defined(__aarch64__)

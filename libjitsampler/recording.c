@@ -57,6 +57,7 @@ static struct perfdata_attr describe_event(const jitsampler *sampler)
         .wakeup_events = sampler->flags & JITSAMPLER_WALL_CLOCK ? WALL_CLOCK_MARK : 0,
         .config1 = PERFDATA_SAMPLER_MAGIC,
         .config2 = PERFDATA_SAMPLER_VERSION,
+        .sample_regs_user = stored_registers(),
         .clock_id = PERFDATA_CLOCK_MONOTONIC,
     };
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
@@ -96,7 +97,6 @@ static struct jsmp_file_start empty_start(const struct perfdata_attr *attr)
 
 static int write_start(struct jsmp_recording *recording)
 {
-    static const struct cpu cpu = THIS_CPU;
     struct {
         struct jsmp_file_start start;
         struct features features;

@@ -7,10 +7,13 @@
 
 #define SAMPLE_FIELDS                                                                              \
     (PERFDATA_SAMPLE_IP | PERFDATA_SAMPLE_TID | PERFDATA_SAMPLE_TIME | PERFDATA_SAMPLE_PERIOD |    \
-     PERFDATA_SAMPLE_CGROUP)
+     PERFDATA_SAMPLE_REGS_USER | PERFDATA_SAMPLE_CGROUP)
 #define STATE_NAME_SIZE 64
 
-/* Then, if stacks are on, the call chain's length and entries; then the state's id. */
+/*
+ * Then, if stacks are on, the call chain's length and entries; then the registers' ABI and, unless
+ * that is 0, sp and fp in the order of their numbers; then the state's id.
+ */
 struct sample_record {
     struct perfdata_record_header header;
     uint64_t ip;

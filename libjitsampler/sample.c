@@ -2,10 +2,12 @@
 #include <string.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/cpu.h"
 #include "libjitsampler/records.h"
 #include "libjitsampler/target.h"
 
 #define NAME_CHECK_INTERVAL 64u
+#define REGISTERS_ABI (sizeof(void *) == 8 ? PERFDATA_REGS_ABI_64 : PERFDATA_REGS_ABI_32)
 
 static bool enqueue(jitsampler *sampler, const void *record, size_t size)
 {
@@ -60,10 +62,10 @@ void jsmp_announce_exit(jitsampler *sampler, jitsampler_thread *thread)
         enqueue(sampler, &end, sizeof end);
 }
 
-static bool store(jitsampler *sampler, const struct jitsampler_sample *sample)
+static bool store(jitsampler *sampler, const struct jitsampler_sample *sample, bool has_registers)
 {
     bool stacks = !(sampler->flags & JITSAMPLER_NO_STACKS);
-    size_t words = (stacks ? 2 + sample->frame_count : 0) + 1;
+    size_t words = (stacks ? 2 + sample->frame_count : 0) + (has_registers ? 3 : 1) + 1;
     size_t size = sizeof(struct sample_record) + words * sizeof(uint64_t);
     struct sample_record *record = jsmp_ring_reserve(&sampler->ring, size);
     if (!record)
@@ -84,6 +86,12 @@ static bool store(jitsampler *sampler, const struct jitsampler_sample *sample)
     /* perf takes the highest values for changes of context, and drops a chain with a wrong one. */
     for (size_t i = 0; i < sample->frame_count; i++)
         *next++ = sample->frames[i] < PERFDATA_CONTEXT_MIN ? sample->frames[i] : 0;
+    *next++ = has_registers ? REGISTERS_ABI : 0;
+    if (has_registers) {
+        next[cpu.sp_number > cpu.fp_number] = sample->registers.sp;
+        next[cpu.fp_number > cpu.sp_number] = sample->registers.fp;
+        next += 2;
+    }
     *next = PERFDATA_VM_STATE_ID(sample->state);
     jsmp_ring_commit(record, size);
     return true;
@@ -136,7 +144,8 @@ static bool take(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
     thread->interrupted_sp = 0;
     if (sampler->recorder) {
         follow_name(thread);
-        if (!announce(sampler, thread, sample.time) || !store(sampler, &sample))
+        if (!announce(sampler, thread, sample.time) ||
+            !store(sampler, &sample, readable && stored_registers()))
             return false;
     }
     atomic_fetch_add(&sampler->by_state[sample.state], 1);

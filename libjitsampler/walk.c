@@ -5,8 +5,6 @@
 #define WORD ((uintptr_t)sizeof(uintptr_t))
 #define LOWEST_CODE_ADDRESS 4096u
 
-static const struct cpu cpu = THIS_CPU;
-
 struct span {
     uintptr_t start;
     uintptr_t end;

@@ -8,7 +8,7 @@ from pytest import approx
 from support import BUILD, ROOT, jitdump
 from support.cross import TARGETS, gnu, need_tool, zig
 from support.perf import perf
-from support.sampler import Report, stacks
+from support.sampler import Report, registers, stacks
 
 LIBRARY = ROOT / "libjitsampler"
 FLAGS = (f"-I{LIBRARY}", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
@@ -36,6 +36,10 @@ LINUX = [
     (TARGETS["riscv64"], "riscv64", ("-Wl,--discard-all",), True),
     (gnu("mips", "mips-linux-gnu", "mips", 8, "big"), "mips", (), False),
 ]
+# perf's names for sp and fp.
+REGISTERS = {"x86_64": ("SP", "BP"), "i686": ("SP", "BP"), "armv7l": ("sp", "fp"),
+             "aarch64": ("sp", "x29"), "ppc64le": ("r1", "r31"), "s390x": ("R15", "R11"),
+             "riscv64": ("sp", "s0"), "mips": ("$29", "$30")}
 
 
 @pytest.mark.parametrize("target, arch, flags, has_chain", LINUX, ids=[str(row[0]) for row in LINUX])
@@ -54,6 +58,11 @@ def test_linux(target, arch, flags, has_chain, tmp_path):
     assert functions.shares("sixty", "thirty", "ten") == approx([60, 30, 10], abs=3)
     assert states.shares("running", "compiling", "collecting") == approx([60, 30, 10], abs=3)
     assert f"arch : {arch}\n" in perf("report", "-i", recording, "--header-only").stdout
+
+    stored = registers(recording)
+    assert {frozenset(each) for each in stored} == {frozenset(REGISTERS[arch])}
+    pointers = [each[REGISTERS[arch][0]] for each in stored]
+    assert 0 < max(pointers) - min(pointers) < 65536 < min(pointers)
 
     chains = [chain[:3] for chain in stacks(recording)]
     callers = ["divide_time", "work"] if has_chain else []

@@ -124,6 +124,32 @@ static void run_long(void)
     dlclose(plugin);
 }
 
+static int give_registers(void *turns, struct jitsampler_registers *registers)
+{
+    registers->sp = 0x5000;
+    registers->fp = 0xf000;
+    return (*(int *)turns)++ % 2;
+}
+
+/* The second sample has no registers, and the last has no stack. */
+static void simulate(void)
+{
+    int turns = 0;
+    struct jitsampler_thread_options options = {
+        .struct_size = sizeof options, .data = &turns, .read_registers = give_registers};
+    REQUIRE(jitsampler_unregister_thread(self) == 0);
+    REQUIRE(jitsampler_register_thread(&self, &options) == 0);
+    jitsampler *deep = start((struct jitsampler_options){.period = JITSAMPLER_ON_DEMAND});
+    jitsampler *flat = start((struct jitsampler_options){
+        .path = "flat.data", .period = JITSAMPLER_ON_DEMAND, .flags = JITSAMPLER_NO_STACKS});
+    jitsampler_set_state(self, JITSAMPLER_STATE_EXTERNAL);
+    jitsampler_take_sample(deep, self);
+    jitsampler_take_sample(deep, self);
+    jitsampler_take_sample(flat, self);
+    stop(deep, 0);
+    stop(flat, 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -137,6 +163,7 @@ int main(int argc, char **argv)
         {"overflow", overflow},
         {"outgrow-limit", outgrow_limit},
         {"run-long", run_long},
+        {"simulate", simulate},
     };
     REQUIRE(argc >= 2 && jitsampler_register_thread(&self, NULL) == 0);
     arguments = argv + 2;

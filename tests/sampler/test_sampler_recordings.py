@@ -12,7 +12,7 @@ from pytest import approx
 
 from support import BUILD, ROOT, SANITIZED, need, run
 from support.perf import perf, perf_builds
-from support.sampler import PLUGINS, PROGRAMS, Report, stacks
+from support.sampler import PLUGINS, PROGRAMS, Report, registers, stacks
 
 
 def scene(name, folder, *arguments, **options):
@@ -45,8 +45,19 @@ def test_each_sample_has_its_own_state_and_thread(split):
         ("asks_for_sample", "external", "worker")}
 
 
-def test_stacks_reach_the_callers(split):
-    chains = stacks(split[0])
+@pytest.mark.parametrize("reader", perf_builds())
+def test_sp_and_fp_are_stored_where_they_could_be_read(tmp_path, reader):
+    scene("simulate", tmp_path)
+    names = {"x86_64": ("SP", "BP"), "aarch64": ("sp", "x29")}.get(os.uname().machine)
+    given = dict(zip(names or pytest.skip("perf's names for this CPU are not listed"), (0x5000, 0xf000)))
+    assert registers(tmp_path / "perf.data", reader) == [given, {}]
+    assert registers(tmp_path / "flat.data", reader) == [given]
+    assert Report(tmp_path / "perf.data", "cgroup", reader)["external"].samples == 2
+
+
+@pytest.mark.parametrize("reader", perf_builds())
+def test_stacks_reach_the_callers(split, reader):
+    chains = stacks(split[0], reader)
     assert ["asks_for_sample", "divide_time", "work"] in [chain[:3] for chain in chains]
     callers = [chain[1:3] for chain in chains if chain[0] == "sixty"]
     assert callers.count(["divide_time", "work"]) > 0.99 * len(callers) > 0

@@ -31,7 +31,6 @@ static void make_stack(void)
 
 START_TEST(a_chain_is_followed_to_its_end_or_the_limit)
 {
-    static const struct cpu cpu = THIS_CPU;
     make_stack();
     for (int i = 1; i <= 5; i++) {
         stack[20 * i + cpu.caller_offset] = (uintptr_t)&stack[20 * (i + 1)];
@@ -73,7 +72,6 @@ static uintptr_t wild_value(uint64_t *seed)
 
 START_TEST(no_registers_or_stack_contents_make_the_walker_fault)
 {
-    static const struct cpu cpu = THIS_CPU;
     make_stack();
     uint64_t seed = 1;
     size_t longest = 0;
