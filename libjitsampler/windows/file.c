@@ -34,6 +34,32 @@ static int last_error(void)
     }
 }
 
+static bool is_plain_file(HANDLE handle)
+{
+    FILE_ATTRIBUTE_TAG_INFO tag;
+    return GetFileType(handle) == FILE_TYPE_DISK &&
+           !(GetFileInformationByHandleEx(handle, FileAttributeTagInfo, &tag, sizeof tag) &&
+             tag.FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT &&
+             IsReparseTagNameSurrogate(tag.ReparseTag));
+}
+
+/* A file or link at the path is replaced, never written through. */
+static int open_wide_path(struct jsmp_file *file, const wchar_t *path)
+{
+    if (!file->shared && !DeleteFileW(path) && GetLastError() != ERROR_FILE_NOT_FOUND)
+        return last_error();
+    DWORD sharing = FILE_SHARE_READ | FILE_SHARE_DELETE | (file->shared ? FILE_SHARE_WRITE : 0);
+    file->handle =
+        CreateFileW(path, GENERIC_READ | GENERIC_WRITE, sharing, NULL,
+                    file->shared ? OPEN_ALWAYS : CREATE_NEW, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+    if (file->handle == INVALID_HANDLE_VALUE)
+        return last_error();
+    if (is_plain_file(file->handle))
+        return 0;
+    CloseHandle(file->handle);
+    return -EINVAL;
+}
+
 static int open_path(struct jsmp_file *file, const char *path)
 {
     int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
@@ -43,15 +69,8 @@ static int open_path(struct jsmp_file *file, const char *path)
     if (!wide)
         return -ENOMEM;
     MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, length);
-    DWORD sharing = FILE_SHARE_READ | FILE_SHARE_DELETE | (file->shared ? FILE_SHARE_WRITE : 0);
-    file->handle = CreateFileW(wide, GENERIC_READ | GENERIC_WRITE, sharing, NULL,
-                               file->shared ? OPEN_ALWAYS : CREATE_ALWAYS, 0, NULL);
-    int result = file->handle == INVALID_HANDLE_VALUE ? last_error() : 0;
+    int result = open_wide_path(file, wide);
     free(wide);
-    if (!result && GetFileType(file->handle) != FILE_TYPE_DISK) {
-        CloseHandle(file->handle);
-        result = -EINVAL;
-    }
     return result;
 }
 

@@ -93,6 +93,14 @@ def test_windows_through_to_names(windows_program, mode, tmp_path):
     assert asleep > 400 if mode == "wall" else asleep < 100
 
 
+def test_windows_replaces_a_link_and_leaves_its_file_alone(windows_program, tmp_path):
+    (tmp_path / "other").write_text("someone's work")
+    (tmp_path / "perf.data").hardlink_to(tmp_path / "other")
+    TARGETS["windows"].run(windows_program, "perf.data", "wall", cwd=tmp_path)
+    assert (tmp_path / "other").read_bytes() == b"someone's work"
+    assert Report(tmp_path / "perf.data").samples
+
+
 @pytest.mark.parametrize("target, folders, own_file", [
     (TARGETS["macos-arm64"], ("posix", "macos", "untimed"), None),
     (TARGETS["macos-x86_64"], ("posix", "macos", "untimed"), None),
