@@ -16,7 +16,8 @@ static void describe_source(jvmtiEnv *jvmti, jclass owner, const char *class_sig
     char *file_name;
     if ((*jvmti)->GetSourceFileName(jvmti, owner, &file_name) != JVMTI_ERROR_NONE)
         return;
-    method->file = source_path(class_signature, file_name);
+    /* An obfuscator may leave an empty name. */
+    method->file = *file_name ? source_path(class_signature, file_name) : NULL;
     deallocate(jvmti, file_name);
 
     jint count;

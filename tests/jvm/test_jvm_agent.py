@@ -131,6 +131,17 @@ def test_classes_with_no_debug_information_keep_their_names(java, tmp_path):
     assert CHURN in names and "Hot.java" not in names
 
 
+def test_classes_with_an_empty_file_name_keep_their_names(java, tmp_path):
+    (tmp_path / "Hot.java").write_text(SOURCE.read_text().replace("package demo;", ""))
+    run(need("javac"), tmp_path / "Hot.java")
+    compiled = tmp_path / "Hot.class"
+    compiled.write_bytes(compiled.read_bytes().replace(b"\0\x08Hot.java", b"\0\0"))
+    command = java(f"-agentpath:{AGENT}=verbose")
+    command[command.index("-cp") + 1:] = tmp_path, "Hot", "0"
+    assert run(*command, cwd=tmp_path).stderr == ""
+    assert "name=Hot.mix(long)" in logged_names(tmp_path)
+
+
 def test_attaching_names_code_that_is_already_running(java, tmp_path):
     with subprocess.Popen(java(milliseconds=250_000), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           cwd=tmp_path) as jvm:
