@@ -15,6 +15,7 @@
 #include "libjitsampler/system.h"
 
 #define DEFAULT_PERIOD MILLISECOND
+#define NO_WORKER_REASON "cannot start a thread; is there a limit on processes or memory?"
 
 struct jitsampler {
     unsigned slot;
@@ -36,6 +37,13 @@ struct jitsampler {
     uint64_t next_tick;
     unsigned tick_count;
 };
+
+/* What a sample on demand stands for, also when there is no period. */
+static inline uint64_t jsmp_nominal_period(const jitsampler *sampler)
+{
+    size_t period = atomic_load(&sampler->period);
+    return period ? period : DEFAULT_PERIOD;
+}
 
 /* One thread as one sampler sees it. */
 struct jsmp_track {

@@ -263,7 +263,7 @@ int jsmp_recorder_start(jitsampler *sampler, const struct jitsampler_options *op
                      : -ENOMEM;
     if (result) {
         free_recorder(recorder);
-        return jsmp_fail(result, "cannot start a thread; is there a limit on processes or memory?");
+        return jsmp_fail(result, NO_WORKER_REASON);
     }
     jsmp_event_wait(recorder->started, NEVER);
     if (atomic_load(&recorder->error))

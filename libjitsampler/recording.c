@@ -46,12 +46,11 @@ static struct perfdata_attr describe_event(const jitsampler *sampler)
         PERFDATA_FLAG_MMAP2,          PERFDATA_FLAG_USE_CLOCK_ID,
         PERFDATA_FLAG_CGROUP,
     };
-    size_t period = atomic_load(&sampler->period);
     struct perfdata_attr attr = {
         .type = PERFDATA_TYPE_SOFTWARE,
         .size = sizeof attr,
         .config = PERFDATA_SOFTWARE_CPU_CLOCK,
-        .sample_period = period ? period : DEFAULT_PERIOD,
+        .sample_period = jsmp_nominal_period(sampler),
         .sample_type =
             SAMPLE_FIELDS | (sampler->flags & JITSAMPLER_NO_STACKS ? 0 : PERFDATA_SAMPLE_CALLCHAIN),
         .wakeup_events = sampler->flags & JITSAMPLER_WALL_CLOCK ? WALL_CLOCK_MARK : 0,

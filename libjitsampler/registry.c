@@ -66,7 +66,7 @@ static int start_machinery(void)
     if (!result)
         return 0;
     jsmp_interrupts_disable();
-    return jsmp_fail(result, "cannot start a thread; is there a limit on processes or memory?");
+    return jsmp_fail(result, NO_WORKER_REASON);
 }
 
 int jsmp_add_sampler(jitsampler *sampler)
@@ -126,13 +126,12 @@ void jsmp_change_period(jitsampler *sampler, size_t period)
 
 int jsmp_interrupt_if_registered(jitsampler *sampler, jitsampler_thread *thread)
 {
-    size_t period = atomic_load(&sampler->period);
     jsmp_lock(LOCK_REGISTRY);
     jitsampler_thread *found = jsmp_threads;
     while (found && found != thread)
         found = found->next;
     if (found)
-        jsmp_request_sample(sampler, found, period ? period : DEFAULT_PERIOD);
+        jsmp_request_sample(sampler, found, jsmp_nominal_period(sampler));
     jsmp_unlock(LOCK_REGISTRY);
     return found ? 0 : jsmp_fail(-ESRCH, "the thread is no longer registered");
 }

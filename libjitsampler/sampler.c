@@ -162,8 +162,7 @@ __attribute__((noinline)) int jitsampler_take_sample(jitsampler *sampler, jitsam
         return jsmp_interrupt_if_registered(sampler, thread);
     struct jitsampler_registers registers =
         jsmp_caller_registers(thread, __builtin_frame_address(0), __builtin_return_address(0));
-    size_t period = atomic_load(&sampler->period);
-    jsmp_sample(sampler, thread, period ? period : DEFAULT_PERIOD, &registers);
+    jsmp_sample(sampler, thread, jsmp_nominal_period(sampler), &registers);
     return 0;
 }
 

@@ -19,8 +19,7 @@
 #define THREAD_NAME_SIZE 16
 #define HOST_NAME_SIZE 64
 
-/* Every entry to the library that may come first calls this. jitsampler_error() knows its failure.
- */
+/* Any call that may be the first begins with this. jitsampler_error() knows its failure. */
 int jsmp_system_init(void);
 
 /* Nanoseconds on libjitwriter's clock. A signal handler may call it. */

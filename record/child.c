@@ -17,6 +17,13 @@ static sigset_t stop_signal_set(void)
     return set;
 }
 
+static sigset_t awaited_signal_set(void)
+{
+    sigset_t set = stop_signal_set();
+    sigaddset(&set, SIGCHLD);
+    return set;
+}
+
 static int shell_status(int status)
 {
     return WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
@@ -80,8 +87,7 @@ void child_cancel(struct child *child)
 
 int child_start(struct child *child, const char *name, struct error *error)
 {
-    sigset_t held = stop_signal_set();
-    sigaddset(&held, SIGCHLD);
+    sigset_t held = awaited_signal_set();
     sigprocmask(SIG_BLOCK, &held, &child->mask_before);
     int code = 0;
     send(child->channel, "", 1, MSG_NOSIGNAL);
@@ -97,8 +103,7 @@ int child_start(struct child *child, const char *name, struct error *error)
 
 int child_wait(struct child *child)
 {
-    sigset_t awaited = stop_signal_set();
-    sigaddset(&awaited, SIGCHLD);
+    sigset_t awaited = awaited_signal_set();
     int status = 0;
     while (waitpid(child->pid, &status, WNOHANG) == 0) {
         siginfo_t info;

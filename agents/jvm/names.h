@@ -2,8 +2,7 @@
 #ifndef AGENTS_JVM_NAMES_H
 #define AGENTS_JVM_NAMES_H
 
-/* "Ljava/lang/String;", "join", "([Ljava/lang/Object;I)V": "java.lang.String.join(Object[], int)"
- */
+/* "Ljava/util/List;", "add", "(ILjava/lang/Object;)V": "java.util.List.add(int, Object)" */
 char *readable_method_name(const char *class_signature, const char *name, const char *signature);
 
 /* "Ljava/util/Map$Entry;", "Map.java": "java/util/Map.java" */

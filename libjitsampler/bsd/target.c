@@ -2,14 +2,12 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/types.h>
-
-#include <sys/sysctl.h>
 
 #include "libjitsampler/bsd/bsd.h"
 #include "libjitsampler/core.h"
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/sigprof/handler.h"
+#include "perfdata/layout.h"
 
 #define KERNEL_TICK (10 * MILLISECOND)
 
@@ -45,7 +43,7 @@ static void find_stack(jitsampler_thread *thread)
         return;
     void *lowest;
     size_t size;
-    if (jsmp_own_attributes(&attributes) == 0 &&
+    if (pthread_attr_get_np(pthread_self(), &attributes) == 0 &&
         pthread_attr_getstack(&attributes, &lowest, &size) == 0) {
         atomic_store(&thread->own_stack.lowest, (uintptr_t)lowest);
         atomic_store(&thread->own_stack.size, size);
@@ -60,7 +58,7 @@ int jsmp_target_open(jitsampler_thread *thread)
         return -ENOMEM;
     jsmp_target_renew(thread);
     find_stack(thread);
-    char name[HOST_NAME_SIZE];
+    char name[SYSTEM_THREAD_NAME_SIZE];
     if (pthread_getname_np(pthread_self(), name, sizeof name) == 0)
         jsmp_copy_name(thread->name, sizeof thread->name, name);
     return 0;
@@ -109,4 +107,19 @@ void *jsmp_read_sysctl(const int *name, unsigned length, size_t *size)
         return bytes;
     free(bytes);
     return NULL;
+}
+
+void jsmp_visit_entry(const struct kinfo_vmentry *entry, jsmp_mapping_visitor *visit, void *context)
+{
+    struct jsmp_mapping mapping = {
+        .start = entry->kve_start,
+        .end = entry->kve_end,
+        .file_offset = entry->kve_offset,
+        .inode = entry->kve_vn_fileid,
+        .protection = (entry->kve_protection & KVME_PROT_READ ? PERFDATA_PROT_READ : 0) |
+                      (entry->kve_protection & KVME_PROT_WRITE ? PERFDATA_PROT_WRITE : 0) |
+                      (entry->kve_protection & KVME_PROT_EXEC ? PERFDATA_PROT_EXEC : 0),
+        .path = entry->kve_path,
+    };
+    visit(context, &mapping);
 }

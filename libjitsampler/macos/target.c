@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/posix/posix.h"
 
 #if defined(__x86_64__)
 typedef x86_thread_state64_t cpu_state;
@@ -72,7 +73,7 @@ int jsmp_target_open(jitsampler_thread *thread)
     atomic_store(&thread->own_stack.lowest,
                  (uintptr_t)pthread_get_stackaddr_np(pthread_self()) - size);
     atomic_store(&thread->own_stack.size, size);
-    char name[HOST_NAME_SIZE];
+    char name[SYSTEM_THREAD_NAME_SIZE];
     if (pthread_getname_np(pthread_self(), name, sizeof name) == 0)
         jsmp_copy_name(thread->name, sizeof thread->name, name);
     return 0;

@@ -8,6 +8,8 @@
 
 #include "libjitsampler/system.h"
 
+#define SYSTEM_THREAD_NAME_SIZE 64 /* the most that any of them keeps */
+
 /* A condition variable whose waits end at a time on jsmp_now()'s clock, and such a wait. */
 int jsmp_condition_init(pthread_cond_t *condition);
 int jsmp_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline);
