@@ -25,6 +25,7 @@ struct dump_search {
     ARRAY(struct candidate *) opened;
     struct number_map by_inode; /* one more than an index into `opened` */
     bool has_walked;
+    const char *limit_met;   /* by the walk, or NULL */
     struct string_set names; /* of the dumps in subdirectories */
     ARRAY(ARRAY(char *)) paths_by_name;
     pthread_t thread;
@@ -134,12 +135,16 @@ static void walk_below(struct dump_search *search, const char *top)
     size_t entries = 0;
     for (size_t next = 0; next < queue.count; next++) {
         struct folder folder = queue.items[next];
-        DIR *directory = entries < MOST_ENTRIES ? opendir(folder.path) : NULL;
+        const char *limit = entries > MOST_ENTRIES   ? "200000 entries"
+                            : folder.depth > DEEPEST ? "8 levels"
+                                                     : NULL;
+        search->limit_met = limit ? limit : search->limit_met;
+        DIR *directory = limit ? NULL : opendir(folder.path);
         for (struct dirent *entry; directory && (entry = readdir(directory)); entries++) {
             struct dump_name name;
             if (dump_name_parse(entry->d_name, &name))
                 remember_dump(search, &name, string_format("%s/%s", folder.path, entry->d_name));
-            else if (folder.depth < DEEPEST && is_subdirectory(directory, entry))
+            else if (is_subdirectory(directory, entry))
                 *ARRAY_PUSH(&queue) = (struct folder){
                     string_format("%s/%s", folder.path, entry->d_name), folder.depth + 1};
         }
@@ -218,6 +223,11 @@ void dump_search_wait(struct dump_search *search)
     if (search->path_ahead)
         pthread_join(search->thread, NULL);
     search->path_ahead = NULL;
+}
+
+const char *dump_search_limit_met(const struct dump_search *search)
+{
+    return search->limit_met;
 }
 
 bool dump_search_has_seen(const struct dump_search *search, const char *path)

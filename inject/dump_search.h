@@ -36,6 +36,9 @@ void dump_search_wait(struct dump_search *search);
 void dump_search_find(struct dump_search *search, const struct source *source, uint32_t pid,
                       bool deep, struct candidates *found);
 
+/* Such as "8 levels", if a deep search left subdirectories out; else NULL. */
+const char *dump_search_limit_met(const struct dump_search *search);
+
 /* Whether the file at `path` is one of the candidates, used or not. */
 bool dump_search_has_seen(const struct dump_search *search, const char *path);
 

@@ -287,16 +287,37 @@ static bool write_file(struct image_writer *writer, struct image *image, size_t 
     return put(writer, fd, image->tables_offset, tail->items, tail->count) && flush(writer, fd);
 }
 
+/* Less than the file will take, so that a hopeless image is refused before it fills the memory. */
+static uint64_t size_so_far(const struct image_writer *writer, const struct image *image)
+{
+    const struct unit_encoder *units = &writer->units;
+    return image->tables_offset + writer->frames.section.count + writer->symbol_names.count +
+           units->info.count + units->lines.count + units->strings.count;
+}
+
+static bool refuse_size(const struct image *image, const char *path, struct error *error)
+{
+    return FAIL(error, path, NO_OFFSET,
+                "the image of the code at 0x%" PRIx64 " is past the limit of 4 GiB; try --images "
+                "function",
+                image->functions[0].address);
+}
+
 bool image_write(struct image_writer *writer, struct image *image, int fd, const char *path,
                  struct error *error)
 {
     image->tables_offset = align_up(text_end(image), TAIL_ALIGNMENT);
     start_image(writer, image);
-    for (size_t i = 0; i < image->function_count; i++)
+    for (size_t i = 0; i < image->function_count; i++) {
         describe_function(writer, image, &image->functions[i]);
+        if (size_so_far(writer, image) > UINT32_MAX)
+            return refuse_size(image, path, error);
+    }
     bool tables_reach = frame_encoder_finish(&writer->frames);
     size_t build_id_offset = build_tail(writer, image);
-    if (!tables_reach || image->file_size > UINT32_MAX)
+    if (image->file_size > UINT32_MAX)
+        return refuse_size(image, path, error);
+    if (!tables_reach)
         return FAIL(error, path, NO_OFFSET,
                     "the code at 0x%" PRIx64 " and its tables span more than the 32-bit offsets "
                     "of an image can; try --images function",

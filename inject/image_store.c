@@ -106,7 +106,9 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
     store->recorded_path = spell_for_perf(store->directory.path);
     if (strlen(store->recorded_path) + LONGEST_NAME > MMAP_MAX_PATH_LENGTH)
         return FAIL(error, NULL, NO_OFFSET,
-                    "the images' directory has too long a path; name another with --image-dir");
+                    "the path of the images' directory is past the limit of %u bytes; name another "
+                    "with --image-dir",
+                    MMAP_MAX_PATH_LENGTH - LONGEST_NAME);
     struct store_job job = {.store = store, .plan = plan, .warnings = warnings};
     progress_begin("writing images", plan->images.count);
     bool ok = parallel_run(write_one, &job, plan->images.count, error);

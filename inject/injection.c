@@ -41,7 +41,7 @@ static bool write_images(struct injection *injection, const struct injection_opt
                            &analysis->warnings, error))
         return false;
     if (analysis->scan.has_copied_stacks) {
-        table_places_announce(&injection->plan, uses, timeline);
+        table_places_announce(&injection->plan, uses, timeline, &analysis->warnings);
         uses_sort(uses, timeline);
     }
     return true;

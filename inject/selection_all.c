@@ -2,7 +2,7 @@
 #include "inject/warning_kinds.h"
 
 /* Repeating every function after every mapping over it grows with the square of the run. */
-#define MOST_TRACE_LOOKUPS (UINT64_C(1) << 23)
+#define MOST_TRACE_LOOKUPS (1u << 23)
 
 static void add_placements(struct uses *uses, const struct analysis *analysis)
 {
@@ -52,8 +52,8 @@ void selection_add_all(struct selection *selection, struct analysis *analysis)
             continue;
         warnings_add(&analysis->warnings, &warning_trace_names_limited,
                      analysis->scan.recording.name, NO_OFFSET,
-                     "mappings cover known functions more than %u million times",
-                     (unsigned)(MOST_TRACE_LOOKUPS / 1000000));
+                     "the look-ups of functions under mappings are past the limit of %u",
+                     MOST_TRACE_LOOKUPS);
         return;
     }
 }

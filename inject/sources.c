@@ -145,17 +145,19 @@ static void warn_of_clock(const struct source *source, const struct scan *scan,
                      says_ticks ? "counter ticks" : "nanoseconds");
 }
 
-static void warn_of_source(const struct source *source, const struct scan *scan,
-                           struct warnings *warnings)
+static void warn_of_source(const struct source *source, const struct dump_search *search,
+                           const struct scan *scan, struct warnings *warnings)
 {
     const struct process *process = &scan->processes.list.items[source->process];
     if (source->state == SOURCE_USED) {
         warnings_merge(warnings, &source->dump->warnings);
         warn_of_clock(source, scan, warnings);
     } else if (source->state == SOURCE_MISSING) {
+        const char *limit = source->is_given ? NULL : dump_search_limit_met(search);
         warnings_add(warnings, &warning_dump_missing, source->path, NO_OFFSET,
-                     "the dump of process %u (%s) was not found", (unsigned)process->pid,
-                     process->command);
+                     "the dump of process %u (%s) was not found%s%s", (unsigned)process->pid,
+                     process->command, limit ? " within the search's limit of " : "",
+                     limit ? limit : "");
     } else if (source->state != SOURCE_SHARED) {
         warnings_add(
             warnings, source->state == SOURCE_STALE ? &warning_dump_stale : &warning_dump_refused,
@@ -174,7 +176,7 @@ bool sources_find(struct sources *sources, struct scan *scan, const struct sourc
         return false;
     dump_search_close_unused(sources->search);
     ARRAY_FOR_EACH(source, &sources->list)
-        warn_of_source(source, scan, warnings);
+        warn_of_source(source, sources->search, scan, warnings);
     return true;
 }
 

@@ -124,25 +124,29 @@ void table_places_choose(struct plan *plan, const struct uses *uses,
     find_free_first_bytes(plan);
 }
 
-/* The tables stay until the kernel reports something over them, which it does only in a reserve. */
-static void announce(struct uses *uses, const struct timeline *timeline, struct use use,
+/*
+ * The tables stay until the kernel reports something over them, which it does only in a reserve.
+ * Returns false if that happens too often.
+ */
+static bool announce(struct uses *uses, const struct timeline *timeline, struct use use,
                      uint64_t address)
 {
     use.kind = USE_TABLES;
     use.samples = 0;
-    for (unsigned repeats = 0; repeats < MOST_REPEATS; repeats++) {
+    for (unsigned repeats = 0; repeats <= MOST_REPEATS; repeats++) {
         *ARRAY_PUSH(&uses->list) = use;
         struct span_bounds bounds = SPAN_UNBOUNDED;
         processes_mapping_at(&timeline->scan->processes, use.process, address, use.time - 1,
                              &bounds);
         if (bounds.next == NO_INDEX)
-            break;
+            return true;
         use.since = use.time = bounds.until + 1;
     }
+    return false;
 }
 
 void table_places_announce(const struct plan *plan, struct uses *uses,
-                           const struct timeline *timeline)
+                           const struct timeline *timeline, struct warnings *warnings)
 {
     struct number_map earliest = {0}; /* by process and image: one more than the index of a use */
     for (size_t i = 0; i < uses->list.count; i++) {
@@ -156,8 +160,12 @@ void table_places_announce(const struct plan *plan, struct uses *uses,
     }
     ARRAY_FOR_EACH(entry, &earliest.entries) {
         const struct image *image = &plan->images.items[entry->second].image;
-        if (image->tables_address && image->tables_size > IMAGE_EMPTY_TABLES_SIZE)
-            announce(uses, timeline, uses->list.items[entry->value - 1], image->tables_address);
+        if (image->tables_address && image->tables_size > IMAGE_EMPTY_TABLES_SIZE &&
+            !announce(uses, timeline, uses->list.items[entry->value - 1], image->tables_address))
+            warnings_add(warnings, &warning_no_room_for_tables, image->dump->path,
+                         image->functions->load->offset,
+                         "mappings over this function's tables are past the limit of %u",
+                         MOST_REPEATS);
     }
     number_map_free(&earliest);
 }

@@ -15,6 +15,6 @@ void table_places_choose(struct plan *plan, const struct uses *uses,
                          const struct timeline *timeline, struct warnings *warnings);
 /* Once the images are written: adds the uses that map the tables. */
 void table_places_announce(const struct plan *plan, struct uses *uses,
-                           const struct timeline *timeline);
+                           const struct timeline *timeline, struct warnings *warnings);
 
 #endif

@@ -149,7 +149,8 @@ static void show_frames(struct lister *lister, const struct dump_load *load)
     if (frames.count &&
         !frames_for_each_row(lister->dump, is_64_bit, frames, show_frame_row, lister->listing)) {
         listing_begin_row(lister->listing, NULL, "row");
-        listing_string(lister->listing, "omitted", "the rest cannot be decoded, or are too many");
+        listing_string(lister->listing, "omitted",
+                       "the rest cannot be decoded, or are past the limit of 4096 rows");
         listing_end_row(lister->listing);
     }
     listing_end_list(lister->listing);

@@ -18,8 +18,11 @@ static void write_record(struct sink *sink, struct buffer *record)
 static void write_event(struct sink *sink, struct buffer *record, const struct event *event)
 {
     if (event->attr.count + event->ids.count * sizeof(uint64_t) > LARGEST_BODY) {
-        error_describe(sink->error, sink->name, NO_OFFSET,
-                       "an event has too many ids for the pipe format; write to a file with -o");
+        error_describe(
+            sink->error, sink->name, NO_OFFSET,
+            "an event has too many ids for the pipe format's limit of %zu bytes; write to a "
+            "file with -o",
+            LARGEST_BODY);
         sink->failed = true;
         return;
     }
@@ -61,7 +64,8 @@ static void write_features(struct sink *sink, struct buffer *record,
             continue;
         if (number >= PIPE_FEATURE_LIMIT || feature->count + sizeof(uint64_t) > LARGEST_BODY) {
             warnings_add(warnings, &warning_feature_left_out, recording->name, NO_OFFSET,
-                         "feature %zu is too new or too large for a pipe", number);
+                         "feature %zu is past a pipe's limits of number %u and %zu bytes", number,
+                         PIPE_FEATURE_LIMIT - 1, LARGEST_BODY - sizeof(uint64_t));
             continue;
         }
         record_begin(record, PERFDATA_HEADER_FEATURE, 0);
