@@ -67,15 +67,17 @@ static void cut_qualifiers(char *name)
  * The library always prints the parameters and the result's type. They come last in a symbol, so
  * the shortest start of it that the library accepts is the name alone.
  */
-static char *demangle_cxx(const struct demangler *demangler, const char *symbol)
+static char *demangle_cxx(const struct demangler *demangler, const char *symbol, const char **limit)
 {
     char start[LONGEST_SYMBOL + 1] = "_Z";
     unsigned references = 0;
-    for (size_t length = 3; length <= LONGEST_SYMBOL && symbol[length - 1]; length++) {
-        start[length - 1] = symbol[length - 1];
+    for (size_t length = 3; symbol[length - 1]; length++) {
         references += ends_reference(symbol, length);
-        if (references > MOST_REFERENCES)
+        if (length > LONGEST_SYMBOL || references > MOST_REFERENCES) {
+            *limit = length > LONGEST_SYMBOL ? "1024 bytes" : "32 back-references";
             break;
+        }
+        start[length - 1] = symbol[length - 1];
         int status;
         char *name = may_end_name(symbol, length)
                          ? demangler->demangle_cxx(start, NULL, NULL, &status)
@@ -90,10 +92,13 @@ static char *demangle_cxx(const struct demangler *demangler, const char *symbol)
 
 char *demangle(struct demangler *demangler, const char *symbol, struct warnings *warnings)
 {
-    if (text_starts_with(symbol, "_R"))
-        return demangle_rust_v0(symbol);
-    if (!text_starts_with(symbol, "_Z"))
-        return NULL;
-    char *name = demangle_rust_legacy(symbol);
-    return name || !find_library(demangler, warnings) ? name : demangle_cxx(demangler, symbol);
+    const char *limit = NULL;
+    char *name = text_starts_with(symbol, "_R") ? demangle_rust_v0(symbol, &limit)
+                                                : demangle_rust_legacy(symbol);
+    if (!name && text_starts_with(symbol, "_Z") && find_library(demangler, warnings))
+        name = demangle_cxx(demangler, symbol, &limit);
+    if (limit)
+        warnings_add(warnings, &warning_huge_mangled_name, NULL, NO_OFFSET,
+                     "'%.200s' is past the limit of %s", symbol, limit);
+    return name;
 }

@@ -13,8 +13,8 @@ struct demangler {
 /* NULL if the symbol is not mangled, or cannot be read. Free the result. */
 char *demangle(struct demangler *demangler, const char *symbol, struct warnings *warnings);
 
-/* The same for each of Rust's two schemes. */
+/* The same for each of Rust's two schemes. `limit` is set to the one that stopped it, if any. */
 char *demangle_rust_legacy(const char *symbol);
-char *demangle_rust_v0(const char *symbol);
+char *demangle_rust_v0(const char *symbol, const char **limit);
 
 #endif

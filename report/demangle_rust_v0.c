@@ -18,6 +18,7 @@ struct reader {
     struct buffer out;
     bool is_silent;
     bool failed;
+    const char *limit; /* that made it fail, or NULL */
     unsigned depth;
     unsigned steps;
     uint64_t lifetimes; /* that are bound here */
@@ -30,6 +31,13 @@ struct identifier {
 };
 
 typedef void rule(struct reader *reader);
+
+static void fail_if_past(struct reader *reader, bool is_past, const char *limit)
+{
+    if (is_past && !reader->failed)
+        reader->limit = limit;
+    reader->failed |= is_past;
+}
 
 static char next(struct reader *reader)
 {
@@ -47,7 +55,7 @@ static bool accept(struct reader *reader, char letter)
 
 static void emit_bytes(struct reader *reader, const char *text, size_t length)
 {
-    reader->failed |= reader->out.count > MAX_LENGTH;
+    fail_if_past(reader, !reader->is_silent && reader->out.count + length > MAX_LENGTH, "64 KiB");
     if (!reader->is_silent && !reader->failed)
         buffer_bytes(&reader->out, text, length);
 }
@@ -104,6 +112,9 @@ static struct identifier read_identifier(struct reader *reader)
 
 static void emit_identifier(struct reader *reader, struct identifier name)
 {
+    fail_if_past(reader,
+                 name.is_punycode && !reader->is_silent && name.length > PUNYCODE_MAX_LENGTH,
+                 "256 bytes of Punycode");
     if (!name.is_punycode)
         emit_bytes(reader, name.text, name.length);
     else if (!reader->is_silent)
@@ -125,7 +136,8 @@ static rule print_type, print_constant, print_type_path, print_value_path;
 
 static void follow(struct reader *reader, rule *print)
 {
-    reader->failed |= ++reader->depth > MAX_DEPTH || ++reader->steps > MAX_STEPS;
+    fail_if_past(reader, ++reader->depth > MAX_DEPTH, "200 levels");
+    fail_if_past(reader, ++reader->steps > MAX_STEPS, "50000 steps");
     size_t start = reader->position;
     if (accept(reader, 'B')) {
         uint64_t target = read_base62(reader);
@@ -243,7 +255,7 @@ static void print_value_path(struct reader *reader)
 static uint64_t print_binder(struct reader *reader)
 {
     uint64_t count = read_tagged_number(reader, 'G');
-    reader->failed |= count > MAX_DEPTH;
+    fail_if_past(reader, count > MAX_DEPTH, "200 levels");
     for (uint64_t i = 0; i < count && !reader->failed; i++) {
         emit(reader, i ? ", " : "for<");
         reader->lifetimes++;
@@ -388,7 +400,7 @@ static void print_constant(struct reader *reader)
     }
 }
 
-char *demangle_rust_v0(const char *symbol)
+char *demangle_rust_v0(const char *symbol, const char **limit)
 {
     struct reader reader = {.symbol = symbol + 2, .length = strcspn(symbol + 2, ".$")};
     follow(&reader, print_value_path);
@@ -396,6 +408,7 @@ char *demangle_rust_v0(const char *symbol)
     reader.is_silent = true;
     if (reader.position < reader.length)
         follow(&reader, print_type_path);
+    *limit = reader.limit;
     if (reader.failed || reader.position < reader.length || !reader.out.count) {
         free(reader.out.items);
         return NULL;

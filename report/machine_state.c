@@ -2,19 +2,17 @@
 
 #include <dwarf.h>
 
-#define MOST_VALUES 16u
-
 struct evaluation {
     const struct machine_state *state;
     uint64_t frame_address;
-    uint64_t values[MOST_VALUES];
+    uint64_t values[MACHINE_MAX_OPERATIONS];
     size_t count;
     bool failed;
 };
 
 static void push(struct evaluation *run, uint64_t value)
 {
-    if (run->count == MOST_VALUES)
+    if (run->count == MACHINE_MAX_OPERATIONS)
         run->failed = true;
     else
         run->values[run->count++] = value;

@@ -7,6 +7,8 @@
 #include "base/cursor.h"
 #include "report/cpus.h"
 
+#define MACHINE_MAX_OPERATIONS 32u /* in an expression; each adds at most one value */
+
 struct machine_state {
     const struct cpu *cpu;
     uint64_t registers[CPU_MAX_REGISTERS];

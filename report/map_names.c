@@ -50,12 +50,18 @@ const char *map_names_find(const struct perf_map *map, uint64_t address, struct 
 {
     const struct perf_map_entry *last = perf_map_find(map, address, NULL);
     const struct perf_map_entry *entry = last;
-    for (unsigned repeats = 0; entry; repeats++, entry = perf_map_find(map, address, entry))
-        if (repeats == MOST_REPEATS || strcmp(entry->name, last->name) != 0) {
+    for (unsigned repeats = 0; entry; repeats++, entry = perf_map_find(map, address, entry)) {
+        if (repeats == MOST_REPEATS) {
+            warnings_add(warnings, &warning_perf_map_ambiguous, map->path, NO_OFFSET,
+                         "0x%" PRIx64 " is past the limit of %u entries", address, MOST_REPEATS);
+            return NULL;
+        }
+        if (strcmp(entry->name, last->name) != 0) {
             warnings_add(warnings, &warning_perf_map_ambiguous, map->path, NO_OFFSET,
                          "0x%" PRIx64 " is in both '%.200s' and '%.200s'", address, entry->name,
                          last->name);
             return NULL;
         }
+    }
     return last ? last->name : NULL;
 }

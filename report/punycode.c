@@ -10,7 +10,6 @@ enum {
     DAMP = 700,
     INITIAL_BIAS = 72,
     INITIAL_CODE = 128,
-    LONGEST = 256,
 };
 
 static uint64_t adapt_bias(uint64_t delta, size_t count, bool is_first)
@@ -43,9 +42,9 @@ static bool read_delta(const char **next, const char *end, uint64_t bias, uint64
 
 bool punycode_decode(const char *text, size_t length, struct buffer *out)
 {
-    if (length > LONGEST)
+    if (length > PUNYCODE_MAX_LENGTH)
         return false;
-    uint32_t codes[LONGEST];
+    uint32_t codes[PUNYCODE_MAX_LENGTH];
     const char *delimiter = memrchr(text, '_', length);
     size_t count = 0;
     for (; delimiter && text + count < delimiter; count++)

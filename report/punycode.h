@@ -4,6 +4,8 @@
 
 #include "base/buffer.h"
 
+#define PUNYCODE_MAX_LENGTH 256u
+
 /* Appends UTF-8. */
 bool punycode_decode(const char *text, size_t length, struct buffer *out);
 

@@ -79,6 +79,7 @@ static void add_copied_stack(struct stack_reader *reader, const struct timed_sam
     }
     struct resolved frame =
         add_frame(reader, sample, sample->process, state.registers[cpu->program_counter]);
+    bool met_long_expression = unwind_rule_is_past_limit(frame.rule);
     for (size_t left = state.stack.left / cpu->word_size; left && unwind_step(&state, frame.rule);
          left--) {
         uint64_t address = state.registers[cpu->program_counter];
@@ -88,7 +89,9 @@ static void add_copied_stack(struct stack_reader *reader, const struct timed_sam
         if (!frame.is_code)
             break;
         add_resolved(reader, frame);
+        met_long_expression |= unwind_rule_is_past_limit(frame.rule);
     }
+    reader->samples_with_long_expression += met_long_expression;
 }
 
 /* With perf record --call-graph lbr, the branches are the calls that have not yet returned. */

@@ -20,6 +20,7 @@ struct stack_reader {
     uint64_t samples_too_deep;
     uint64_t samples_in_doubt;
     uint64_t samples_not_unwound;
+    uint64_t samples_with_long_expression;
 };
 
 struct timed_sample {

@@ -2,8 +2,6 @@
 
 #include <dwarf.h>
 
-#define MOST_OPERATIONS 32u
-
 enum recovery {
     RECOVERY_VALUE, /* the expression gives it */
     RECOVERY_SAVED, /* the expression gives its address */
@@ -24,17 +22,20 @@ struct unwind_rule {
     uint8_t formula_count;
     uint8_t return_register;
     bool is_signal_frame;
+    bool is_past_limit;
     Dwarf_Op operations[];
 };
 
 struct draft {
     ARRAY(Dwarf_Op) operations;
+    bool is_past_limit;
 };
 
 static struct formula add_formula(struct draft *draft, const Dwarf_Op *operations, size_t count,
                                   enum recovery recovery)
 {
-    if (!count || count > MOST_OPERATIONS)
+    draft->is_past_limit |= count > MACHINE_MAX_OPERATIONS;
+    if (!count || count > MACHINE_MAX_OPERATIONS)
         return (struct formula){.recovery = RECOVERY_LOST};
     struct formula formula = {0, (uint8_t)recovery, (uint16_t)draft->operations.count,
                               (uint16_t)count};
@@ -80,6 +81,7 @@ struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame)
     rule.frame_address = add_formula(&draft, operations, count, RECOVERY_VALUE);
     for (uint8_t number = 0; number < CPU_MAX_REGISTERS; number++)
         add_register(&rule, &draft, frame, number);
+    rule.is_past_limit = draft.is_past_limit;
 
     struct unwind_rule *whole =
         memory_zeroed(1, sizeof rule + draft.operations.count * sizeof(Dwarf_Op));
@@ -93,6 +95,11 @@ struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame)
 bool unwind_rule_is_signal_frame(const struct unwind_rule *rule)
 {
     return rule && rule->is_signal_frame;
+}
+
+bool unwind_rule_is_past_limit(const struct unwind_rule *rule)
+{
+    return rule && rule->is_past_limit;
 }
 
 bool unwind_begin(struct machine_state *state, const struct cpu *cpu, const struct event *event,

@@ -12,6 +12,8 @@
 struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame);
 /* Whether the caller was interrupted, so that its address is exact and follows no call. */
 bool unwind_rule_is_signal_frame(const struct unwind_rule *rule);
+/* Whether it lacks an expression that was too long. */
+bool unwind_rule_is_past_limit(const struct unwind_rule *rule);
 
 /* False unless the sample has the program counter and the stack pointer. */
 bool unwind_begin(struct machine_state *state, const struct cpu *cpu, const struct event *event,

@@ -58,6 +58,13 @@ const struct warning_kind warning_cannot_unwind = {
     .remedy = "Record with frame pointers (perf record -g), or inject and use perf report.",
 };
 
+const struct warning_kind warning_long_unwind_expression = {
+    .name = "long-unwind-expression",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "Such stacks may end early.",
+    .remedy = "Record with frame pointers (perf record -g), or inject and use perf report.",
+};
+
 const struct warning_kind warning_stack_too_deep = {
     .name = "stack-too-deep",
     .severity = SEVERITY_DAMAGE,
@@ -70,6 +77,13 @@ const struct warning_kind warning_no_demangler = {
     .severity = SEVERITY_QUIRK,
     .cost = "C++ names stay mangled.",
     .remedy = "Install libstdc++ or libc++abi, or pass --no-demangle.",
+};
+
+const struct warning_kind warning_huge_mangled_name = {
+    .name = "huge-mangled-name",
+    .severity = SEVERITY_QUIRK,
+    .cost = "It stays mangled; its samples are counted as usual.",
+    .remedy = "Read it with llvm-cxxfilt, or pass --no-demangle.",
 };
 
 const struct warning_kind warning_samples_lost = {

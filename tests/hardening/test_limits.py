@@ -1,29 +1,27 @@
-"""The limits of docs/limits.md: at one an input is read, and past it it is refused quickly, by name."""
+"""The first table of docs/limits.md: at a limit a file is read, and past it refused quickly, by name.
+
+heavy_limits.py has the cases that take gigabytes.
+"""
 
 import gzip
+import itertools
 import json
+import os
 import struct
 
 import pytest
 
 from support import SANITIZED, recordings
 from support.dumps import DEBUG, LOAD, Dump
-from support.limits import MIB, capped
+from support.limits import GIB, MIB, capped, past_or_not, with_hole
 from support.perf import record
-from support.recordings import COMPRESSED, COMPRESSED2, Event, Recording
-from support.stories import ARENA, PID, warnings_in
-
-GIB = 1 << 30
+from support.recordings import COMPRESSED, COMPRESSED2, Contents, Event, Recording
+from support.reports import sampled_in_kernel
+from support.stories import ARENA, PID, leaf_names
 
 
 def refusal(*arguments, **caps):
     return capped(*arguments, status=2, **{"seconds": 2, "memory": 64 * MIB, **caps}).stderr
-
-
-def with_hole(path, size):
-    with open(path, "r+b") as file:
-        file.truncate(size)
-    return path
 
 
 def test_record_size(tmp_path):
@@ -55,21 +53,6 @@ def test_line_entries(tmp_path):
     assert f"limit of {1 << 24} line entries" in refusal("stats", dump_with((1 << 24) + 1))
 
 
-@pytest.mark.parametrize("depth", [1024, 1025, 100_000])
-def test_inline_depth(story, depth):
-    process = story.start()
-    sites = b"".join(process.dump.pack("4I", parent, 0, 0, 1) for parent in range(depth))
-    process.dump.extension(2, process.dump.pack("Q4I", ARENA, depth, 1, 2, 0) + sites
-                           + process.dump.pack("3I", 0, 16, depth) + b"g\0", time=story.now)
-    process.run("f", 0)
-    story.write()
-    summary = json.loads(capped("inject", "--json", "-i", story.input, "-o", story.output,
-                                memory=64 * MIB).stdout)
-    details = [case["detail"] for case in warnings_in(summary).get("invalid-inline-tree", [])]
-    assert summary["samples"]["named"] == 1
-    assert ["limit of 1024 calls" in detail for detail in details] == [True] * (depth > 1024)
-
-
 def gzip_with_tail(path, byte, mebibytes):
     dump = Dump()
     dump.load("f", ARENA)
@@ -83,8 +66,13 @@ def test_gzip_bomb(tmp_path, byte):
     assert "limit of 256 MiB plus 200 times its size" in refusal("check", bomb, seconds=5, file_size=400 * MIB)
 
 
-def test_gzip_with_a_long_tail_of_zeros_is_read(tmp_path):
-    assert "zero-tail" in capped("check", gzip_with_tail(tmp_path / "jit-1.dump.gz", b"\0", 200)).stdout
+@past_or_not
+def test_gzip_at_the_limit(tmp_path, past):
+    """To within one member, which holds 1 MiB."""
+    most = 256 * MIB // (MIB - 200 * len(gzip.compress(bytes(MIB))))
+    path = gzip_with_tail(tmp_path / "jit-1.dump.gz", b"\0", most + past)
+    done = capped("check", path, memory=64 * MIB, status=2 * past)
+    assert "limit of 256 MiB" in done.stderr if past else "zero-tail" in done.stdout
 
 
 def repeating(plain, times, kind=COMPRESSED):
@@ -109,11 +97,29 @@ def test_zstd_bomb(tmp_path, kind, record_type, size, written):
     assert list(tmp_path.iterdir()) == [bomb]
 
 
-def test_zstd_window(tmp_path):
+def test_zstd_at_the_limit(tmp_path):
+    """To within one compressed record, which holds 1 MiB."""
+    def recording_of(mebibytes):
+        one = struct.pack("<I2H", 99, 2, 32768).ljust(32768, b"\0")
+        recording = Recording()
+        for _ in range(mebibytes):
+            recording.record(COMPRESSED, recordings.compress_frame(one * 32))
+        allowed = 16 * MIB + 1024 * sum(map(len, recording.records))
+        return recording.write(tmp_path / "perf.data"), mebibytes * MIB > allowed
+
+    most = next(mebibytes for mebibytes in itertools.count(16) if recording_of(mebibytes + 1)[1])
+    capped("inject", "-i", recording_of(most)[0], "-o", tmp_path / "out", memory=64 * MIB)
+    assert "limit of 16 MiB" in refusal("inject", "-i", recording_of(most + 1)[0], "-o", tmp_path / "out")
+
+
+@past_or_not
+def test_zstd_window(tmp_path, past):
+    """A frame's header gives its window as a power of two, and eighths of that more."""
     recording = Recording()
-    recording.record(COMPRESSED, b"\x28\xb5\x2f\xfd\0" + bytes([(31 - 10) << 3]) + bytes(3))
-    said = refusal("inject", "-i", recording.write(tmp_path / "perf.data"), "-o", tmp_path / "out")
-    assert "limit of 128 MiB" in said
+    recording.record(COMPRESSED, b"\x28\xb5\x2f\xfd\0" + bytes([(27 - 10) << 3 | past]) + bytes(3))
+    done = capped("inject", "-i", recording.write(tmp_path / "perf.data"), "-o", tmp_path / "out",
+                  status=2 * past)
+    assert ("limit of 128 MiB" in done.stderr) == past
 
 
 def test_the_most_compressible_real_recording_is_read(tmp_path):
@@ -152,16 +158,57 @@ def test_size_of_a_perf_map(story):
     story.start(marker=False, stored=False).sample(0, None)
     story.write()
     (story.folder / f"perf-{PID}.map").write_text("1000 10 f\n")
-    with_hole(story.folder / f"perf-{PID}.map", 100 * GIB)
+    with_hole(story.folder / f"perf-{PID}.map", 2 * GIB + 1)
     done = capped("report", "-i", story.input, seconds=2, memory=64 * MIB, status=None)
     assert done.returncode in (0, 1) and "limit of 2 GiB" in done.stderr
 
 
-def test_length_of_a_baselines_line(tmp_path):
+def test_size_of_kallsyms(tmp_path):
+    (tmp_path / "kallsyms").write_text("")
+    done = capped("report", "-i", sampled_in_kernel().write(tmp_path / "perf.data"), "--kallsyms",
+                  with_hole(tmp_path / "kallsyms", 2 * GIB + 1), seconds=2, memory=64 * MIB)
+    assert "limit of 2 GiB" in done.stderr
+
+
+@past_or_not
+def test_length_of_a_baselines_line(tmp_path, past):
+    path = tmp_path / "baseline"
+    path.write_text("jitdump-baseline 1\n" + "1 1 1 0 0 ".ljust(4 * MIB + 255 + past, "n") + "\nend\n")
+    done = capped("diff", path, path, memory=64 * MIB, status=2 * past)
+    assert (f"limit of {4 * MIB + 256} bytes" in done.stderr) == past
+
+
+def test_a_baseline_that_is_one_endless_line(tmp_path):
     path = tmp_path / "baseline"
     path.write_text("jitdump-baseline 1\n1 1 1 0 0 " + "n" * 5 * MIB)
     with_hole(path, 100 * GIB)
     assert f"limit of {4 * MIB + 256} bytes" in refusal("diff", path, path)
+
+
+@past_or_not
+def test_path_of_the_images_directory(story, past):
+    story.start().run("f", 0)
+    parent = os.path.realpath(story.folder)
+    while (left := 4015 + past - len("/run-12345678-123456") - len(parent)) > 200:
+        parent += "/" + "d" * 100
+    os.makedirs(parent)
+    done = capped("inject", "-i", story.write(), "-o", story.output, "--image-dir",
+                  parent + "/".ljust(left, "d"), status=2 * past)
+    assert ("limit of 4015 bytes" in done.stderr) == past
+    assert os.listdir(parent) == [] if past else leaf_names(story.output) == ["f"]
+
+
+@past_or_not
+def test_an_event_in_a_pipe(tmp_path, past):
+    recording = Recording()
+    ((attr, _),) = recording.attrs
+    recording.attrs = [(attr, recording.words(*range(1, 1 + (65520 - len(attr)) // 8 + past)))]
+    recording.round()
+    done = capped("inject", "-i", recording.write(tmp_path / "perf.data"), "-o", "-", text=False,
+                  status=2 * past)
+    assert (b"limit of 65520 bytes" in done.stderr) == past
+    (tmp_path / "out").write_bytes(done.stdout)
+    assert past or Contents(tmp_path / "out").attrs == recording.attrs
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer cannot run under a cap on memory")

@@ -1,10 +1,15 @@
 """Runs jitdump under caps on its CPU time, memory and file sizes."""
 
+import json
 import resource
 
-from support import SANITIZED, jitdump
+import pytest
 
-MIB = 1 << 20
+from support import SANITIZED, jitdump
+from support.stories import warnings_in
+
+MIB, GIB = 1 << 20, 1 << 30
+past_or_not = pytest.mark.parametrize("past", [0, 1], ids=["at", "past"])
 
 
 def capped(*arguments, seconds=5, memory=256 * MIB, file_size=None, **options):
@@ -18,3 +23,22 @@ def capped(*arguments, seconds=5, memory=256 * MIB, file_size=None, **options):
                 resource.setrlimit(kind, (limit, limit))
 
     return jitdump(*arguments, preexec_fn=set_limits, **options)
+
+
+def capped_inject(story, *flags, memory=64 * MIB, **caps):
+    """Writes a story and injects it. Returns the JSON."""
+    return json.loads(capped("inject", "--json", "-i", story.write(), "-o", story.output, *flags,
+                             memory=memory, **caps).stdout)
+
+
+def assert_warns_past(past, summary, warning, limit):
+    """Past a limit there is one such warning, which names it. Otherwise there is none."""
+    details = [case["detail"] for case in warnings_in(summary).get(warning, [])]
+    assert [limit in detail for detail in details] == [True] * past, details
+
+
+def with_hole(path, size):
+    """Extends a file with zeros that take no space."""
+    with open(path, "r+b") as file:
+        file.truncate(size)
+    return path

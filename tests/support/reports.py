@@ -5,10 +5,10 @@ import json
 import re
 
 from support import jitdump, need, run
-from support.recordings import FEATURE_BUILD_ID, Recording
+from support.recordings import FEATURE_BUILD_ID, KERNEL, MMAP, Recording
 from support.stories import PID
 
-BASE = 0x5500_0000_0000
+BASE, KERNEL_TEXT = 0x5500_0000_0000, 0xFFFF_FFFF_8100_0000
 
 
 def summary(recording, *flags, **options):
@@ -74,4 +74,13 @@ def sampled_at(program, offsets, **mapping):
     recording.mmap(PID, BASE, 1 << 32, program, time=2, **mapping)
     for time, offset in enumerate(offsets, 10):
         recording.sample(PID, BASE + offset, time)
+    return recording
+
+
+def sampled_in_kernel():
+    """A hand-made recording of one sample, just after the kernel's `_text`."""
+    recording = Recording()
+    body = recording.pack("2i3Q32s", -1, 0, KERNEL_TEXT, 0x1000, KERNEL_TEXT, b"[kernel.kallsyms]_text")
+    recording.sideband(MMAP, body, 0, 0, misc=KERNEL)
+    recording.sample(PID, KERNEL_TEXT + 8, 10, mode=KERNEL)
     return recording
