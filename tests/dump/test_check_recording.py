@@ -57,6 +57,8 @@ def test_before_and_after_injecting_and_after_losing_the_images(tmp_path):
     ("node", "/usr/bin/node", "--perf-prof"),
     ("python3.13", "/bin/true", "-X perf_jit"),
     ("MyService", "/opt/dotnet/libcoreclr.so", "DOTNET_PerfMapEnabled=2"),
+    ("deno", "/bin/true", "--v8-flags=--perf-prof"),
+    ("chromium", "/bin/true", "--js-flags=--perf-prof"),
     ("java", "/bin/true", "-agentpath"),
     ("beam.smp", "/bin/true", "+JPperf true"),
     ("php-fpm8.2", "/bin/true", "opcache.jit_debug"),
@@ -80,6 +82,14 @@ def test_a_dump_that_is_not_whole(tmp_path, harm, expected):
     scene = Scene(tmp_path)
     scene.dump.data = harm(scene.dump.data)
     assert causes(scene.write(), status=1) == expected
+
+
+@pytest.mark.parametrize("command, remedy", [("node", "exit normally"), ("chromium", "--single-process")])
+def test_the_remedy_for_a_cut_dump_fits_the_runtime(tmp_path, command, remedy):
+    scene = Scene(tmp_path, command)
+    scene.dump.data += scene.dump.data[40:70]
+    (process,) = tool("check", scene.write(), status=1)["processes"]
+    assert remedy in {cause["name"]: cause["remedy"] for cause in process["causes"]}["dump-cut"]
 
 
 def test_a_missing_dump_and_its_remedy(tmp_path, tmp_path_factory):
