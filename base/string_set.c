@@ -31,6 +31,12 @@ uint32_t string_set_add(struct string_set *set, const char *text)
     return number;
 }
 
+const char *string_set_keep(struct string_set *set, const char *text)
+{
+    uint32_t number = string_set_add(set, text);
+    return set->strings.items[number];
+}
+
 void string_set_prefetch(const struct string_set *set, const char *text)
 {
     struct table_probe probe = table_probe(&set->table, hash_bytes(table_seed, text, strlen(text)));

@@ -12,6 +12,8 @@ struct string_set {
 };
 
 uint32_t string_set_add(struct string_set *set, const char *text);
+/* Adds it, and returns the set's own copy. */
+NEVER_NULL const char *string_set_keep(struct string_set *set, const char *text);
 /* NO_INDEX if it was never added. */
 uint32_t string_set_find(const struct string_set *set, const char *text);
 /* In a large set, calling this a little before either of those hides their wait for memory. */

@@ -7,17 +7,12 @@
 
 #define KSYMBOL_UNREGISTER 1u
 
-static const char *keep(struct kernel_layout *layout, const char *name)
-{
-    uint32_t number = string_set_add(&layout->names, name);
-    return layout->names.strings.items[number];
-}
-
 static void add_part(struct kernel_layout *layout, struct span span, const char *name,
                      bool is_module)
 {
     if (span.start < span.end)
-        *ARRAY_PUSH(&layout->parts) = (struct kernel_part){span, keep(layout, name), is_module};
+        *ARRAY_PUSH(&layout->parts) =
+            (struct kernel_part){span, string_set_keep(&layout->names, name), is_module};
 }
 
 /* From "/lib/modules/.../snd-pcm.ko.xz" to "[snd_pcm]", as kallsyms has it. Free the result. */
@@ -35,7 +30,7 @@ static void take_mapping(struct kernel_layout *layout, const struct mmap_event *
                          uint64_t time)
 {
     if (text_starts_with(event->path, KERNEL_PATH)) {
-        layout->anchor = keep(layout, event->path + strlen(KERNEL_PATH));
+        layout->anchor = string_set_keep(&layout->names, event->path + strlen(KERNEL_PATH));
         layout->anchor_address = event->file_offset;
         layout->build_id = build_id_from(event->identity.build_id, event->identity.build_id_size);
     } else if (*event->path == '/' || *event->path == '[') {
