@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/output.h"
+#include "inject/perf_config.h"
 #include "inject/warning_kinds.h"
 
 /* Makes the directories that lead to a file. */
@@ -50,12 +51,18 @@ static bool add_image(const char *cache, const char *path, const uint8_t *build_
     return ok;
 }
 
+/* perf does not read the variable, but sets it for the commands that it starts. */
 static char *cache_directory(void)
 {
     const char *chosen = getenv("PERF_BUILDID_DIR");
+    if (chosen && *chosen)
+        return string_copy(chosen);
+    char *configured = perf_config_value("buildid", "dir");
+    if (configured && *configured)
+        return configured;
+    free(configured);
     const char *home = getenv("HOME");
-    return chosen && *chosen ? string_copy(chosen)
-                             : string_format("%s/.debug", home && *home ? home : ".");
+    return string_format("%s/.debug", home && *home ? home : ".");
 }
 
 char *build_id_cache_path(const struct build_id *id, const char *name)

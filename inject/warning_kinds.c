@@ -113,7 +113,8 @@ const struct warning_kind warning_cache_not_filled = {
     .name = "cache-not-filled",
     .severity = SEVERITY_DAMAGE,
     .cost = "The output works here, but 'perf archive' will not carry that image.",
-    .remedy = "Check the cache directory: $PERF_BUILDID_DIR, else ~/.debug.",
+    .remedy =
+        "Check the cache directory: $PERF_BUILDID_DIR, else perf's buildid.dir, else ~/.debug.",
 };
 
 const struct warning_kind warning_bad_unwind_data = {

@@ -13,7 +13,7 @@ def private_home(tmp_path_factory, monkeypatch):
     """Keeps perf's build-id cache and settings apart from the user's and from other tests'."""
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     for name in ("JITDUMPDIR", "JITWRITER_ENABLE", "JITWRITER_MODE", "DEBUGINFOD_URLS",
-                 "PERF_BUILDID_DIR"):
+                 "PERF_BUILDID_DIR", "PERF_CONFIG"):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -121,6 +121,20 @@ def test_perf_archive_carries_the_images_to_another_machine(story, tmp_path_fact
     assert source_lines(moved)[0] == ("hot", "/src/a.js:3")
 
 
+@pytest.mark.parametrize("variable, settings", [
+    ("HOME", "[buildid]\n\tdir = {0}/my cache\n"),
+    ("HOME", '[report]\ndir = {0}/a\n# [buildid]\n[BuildID] dir="{0}/b"\n  dir = "{0}/c; d" # why'),
+    ("PERF_CONFIG", "[buildid]\r\ndir = {0}/my \t cache ; why\r\ndirs = {0}/e\r\n"),
+], ids=["plain", "last wins", "named file"])
+def test_the_cache_is_where_perfs_settings_put_it(story, tmp_path, monkeypatch, variable, settings):
+    (tmp_path / ".perfconfig").write_text(settings.format(tmp_path))
+    monkeypatch.setenv(variable, str(tmp_path if variable == "HOME" else tmp_path / ".perfconfig"))
+    story.inject("--buildid-cache")
+    shutil.rmtree(f"{story.output}.images")
+    assert leaf_names(story.output) == story.expected
+    assert " hot\n" in jitdump("report", "-i", story.output).stdout
+
+
 @pytest.mark.parametrize("form", ["file", "pipe"])
 def test_injecting_the_output_changes_nothing(story, form):
     story.inject(form=form)
