@@ -370,6 +370,24 @@ static void print_type(struct reader *reader)
 }
 /* NOLINTEND(misc-no-recursion) */
 
+/* As a literal in Rust. */
+static void emit_character(struct reader *reader, uint64_t code)
+{
+    static const char *const escapes[] = {
+        ['\t'] = "\\t", ['\n'] = "\\n", ['\r'] = "\\r", ['\''] = "\\'", ['\\'] = "\\\\"};
+    emit(reader, "'");
+    if (code < LENGTH_OF(escapes) && escapes[code]) {
+        emit(reader, escapes[code]);
+    } else if (code < ' ' || code == 0x7f) {
+        char escape[sizeof "\\u{7f}"];
+        snprintf(escape, sizeof escape, "\\u{%x}", (unsigned)code);
+        emit(reader, escape);
+    } else if (!reader->is_silent) {
+        reader->failed |= code > UINT32_MAX || !text_append_character(&reader->out, (uint32_t)code);
+    }
+    emit(reader, "'");
+}
+
 /* Those of stable Rust: integers, bool and char. */
 static void print_constant(struct reader *reader)
 {
@@ -387,11 +405,8 @@ static void print_constant(struct reader *reader)
     reader->failed |= !accept(reader, '_');
     if (type == 'b') {
         emit(reader, value ? "true" : "false");
-    } else if (type == 'c' && !reader->is_silent) {
-        emit(reader, "'");
-        reader->failed |=
-            value > UINT32_MAX || !text_append_character(&reader->out, (uint32_t)value);
-        emit(reader, "'");
+    } else if (type == 'c') {
+        emit_character(reader, value);
     } else if (length > 2 * sizeof value) {
         emit(reader, "0x");
         emit_bytes(reader, digits, length);

@@ -65,3 +65,11 @@ def test_names_in_a_dump(story):
         process.run(name, 0x100 * number)
     assert set(self_counts(summary(story.write(), timeout=60))) == {*kept, *changed.values()}
     assert set(self_counts(summary(story.input, "--no-demangle"))) == {*kept, *changed}
+
+
+def test_characters_among_rusts_constants(story):
+    symbols = [f"_RINvC1a1fKc{ord(character):x}_E" for character in "a\0\t\n\r\x1b\x7f'\"\\"]
+    process = story.start()
+    for number, symbol in enumerate(symbols):
+        process.run(symbol, 0x100 * number)
+    assert set(self_counts(summary(story.write()))) == set(filtered(symbols, "llvm-cxxfilt"))
