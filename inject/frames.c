@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "base/hash.h"
+#include "base/number_map.h"
 #include "base/search.h"
 #include "inject/frames_encode.h"
 #include "inject/frames_parse.h"
@@ -17,13 +17,12 @@ struct run {
 };
 
 struct known_dump {
-    const struct dump *dump;
     ARRAY(struct run) runs; /* of two loads or more */
 };
 
 struct frame_reader {
     ARRAY(struct known_dump) dumps;
-    struct table dump_table;
+    struct number_map dump_index; /* by the address of the dump, plus one */
     struct frame_table unshared;
     ARRAY(struct frame) frames;
 };
@@ -46,16 +45,16 @@ void frame_reader_destroy(struct frame_reader *reader)
         free(known->runs.items);
     }
     free(reader->dumps.items);
-    free(reader->dump_table.slots);
+    number_map_free(&reader->dump_index);
     free(reader->unshared.frames.items);
     free(reader->frames.items);
     free(reader);
 }
 
-static void find_runs(struct known_dump *known)
+static void find_runs(struct known_dump *known, const struct dump *dump)
 {
     const struct dump_load *first = NULL;
-    ARRAY_FOR_EACH(load, &known->dump->loads) {
+    ARRAY_FOR_EACH(load, &dump->loads) {
         if (load->unwind_offset)
             first = load;
         else if (first && load == first + 1)
@@ -67,16 +66,13 @@ static void find_runs(struct known_dump *known)
 
 static struct known_dump *know_dump(struct frame_reader *reader, const struct dump *dump)
 {
-    uint64_t hash = hash_word(0, (uintptr_t)dump);
-    struct table_probe probe = table_probe(&reader->dump_table, hash);
-    for (uint32_t index; table_next(&reader->dump_table, &probe, &index);)
-        if (reader->dumps.items[index].dump == dump)
-            return &reader->dumps.items[index];
-    table_add(&reader->dump_table, hash, (uint32_t)reader->dumps.count);
-    struct known_dump *known = ARRAY_PUSH(&reader->dumps);
-    *known = (struct known_dump){.dump = dump};
-    find_runs(known);
-    return known;
+    uint64_t *index = number_map_at(&reader->dump_index, (uintptr_t)dump, 0);
+    if (!*index) {
+        *ARRAY_PUSH(&reader->dumps) = (struct known_dump){0};
+        find_runs(ARRAY_LAST(&reader->dumps), dump);
+        *index = reader->dumps.count;
+    }
+    return &reader->dumps.items[*index - 1];
 }
 
 static int compare_load_with_run(const void *key, const void *item)
