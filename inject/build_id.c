@@ -1,9 +1,10 @@
 #include "inject/build_id.h"
 
-#include <elf.h>
+#include <elfutils/libdwelf.h>
 #include <stdio.h>
 
 #include "base/number.h"
+#include "perfdata/build_ids.h"
 
 struct build_id build_id_from(const void *bytes, size_t size)
 {
@@ -26,6 +27,25 @@ struct build_id build_id_from_notes(struct cursor notes)
             return build_id_from(bytes, size);
     }
     return (struct build_id){0};
+}
+
+struct build_id build_id_from_elf(Elf *elf)
+{
+    const void *bytes;
+    ssize_t size = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+    return size > 0 ? build_id_from(bytes, (size_t)size) : (struct build_id){0};
+}
+
+bool build_id_next_recorded(struct cursor *table, const char **path, struct build_id *id)
+{
+    struct build_id_entry entry;
+    for (struct record record; record_frame(table, &record);)
+        if (build_id_entry_parse(&record, &entry)) {
+            *path = entry.path;
+            *id = build_id_from(entry.id, entry.size);
+            return true;
+        }
+    return false;
 }
 
 bool build_id_equal(const struct build_id *a, const struct build_id *b)

@@ -2,6 +2,8 @@
 #ifndef INJECT_BUILD_ID_H
 #define INJECT_BUILD_ID_H
 
+#include <libelf.h>
+
 #include "base/cursor.h"
 #include "base/memory.h"
 #include "perfdata/layout.h"
@@ -20,6 +22,9 @@ struct build_id_text {
 struct build_id build_id_from(const void *bytes, size_t size);
 /* Looks through ELF notes that are aligned to 4 bytes. */
 struct build_id build_id_from_notes(struct cursor notes);
+struct build_id build_id_from_elf(Elf *elf);
+/* Steps through a recording's PERFDATA_FEATURE_BUILD_ID. */
+bool build_id_next_recorded(struct cursor *table, const char **path, struct build_id *id);
 
 /* Compares as much as a recording can hold: perf cuts long ids, and old versions pad short ones. */
 bool build_id_equal(const struct build_id *a, const struct build_id *b);

@@ -1,7 +1,6 @@
 #include "inject/build_id_table.h"
 
-#include <elfutils/libdwelf.h>
-
+#include "inject/build_id.h"
 #include "inject/image_elf.h"
 #include "perfdata/build_ids.h"
 
@@ -26,12 +25,10 @@ static void add_from_disk(struct buffer *table, const struct mapped_file *file)
     bool is_same = !file->identity.inode || file->identity.inode == input.status.st_ino;
     image_elf_initialize();
     Elf *elf = is_same ? elf_begin(input.fd, ELF_C_READ, NULL) : NULL;
-    const void *id;
-    ssize_t size = elf && elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &id) : 0;
-    if (size > 0)
-        build_id_entry_append(
-            table, &(struct build_id_entry){
-                       id, (size_t)min_u64((uint64_t)size, PERFDATA_BUILD_ID_SIZE), file->path});
+    struct build_id id = build_id_from_elf(elf);
+    size_t size = (size_t)min_u64(id.size, PERFDATA_BUILD_ID_SIZE);
+    if (size)
+        build_id_entry_append(table, &(struct build_id_entry){id.bytes, size, file->path});
     elf_end(elf);
     input_close(&input);
 }
@@ -41,10 +38,9 @@ void build_id_table_add_files(struct buffer *table, const struct scan *scan,
 {
     struct string_set listed = {0};
     struct cursor entries = recording_feature(&scan->recording, PERFDATA_FEATURE_BUILD_ID);
-    struct build_id_entry entry;
-    for (struct record record; record_frame(&entries, &record);)
-        if (build_id_entry_parse(&record, &entry))
-            string_set_add(&listed, entry.path);
+    const char *path;
+    for (struct build_id id; build_id_next_recorded(&entries, &path, &id);)
+        string_set_add(&listed, path);
     ARRAY_FOR_EACH(mapping, &scan->processes.mappings) {
         const struct mapped_file *file = mapping_file(&scan->processes, mapping);
         if (memory_is_generated(file->kind) || file->path[0] != '/' ||

@@ -1,10 +1,9 @@
 #include "inject/dwarf_lines.h"
 
-#include <ctype.h>
 #include <dwarf.h>
 
 #include "base/leb128.h"
-#include "base/text.h"
+#include "inject/dwarf_paths.h"
 
 enum {
     VERSION = 4,
@@ -14,44 +13,6 @@ enum {
     OPCODE_BASE = DW_LNS_set_isa + 1,
     MAX_SPECIAL_ADVANCE = (UINT8_MAX - OPCODE_BASE - (LINE_RANGE - 1)) / LINE_RANGE,
 };
-
-/* Undoes the URL's %XX escapes. Free the result. */
-static char *decode_url_path(const char *path)
-{
-    char *decoded = string_copy(path);
-    char *out = decoded;
-    for (const unsigned char *next = (const unsigned char *)path; *next; next++) {
-        bool is_escape = next[0] == '%' && isxdigit(next[1]) && isxdigit(next[2]);
-        long byte = is_escape ? strtol((char[]){(char)next[1], (char)next[2], 0}, NULL, 16) : 0;
-        *out++ = (char)(byte ? byte : *next);
-        next += byte ? 2 : 0;
-    }
-    *out = 0;
-    return decoded;
-}
-
-/*
- * perf splits addr2line's FILE:LINE at the first colon. So a file: URL becomes its path, which also
- * lets perf annotate open it, and any other colon is escaped as in a URL.
- */
-static char *path_for_perf(const char *name)
-{
-    char *decoded = NULL;
-    if (text_starts_with(name, "file:///"))
-        decoded = decode_url_path(name + strlen("file://"));
-    char *plain = text_copy_plain(decoded ? decoded : *name ? name : "<unknown>");
-    struct buffer path = {0};
-    for (const char *next = plain; *next; next++) {
-        if (*next == ':')
-            buffer_bytes(&path, "%3A", 3);
-        else
-            buffer_u8(&path, (uint8_t)*next);
-    }
-    buffer_u8(&path, 0);
-    free(plain);
-    free(decoded);
-    return (char *)path.items;
-}
 
 void line_encoder_start(struct line_encoder *encoder)
 {
@@ -74,7 +35,7 @@ uint32_t line_encoder_file(struct line_encoder *encoder, const char *name)
 {
     uint32_t index = index_of_name(encoder, name);
     if (index == encoder->files.count)
-        *ARRAY_PUSH(&encoder->files) = (struct source_file){.path = path_for_perf(name)};
+        *ARRAY_PUSH(&encoder->files) = (struct source_file){.path = source_path_for_image(name)};
     struct source_file *file = &encoder->files.items[index];
     if (file->unit != encoder->unit) {
         *ARRAY_PUSH(&encoder->unit_files) = index;

@@ -4,6 +4,7 @@
 
 #include "base/leb128.h"
 #include "base/text.h"
+#include "inject/dwarf_paths.h"
 
 enum {
     INFO_VERSION = 4,
@@ -240,8 +241,7 @@ bool unit_encoder_add(struct unit_encoder *encoder, const struct unit_function *
     buffer_u8(out, (uint8_t)encoder->address_size);
     buffer_u8(out, UNIT);
     buffer_u32(out, name);
-    buffer_string(out,
-                  "."); /* with no directory, eu-addr2line puts "(null)" before a relative name */
+    buffer_string(out, IMAGE_SOURCE_DIRECTORY);
     buffer_u32(out, (uint32_t)encoder->lines.count);
     buffer_integer(out, function->address, encoder->address_size);
     buffer_u32(out, function->size);

@@ -2,7 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 
-#include "base/text.h"
+#include "inject/dwarf_paths.h"
 
 static bool has_section(const struct elf_file *file, const char *name)
 {
@@ -35,7 +35,7 @@ struct binary *binary_open(const struct file_search *search, const struct mapped
 }
 
 /* Left to itself, libdw would open the shared file by its name, whatever is there. */
-static bool attach_shared_dwarf(struct binary *binary)
+static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *holder)
 {
     const char *path;
     const void *bytes;
@@ -43,7 +43,7 @@ static bool attach_shared_dwarf(struct binary *binary)
     if (size <= 0)
         return true;
     struct build_id id = build_id_from(bytes, (size_t)size);
-    if (file_search_shared_debug(binary->search, &id, path, &binary->shared_debug_file))
+    if (file_search_shared_debug(binary->search, holder, &id, path, &binary->shared_debug_file))
         binary->shared_dwarf = dwarf_begin_elf(binary->shared_debug_file.elf, DWARF_C_READ, NULL);
     if (binary->shared_dwarf)
         dwarf_setalt(binary->dwarf, binary->shared_dwarf);
@@ -55,11 +55,14 @@ static Dwarf *open_dwarf(struct binary *binary)
     if (binary->has_opened_dwarf)
         return binary->dwarf;
     binary->has_opened_dwarf = true;
-    if (binary->debug_file.elf)
-        binary->dwarf = dwarf_begin_elf(binary->debug_file.elf, DWARF_C_READ, NULL);
-    if (!binary->dwarf)
-        binary->dwarf = dwarf_begin_elf(binary->file.elf, DWARF_C_READ, NULL);
-    if (binary->dwarf && !attach_shared_dwarf(binary)) {
+    const struct elf_file *holder = &binary->debug_file;
+    if (holder->elf)
+        binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
+    if (!binary->dwarf) {
+        holder = &binary->file;
+        binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
+    }
+    if (binary->dwarf && !attach_shared_dwarf(binary, holder)) {
         dwarf_end(binary->dwarf);
         binary->dwarf = NULL;
     }
@@ -78,21 +81,6 @@ static const char *name_at(struct binary *binary, uint64_t address)
     return symbol ? symbol->name : NULL;
 }
 
-/* An image spells the colons in a file's name as %3A, for perf's sake. */
-static const char *restore_colons(struct binary *binary, const char *file)
-{
-    if (!file || !strstr(file, "%3A"))
-        return file;
-    char *name = string_copy(file);
-    char *out = name;
-    for (; *file; file += text_starts_with(file, "%3A") ? strlen("%3A") : 1)
-        *out++ = (char)(text_starts_with(file, "%3A") ? ':' : *file);
-    *out = 0;
-    uint32_t number = string_set_add(&binary->file_names, name);
-    free(name);
-    return binary->file_names.strings.items[number];
-}
-
 void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
                      struct source_frames *frames)
 {
@@ -104,9 +92,9 @@ void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
     if (!binary->info)
         binary->info = debug_info_create(binary->dwarf);
     debug_info_describe(binary->info, address, frames);
-    if (binary->is_image)
-        ARRAY_FOR_EACH(frame, &frames->list)
-            frame->file = restore_colons(binary, frame->file);
+    ARRAY_FOR_EACH(frame, &frames->list)
+        if (binary->is_image && frame->file)
+            frame->file = source_path_from_image(frame->file, &binary->file_names);
 }
 
 Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)

@@ -6,7 +6,9 @@
 
 #include <dwarf.h>
 
+#include "base/number.h"
 #include "base/number_map.h"
+#include "base/string_set.h"
 #include "inject/span_index.h"
 
 struct scope {
@@ -18,6 +20,7 @@ struct scope {
 struct scopes {
     ARRAY(struct scope) list;
     struct span_index index;
+    uint64_t discarded_end; /* a linker moves the code that it discards to address 0 */
 };
 
 struct debug_info {
@@ -26,6 +29,7 @@ struct debug_info {
     ARRAY(struct scopes) inner;
     struct number_map inner_by_entry;
     ARRAY(Dwarf_Die) pending;
+    struct string_set paths;
 };
 
 static void add_scope(struct scopes *scopes, Dwarf_Die *entry)
@@ -33,9 +37,10 @@ static void add_scope(struct scopes *scopes, Dwarf_Die *entry)
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
-    /* A linker moves the code that it has discarded to address 0. */
     for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;)
-        if (start && start < end)
+        if (!start)
+            scopes->discarded_end = max_u64(scopes->discarded_end, end);
+        else if (start < end)
             *ARRAY_PUSH(&scopes->list) = (struct scope){{start, end, 0}, dwarf_dieoffset(entry)};
 }
 
@@ -96,8 +101,8 @@ static void list_inner(struct debug_info *info, Dwarf_Die *outer, bool is_unit,
     index_scopes(scopes);
 }
 
-/* Replaces a unit with its function at `address`, and any other entry with its inlined call. */
-static bool step_inwards(struct debug_info *info, Dwarf_Die *entry, bool is_unit, uint64_t address)
+/* A unit's functions, or any other entry's inlined calls. Valid until the next call. */
+static const struct scopes *inner_scopes(struct debug_info *info, Dwarf_Die *entry, bool is_unit)
 {
     uint64_t *known = number_map_at(&info->inner_by_entry, dwarf_dieoffset(entry), 0);
     if (!*known) {
@@ -105,7 +110,13 @@ static bool step_inwards(struct debug_info *info, Dwarf_Die *entry, bool is_unit
         list_inner(info, entry, is_unit, ARRAY_LAST(&info->inner));
         *known = info->inner.count;
     }
-    return find_scope(info, &info->inner.items[*known - 1], address, entry);
+    return &info->inner.items[*known - 1];
+}
+
+/* Replaces a function or an inlined call with the call inlined into it at `address`. */
+static bool step_inwards(struct debug_info *info, Dwarf_Die *entry, uint64_t address)
+{
+    return find_scope(info, inner_scopes(info, entry, false), address, entry);
 }
 
 static const char *name_of(Dwarf_Die *entry)
@@ -146,23 +157,43 @@ static void add_call(Dwarf_Die *unit, Dwarf_Die *call, struct source_frames *fra
                            (uint32_t)number_of(call, DW_AT_call_line, 0));
 }
 
+/* A relative directory in a line table starts at the unit's, and libdw does not join the two. */
+static void complete_paths(struct debug_info *info, Dwarf_Die *unit, struct source_frames *frames)
+{
+    Dwarf_Attribute attribute;
+    const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    if (!directory || *directory != '/')
+        return;
+    ARRAY_FOR_EACH(frame, &frames->list) {
+        if (!frame->file || *frame->file == '/')
+            continue;
+        char *path = string_format("%s/%s", directory, frame->file);
+        frame->file = string_set_keep(&info->paths, path);
+        free(path);
+    }
+}
+
 void debug_info_describe(struct debug_info *info, uint64_t address, struct source_frames *frames)
 {
     Dwarf_Die unit;
     if (!find_scope(info, &info->units, address, &unit))
         return;
-    Dwarf_Die entry = unit;
-    if (step_inwards(info, &entry, true, address)) {
+    const struct scopes *functions = inner_scopes(info, &unit, true);
+    /* libdw sorts the rows of discarded code in among the others, so no row there is sure. */
+    bool has_sure_rows = address >= functions->discarded_end;
+    Dwarf_Die entry;
+    if (find_scope(info, functions, address, &entry)) {
         if (!frames->list.items->name)
             frames->list.items->name = name_of(&entry);
-        for (Dwarf_Die caller = entry; step_inwards(info, &entry, false, address); caller = entry)
+        for (Dwarf_Die caller = entry; step_inwards(info, &entry, address); caller = entry)
             if (!is_rest_of_function(&entry, &caller))
                 add_call(&unit, &entry, frames);
     }
-    Dwarf_Line *row = dwarf_getsrc_die(&unit, address);
+    Dwarf_Line *row = has_sure_rows ? dwarf_getsrc_die(&unit, address) : NULL;
     int line;
     if (row && dwarf_lineno(row, &line) == 0 && line > 0)
         source_frames_set_line(frames, dwarf_linesrc(row, NULL, NULL), (uint32_t)line);
+    complete_paths(info, &unit, frames);
 }
 
 struct debug_info *debug_info_create(Dwarf *dwarf)
@@ -188,6 +219,7 @@ void debug_info_destroy(struct debug_info *info)
         free_scopes(scopes);
     free(info->inner.items);
     free(info->pending.items);
+    string_set_free(&info->paths);
     number_map_free(&info->inner_by_entry);
     free(info);
 }

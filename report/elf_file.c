@@ -1,6 +1,5 @@
 #include "report/elf_file.h"
 
-#include <elfutils/libdwelf.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -33,10 +32,7 @@ static bool finish_opening(struct elf_file *file)
         elf_file_close(file);
         return false;
     }
-    const void *id;
-    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
-    if (size > 0)
-        file->build_id = build_id_from(id, (size_t)size);
+    file->build_id = build_id_from_elf(file->elf);
     list_code(file);
     return true;
 }
@@ -48,6 +44,7 @@ bool elf_file_open(struct elf_file *file, const char *path, struct error *error)
     if (!input_open(&input, path, INPUT_ANY_OWNER, error))
         return false;
     image_elf_initialize();
+    file->path = string_copy(path);
     file->status = input.status;
     if (input.size <= LARGEST_COPIED_FILE) {
         file->copy = memory_resize(NULL, (size_t)input.size, 1);
@@ -78,6 +75,7 @@ bool elf_file_open_vdso(struct elf_file *file)
 void elf_file_close(struct elf_file *file)
 {
     elf_end(file->elf);
+    free(file->path);
     free(file->copy);
     free(file->code.items);
     *file = (struct elf_file){0};

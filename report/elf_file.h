@@ -18,6 +18,7 @@ struct elf_extent {
 /* All zeros is a closed file. */
 struct elf_file {
     Elf *elf;
+    char *path; /* NULL for the vDSO */
     void *copy; /* its bytes, unless they are mapped */
     struct stat status;
     struct build_id build_id;

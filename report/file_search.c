@@ -52,7 +52,7 @@ void file_search_init(struct file_search *search, const struct scan *scan,
     }
     struct cursor table = recording_feature(&scan->recording, PERFDATA_FEATURE_BUILD_ID);
     const char *name;
-    for (struct build_id id; recorded_next_build_id(&table, &name, &id);) {
+    for (struct build_id id; build_id_next_recorded(&table, &name, &id);) {
         struct recorded_path *path = recorded_path(search, name);
         if (!path)
             continue;
@@ -245,12 +245,27 @@ bool file_search_debug(const struct file_search *search, const struct elf_file *
     return ok;
 }
 
-bool file_search_shared_debug(const struct file_search *search, const struct build_id *id,
-                              const char *path, struct elf_file *found)
+/* Where `path` leads from the directory that `file` really is in, or NULL. Free the result. */
+static char *relative_to(const struct elf_file *file, const char *path)
+{
+    char *real = file->path ? realpath(file->path, NULL) : NULL;
+    if (!real)
+        return NULL;
+    char *home = path_directory(real);
+    char *joined = string_format("%s/%s", home, path);
+    free(home);
+    free(real);
+    return joined;
+}
+
+bool file_search_shared_debug(const struct file_search *search, const struct elf_file *holder,
+                              const struct build_id *id, const char *path, struct elf_file *found)
 {
     struct wanted wanted = {.id = *id};
     *found = (struct elf_file){0};
-    return id->size &&
-           (try_build_id(search, ".debug", &wanted, found) ||
-            try_root(search, path, &wanted, found) || try_path(string_copy(path), &wanted, found));
+    if (try_build_id(search, ".debug", &wanted, found))
+        return true;
+    if (*path != '/')
+        return try_path(relative_to(holder, path), &wanted, found);
+    return try_root(search, path, &wanted, found) || try_path(string_copy(path), &wanted, found);
 }

@@ -23,8 +23,8 @@ bool file_search_mapped(const struct file_search *search, const struct mapped_fi
 /* The separate debug file of `binary`, which was mapped from `path`. */
 bool file_search_debug(const struct file_search *search, const struct elf_file *binary,
                        const char *path, struct elf_file *found);
-/* The file into which dwz moved what several debug files share. */
-bool file_search_shared_debug(const struct file_search *search, const struct build_id *id,
-                              const char *path, struct elf_file *found);
+/* The file into which dwz moved what several debug files share, as `holder` names it. */
+bool file_search_shared_debug(const struct file_search *search, const struct elf_file *holder,
+                              const struct build_id *id, const char *path, struct elf_file *found);
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/jit_functions.h"
 
 #include "base/search.h"
+#include "inject/dwarf_paths.h"
 #include "inject/image.h"
 
 #define FUNCTIONS_BETWEEN_RELEASES 256u
@@ -25,9 +26,9 @@ static struct jit_function read_function(struct jit_functions *functions, const 
                                          const struct dump_load *load)
 {
     const char *name = dump_load_name(dump, load);
-    uint32_t number = string_set_add(&functions->strings, *name ? name : IMAGE_UNNAMED);
-    struct jit_function function = {.name = functions->strings.strings.items[number],
-                                    .first_line = functions->lines.count};
+    struct jit_function function = {
+        .name = string_set_keep(&functions->strings, *name ? name : IMAGE_UNNAMED),
+        .first_line = functions->lines.count};
     if (functions->needs_lines)
         copy_lines(functions, dump, load);
     function.line_count = functions->lines.count - function.first_line;
@@ -50,6 +51,11 @@ static const struct jit_function *find_function(struct jit_functions *functions,
     return &functions->list.items[*known - 1];
 }
 
+static const char *shown_file(struct jit_functions *functions, const char *logged)
+{
+    return functions->needs_lines ? source_path_from_dump(logged, &functions->strings) : NULL;
+}
+
 void jit_functions_describe(struct jit_functions *functions, const struct dump *dump,
                             const struct dump_load *load, uint32_t offset,
                             struct source_frames *frames)
@@ -64,16 +70,18 @@ void jit_functions_describe(struct jit_functions *functions, const struct dump *
     while (functions->calls.count) {
         const struct inline_site *site =
             &sites[functions->calls.items[--functions->calls.count] - 1];
-        source_frames_add_call(frames, site->name, site->call_file, site->call_line);
+        source_frames_add_call(frames, site->name, shown_file(functions, site->call_file),
+                               site->call_line);
     }
 
     if (!function->line_count)
         return;
     const struct jit_line *lines = &functions->lines.items[function->first_line];
     size_t started = COUNT_PASSING(function->line_count, i, lines[i].offset <= offset);
-    if (started)
-        source_frames_set_line(frames, functions->strings.strings.items[lines[started - 1].file],
-                               lines[started - 1].line);
+    if (!started)
+        return;
+    const char *file = functions->strings.strings.items[lines[started - 1].file];
+    source_frames_set_line(frames, shown_file(functions, file), lines[started - 1].line);
 }
 
 void jit_functions_free(struct jit_functions *functions)

@@ -40,7 +40,7 @@ static struct build_id recorded_id(const struct recording *recording,
 {
     struct cursor table = recording_feature(recording, PERFDATA_FEATURE_BUILD_ID);
     const char *path;
-    for (struct build_id id; !layout->build_id.size && recorded_next_build_id(&table, &path, &id);)
+    for (struct build_id id; !layout->build_id.size && build_id_next_recorded(&table, &path, &id);)
         if (strcmp(path, KERNEL_PATH) == 0 || strstr(path, "/vmlinux"))
             return id;
     return layout->build_id;

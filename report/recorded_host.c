@@ -2,20 +2,6 @@
 
 #include <sys/utsname.h>
 
-#include "perfdata/build_ids.h"
-
-bool recorded_next_build_id(struct cursor *table, const char **path, struct build_id *id)
-{
-    struct build_id_entry entry;
-    for (struct record record; record_frame(table, &record);)
-        if (build_id_entry_parse(&record, &entry)) {
-            *path = entry.path;
-            *id = build_id_from(entry.id, entry.size);
-            return true;
-        }
-    return false;
-}
-
 static bool feature_equals(const struct recording *recording, size_t number, const char *text)
 {
     return strcmp(recording_feature_text(recording, number), text) == 0;

@@ -2,11 +2,7 @@
 #ifndef REPORT_RECORDED_HOST_H
 #define REPORT_RECORDED_HOST_H
 
-#include "inject/build_id.h"
 #include "perfdata/recording.h"
-
-/* Steps through the PERFDATA_FEATURE_BUILD_ID feature. */
-bool recorded_next_build_id(struct cursor *table, const char **path, struct build_id *id);
 
 /* Whether the host's name and the kernel's release are the present ones. */
 bool recorded_under_this_kernel(const struct recording *recording);

@@ -1,4 +1,4 @@
-/* Names by address. Where several names share one, the choice is the one that perf makes. */
+/* Names by address. Of several at one, it prefers as perf does, but always one that has a size. */
 #ifndef REPORT_SYMBOLS_H
 #define REPORT_SYMBOLS_H
 

@@ -5,17 +5,49 @@
 #include "report/elf_file.h"
 #include "report/symbols.h"
 
-#define STUB_SIZE 16u
+/* Stubs of functions whose slots are filled at start-up, since their addresses are taken too. */
+#define EAGER_STUBS ".plt.got"
 
-/* The slot through which the stub at `address` jumps, or 0. */
-typedef uint64_t slot_decoder(struct cursor stub, uint64_t address);
+#define ENDBR64 0xfa1e0ff3u
+#define BTI_C 0xd503245fu
+#define BR_X17 0xd61f0220u
+
+enum {
+    USUAL_STUB_SIZE = 16,
+    X86_64_SHORT_STUB_SIZE = 8,
+    AARCH64_GUARDED_STUB_SIZE = 24,
+    AARCH64_HEADER_SIZE = 32,
+};
+
+struct stub_format {
+    uint16_t machine;
+    size_t header_size; /* of a section, before its first stub */
+    size_t (*measure)(struct cursor stubs, bool is_eager);
+    /* The slot through which the stub at `address` jumps, or 0. */
+    uint64_t (*decode)(struct cursor stub, uint64_t address);
+};
+
+/* Steps over the next four bytes if they are this instruction. */
+static bool skip_instruction(struct cursor *code, uint32_t instruction)
+{
+    struct cursor after = *code;
+    if (cursor_u32(&after) != instruction)
+        return false;
+    *code = after;
+    return true;
+}
+
+static size_t measure_x86_64(struct cursor stubs, bool is_eager)
+{
+    return is_eager && !skip_instruction(&stubs, ENDBR64) ? X86_64_SHORT_STUB_SIZE
+                                                          : USUAL_STUB_SIZE;
+}
 
 /* [endbr64] [bnd] jmp *slot(%rip) */
 static uint64_t decode_x86_64(struct cursor stub, uint64_t address)
 {
     size_t size = stub.left;
-    if (size >= 4 && memcmp(stub.next, "\xf3\x0f\x1e\xfa", 4) == 0)
-        cursor_take(&stub, 4);
+    skip_instruction(&stub, ENDBR64);
     if (stub.left && *stub.next == 0xf2)
         cursor_take(&stub, 1);
     bool is_jump = cursor_u16(&stub) == 0x25ff;
@@ -23,9 +55,19 @@ static uint64_t decode_x86_64(struct cursor stub, uint64_t address)
     return is_jump && !stub.overrun ? address + (size - stub.left) + (uint64_t)distance : 0;
 }
 
-/* adrp x16, slot; ldr x17, [x16, #slot] */
+/* A landing pad before it, or a check of the pointer's signature, moves the jump. */
+static size_t measure_aarch64(struct cursor stubs, bool is_eager)
+{
+    (void)is_eager;
+    cursor_take(&stubs, USUAL_STUB_SIZE - sizeof(uint32_t));
+    return skip_instruction(&stubs, BR_X17) ? USUAL_STUB_SIZE : AARCH64_GUARDED_STUB_SIZE;
+}
+
+/* [bti c] adrp x16, slot; ldr x17, [x16, #slot] */
 static uint64_t decode_aarch64(struct cursor stub, uint64_t address)
 {
+    if (skip_instruction(&stub, BTI_C))
+        address += sizeof(uint32_t);
     uint32_t adrp = cursor_u32(&stub);
     uint32_t load = cursor_u32(&stub);
     if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
@@ -34,6 +76,11 @@ static uint64_t decode_aarch64(struct cursor stub, uint64_t address)
     pages -= (pages & 1u << 20) << 1;
     return (address & ~UINT64_C(0xfff)) + (pages << 12) + (load >> 10 & 0xfff) * 8;
 }
+
+static const struct stub_format formats[] = {
+    {EM_X86_64, 0, measure_x86_64, decode_x86_64},
+    {EM_AARCH64, AARCH64_HEADER_SIZE, measure_aarch64, decode_aarch64},
+};
 
 /* Maps each slot to the name of its function. */
 static void list_slots(Elf *elf, const char *section_name, struct number_map *slots)
@@ -55,38 +102,52 @@ static void list_slots(Elf *elf, const char *section_name, struct number_map *sl
 }
 
 static void add_stubs(struct symbols *symbols, Elf *elf, const char *section_name,
-                      slot_decoder *decode, const struct number_map *slots)
+                      const struct stub_format *format, const struct number_map *slots)
 {
     GElf_Shdr header;
     if (!elf_find_section(elf, section_name, &header))
         return;
     struct cursor stubs = elf_section_bytes(elf, section_name);
-    uint64_t size = header.sh_entsize == STUB_SIZE / 2 ? STUB_SIZE / 2 : STUB_SIZE;
-    for (uint64_t address = header.sh_addr; stubs.left >= size; address += size) {
+    stubs.swap = HOST_IS_BIG_ENDIAN; /* instructions are little-endian, whatever the data is */
+    cursor_take(&stubs, format->header_size);
+    size_t size = format->measure(stubs, strcmp(section_name, EAGER_STUBS) == 0);
+    for (uint64_t address = header.sh_addr + format->header_size; stubs.left >= size;
+         address += size) {
         const uint64_t *target =
-            number_map_find(slots, decode(cursor_slice(&stubs, size, 1), address), 0);
+            number_map_find(slots, format->decode(cursor_slice(&stubs, size, 1), address), 0);
         if (!target || !*target)
             continue;
         char *name = string_format("%s@plt", (const char *)(uintptr_t)*target);
-        uint32_t kept = string_set_add(&symbols->made_names, name);
-        free(name);
         *ARRAY_PUSH(&symbols->list) = (struct symbol){
             .start = address,
             .end = address + size,
-            .name = symbols->made_names.strings.items[kept],
+            .name = string_set_keep(&symbols->made_names, name),
         };
+        free(name);
     }
+}
+
+static const struct stub_format *format_of(Elf *elf)
+{
+    GElf_Ehdr file;
+    for (size_t i = 0; i < LENGTH_OF(formats); i++)
+        if (gelf_getehdr(elf, &file) && file.e_machine == formats[i].machine)
+            return &formats[i];
+    return NULL;
 }
 
 void symbols_add_plt(struct symbols *symbols, Elf *elf)
 {
-    GElf_Ehdr file;
-    if (!gelf_getehdr(elf, &file) || (file.e_machine != EM_X86_64 && file.e_machine != EM_AARCH64))
+    const struct stub_format *format = format_of(elf);
+    if (!format)
         return;
-    slot_decoder *decode = file.e_machine == EM_X86_64 ? decode_x86_64 : decode_aarch64;
     struct number_map slots = {0};
+    GElf_Shdr unused;
     list_slots(elf, ".rela.plt", &slots);
-    add_stubs(symbols, elf, ".plt", decode, &slots);
-    add_stubs(symbols, elf, ".plt.sec", decode, &slots);
+    if (elf_find_section(elf, EAGER_STUBS, &unused))
+        list_slots(elf, ".rela.dyn", &slots);
+    add_stubs(symbols, elf, ".plt", format, &slots);
+    add_stubs(symbols, elf, ".plt.sec", format, &slots);
+    add_stubs(symbols, elf, EAGER_STUBS, format, &slots);
     number_map_free(&slots);
 }

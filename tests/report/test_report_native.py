@@ -68,6 +68,18 @@ def test_a_function_that_gcc_split_and_joined_is_one_frame(tmp_path):
     assert list(folded(every_byte_of_leaf(program).write(tmp_path / "perf.data"))) == [("leaf",)]
 
 
+def test_code_that_the_linker_discarded_lends_no_lines(tmp_path):
+    """Its rows stay in the table from address 0 up, and reach over the code that was kept."""
+    source = tmp_path / "program.c"
+    source.write_text(SOURCE.read_text() + "void unused(void) {\n" + "sink += rounds;\n" * 500 + "}")
+    program = tmp_path / "program"
+    run(need("cc"), "-O2", "-g", "-ffunction-sections", "-Wl,--gc-sections", source, "-o", program)
+    recording = every_byte_of_leaf(program).write(tmp_path / "perf.data")
+    assert HOT_STACK in folded(recording)
+    lines = line_counts(summary(recording, "--lines-of", "e"), "total")
+    assert max(line for _, _, line in lines) < line_marked(source, "void unused")
+
+
 def split_debug_file(program, debug_file, *flags):
     debug_file.parent.mkdir(parents=True, exist_ok=True)
     run(need("objcopy"), "--only-keep-debug", program, debug_file)
@@ -105,6 +117,29 @@ def test_debug_information_that_dwz_has_shared(program, recording, tmp_path):
     (tmp_path / "shared.debug").unlink()
     os.mkfifo(tmp_path / "shared.debug")
     assert list(folded(recording, timeout=60)) == [("leaf",)]
+
+
+def test_a_relative_link_to_a_shared_file_starts_at_the_debug_file(program, recording, tmp_path):
+    other = compile_program(tmp_path / "other", "-O1")
+    run(need("dwz"), "-m", "shared.debug", "-M", "../shared.debug", program, other, cwd=tmp_path)
+    debug_file = tmp_path / "kept" / "program.debug"
+    split_debug_file(program, debug_file)
+    link = by_build_id(tmp_path / "debug", program, ".debug")
+    link.parent.mkdir(parents=True)
+    link.symlink_to(debug_file)
+    assert HOT_STACK in folded(recording, "--debug-dir", tmp_path / "debug")
+
+
+@pytest.mark.parametrize("flag", ["-gdwarf-4", "-gdwarf-5"])
+def test_source_files_are_named_as_addr2line_names_them(tmp_path, flag):
+    (tmp_path / "src").mkdir()
+    shutil.copy(SOURCE, tmp_path / "src")
+    run(need("cc"), "-O2", flag, "src/program.c", "-o", "program", cwd=tmp_path)
+    program = tmp_path / "program"
+    (address,) = re.findall(r"^(\w+) t leaf$", run(need("nm"), program).stdout, re.M)
+    expected = run(need("addr2line"), "-e", program, address).stdout.split(":")[0]
+    report = summary(every_byte_of_leaf(program).write(tmp_path / "perf.data"), "--lines-of", "e")
+    assert {row["file"] for row in report["lines"]} == {expected}
 
 
 def assert_unnamed(recording, warning, *flags):
@@ -187,16 +222,19 @@ def test_a_path_that_holds_no_program(program, recording, damage):
 
 
 @pytest.mark.parametrize("prefix, flags", [("", []), ("", ["-fcf-protection", "-Wl,-z,ibtplt"]),
-                                           ("aarch64-linux-gnu-", [])])
+                                           ("aarch64-linux-gnu-", []),
+                                           ("aarch64-linux-gnu-", ["-Wl,-z,pac-plt"]),
+                                           ("aarch64-linux-gnu-", ["-no-pie", "-Wl,-z,force-bti"])])
 def test_stubs_are_named_as_objdump_names_them(tmp_path, prefix, flags):
-    if flags and os.uname().machine != "x86_64":
+    if flags and not prefix and os.uname().machine != "x86_64":
         pytest.skip("these stubs are x86's")
     program = compile_program(tmp_path / "program", *flags, compiler=f"{prefix}gcc")
-    listing = run(need(f"{prefix}objdump"), "-dF", "-j", ".plt", "-j", ".plt.sec", program).stdout
+    listing = run(need(f"{prefix}objdump"), "-dF", "-j", ".plt", "-j", ".plt.sec", "-j", ".plt.got",
+                  program).stdout
     stubs = dict(re.findall(r"^\w+ <(\w+@plt)> \(File Offset: (\w+)\)", listing, re.M))
     assert "raise@plt" in stubs
-    offsets = [int(offset, 16) + 4 for count, offset in enumerate(stubs.values(), 1)
-               for _ in range(count)]
+    offsets = [int(offset, 16) + 4 * (repeat % 2) for count, offset in enumerate(stubs.values(), 1)
+               for repeat in range(count)]
     assert self_counts(summary(sampled_at(program, offsets).write(tmp_path / "perf.data"))) == {
         name: count for count, name in enumerate(stubs, 1)}
 

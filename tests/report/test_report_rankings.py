@@ -286,3 +286,17 @@ def test_a_perf_map_that_cannot_be_trusted(story, fault):
     report = summary(story.input)
     assert self_counts(report) == {"[unnamed JIT code]": 1}
     assert fault in str(warnings_in(report)["perf-map-refused"])
+
+
+@pytest.mark.parametrize("logged, shown", [
+    ("lib/a.erl", "lib/a.erl"), ("./a.py", "./a.py"), ("node:path", "node:path"),
+    ("file:///srv/my%20app/a.mjs", "/srv/my app/a.mjs"), ("", "<unknown>")])
+def test_a_source_file_has_one_name_before_and_after_injection(story, logged, shown):
+    process = story.start()
+    process.lines(0x100, [(0, 3, logged)])
+    process.dump.inline_tree(process.arena + 0x100, [(0, "f2", logged, 9)], [(0, 0x10, 1)],
+                             time=story.now)
+    process.run("f1", 0x100)
+    story.inject()
+    for recording in (story.input, story.output):
+        assert [row["file"] for row in summary(recording, "--lines-of", "f")["lines"]] == [shown] * 2
