@@ -84,7 +84,7 @@ def test_an_ordinary_user_without_perf_events_gets_javascript_names(as_user):
     assert "NODE_OPTIONS=--perf-prof" in done.stderr and "sixty" in done.stderr
     report = perf("report", "-i", "perf.jit.data", "--stdio", "--no-children", **as_user).stdout
     for function in "sixty", "thirty", "ten":
-        assert re.search(rf"(JS|LazyCompile):\*{function} .*app\.js", report)
+        assert re.search(rf"(JS|LazyCompile):\*'?{function} .*app\.js", report)
 
 
 def test_a_user_who_may_not_see_the_kernel_still_records_with_perf(as_user):
