@@ -96,4 +96,9 @@ static inline const char *cursor_string(struct cursor *cursor)
     return text ? (const char *)text : "";
 }
 
+static inline bool bytes_are_zero(const uint8_t *bytes, size_t size)
+{
+    return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
 #endif

@@ -140,11 +140,6 @@ const char *dump_decode_record(const struct dump *dump, uint64_t offset, struct 
     return !fault && body.overrun ? too_short : fault;
 }
 
-bool bytes_are_zero(const uint8_t *bytes, size_t size)
-{
-    return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
-}
-
 /* The specification puts the code directly after the name, and perf at the end of the record. */
 const uint8_t *record_load_code(const struct dump_record *record)
 {

@@ -68,6 +68,16 @@ extern const char *const record_kind_names[RECORD_KIND_COUNT];
 const char *dump_decode_record(const struct dump *dump, uint64_t offset,
                                struct dump_record *record);
 
+/*
+ * For an offset from the index. False if that is 0, which stands for no record, or if the file has
+ * been overwritten since it was indexed.
+ */
+static inline bool dump_record_at(const struct dump *dump, uint64_t offset, enum record_kind kind,
+                                  struct dump_record *record)
+{
+    return offset && !dump_decode_record(dump, offset, record) && record->kind == kind;
+}
+
 /* Whether the record's size is one that the dump has room for. */
 static inline bool record_fits(const struct dump *dump, const struct dump_record *record)
 {
@@ -77,7 +87,5 @@ static inline bool record_fits(const struct dump *dump, const struct dump_record
 const uint8_t *record_load_code(const struct dump_record *record);
 /* Steps over the next count in the `rest` of a RECORD_ENTRY_COUNTS. */
 struct jitdump_entry_count record_next_entry_count(struct cursor *rest);
-
-bool bytes_are_zero(const uint8_t *bytes, size_t size);
 
 #endif

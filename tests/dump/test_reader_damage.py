@@ -195,6 +195,21 @@ def test_cut_gzip_is_salvaged_and_corrupt_gzip_refused(tmp_path):
     assert "gzip data is corrupt" in jitdump("show", path, status=2).stderr
 
 
+@pytest.mark.parametrize("padding", [0, 5, 600_000])
+def test_what_follows_a_gzip_member_is_read_or_reported(tmp_path, padding):
+    dump, path = Dump(), tmp_path / "dump.gz"
+    add(dump, "a")
+    first = gzip.compress(dump.data) + bytes(padding)
+    rest = dump.data[dump.load("b", 0x9000):]
+    for tail, expected, found in ((b"", ["a"], {}), (gzip.compress(rest), ["a", "b"], {}),
+                                  (b"\x1f", ["a"], {"cut-gzip": [len(first)]}),
+                                  (b"\xff" + gzip.compress(rest)[1:], ["a"], {"cut-gzip": [len(first)]})):
+        path.write_bytes(first + tail)
+        assert (names(path), findings(path)) == (expected, found)
+    path.write_bytes(first + rest)
+    assert list(findings(path, status=1)) == ["cut-gzip"]
+
+
 @pytest.mark.parametrize("content, cause", [
     (b"", "is empty"),
     (b"hello, this is not a dump of any kind at all", "is not a dump"),
