@@ -9,7 +9,7 @@
 #include "jitdump/walk.h"
 #include "jitdump/warning_kinds.h"
 
-#define MAX_LOADS (1u << 30)
+#define MAX_LOADS_AND_MOVES (1u << 26)
 #define SEVERAL_LOADS UINT64_MAX
 
 /* The maps hold a load's number plus one. Most dumps leave them empty. */
@@ -145,9 +145,10 @@ static bool within_limits(const struct dump *dump, const struct dump_record *rec
                    JITDUMP_MAX_LINE_ENTRIES) {
         what = "line entries for a function";
         limit = JITDUMP_MAX_LINE_ENTRIES;
-    } else if (dump->loads.count + dump->moves.count > MAX_LOADS) {
+    } else if ((record->kind == RECORD_LOAD || record->kind == RECORD_MOVE) &&
+               dump->loads.count + dump->moves.count == MAX_LOADS_AND_MOVES) {
         what = "loads and moves in a dump";
-        limit = MAX_LOADS;
+        limit = MAX_LOADS_AND_MOVES;
     }
     return !what ||
            FAIL(error, dump->path, record->offset,
