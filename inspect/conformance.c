@@ -159,7 +159,7 @@ static void check_unwind_record(struct checker *checker, const struct dump_load 
 {
     const struct dump *dump = checker->dump;
     struct dump_record record;
-    if (dump_decode_record(dump, load->unwind_offset, &record) || record.kind != RECORD_UNWIND)
+    if (!dump_record_at(dump, load->unwind_offset, RECORD_UNWIND, &record))
         return;
     if (record.unwind.mapped_size)
         *ARRAY_PUSH(&checker->mapped) = (struct mapped_data){
@@ -184,7 +184,7 @@ static void check_loads(struct checker *checker)
     struct inline_tree tree = {0};
     ARRAY_FOR_EACH(load, &dump->loads) {
         struct dump_record record;
-        if (dump_decode_record(dump, load->offset, &record) || record.kind != RECORD_LOAD)
+        if (!dump_record_at(dump, load->offset, RECORD_LOAD, &record))
             continue;
         check_fields(checker, &record);
         check_order(checker, &record, load);

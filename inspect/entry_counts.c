@@ -8,7 +8,7 @@ void dump_read_entry_counts(const struct dump *dump, struct entry_counts *counts
     struct number_map places = {0}; /* in the list, plus one */
     ARRAY_FOR_EACH(offset, &dump->entry_count_offsets) {
         struct dump_record record;
-        if (dump_decode_record(dump, *offset, &record) || record.kind != RECORD_ENTRY_COUNTS)
+        if (!dump_record_at(dump, *offset, RECORD_ENTRY_COUNTS, &record))
             continue;
         for (uint64_t i = 0; i < record.entry_count; i++) {
             struct jitdump_entry_count one = record_next_entry_count(&record.rest);

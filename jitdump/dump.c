@@ -167,11 +167,10 @@ const char *dump_keep_string(const struct dump *dump, const char *text, size_t l
     return kept;
 }
 
-/* Fails only if the file has been overwritten since it was indexed. */
 static bool decode_again(const struct dump *dump, const struct dump_load *load,
                          struct dump_record *record)
 {
-    return !dump_decode_record(dump, load->offset, record) && record->kind == RECORD_LOAD &&
+    return dump_record_at(dump, load->offset, RECORD_LOAD, record) &&
            record->load.code_size == load->size;
 }
 

@@ -65,8 +65,7 @@ void dump_close(struct dump *dump);
 struct dump *dump_open_input(const struct input *input, const char *name, int64_t line_bias,
                              struct error *error);
 
-/* Fails if the file was cut or written anew since it was opened. It may grow, or lose free space.
- */
+/* Fails if the file has since been cut or written anew. It may grow, or lose free space. */
 bool dump_check_unchanged(const struct dump *dump, struct error *error);
 
 /* Whether V8 (Node, Deno, Chromium) wrote it. */

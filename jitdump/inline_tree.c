@@ -73,8 +73,7 @@ void dump_read_inline_tree(const struct dump *dump, const struct dump_load *load
 {
     struct dump_record record;
     tree->sites.count = tree->ranges.count = 0;
-    if (!load->inline_offset || dump_decode_record(dump, load->inline_offset, &record) ||
-        record.kind != RECORD_INLINE_TREE)
+    if (!dump_record_at(dump, load->inline_offset, RECORD_INLINE_TREE, &record))
         return;
     const char *fault = read_tree(&record, load->size, tree);
     if (!fault)

@@ -18,7 +18,7 @@
 #define JITDUMP_ID_DEBUG 2u
 #define JITDUMP_ID_CLOSE 3u
 #define JITDUMP_ID_UNWIND 4u
-#define JITDUMP_ID_EXTENSION 0xffffffffu /* the one id that perf skips without a warning */
+#define JITDUMP_ID_EXTENSION 0xffffffffu /* negative to perf, which so skips it silently */
 
 /* The reader refuses what is past these limits, so the writer does too. */
 #define JITDUMP_MAX_RECORD_SIZE (1u << 30)

@@ -14,7 +14,7 @@ void bias_evidence_add(struct bias_evidence *evidence, const struct dump *dump,
 {
     struct dump_record record;
     if (evidence->in_favour[0] + evidence->against[0] >= ENOUGH_VOTES || dump->producer ||
-        dump_decode_record(dump, load->debug_offset, &record) || record.kind != RECORD_DEBUG)
+        !dump_record_at(dump, load->debug_offset, RECORD_DEBUG, &record))
         return;
     int64_t lowest = INT64_MAX;
     int64_t highest = INT64_MIN;

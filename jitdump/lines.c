@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/sort.h"
 #include "jitdump/debug_entries.h"
 #include "jitdump/warning_kinds.h"
 
@@ -23,29 +24,18 @@ static struct line_row row_for(const struct debug_entry *entry, uint32_t offset)
                              *entry->file ? entry->file : UNKNOWN_FILE};
 }
 
-struct numbered_row {
-    struct line_row row;
-    size_t number;
-};
-
-static int compare_rows(const void *first, const void *second)
-{
-    const struct numbered_row *a = first;
-    const struct numbered_row *b = second;
-    return a->row.offset != b->row.offset ? COMPARE(a->row.offset, b->row.offset)
-                                          : COMPARE(a->number, b->number);
-}
-
 static void sort_stably(struct line_table *table)
 {
     size_t count = table->rows.count;
-    struct numbered_row *numbered = memory_resize(NULL, count, sizeof *numbered);
+    struct line_row *before = memory_copy(table->rows.items, count * sizeof *before);
+    struct keyed *order = memory_resize(NULL, count, sizeof *order);
     for (size_t i = 0; i < count; i++)
-        numbered[i] = (struct numbered_row){table->rows.items[i], i};
-    qsort(numbered, count, sizeof *numbered, compare_rows);
+        order[i] = (struct keyed){before[i].offset, i};
+    sort_keyed(order, count);
     for (size_t i = 0; i < count; i++)
-        table->rows.items[i] = numbered[i].row;
-    free(numbered);
+        table->rows.items[i] = before[order[i].value];
+    free(order);
+    free(before);
 }
 
 /* Of several entries at one address, only the last covers any code. */
@@ -87,8 +77,8 @@ static void collect_rows(struct debug_reader *reader, uint64_t start, uint32_t s
     drop_empty_rows(table);
 }
 
-static void report(const struct debug_reader *reader, const struct dump_load *load,
-                   const struct faults *faults, struct warnings *warnings)
+static void report_faults(const struct debug_reader *reader, const struct dump_load *load,
+                          const struct faults *faults, struct warnings *warnings)
 {
     const struct {
         bool found;
@@ -120,13 +110,12 @@ void dump_read_lines(const struct dump *dump, const struct dump_load *load,
 {
     struct dump_record record;
     table->rows.count = 0;
-    if (!load->debug_offset || dump_decode_record(dump, load->debug_offset, &record) ||
-        record.kind != RECORD_DEBUG)
+    if (!dump_record_at(dump, load->debug_offset, RECORD_DEBUG, &record))
         return;
     struct debug_reader reader;
     struct faults faults = {0};
     debug_reader_begin(&reader, dump, &record, load);
     collect_rows(&reader, load->address + dump->line_bias, load->size, table, &faults);
     if (warnings)
-        report(&reader, load, &faults, warnings);
+        report_faults(&reader, load, &faults, warnings);
 }

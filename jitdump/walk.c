@@ -14,6 +14,16 @@ static uint64_t end_of(const struct dump_record *record)
     return record->offset + record->size;
 }
 
+static bool is_known_id(uint32_t id)
+{
+    return id <= JITDUMP_ID_UNWIND || id == JITDUMP_ID_EXTENSION;
+}
+
+static bool is_likely_id(uint32_t id)
+{
+    return id < LIKELY_IDS || id == JITDUMP_ID_EXTENSION;
+}
+
 static void release_behind(struct dump_walk *walk, uint64_t offset)
 {
     if (offset > walk->released_to && offset - walk->released_to >= RELEASE_STEP) {
@@ -99,8 +109,7 @@ static uint64_t find_record(struct dump_walk *walk, uint64_t offset, uint64_t en
             break;
         if (!id && !size)
             offset = skip_zeros(walk, offset, dump->size) - 2 * sizeof id;
-        else if ((id <= JITDUMP_ID_UNWIND || id == JITDUMP_ID_EXTENSION) && offset + size > past &&
-                 can_resume(dump, offset, &record))
+        else if (is_known_id(id) && offset + size > past && can_resume(dump, offset, &record))
             return offset;
     }
     return end;
@@ -109,8 +118,7 @@ static uint64_t find_record(struct dump_walk *walk, uint64_t offset, uint64_t en
 static bool looks_cut(const struct dump *dump, const struct dump_record *record)
 {
     return dump->size - record->offset < RECORD_PREFIX_SIZE ||
-           ((record->id <= JITDUMP_ID_UNWIND || record->id == JITDUMP_ID_EXTENSION) &&
-            record->size > dump->size - record->offset);
+           (is_known_id(record->id) && record->size > dump->size - record->offset);
 }
 
 static void report_gap(struct dump_walk *walk, const struct dump_record *first, uint64_t end,
@@ -171,9 +179,7 @@ static bool is_framed(const struct dump_walk *walk, const struct dump_record *re
     const struct dump_record *next = walk->ahead;
     if (next->offset == walk->dump->size || (!walk->ahead_fault && is_convincing(next)))
         return true;
-    bool likely = record->id < LIKELY_IDS || record->id == JITDUMP_ID_EXTENSION;
-    return likely && record_fits(walk->dump, next) &&
-           (next->id < LIKELY_IDS || next->id == JITDUMP_ID_EXTENSION);
+    return is_likely_id(record->id) && record_fits(walk->dump, next) && is_likely_id(next->id);
 }
 
 /* Decides on a record, with the next one in `ahead`. Moves that on if there is damage. */
