@@ -167,6 +167,12 @@ void input_close(struct input *input)
     input->fd = -1;
 }
 
+void input_describe_shrinking(const char *path, uint64_t offset, struct error *error)
+{
+    error_describe(error, path, offset,
+                   "the file shrank while it was read; wait for its writer, then try again");
+}
+
 bool input_read(int fd, const char *path, uint64_t offset, void *out, size_t size,
                 struct error *error)
 {
@@ -174,9 +180,10 @@ bool input_read(int fd, const char *path, uint64_t offset, void *out, size_t siz
         ssize_t got = pread(fd, (char *)out + done, size - done, (off_t)(offset + done));
         if (got < 0 && errno != EINTR)
             return FAIL_SYSTEM(error, path, "read");
-        if (got == 0)
-            return FAIL(error, path, offset + done,
-                        "the file shrank while it was read; wait for its writer, then try again");
+        if (got == 0) {
+            input_describe_shrinking(path, offset + done, error);
+            return false;
+        }
         done += got > 0 ? (size_t)got : 0;
     }
     return true;

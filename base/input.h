@@ -27,6 +27,8 @@ void input_close(struct input *input);
 /* Reads exactly `size` bytes. */
 bool input_read(int fd, const char *path, uint64_t offset, void *out, size_t size,
                 struct error *error);
+/* What that says when the file ends at `offset`, though it did not when it was opened. */
+void input_describe_shrinking(const char *path, uint64_t offset, struct error *error);
 
 /* Writes all of it to `fd`. The paths are for messages. */
 bool input_copy(const struct input *input, const char *path, int fd, const char *copy_path,

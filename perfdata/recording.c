@@ -72,7 +72,11 @@ void recording_describe(const struct recording *recording, uint64_t position, co
     const struct recording_part *found =
         &recording->parts.items[recording_part_at(recording, position)];
     uint64_t offset = found->offset + (position - found->position);
-    if (found->expanded)
+    /* A cut within a page raises no signal: the mapping just shows zeros. */
+    struct stat now;
+    if (fstat(found->fd, &now) == 0 && (uint64_t)now.st_size < found->offset + found->size)
+        input_describe_shrinking(found->name, (uint64_t)now.st_size, error);
+    else if (found->expanded)
         error_describe(error, found->name, NO_OFFSET,
                        "at byte %" PRIu64 " of the decompressed records: %s; " RECORD_AGAIN, offset,
                        cause);
