@@ -8,11 +8,18 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/output_directory.h"
 #include "base/text.h"
 
 /* A runtime may make a few levels of its own for a dump. */
 #define DEEPEST 16u
+#define RANDOM_DIGITS 6
+
+char *earlier_runs_new_path(const char *parent, const char *prefix)
+{
+    static unsigned calls; /* so that names differ even where there is no randomness */
+    return string_format("%s/%s%0*x", strcmp(parent, "/") ? parent : "", prefix, RANDOM_DIGITS,
+                         (unsigned)(path_random_number() + calls++) % (1u << 4 * RANDOM_DIGITS));
+}
 
 static DIR *open_directory(int parent_fd, const char *name, bool follow_link)
 {
@@ -54,7 +61,7 @@ static void remove_contents(DIR *top, dev_t device)
     }
 }
 
-static void remove_unless_in_use(int parent_fd, const char *name)
+static void remove_unused_directory(int parent_fd, const char *name)
 {
     DIR *run = open_directory(parent_fd, name, false);
     if (!run)
@@ -69,17 +76,34 @@ static void remove_unless_in_use(int parent_fd, const char *name)
     closedir(run);
 }
 
+/* Where a file system has no locks, a file stays: it may be another run's only copy of its output.
+ */
+static void remove_unused_file(int parent_fd, const char *name)
+{
+    struct stat status;
+    if (fstatat(parent_fd, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
+        status.st_uid != geteuid())
+        return;
+    int fd = openat(parent_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    if (flock(fd, LOCK_SH | LOCK_NB) == 0)
+        unlinkat(parent_fd, name, 0);
+    close(fd);
+}
+
 void earlier_runs_remove(const struct earlier_runs *runs)
 {
     DIR *parent = open_directory(AT_FDCWD, runs->parent, runs->follow_link);
     if (!parent)
         return;
-    size_t length = strlen(runs->prefix) + OUTPUT_DIRECTORY_RANDOM_DIGITS;
+    size_t length = strlen(runs->prefix) + RANDOM_DIGITS;
     const char *current = runs->current ? path_base(runs->current) : "";
     for (const struct dirent *entry; (entry = readdir(parent));)
         if (text_starts_with(entry->d_name, runs->prefix) && strlen(entry->d_name) == length &&
             strcmp(entry->d_name, current) != 0 &&
             !(runs->is_needed && runs->is_needed(entry->d_name, runs->context)))
-            remove_unless_in_use(dirfd(parent), entry->d_name);
+            (runs->are_files ? remove_unused_file : remove_unused_directory)(dirfd(parent),
+                                                                             entry->d_name);
     closedir(parent);
 }

@@ -1,14 +1,19 @@
-/* Removes the directories that output_directory_create() made for earlier runs. */
+/* Names what a run makes for itself, so that a later run can find and remove it. */
 #ifndef BASE_EARLIER_RUNS_H
 #define BASE_EARLIER_RUNS_H
 
 #include <stdbool.h>
 
+#include "base/memory.h"
+
+/* PARENT/PREFIX and random digits. Free the result. */
+NEVER_NULL char *earlier_runs_new_path(const char *parent, const char *prefix);
+
 struct earlier_runs {
-    /* As they were given to output_directory_create(). */
     const char *parent;
     bool follow_link;
     const char *prefix;
+    bool are_files; /* with LOCK_EX while in use; otherwise directories, with LOCK_SH */
 
     const char *current;                                      /* the path of this run's, or NULL */
     bool (*is_needed)(const char *name, const void *context); /* or NULL */

@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/earlier_runs.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/unfinished.h"
 
 /* Someone else's FIFO may be a trap, so it is replaced like a file. */
@@ -15,12 +18,32 @@ static bool is_trusted_stream(const struct stat *status)
     return file_is_trusted(status) && (S_ISCHR(status->st_mode) || S_ISFIFO(status->st_mode));
 }
 
+/* Each output has its own, so that a run clears away only what it replaces. */
+static char *temporary_prefix(const char *path)
+{
+    const char *name = path_base(path);
+    return string_format(".jitdump-unfinished-%08x-", (unsigned)hash_bytes(0, name, strlen(name)));
+}
+
 static char *temporary_name(const char *path)
 {
     char *directory = path_directory(path);
-    char *name = string_format("%s/.jitdump-%08x.tmp", directory, (unsigned)path_random_number());
+    char *prefix = temporary_prefix(path);
+    char *name = earlier_runs_new_path(directory, prefix);
+    free(prefix);
     free(directory);
     return name;
+}
+
+/* SIGKILL leaves a temporary that has a name. */
+static void remove_earlier_temporaries(const char *path)
+{
+    char *directory = path_directory(path);
+    char *prefix = temporary_prefix(path);
+    earlier_runs_remove(&(struct earlier_runs){
+        .parent = directory, .follow_link = true, .prefix = prefix, .are_files = true});
+    free(prefix);
+    free(directory);
 }
 
 /* A file with no name leaves nothing behind even after SIGKILL; naming it later needs /proc. */
@@ -56,6 +79,8 @@ static void create_file(struct output *output, mode_t mode)
         choose_temporary(output);
         output->fd = open(output->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
     }
+    if (output->fd >= 0)
+        flock(output->fd, LOCK_EX | LOCK_NB);
 }
 
 bool output_create(struct output *output, const char *path, mode_t mode, struct error *error)
@@ -107,6 +132,17 @@ static bool close_descriptor(struct output *output)
     return result == 0;
 }
 
+static bool close_and_rename(struct output *output, struct error *error)
+{
+    /* A network file system reports a full disk only now. */
+    if (!close_descriptor(output))
+        return FAIL_SYSTEM(error, output->name, "write");
+    if (rename(output->temporary, output->path))
+        return FAIL_SYSTEM(error, output->name, "replace");
+    forget_temporary(output);
+    return true;
+}
+
 bool output_commit(struct output *output, struct error *error)
 {
     if (output->text && (fflush(output->text) || ferror(output->text)))
@@ -115,13 +151,13 @@ bool output_commit(struct output *output, struct error *error)
         return true;
     if (!output->temporary && !link_temporary(output))
         return FAIL_SYSTEM(error, output->name, "create");
-    /* A network file system reports a full disk only now. */
-    if (!close_descriptor(output))
-        return FAIL_SYSTEM(error, output->name, "write");
-    if (rename(output->temporary, output->path))
-        return FAIL_SYSTEM(error, output->name, "replace");
-    forget_temporary(output);
-    return true;
+    int lock_keeper = fcntl(output->fd, F_DUPFD_CLOEXEC, 0);
+    bool ok = close_and_rename(output, error);
+    if (lock_keeper >= 0)
+        close(lock_keeper);
+    if (ok)
+        remove_earlier_temporaries(output->path);
+    return ok;
 }
 
 void output_close(struct output *output)

@@ -23,6 +23,7 @@ struct output {
 bool output_create(struct output *output, const char *path, mode_t mode, struct error *error);
 /* A buffered view for text, which output_commit() flushes and checks. */
 NEVER_NULL FILE *output_text(struct output *output);
+/* Also removes what killed runs left of the same output. */
 bool output_commit(struct output *output, struct error *error);
 /* Always call this last, also after a failure. It discards what was not committed. */
 void output_close(struct output *output);

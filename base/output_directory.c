@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/earlier_runs.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "base/unfinished.h"
@@ -56,10 +57,7 @@ static bool open_parent(struct output_directory *directory, const char *parent, 
 static char *make_directory(int parent_fd, const char *parent, const char *prefix)
 {
     for (unsigned attempt = 0;; attempt++) {
-        char *path = string_format("%s/%s%0*x", strcmp(parent, "/") ? parent : "", prefix,
-                                   OUTPUT_DIRECTORY_RANDOM_DIGITS,
-                                   (unsigned)(path_random_number() + attempt) %
-                                       (1u << 4 * OUTPUT_DIRECTORY_RANDOM_DIGITS));
+        char *path = earlier_runs_new_path(parent, prefix);
         if (mkdirat(parent_fd, path_base(path), S_IRWXU) == 0)
             return path;
         int cause = errno;

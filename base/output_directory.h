@@ -6,8 +6,6 @@
 
 #include "base/error.h"
 
-#define OUTPUT_DIRECTORY_RANDOM_DIGITS 6
-
 struct output_directory {
     int parent_fd;
     int fd;

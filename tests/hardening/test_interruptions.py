@@ -15,9 +15,8 @@ import pytest
 from support import JITDUMP, jitdump, need, run
 from support.limits import MIB, capped
 from support.stories import Story, leaf_names
+from support.tracing import traced, traced_environment
 
-# LeakSanitizer does not work under a tracer.
-TRACED = {"ASAN_OPTIONS": "detect_leaks=0"}
 FILE_CALLS = "openat,mkdir,mkdirat,write,pwrite64,linkat,rename,renameat,renameat2,fchmod,flock,close"
 
 
@@ -44,20 +43,15 @@ def one_cpu():
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
-def traced(story, *options):
+def traced_inject(story, *options):
     """On one CPU the main thread does all the writing, so that each run makes the same calls."""
-    log = story.folder.parent / "calls"
-    done = run(need("strace"), "-o", log, *options, JITDUMP, *command(story), status=None,
-               env=os.environ | TRACED, preexec_fn=one_cpu)
-    if "ptrace" in done.stderr.lower():
-        pytest.skip("strace may not trace here")
-    return done, log.read_text()
+    return traced(story.folder.parent / "calls", options, command(story), preexec_fn=one_cpu)
 
 
 def calls_that_write(story):
     """Each call on files from the making of the output on, as (name, how many of that name so far)."""
     counts, calls, writing = collections.Counter(), [], False
-    for line in traced(story, "-e", f"trace=?{FILE_CALLS.replace(',', ',?')}")[1].splitlines():
+    for line in traced_inject(story, "-e", f"trace=?{FILE_CALLS.replace(',', ',?')}")[1]:
         name = line.split("(")[0]
         counts[name] += 1
         writing |= "O_TMPFILE" in line or ".jitdump-" in line
@@ -90,7 +84,7 @@ def test_ctrl_c_or_a_full_disk_at_every_call(story, fault, has_previous):
         if has_previous:
             jitdump(*command(story))
         before = snapshot(story.folder)
-        done, _ = traced(story, "-e", f"inject={name}:{fault}:when={number}")
+        done, _ = traced_inject(story, "-e", f"inject={name}:{fault}:when={number}")
         if snapshot(story.folder) == before:
             undone += 1
             assert done.returncode == -signal.SIGINT or "No space left on device" in done.stderr
@@ -102,16 +96,12 @@ def test_ctrl_c_or_a_full_disk_at_every_call(story, fault, has_previous):
 
 
 def test_a_kill_at_every_call(story):
-    """Nothing can tidy up after SIGKILL, so the next run does, but for the instant of the rename."""
+    """Nothing can tidy up after SIGKILL, so the next run does."""
     jitdump(*command(story))
-    previous = None
     for name, number in calls_that_write(story):
-        done, _ = traced(story, "-e", f"inject={name}:signal=KILL:when={number}")
+        done, _ = traced_inject(story, "-e", f"inject={name}:signal=KILL:when={number}")
         assert done.returncode == -signal.SIGKILL and is_whole(story), (name, number)
-        if name.startswith("rename") or (name, previous) == ("close", "linkat"):
-            (unrenamed,) = story.folder.glob(".jitdump-*.tmp")
-            unrenamed.unlink()
-        previous = name
+        assert list(story.folder.glob(".jitdump-*")) or not name.startswith("rename")
         jitdump(*command(story))
         assert len(list(story.folder.rglob("*"))) == 7, (name, number)
     assert leaf_names(story.output) == ["f", "g"]
@@ -152,25 +142,38 @@ def stopped_at(story, call, change):
     log = story.folder.parent / "stopped"
     words = ["strace", "-o", log, "-e", f"inject={call}:signal=STOP:when=1", JITDUMP, *command(story)]
     before = {path: data for path, data in snapshot(story.folder).items() if ".jit.data" in str(path)}
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, env=os.environ | TRACED,
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, env=traced_environment(),
                           preexec_fn=one_cpu, start_new_session=True) as tracer:
         deadline = time.monotonic() + 60
         while time.monotonic() < deadline and not (log.exists() and "stopped by" in log.read_text()):
             time.sleep(0.01)
-        change()
-        os.killpg(tracer.pid, signal.SIGCONT)
+        try:
+            change()
+        finally:
+            os.killpg(tracer.pid, signal.SIGCONT)
         said = tracer.communicate(timeout=60)[1]
     after = {path: data for path, data in snapshot(story.folder).items() if ".jit.data" in str(path)}
     return tracer.returncode, said, after == before
 
 
+def test_a_run_spares_the_unfinished_output_of_a_living_one(story):
+    def run_another():
+        (unfinished,) = story.folder.glob(".jitdump-*")
+        jitdump(*command(story))
+        assert unfinished.exists()
+
+    assert stopped_at(story, "linkat", run_another)[0] == 0
+    assert is_whole(story) and not list(story.folder.glob(".*"))
+
+
 @pytest.mark.parametrize("keep", [0, 200, -8])
 @pytest.mark.parametrize("which", ["recording", "dump"])
-def test_an_input_that_shrinks(story, which, keep):
+@pytest.mark.parametrize("call", ["flock", "fchmod"], ids=["before the samples are read", "after"])
+def test_an_input_that_shrinks(story, call, which, keep):
     (path,) = [story.input] if which == "recording" else story.dumps
     story.write(form="pipe")
     size = keep % path.stat().st_size
-    status, said, unchanged = stopped_at(story, "flock", lambda: os.truncate(path, size))
+    status, said, unchanged = stopped_at(story, call, lambda: os.truncate(path, size))
     assert status == 2 and "shrank" in said and unchanged
 
 

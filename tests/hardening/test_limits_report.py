@@ -56,12 +56,13 @@ def test_a_mangled_name(story, limit, past):
 
 
 @past_or_not
-@pytest.mark.parametrize("filler", [b"\x96", b"\x77\x08"], ids=["no-ops", "values"])
-def test_a_dwarf_expression(tmp_path, filler, past):
-    """The frame's address is rsp + 8, after operations that make no difference."""
+@pytest.mark.parametrize("instruction, most, last", [(b"\x0f", 32, b"\x77\x08"), (b"\x10\x10", 31, b"\x77\0")],
+                         ids=["the frame's address", "the return address"])
+def test_a_dwarf_expression(tmp_path, instruction, most, last, past):
+    """Each operation pushes a value, and only the last one's counts: rsp + 8, or rsp."""
     story = Story(tmp_path, "grouped", Event(COPIED_STACKS))
-    process, expression = story.start(), filler * (31 + past) + b"\x77\x08"
-    process.dump.unwind_x86_64(0x40, bytes([0x0F, len(expression)]) + expression)
+    process, expression = story.start(), b"\x30" * (most - 1 + past) + last
+    process.dump.unwind_x86_64(0x40, instruction + bytes([len(expression)]) + expression)
     process.load("callee", 0)
     process.load("caller", 0x100)
     process.sample(8, None, callchain=[], stack=story.recording.words(ARENA + 0x108, 0),

@@ -5,8 +5,9 @@ import stat
 
 import pytest
 
-from support import jitdump, need, run
+from support import jitdump
 from support.stories import PID, Story, leaf_names
+from support.tracing import traced
 
 STRANGER = 54321
 DUMP = f"jit-{PID}.dump"
@@ -107,12 +108,8 @@ def test_a_mapped_file_that_is_a_trap_is_never_opened(story, tmp_path, kind):
     story.write()
     for words in (("inject", "--buildid-all", "-o", story.output), ("report",)):
         jitdump(*words, "-f", "-i", story.input, timeout=60)
-        done = run(need("strace"), "-f", "-e", "trace=openat", "-o", tmp_path / "calls",
-                   *jitdump(*words, "-i", story.input).args, status=None,
-                   env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"})
-        if "ptrace" in done.stderr.lower():
-            pytest.skip("strace may not trace here")
-        opens = [line for line in (tmp_path / "calls").read_text().splitlines() if "trap.so" in line]
+        _, calls = traced(tmp_path / "calls", ("-f", "-e", "trace=openat"), (*words, "-i", story.input))
+        opens = [line for line in calls if "trap.so" in line]
         assert opens and all("O_PATH" in line for line in opens)
 
 
@@ -158,6 +155,19 @@ def test_removing_earlier_images_follows_no_link(story):
     plant("link", earlier.with_name(earlier.name[:-6] + "linked"), story.private)
     inject(story)
     assert not earlier.exists()
+
+
+@pytest.mark.parametrize("kind", ["link", "fifo", "device", pytest.param("file", marks=as_root)])
+def test_only_our_own_files_are_taken_for_unfinished_outputs(story, tmp_path, kind):
+    traced(tmp_path / "calls", ("-e", "inject=?rename,?renameat,?renameat2:signal=KILL"),
+           ("inject", "-i", story.input, "-o", story.output))
+    (unfinished,) = story.folder.glob(".jitdump-*")
+    if kind == "file":
+        give_away(unfinished)
+    else:
+        plant(kind, unfinished, story.private / "secret")
+    inject(story)
+    assert os.path.lexists(unfinished)
 
 
 def test_extract_replaces_links(story):
