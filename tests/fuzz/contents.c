@@ -6,13 +6,14 @@
 struct contents contents_of(const struct scan *scan)
 {
     const struct recording *recording = &scan->recording;
-    struct contents contents = {.events = recording->events.list.count};
+    struct contents contents = {.events = recording->events.list.count,
+                                .lost_tail = recording->lost_tail};
     struct error error;
     struct walk walk = walk_begin(recording, 0, recording->end, &error);
     for (struct record record; walk_next(&walk, &record);) {
         if (record.type != PERFDATA_SAMPLE)
             continue;
-        struct sample sample;
+        struct sample sample; /* parsed only for the sanitizers to watch */
         sample_parse(recording, &record, &sample);
         contents.samples++;
         contents.sample_hash = hash_bytes(contents.sample_hash, record.bytes, record.size);
@@ -21,16 +22,21 @@ struct contents contents_of(const struct scan *scan)
     return contents;
 }
 
-void contents_require(const char *path, struct contents expected)
+struct contents contents_of_file(const char *path)
 {
     struct scan scan;
     struct warnings warnings = {0};
     struct error error;
     REQUIRE(scan_open(&scan, &(struct scan_options){.path = path}, &warnings, &error));
-    REQUIRE(!scan.recording.lost_tail);
-    struct contents found = contents_of(&scan);
-    REQUIRE(found.events >= expected.events);
-    REQUIRE(found.samples == expected.samples && found.sample_hash == expected.sample_hash);
+    struct contents contents = contents_of(&scan);
     scan_close(&scan);
     warnings_free(&warnings);
+    return contents;
+}
+
+void contents_require(const char *path, struct contents expected)
+{
+    struct contents found = contents_of_file(path);
+    REQUIRE(!found.lost_tail && found.events >= expected.events);
+    REQUIRE(found.samples == expected.samples && found.sample_hash == expected.sample_hash);
 }

@@ -8,9 +8,11 @@ struct contents {
     size_t events;
     uint64_t samples;
     uint64_t sample_hash; /* of their bytes, in order */
+    bool lost_tail;
 };
 
 struct contents contents_of(const struct scan *scan);
+struct contents contents_of_file(const char *path);
 /* The file must be a whole recording with these contents. */
 void contents_require(const char *path, struct contents expected);
 

@@ -10,8 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (status == STATUS_FAILED)
         return 0;
     /* What one command can read, all can. */
-    REQUIRE(harness_run(&show_command, size % 2 ? "show --json --lines --bytes jit-1.dump"
-                                                : "show --normalise --lines jit-1.dump") == 0);
+    REQUIRE(harness_run(&show_command,
+                        size % 2 ? "show --json --lines --unwinding --bytes jit-1.dump"
+                                 : "show --normalise --lines --unwinding jit-1.dump") == 0);
     REQUIRE(harness_run(&show_command, "show -q --address 1008 --time end jit-1.dump") <= 1);
     REQUIRE(harness_run(&stats_command,
                         size % 2 ? "stats --json jit-1.dump" : "stats -q jit-1.dump") == 0);

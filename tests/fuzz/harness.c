@@ -79,8 +79,10 @@ int harness_run(const struct command *command, const char *line)
     char *copy = string_copy(line);
     char *words[MOST_WORDS + 1] = {0};
     int count = 0;
-    for (char *rest = copy; rest && count < MOST_WORDS;)
+    for (char *rest = copy; rest;) {
+        REQUIRE(count < MOST_WORDS);
         words[count++] = strsep(&rest, " ");
+    }
     optind = 0; /* makes getopt start afresh */
     int status =
         command->run(&(struct arguments){.command = command, .count = count, .words = words});

@@ -37,18 +37,6 @@ static void write_files(struct cursor rest)
     }
 }
 
-static struct contents read_input(void)
-{
-    struct scan scan;
-    struct warnings warnings = {0};
-    struct error error;
-    REQUIRE(scan_open(&scan, &(struct scan_options){.path = "perf.data"}, &warnings, &error));
-    struct contents contents = contents_of(&scan);
-    scan_close(&scan);
-    warnings_free(&warnings);
-    return contents;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct cursor input = cursor_over(bytes, size, false);
@@ -65,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         REQUIRE(harness_count_files() == files);
         return 0;
     }
-    contents_require("perf.jit.data", read_input());
+    contents_require("perf.jit.data", contents_of_file("perf.data"));
     if (choices & CHOICE_CHECK) {
         REQUIRE(harness_run(&check_command, "check perf.data") != STATUS_FAILED);
         REQUIRE(harness_run(&check_command, "check --json perf.jit.data") != STATUS_FAILED);
