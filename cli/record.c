@@ -7,6 +7,7 @@
 #include "cli/inject.h"
 #include "cli/signals.h"
 #include "record/child.h"
+#include "record/gather.h"
 #include "record/perf.h"
 #include "record/runtimes.h"
 #include "record/sampler.h"
@@ -263,7 +264,7 @@ static bool inject(struct session *session)
         return false;
     }
     output_directory_keep(&workspace->directory);
-    workspace_gather_dumps(workspace);
+    gather_dumps(workspace);
     print_note(verbosity(session), "the raw recording and its dumps are in %s.raw/%s",
                session->inject.options.output, path_base(workspace->directory.path));
     session->inject.options.analysis.input = workspace->recording;

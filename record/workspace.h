@@ -16,12 +16,6 @@ struct workspace {
 bool workspace_create(struct workspace *workspace, const char *output, struct error *error);
 void workspace_close(struct workspace *workspace);
 
-/*
- * Moves in the dumps that the recording names, from wherever their runtimes put them. One that is
- * older than the run, still in use or someone else's stays where it is, and is found there.
- */
-void workspace_gather_dumps(const struct workspace *workspace);
-
 /* Removes the other runs for the same output, except those that are still going on. */
 void workspace_remove_earlier(const struct workspace *workspace);
 

@@ -1,0 +1,13 @@
+/* Collects what the runtimes of a finished run have left in other places. */
+#ifndef RECORD_GATHER_H
+#define RECORD_GATHER_H
+
+#include "record/workspace.h"
+
+/*
+ * Moves in the dumps that the recording names, from wherever their runtimes put them. One that is
+ * older than the run, still in use or someone else's stays where it is, and is found there.
+ */
+void gather_dumps(const struct workspace *workspace);
+
+#endif
