@@ -17,6 +17,7 @@ struct frame {
     uint32_t code_alignment;
     int32_t data_alignment;
     uint8_t return_register;
+    uint8_t last_register; /* the highest that has a rule */
     bool is_signal_frame;
     bool uses_b_key; /* for aarch64's signed return addresses */
     struct cursor initial_instructions;

@@ -21,7 +21,8 @@ static void build_file(struct buffer *file, struct target target, struct frames 
 {
     const struct frame *last = &frames.items[frames.count - 1];
     struct frame_encoder encoder = {0};
-    frame_encoder_start(&encoder, align_up((uint64_t)last->offset + last->size, 8), file->swap);
+    frame_encoder_start(&encoder, align_up((uint64_t)last->offset + last->size, 8), EM_NONE,
+                        file->swap);
     frame_encoder_add(&encoder, 0, frames);
     frame_encoder_finish(&encoder);
 

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "base/leb128.h"
+#include "inject/frames_instructions.h"
 
 enum {
     ALIGNMENT = 8, /* perf's libunwind reads whole aligned words */
@@ -18,11 +19,40 @@ uint64_t frame_encoded_bound(const struct frame *frame)
            (uint64_t)frame->initial_instructions.left + frame->instructions.left;
 }
 
-void frame_encoder_start(struct frame_encoder *encoder, uint64_t address, bool swap)
+/* libunwind gives up on a frame with a rule for any later register. Those hold only vectors. */
+static uint8_t last_register_of(uint16_t machine)
+{
+    switch (machine) {
+    case EM_386:
+    case EM_X86_64:
+        return 16;
+    case EM_RISCV:
+        return 65;
+    case EM_AARCH64:
+        return 96;
+    case EM_ARM:
+        return 127;
+    default:
+        return FRAME_MAX_REGISTER;
+    }
+}
+
+void frame_encoder_start(struct frame_encoder *encoder, uint64_t address, uint16_t machine,
+                         bool swap)
 {
     encoder->section.count = encoder->header.count = encoder->index.count = 0;
     encoder->section.swap = encoder->header.swap = swap;
     encoder->address = address;
+    encoder->last_register = last_register_of(machine);
+}
+
+static void add_instructions(struct frame_encoder *encoder, const struct frame *frame,
+                             struct cursor code)
+{
+    if (frame->last_register > encoder->last_register)
+        instructions_copy(&encoder->section, code, encoder->last_register);
+    else
+        buffer_bytes(&encoder->section, code.next, code.left);
 }
 
 /* Pads with DW_CFA_nop, and fills in the length. */
@@ -56,7 +86,7 @@ static void add_cie(struct frame_encoder *encoder, const struct frame *frame)
     buffer_u8(out, frame->return_register);
     buffer_uleb128(out, 1); /* the size of the augmentation data */
     buffer_u8(out, POINTER_ENCODING);
-    buffer_bytes(out, frame->initial_instructions.next, frame->initial_instructions.left);
+    add_instructions(encoder, frame, frame->initial_instructions);
     end_entry(out, encoder->cie_offset);
 }
 
@@ -69,7 +99,7 @@ static void add_fde(struct frame_encoder *encoder, uint64_t address, const struc
     buffer_u32(out, (uint32_t)(address - (encoder->address + out->count)));
     buffer_u32(out, frame->size);
     buffer_uleb128(out, 0); /* the size of the augmentation data */
-    buffer_bytes(out, frame->instructions.next, frame->instructions.left);
+    add_instructions(encoder, frame, frame->instructions);
     end_entry(out, start);
 }
 

@@ -18,6 +18,7 @@ struct frame_encoder {
     struct buffer section;
     struct buffer header;
     uint64_t address; /* of the section; the header follows it directly */
+    uint8_t last_register;
     ARRAY(struct encoded_frame) index;
     struct frame cie; /* the last one written */
     size_t cie_offset;
@@ -26,7 +27,9 @@ struct frame_encoder {
 /* The most that a frame adds to the two sections. */
 uint64_t frame_encoded_bound(const struct frame *frame);
 
-void frame_encoder_start(struct frame_encoder *encoder, uint64_t address, bool swap);
+/* Rules that perf's libunwind refuses on `machine` will be left out. EM_NONE keeps them all. */
+void frame_encoder_start(struct frame_encoder *encoder, uint64_t address, uint16_t machine,
+                         bool swap);
 /* Functions must ascend. */
 void frame_encoder_add(struct frame_encoder *encoder, uint64_t code_address, struct frames frames);
 /* Both sizes are then multiples of 8. Returns false if the code is not within 2 GiB below. */

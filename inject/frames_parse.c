@@ -4,18 +4,16 @@
 #include <elfutils/libdw.h>
 
 #include "base/leb128.h"
+#include "inject/frames_instructions.h"
 #include "inject/image_elf.h"
 #include "jitdump/record.h"
 
 enum {
     MAX_CIE_SIZE = 256, /* it is read, and may be copied, once for each FDE */
     MAX_AUGMENTATION_LENGTH = 7,
-    MAX_REGISTER = 255,
-    MAX_REMEMBERED_STATES = 64,
 
     FORMAT_MASK = 0x0f,
     APPLICATION_MASK = 0xf0,
-    PRIMARY_OPCODE_MASK = 0xc0,
 };
 
 struct parser {
@@ -30,80 +28,8 @@ struct cie {
     struct frame frame;
     uint8_t pointer_encoding;
     bool has_augmentation_data;
-    bool defines_cfa;
+    struct instruction_facts facts;
 };
-
-/* Register, unsigned, signed, block, or a number of bytes. NULL where we refuse the opcode. */
-static const char *const operands[DW_CFA_advance_loc] = {
-    [DW_CFA_nop] = "",
-    [DW_CFA_advance_loc1] = "1",
-    [DW_CFA_advance_loc2] = "2",
-    [DW_CFA_advance_loc4] = "4",
-    [DW_CFA_offset_extended] = "ru",
-    [DW_CFA_restore_extended] = "r",
-    [DW_CFA_undefined] = "r",
-    [DW_CFA_same_value] = "r",
-    [DW_CFA_register] = "rr",
-    [DW_CFA_remember_state] = "",
-    [DW_CFA_restore_state] = "",
-    [DW_CFA_def_cfa] = "ru",
-    [DW_CFA_def_cfa_register] = "r",
-    [DW_CFA_def_cfa_offset] = "u",
-    [DW_CFA_def_cfa_expression] = "b",
-    [DW_CFA_expression] = "rb",
-    [DW_CFA_offset_extended_sf] = "rs",
-    [DW_CFA_def_cfa_sf] = "rs",
-    [DW_CFA_def_cfa_offset_sf] = "s",
-    [DW_CFA_val_offset] = "ru",
-    [DW_CFA_val_offset_sf] = "rs",
-    [DW_CFA_val_expression] = "rb",
-    [DW_CFA_GNU_window_save] = "", /* on aarch64, it toggles return address signing */
-    [DW_CFA_GNU_args_size] = "u",
-    [DW_CFA_GNU_negative_offset_extended] = "ru",
-};
-
-static const char *operands_of(uint8_t opcode)
-{
-    if (opcode & PRIMARY_OPCODE_MASK)
-        return (opcode & PRIMARY_OPCODE_MASK) == DW_CFA_offset ? "u" : "";
-    return operands[opcode];
-}
-
-/* Returns false for a register that no machine has. */
-static bool skip_operands(struct cursor *code, const char *kinds)
-{
-    for (; *kinds; kinds++) {
-        bool is_fixed = *kinds >= '1' && *kinds <= '4';
-        uint64_t value = is_fixed ? (uint64_t)(*kinds - '0') : cursor_leb128(code, *kinds == 's');
-        if (is_fixed || *kinds == 'b')
-            cursor_take(code, value);
-        if (*kinds == 'r' && value > MAX_REGISTER)
-            return false;
-    }
-    return true;
-}
-
-/* libdw and libunwind allocate as the instructions say, so those are checked before they run. */
-static const char *check_instructions(struct cursor code, bool *defines_cfa)
-{
-    unsigned remembered = 0;
-    while (code.left) {
-        uint8_t opcode = cursor_u8(&code);
-        const char *kinds = operands_of(opcode);
-        if (!kinds)
-            return "a call frame instruction is unknown, or is DW_CFA_set_loc";
-        if (!skip_operands(&code, kinds))
-            return "a register number is above 255";
-        if (opcode == DW_CFA_remember_state && ++remembered > MAX_REMEMBERED_STATES)
-            return "more than 64 states are remembered at once";
-        if (opcode == DW_CFA_restore_state && remembered-- == 0)
-            return "a state is restored that was never remembered";
-        if (opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_sf ||
-            opcode == DW_CFA_def_cfa_expression)
-            *defines_cfa = true;
-    }
-    return code.overrun ? "a call frame instruction is cut short" : NULL;
-}
 
 /* An unknown format is an overrun. */
 static uint64_t read_encoded(struct cursor *cursor, uint8_t encoding, bool is_64_bit)
@@ -199,7 +125,7 @@ static const char *read_cie(const struct parser *parser, Dwarf_Off offset, struc
     if (next == NO_OFFSET || !dwarf_cfi_cie_p(&entry))
         return "an FDE does not point to a CIE";
     const Dwarf_CIE *raw = &entry.cie;
-    if (raw->return_address_register > MAX_REGISTER)
+    if (raw->return_address_register > FRAME_MAX_REGISTER)
         return "a register number is above 255";
     if (!raw->code_alignment_factor || raw->code_alignment_factor > INT16_MAX ||
         raw->data_alignment_factor < INT16_MIN || raw->data_alignment_factor > INT16_MAX)
@@ -212,7 +138,7 @@ static const char *read_cie(const struct parser *parser, Dwarf_Off offset, struc
             between(parser, raw->initial_instructions, raw->initial_instructions_end),
     };
     fault = read_augmentation(parser, raw, cie);
-    return fault ? fault : check_instructions(cie->frame.initial_instructions, &cie->defines_cfa);
+    return fault ? fault : instructions_check(cie->frame.initial_instructions, &cie->facts);
 }
 
 static const char *read_fde(const struct parser *parser, const Dwarf_FDE *raw,
@@ -229,16 +155,17 @@ static const char *read_fde(const struct parser *parser, const Dwarf_FDE *raw,
         cursor_take(&body, cursor_leb128(&body, false));
     if (body.overrun)
         return "an FDE is cut short";
-    fault = check_instructions(body, &cie.defines_cfa);
+    fault = instructions_check(body, &cie.facts);
     if (fault || !size)
         return fault;
-    if (!cie.defines_cfa)
+    if (!cie.facts.defines_cfa)
         return "an FDE never defines the CFA";
 
     if (cie.pointer_encoding & DW_EH_PE_pcrel)
         address += parser->address + (uint64_t)(raw->start - parser->section.next);
     cie.frame.size = (uint32_t)min_u64(size, UINT32_MAX);
     cie.frame.instructions = body;
+    cie.frame.last_register = cie.facts.last_register;
     *ARRAY_PUSH(&table->frames) =
         (struct placed_frame){parser->is_64_bit ? address : (uint32_t)address, cie.frame};
     return NULL;

@@ -4,10 +4,7 @@
 #include <stdio.h>
 
 #include "inject/frames.h"
-
-enum {
-    REGISTER_COUNT = 256
-};
+#include "inject/frames_instructions.h"
 
 struct row_walk {
     void (*visit)(const struct frame_row *row, void *context);
@@ -66,7 +63,7 @@ static void visit_row(struct row_walk *walk, Dwarf_Frame *state, uint64_t start,
 {
     walk->cfa.count = walk->saved.count = 0;
     describe_cfa(&walk->cfa, state);
-    for (int number = 0; number < REGISTER_COUNT; number++)
+    for (int number = 0; number <= (int)FRAME_MAX_REGISTER; number++)
         describe_register(&walk->saved, state, number);
     buffer_u8(&walk->cfa, 0);
     buffer_u8(&walk->saved, 0);

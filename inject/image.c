@@ -117,7 +117,7 @@ static void start_image(struct image_writer *writer, const struct image *image)
 
     uint64_t tables = image->tables_address;
     frame_encoder_start(&writer->frames, tables ? offset_of(image, tables) : image->tables_offset,
-                        swap);
+                        image->target.machine, swap);
     unit_encoder_start(&writer->units, image->target.is_64_bit, swap);
 }
 

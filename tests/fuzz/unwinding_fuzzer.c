@@ -61,7 +61,7 @@ static bool same_instructions(struct cursor before, struct cursor after)
 static void check_round_trip(uint8_t choices, struct frames frames)
 {
     struct frame_encoder encoder = {0};
-    frame_encoder_start(&encoder, CODE_ADDRESS + CODE_SIZE, choices & CHOICE_SWAP);
+    frame_encoder_start(&encoder, CODE_ADDRESS + CODE_SIZE, EM_NONE, choices & CHOICE_SWAP);
     frame_encoder_add(&encoder, CODE_ADDRESS, frames);
     REQUIRE(frame_encoder_finish(&encoder));
     REQUIRE(encoder.section.count + encoder.header.count <=

@@ -44,6 +44,18 @@ def test_any_spacing_and_any_order_of_loads_and_calls(story, reader, spacing):
     check(story, reader, tight=spacing == SIZE and story.images == "function")
 
 
+@pytest.mark.parametrize("rule", [b"\x97\x02", b"\xd7", b"\x11\x43\x7e", b"\x10\x11\x02\x77\x00"],
+                         ids=["offset", "restore", "offset_extended_sf", "expression"])
+def test_a_saved_vector_register_does_not_end_the_stack(story, reader, rule):
+    process = story.start()
+    functions = chain(0x100)
+    for function in functions:
+        function.rules = rule + function.rules
+        function.load(process)
+    sample_stack(process, functions)
+    check(story, reader)
+
+
 def test_a_call_that_is_a_functions_last_instruction(story, reader):
     process = story.start()
     functions = chain(0x100)
