@@ -9,7 +9,7 @@
 #include "jitdump/walk.h"
 #include "jitdump/warning_kinds.h"
 
-#define MAX_LOADS_AND_MOVES (1u << 26)
+#define MAX_LOADS_AND_MOVES (1u << 25)
 #define SEVERAL_LOADS UINT64_MAX
 
 /* The maps hold a load's number plus one. Most dumps leave them empty. */

@@ -1,4 +1,4 @@
-"""The limits of docs/limits.md that take minutes, 10 GiB of memory or 10 GiB of disk to reach.
+"""The limits of docs/limits.md that take minutes, 8 GiB of memory or 6 GiB of disk to reach.
 
 They run only when named: `make run-tests TESTS='tests/hardening/heavy_limits.py --durations=0'`.
 """
@@ -69,10 +69,10 @@ def test_most_loads(story):
             dump.writelines(load_fields(story, ARENA + 8 + number, 1, number, 2) + b"f\0\x90"
                             for number in numbers)
 
-    append(range(1 << 26))
+    append(range(1 << 25))
     assert json.loads(inject_written(story).stdout)["samples"]["named"] == 1
-    append([1 << 26])
-    assert f"limit of {1 << 26} loads and moves" in inject_written(story, status=1).stdout
+    append([1 << 25])
+    assert f"limit of {1 << 25} loads and moves" in inject_written(story, status=1).stdout
 
 
 @past_or_not
@@ -123,7 +123,7 @@ def test_largest_image(story, names):
             dump.write(load_fields(story, ARENA + number, 1, number, MIB + 1) + b"\1" * MIB + b"\0\x90")
         dump.write(load_fields(story, ARENA + names, GIB - 58, names, 2) + b"f\0")
     with_hole(path, path.stat().st_size + GIB - 58)
-    done = inject_written(story, "--all", status=2 * (names > 768))
+    done = inject_written(story, "--all", memory=12 * GIB, status=2 * (names > 768))
     if names > 768:
         assert "limit of 4 GiB" in done.stdout + done.stderr and not story.output.exists()
     else:
@@ -132,11 +132,11 @@ def test_largest_image(story, names):
 
 @past_or_not
 def test_look_ups_for_a_hardware_trace(story, past):
-    """Each mapping costs a look-up for every function under it."""
+    """Each mapping, the first too, costs a look-up for every function under it. The marker costs one."""
     process = story.start(memory={"size": 16 * 2048})
     for number in range(2048):
         process.load("f", 16 * number, code=16)
-    for _ in range(4095 + past):
+    for _ in range(4094 + past):
         process.map(size=16 * 2048)
     story.recording.auxtrace(PID, bytes(8))
     assert_warns_past(past, capped_inject(story, **CAPS), "trace-names-limited", f"limit of {1 << 23}")
