@@ -17,9 +17,11 @@ void progress_set_display(progress_display *display)
 
 void progress_begin(const char *stage, uint64_t total)
 {
+    pthread_mutex_lock(&lock);
     current_stage = stage;
-    stage_total = max_u64(total, 1);
+    stage_total = total;
     stage_done = 0;
+    pthread_mutex_unlock(&lock);
 }
 
 void progress_advance(uint64_t amount)
@@ -28,7 +30,17 @@ void progress_advance(uint64_t amount)
         return;
     pthread_mutex_lock(&lock);
     stage_done = min_u64(stage_done + amount, stage_total);
-    show(current_stage, (unsigned)(stage_done * 100 / stage_total));
+    show(current_stage, (unsigned)percent_of(stage_done, stage_total));
+    pthread_mutex_unlock(&lock);
+}
+
+void progress_aside(const char *work, uint64_t done, uint64_t total)
+{
+    if (!show)
+        return;
+    pthread_mutex_lock(&lock);
+    if (stage_done == stage_total)
+        show(work, (unsigned)percent_of(done, total));
     pthread_mutex_unlock(&lock);
 }
 

@@ -12,7 +12,7 @@
 #define WIDTH 50
 
 static uint64_t next_update;
-static bool is_showing;
+static const char *shown_stage;
 
 static uint64_t milliseconds(void)
 {
@@ -24,15 +24,19 @@ static uint64_t milliseconds(void)
 /* Spaces rather than an escape code, so that any terminal will do. */
 static void display(const char *stage, unsigned percent)
 {
-    if (!stage && is_showing)
-        fprintf(stderr, "%*s\r", WIDTH, "");
-    is_showing &= stage != NULL;
-    if (!stage || milliseconds() < next_update)
+    if (!stage) {
+        if (shown_stage)
+            fprintf(stderr, "%*s\r", WIDTH, "");
+        shown_stage = NULL;
+        return;
+    }
+    bool is_outdated = shown_stage && shown_stage != stage;
+    if (!is_outdated && milliseconds() < next_update)
         return;
     char line[WIDTH + 1];
     snprintf(line, sizeof line, "jitdump: %s: %u%%", stage, percent);
     fprintf(stderr, "%-*s\r", WIDTH, line);
-    is_showing = true;
+    shown_stage = stage;
     next_update = milliseconds() + EVERY_MS;
 }
 

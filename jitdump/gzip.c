@@ -7,6 +7,7 @@
 #include "base/cursor.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "base/progress.h"
 #include "jitdump/layout.h"
 #include "jitdump/warning_kinds.h"
 
@@ -47,6 +48,7 @@ static bool refill(struct inflation *job, struct error *error)
     job->stream.next_in = job->in;
     job->stream.avail_in = (uInt)size;
     job->read += size;
+    progress_aside("decompressing a dump", job->read, job->input->size);
     return input_read(job->input->fd, job->path, job->read - size, job->in, size, error);
 }
 

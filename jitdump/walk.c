@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "base/progress.h"
 #include "jitdump/mapping.h"
 #include "jitdump/warning_kinds.h"
 
@@ -29,6 +30,7 @@ static void release_behind(struct dump_walk *walk, uint64_t offset)
     if (offset > walk->released_to && offset - walk->released_to >= RELEASE_STEP) {
         dump_release_range(walk->dump, walk->released_to, offset);
         walk->released_to = offset;
+        progress_aside("reading a dump", offset, walk->dump->size);
     }
 }
 

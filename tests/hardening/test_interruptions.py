@@ -1,6 +1,7 @@
 """However a run ends early, the previous output and its images stay, and nothing else does."""
 
 import collections
+import gzip
 import os
 import pty
 import re
@@ -228,6 +229,26 @@ def test_a_long_run_shows_progress_on_a_terminal_and_wipes_it(story):
     percents = [int(number) for number in re.findall(r"writing the recording: (\d+)% *\r", shown)]
     assert status == 0 and len(percents) > 1 and percents == sorted(percents)
     assert re.search(r"% *\r {40,}\r\S", shown)
+
+
+def test_progress_covers_the_reading_of_a_dump(story):
+    [(path, dump)] = story.dumps.items()
+    dump.load("large", 1 << 32, 3 * MIB)
+    dump.load("last", 2 << 32, 1)
+    story.write()
+    path.write_bytes(gzip.compress(path.read_bytes()))
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([JITDUMP, "inject", "-i", "-", "-o", story.output], stdin=subprocess.PIPE,
+                          stderr=terminal, cwd=story.folder) as process:
+        # Nothing shows in the first half second. This is too much for a pipe, so the run has begun.
+        process.stdin.write(story.input.read_bytes() + bytes(MIB))
+        time.sleep(0.6)
+        process.communicate(timeout=60)
+    shown = os.read(screen, 65536).decode()
+    os.close(screen)
+    os.close(terminal)
+    stages = re.findall(r"jitdump: ([a-z ]+): \d+%", shown)
+    assert {"decompressing a dump", "reading a dump", "writing images"} <= set(stages), shown
 
 
 def test_no_progress_in_a_pipe_or_when_quiet(story):
