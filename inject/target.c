@@ -31,7 +31,6 @@ static const struct architecture architectures[] = {
     {"sparc", {EM_SPARC, false}},
     {"loongarch64", {MACHINE_LOONGARCH, true}},
     {"loongarch", {MACHINE_LOONGARCH, false}},
-    {"", {EM_NONE, true}},
 };
 
 /* Some machines have one number for both classes. */
@@ -60,10 +59,10 @@ static bool machine_is_64_bit(uint16_t machine, bool fallback)
 
 struct target target_of_architecture(const char *architecture)
 {
-    const struct architecture *found = architectures;
-    while (!text_starts_with(architecture, found->prefix))
-        found++;
-    return found->target;
+    for (size_t i = 0; *architecture && i < LENGTH_OF(architectures); i++)
+        if (text_starts_with(architecture, architectures[i].prefix))
+            return architectures[i].target;
+    return (struct target){EM_NONE, true};
 }
 
 struct target target_of_dump(const struct dump *dump, const char *architecture)
