@@ -20,7 +20,7 @@ from bench.inject.workloads import Workload
 def methods_by_stock_perf(folder):
     perf("inject", "--jit", "-i", "perf.data", "-o", "out.data", cwd=folder)
     counts = leaf_counts(folder / "out.data")
-    return collections.Counter({name: n for name, n in counts.items() if "method_" in name})
+    return collections.Counter({name: n for name, n in counts.items() if name and "method_" in name})
 
 
 @pytest.mark.parametrize("stride", [0, 64])

@@ -7,8 +7,8 @@ from pytest import approx
 
 from support import BUILD, ROOT, jitdump
 from support.cross import TARGETS, gnu, need_tool, zig
-from support.perf import perf
-from support.sampler import Report, registers, stacks
+from support.perf import perf, stacks
+from support.sampler import Report, registers
 
 LIBRARY = ROOT / "libjitsampler"
 FLAGS = (f"-I{LIBRARY}", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
@@ -90,7 +90,7 @@ def test_windows_through_to_names(windows_program, mode, tmp_path):
     assert functions.shares("sixty", "thirty", "ten") == approx([60, 30, 10], abs=8)
     states = Report(injected, "sym,cgroup")
     assert states["thirty", "compiling"] == functions["thirty"]
-    assert any(len(chain) > 1 for chain in stacks(injected) if chain[0] == "sixty")
+    assert any(len(chain) > 1 for chain in stacks(injected) if chain[:1] == ["sixty"])
     asleep = Report(injected, "comm")["sleeper"].samples
     assert asleep > 400 if mode == "wall" else asleep < 100
 

@@ -8,8 +8,7 @@ import pytest
 
 from support import BUILD, ROOT, jitdump, need
 from support.images import ADDR2LINES, assert_well_formed, source_frames, symbols
-from support.perf import leaf_counts, perf, perf_builds, record
-from support.stacks import stacks
+from support.perf import leaf_counts, perf, perf_builds, record, source_stacks, stacks
 
 TOYJIT = BUILD / "examples" / "toyjit"
 DEMO = ROOT / "examples" / "demo.toy"
@@ -57,8 +56,7 @@ def phase(request, recording):
 
 
 def test_names_and_lines(injected, phase):
-    leaves = [frames[0] for frames in stacks(injected, *phase, "--no-inline", "--max-stack", 1,
-                                             lines=True)]
+    leaves = [frames[0] for frames in source_stacks(injected, *phase, "--no-inline", "--max-stack", 1)]
     assert len(leaves) > 50
     assert sum(leaf.name.startswith("toy:") for leaf in leaves) > 0.97 * len(leaves)
     for name, place in ("toy:checksum", HOT_LINE), ("toy:draw", INLINED_LINE):
@@ -81,8 +79,7 @@ def test_disassembly(injected, phase):
 
 @pytest.mark.parametrize("program", perf_builds())
 def test_stacks_reach_main_with_no_frame_pointer(injected, phase, program):
-    names = [[frame.name for frame in frames]
-             for frames in stacks(injected, *phase, "--no-inline", program=program)]
+    names = list(filter(None, stacks(injected, *phase, program=program)))
     in_loops = [stack for stack in names if stack[0] in ("toy:checksum", "toy:draw")]
     assert len(in_loops) > 0.95 * len(names) > 50
     for stack in in_loops:
@@ -90,7 +87,7 @@ def test_stacks_reach_main_with_no_frame_pointer(injected, phase, program):
 
 
 def test_the_inlined_call_shows_under_its_caller(injected):
-    inlined = [frames[:2] for frames in stacks(injected, "--inline", "--max-stack", 3, lines=True)
+    inlined = [frames[:2] for frames in source_stacks(injected, "--inline", "--max-stack", 3)
                if frames[0].place == INLINED_LINE]
     assert len(inlined) > 20
     for callee, caller in inlined:

@@ -12,8 +12,9 @@ import pytest
 
 from support.dumps import DEBUG, LOAD
 from support.limits import GIB, MIB, assert_warns_past, capped, capped_inject, past_or_not, with_hole
+from support.perf import leaf_names
 from support.reports import KERNEL_TEXT, sampled_in_kernel, self_counts
-from support.stories import ARENA, PID, images_of, leaf_names
+from support.stories import ARENA, PID, images_of
 
 CAPS = {"seconds": 200, "memory": 9 * GIB, "timeout": 900}
 

@@ -15,7 +15,8 @@ import pytest
 
 from support import JITDUMP, jitdump, need, run
 from support.limits import MIB, capped
-from support.stories import Story, leaf_names
+from support.perf import leaf_names
+from support.stories import Story
 from support.tracing import traced, traced_environment
 
 FILE_CALLS = "openat,mkdir,mkdirat,write,pwrite64,linkat,rename,renameat,renameat2,fchmod,flock,close"

@@ -14,10 +14,10 @@ import pytest
 from support import SANITIZED, recordings
 from support.dumps import DEBUG, LOAD, Dump
 from support.limits import GIB, MIB, capped, past_or_not, with_hole
-from support.perf import record
+from support.perf import leaf_names, record
 from support.recordings import COMPRESSED, COMPRESSED2, Contents, Event, Recording
 from support.reports import sampled_in_kernel
-from support.stories import ARENA, PID, leaf_names
+from support.stories import ARENA, PID
 
 
 def refusal(*arguments, **caps):

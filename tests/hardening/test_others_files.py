@@ -6,7 +6,8 @@ import stat
 import pytest
 
 from support import jitdump
-from support.stories import PID, Story, leaf_names
+from support.perf import leaf_names
+from support.stories import PID, Story
 from support.tracing import traced
 
 STRANGER = 54321

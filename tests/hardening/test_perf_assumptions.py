@@ -5,8 +5,9 @@ import struct
 import pytest
 
 from support import recordings as perf
+from support.perf import leaf_names
 from support.recordings import Contents, Event
-from support.stories import ARENA, Story, inject, leaf_names
+from support.stories import ARENA, Story, inject
 
 BRANCH_COUNTERS, FEATURE_GROUPS = 1 << 19, 17
 

@@ -8,9 +8,9 @@ import signal
 import pytest
 
 from support import jitdump, need, run
-from support.perf import perf, source_lines
+from support.perf import leaf_names, perf, source_lines
 from support.recordings import FEATURE_BUILD_ID, LOST_SAMPLES
-from support.stories import PID, Story, images_of, inject, leaf_names, warnings_in
+from support.stories import PID, Story, images_of, inject, warnings_in
 
 
 @pytest.fixture

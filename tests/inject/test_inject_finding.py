@@ -5,8 +5,9 @@ import os
 import pytest
 
 from support.dumps import Dump
+from support.perf import leaf_names
 from support.recordings import RX
-from support.stories import ARENA, PID, inject, leaf_names, warnings_in
+from support.stories import ARENA, PID, inject, warnings_in
 
 NAME = f"jit-{PID}.dump"
 

@@ -8,9 +8,9 @@ from support import JITDUMP, corpus, jitdump, need, run
 from support import recordings as perfdata
 from support.dumps import EM_386, EM_AARCH64, EM_ARM, EM_S390, Dump
 from support.images import assert_well_formed, symbols
-from support.perf import script, source_lines, stacks
+from support.perf import leaf_names, script, source_lines, stacks
 from support.recordings import COMPRESSED, COMPRESSED2, USUAL_FIELDS, Contents, Event
-from support.stories import ARENA, PID, Story, images_of, inject, leaf_names, warnings_in
+from support.stories import ARENA, PID, Story, images_of, inject, warnings_in
 
 FORMS = ["file", "pipe", "directory", "unclosed"]
 

@@ -10,10 +10,10 @@ from support import recordings as perfdata
 from support.dumps import EM_AARCH64
 from support.frames import COPIED_STACKS, SIZE, chain, needs_x86_64, sample_stack
 from support.images import ADDR2LINES, source_frames, symbols
-from support.perf import perf, source_lines, stacks
+from support.perf import leaf_names, perf, source_lines, stacks
 from support.recordings import Contents, Event
 from support.scripted_jit import assert_named, container, record_jit
-from support.stories import PID, Story, images_of, inject, leaf_names, warnings_in
+from support.stories import PID, Story, images_of, inject, warnings_in
 
 V8 = 0xDEADBEEF
 

@@ -2,8 +2,9 @@
 
 import pytest
 
+from support.perf import leaf_names
 from support.recordings import IP, PERIOD, TID, Event
-from support.stories import START, Story, leaf_names, warnings_in
+from support.stories import START, Story, warnings_in
 
 COUNTER_FLAG = 1
 SHIFT, MULTIPLIER = 24, 6_710_886  # a counter of 2.5 GHz

@@ -10,8 +10,7 @@ import pytest
 
 from support import BUILD, SANITIZED, jitdump, need, run
 from support.images import ADDR2LINES, assert_well_formed, source_frames, symbols
-from support.perf import leaf_counts, perf, record
-from support.stacks import stacks
+from support.perf import leaf_counts, perf, record, source_stacks
 
 AGENT = BUILD / "lib" / "jitdump" / "libjitdump-jvm.so"
 SOURCE = Path(__file__).with_name("Hot.java")
@@ -71,7 +70,7 @@ def logged_names(folder):
 def test_the_hot_method_shows_under_its_callers(injected):
     flags = ["--inline", "--max-stack", 4, "--symbols", "file://" + str(injected.parent / "names")]
     (injected.parent / "names").write_text(CHURN + "\n")
-    samples = stacks(injected, *flags, lines=True)
+    samples = source_stacks(injected, *flags)
     (hottest, count), = collections.Counter(tuple(frames[:3]) for frames in samples).most_common(1)
     assert hottest == (("demo.Hot.mix(long)", place_of("the hot line"), True),
                        ("demo.Hot.stir(long)", place_of("calls mix"), True),

@@ -63,7 +63,7 @@ def node(tmp_path_factory):
 
 def test_native_names_agree_with_perf(node):
     theirs = leaf_counts(node)
-    del theirs["[unknown]"]
+    del theirs[None]
     assert theirs.total() > 100
     # Without the dump, V8's built-in functions keep the names that they have in node itself.
     alone = node.parent / "alone" / "perf.data"

@@ -14,8 +14,8 @@ import pytest
 from pytest import approx
 
 from support import BUILD, JITDUMP, ROOT, jitdump, need, run
-from support.perf import need_recording, perf
-from support.sampler import PRELOAD, PROGRAMS, Report, stacks
+from support.perf import need_recording, perf, stacks
+from support.sampler import PRELOAD, PROGRAMS, Report
 
 SPLIT_JS = ROOT / "tests" / "sampler" / "split.js"
 TOYJIT = (BUILD / "examples" / "toyjit", ROOT / "examples" / "split.toy")

@@ -6,7 +6,8 @@ import pytest
 from pytest import approx
 
 from support import need, run
-from support.sampler import PLUGINS, PRELOAD, PROGRAMS, Report, stacks
+from support.perf import leaf_names
+from support.sampler import PLUGINS, PRELOAD, PROGRAMS, Report
 
 HOST = PROGRAMS / "host"
 
@@ -50,7 +51,7 @@ def test_a_pending_signal_does_not_kill_the_next_program(tmp_path, settings):
 @pytest.mark.parametrize("letter", "vlep", ids=["execv", "execl", "execle", "execlp"])
 def test_no_exec_kills_the_next_program_or_loses_samples(tmp_path, letter):
     preloaded(tmp_path, HOST, "exec-in-turn", letter * 10, FREQUENCY=10000, MODE="wall")
-    names = [chain[0] for chain in stacks(tmp_path / "perf.data")]
+    names = leaf_names(tmp_path / "perf.data")
     assert "before_exec" in names and "in_main" in names
 
 

@@ -11,8 +11,8 @@ import pytest
 from pytest import approx
 
 from support import BUILD, ROOT, SANITIZED, need, run
-from support.perf import perf, perf_builds
-from support.sampler import PLUGINS, PROGRAMS, Report, registers, stacks
+from support.perf import perf, perf_builds, stacks
+from support.sampler import PLUGINS, PROGRAMS, Report, registers
 
 
 def scene(name, folder, *arguments, **options):
@@ -57,9 +57,9 @@ def test_sp_and_fp_are_stored_where_they_could_be_read(tmp_path, reader):
 
 @pytest.mark.parametrize("reader", perf_builds())
 def test_stacks_reach_the_callers(split, reader):
-    chains = stacks(split[0], reader)
+    chains = stacks(split[0], program=reader)
     assert ["asks_for_sample", "divide_time", "work"] in [chain[:3] for chain in chains]
-    callers = [chain[1:3] for chain in chains if chain[0] == "sixty"]
+    callers = [chain[1:3] for chain in chains if chain[:1] == ["sixty"]]
     assert callers.count(["divide_time", "work"]) > 0.99 * len(callers) > 0
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from support import need, run
 
+Frame = collections.namedtuple("Frame", "name place inlined")
+
 
 def perf(*arguments, program="perf", **options):
     return run(need(program), *arguments, **options)
@@ -37,13 +39,6 @@ def record(output, *command, flags=("-k", "mono", "-g"), rate=999, **options):
                 "-o", output, "--", *command, **options)
 
 
-def leaf_counts(recording, program="perf"):
-    """How many samples have their leaf frame in each symbol."""
-    done = perf("script", "-i", recording, "-G", "--no-demangle", "-F", "ip,sym", program=program)
-    rows = (line.split(None, 1) for line in done.stdout.splitlines())
-    return collections.Counter(row[1].strip() for row in rows if len(row) == 2)
-
-
 def perf_builds():
     """The installed perf, and further builds from $JITDUMP_PERF_BUILDS."""
     return ["perf", *filter(None, os.environ.get("JITDUMP_PERF_BUILDS", "").split(":"))]
@@ -63,11 +58,35 @@ def script(recording, *arguments, program="perf", **options):
     return done.stdout
 
 
-def stacks(recording, *arguments, program="perf"):
-    """Each sample's functions, from the leaf outwards."""
-    text = script(recording, "--no-inline", "-F", "tid,ip,sym", *arguments, program=program)
-    return [[row.split(None, 1)[1] for row in sample.strip("\n").splitlines()[1:]]
+def leaf_names(recording, **options):
+    """Each sample's function, in order of time; None where it has none."""
+    rows = script(recording, "-G", "-F", "ip,sym", **options).splitlines()
+    return [None if name == "[unknown]" else name for _, name in (row.split(None, 1) for row in rows)]
+
+
+def leaf_counts(recording):
+    """How many samples each function has; None stands for those without one."""
+    return collections.Counter(leaf_names(recording))
+
+
+def _frames(recording, fields, *arguments, **options):
+    """The tid gives a sample whose stack is empty a line of its own."""
+    text = script(recording, "-F", f"tid,{fields}", *arguments, **options)
+    pattern = r"^\t *[0-9a-f]+ (.*?)( \(inlined\))?$(?:\n  (.*?)( \(inlined\))?$)?"
+    return [[Frame(name, place, bool(one or other))
+             for name, one, place, other in re.findall(pattern, sample, re.M)]
             for sample in text.split("\n\n") if sample.strip()]
+
+
+def stacks(recording, *arguments, **options):
+    """Each sample's functions, from the leaf outwards, without inlined calls."""
+    return [[frame.name for frame in frames]
+            for frames in _frames(recording, "ip,sym", "--no-inline", *arguments, **options)]
+
+
+def source_stacks(recording, *arguments):
+    """The Frames of each sample that has any, from the leaf outwards. A place is like "a.c:7"."""
+    return list(filter(None, _frames(recording, "ip,sym,srcline", *arguments)))
 
 
 def source_lines(recording, *arguments, program="perf"):

@@ -49,10 +49,3 @@ def registers(recording, program="perf"):
     done = perf("script", "-i", recording, "-f", "-F", "tid,uregs", program=program)
     return [{name: int(value, 16) for name, value in re.findall(r"(\S+):(0x\w+)", line)}
             for line in done.stdout.splitlines()]
-
-
-def stacks(recording, program="perf"):
-    """Each sample's function names, innermost first."""
-    done = perf("script", "-i", recording, "-f", "-F", "ip,sym", "--no-inline", program=program)
-    return [[line.split(None, 1)[1].strip() for line in block.splitlines() if line.strip()]
-            for block in done.stdout.split("\n\n") if block.strip()]

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from support import jitdump
 from support.dumps import Dump
-from support.perf import script
+from support.perf import leaf_names
 from support.recordings import RWX, Recording
 
 # Above any real pid, so that nothing in /proc or /tmp belongs to these processes.
@@ -34,12 +34,6 @@ def inject(recording, output, images, *flags, **options):
 def warnings_in(summary):
     """The cases of each warning, by its name."""
     return {warning["name"]: warning["cases"] for warning in summary["warnings"]}
-
-
-def leaf_names(recording, **options):
-    """Each sample's function, in order of time; None where it has none."""
-    rows = script(recording, "-G", "-F", "ip,sym", **options).splitlines()
-    return [None if name == "[unknown]" else name for _, name in (row.split(None, 1) for row in rows)]
 
 
 def images_of(output):

@@ -31,7 +31,7 @@ def inject(folder, program="perf"):
 def assert_names(recording, *names):
     counts = leaf_counts(recording)
     assert all(counts[name] >= 40 for name in names), counts
-    assert counts["[unknown]"] <= 3, counts
+    assert counts[None] <= 3, counts
 
 
 @pytest.mark.parametrize("scenario, names", [
