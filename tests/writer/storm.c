@@ -60,7 +60,8 @@ static void write_dump(unsigned microseconds)
         function_count = FUNCTIONS_IF_NOT_KILLED;
     start_threads(write_functions, THREADS);
     if (microseconds) {
-        while (!finished[0])
+        /* So that a late kill finds a large file on a busy machine too. */
+        while (finished[0] <= microseconds / 16)
             sleep_microseconds(50);
         sleep_microseconds(microseconds);
         kill_this_process();
