@@ -8,6 +8,7 @@ import os
 import select
 import signal
 import subprocess
+import tempfile
 
 from support import need
 
@@ -96,8 +97,10 @@ class Browser:
 def chromium(folder):
     command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", need("chromium"),
                *FLAGS, f"--user-data-dir={folder}"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                          env={**os.environ, "HOME": str(folder)}, start_new_session=True) as process:
+    # A killed Chromium leaves its socket behind, and `folder` may have too long a path for one.
+    with (tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary,
+          subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True,
+                           env={**os.environ, "HOME": str(folder), "TMPDIR": temporary}) as process):
         try:
             yield Browser(process)
         finally:
