@@ -4,18 +4,15 @@ import os
 
 import pytest
 
-from support import BUILD, ROOT, jitdump, run
+from support import ROOT, jitdump, run
 from support.dump_tools import records, tool
+from support.runtimes import TOYJIT, needs_toyjit
 
-TOYJIT = BUILD / "examples" / "toyjit"
 STORED = ROOT / "tests" / "data" / "dumps"
 
 
 @pytest.fixture
 def compile_toy(tmp_path_factory):
-    if not TOYJIT.exists():
-        pytest.skip("the example JIT does not run on this CPU")
-
     def dump_of(source, mode="append"):
         folder = tmp_path_factory.mktemp("run")
         (folder / "program.toy").write_text(source)
@@ -29,6 +26,7 @@ def demo():
     return (ROOT / "examples" / "demo.toy").read_text()
 
 
+@needs_toyjit
 @pytest.mark.parametrize("mode", ["append", "mapped"])
 def test_a_strict_check_finds_nothing(compile_toy, mode):
     dump = compile_toy(demo(), mode)
@@ -36,6 +34,7 @@ def test_a_strict_check_finds_nothing(compile_toy, mode):
     assert tool("check", "--strict", dump)["warnings"] == []
 
 
+@needs_toyjit
 def test_two_runs_show_no_difference(compile_toy):
     dumps = compile_toy(demo()), compile_toy(demo(), "mapped")
     assert jitdump("diff", "--max-growth", "0", *dumps).stdout.endswith("No difference.\n")
@@ -44,6 +43,7 @@ def test_two_runs_show_no_difference(compile_toy):
     assert first == second and "toy:next_random" in first
 
 
+@needs_toyjit
 def test_growing_one_function_by_a_tenth_fails_and_names_it(compile_toy):
     def program(statements):
         body = "x = x * 3\n" * statements

@@ -6,24 +6,17 @@ import re
 
 import pytest
 
-from support import BUILD, ROOT, jitdump, need
+from support import ROOT, jitdump, line_marked, need
 from support.images import ADDR2LINES, assert_well_formed, source_frames, symbols
 from support.perf import leaf_counts, perf, perf_builds, record, source_stacks, stacks
+from support.runtimes import TOYJIT, needs_toyjit
 
-TOYJIT = BUILD / "examples" / "toyjit"
 DEMO = ROOT / "examples" / "demo.toy"
-pytestmark = pytest.mark.skipif(not TOYJIT.exists(), reason="toyjit does not support this CPU")
+pytestmark = needs_toyjit
 
-
-def line_of(text):
-    lines = DEMO.read_text().splitlines()
-    (number,) = (number for number, line in enumerate(lines, 1) if text in line)
-    return number
-
-
-HOT_LINE = f"demo.toy:{line_of('sum * 31')}"
-INLINED_LINE = f"demo.toy:{line_of('return state *')}"
-CALL_LINE = f"demo.toy:{line_of('= next_random(')}"
+HOT_LINE = f"demo.toy:{line_marked(DEMO, 'sum * 31')}"
+INLINED_LINE = f"demo.toy:{line_marked(DEMO, 'return state *')}"
+CALL_LINE = f"demo.toy:{line_marked(DEMO, '= next_random(')}"
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +100,7 @@ def test_other_tools_accept_the_images(injected):
         gnu, llvm, elfutils = (source_frames(program, image, addresses) for program in ADDR2LINES)
         assert gnu == llvm == elfutils
         places.update(frames[0] for frames in gnu)
-    assert ("toy:checksum", str(DEMO), line_of("sum * 31")) in places
+    assert ("toy:checksum", str(DEMO), line_marked(DEMO, "sum * 31")) in places
     assert all(line for _, _, line in places)
 
 

@@ -7,9 +7,9 @@ import pytest
 from support import BUILD, ROOT, jitdump, need, run
 from support.cross import TARGETS
 from support.images import assert_well_formed
+from support.runtimes import TOYJIT, needs_toyjit
 
-TOYJIT = BUILD / "examples" / "toyjit"
-pytestmark = pytest.mark.skipif(not TOYJIT.exists(), reason="toyjit does not support this CPU")
+pytestmark = needs_toyjit
 
 PROGRAM = """
 inline fn square(x) { return x * x }  # a comment

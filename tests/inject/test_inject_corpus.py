@@ -6,15 +6,12 @@ import re
 import pytest
 
 from support import corpus, jitdump
+from support.counted import WITH_COUNTS, expected_counts
 from support.dump_tools import records
 from support.perf import perf, perf_builds, script, source_lines, stacks
 from support.recordings import COMPRESSED, COMPRESSED2, Contents
 from support.stories import PID, inject, warnings_in
 
-WITH_COUNTS = """dotnet dotnet-arch-ts erlang java lli14 node20 node20-attach node20-children
-    node20-clean-lines node20-dwarf node20-no-callgraph node20-no-kmono node20-perf612 node20-pidns
-    node20-pipe node20-reuse node20-sigkill node20-threads-dir node20-two-events node20-workers
-    node20-zstd php php-fork""".split()
 MANGLED = "jit-julia-partial.dump"
 
 
@@ -51,8 +48,7 @@ def counts_in_images(recording):
 @pytest.mark.parametrize("name", WITH_COUNTS)
 def test_a_real_recording_gives_the_expected_counts(injected, name):
     output, summary = injected(name)
-    rows = corpus(f"recordings/{name}/expected.tsv").read_text().splitlines()
-    expected = {function: int(count) for count, function in (row.split("\t") for row in rows)}
+    expected = expected_counts(name)
     assert counts_in_images(readable(output)) == expected
     assert summary["samples"]["named"] == sum(expected.values())
 

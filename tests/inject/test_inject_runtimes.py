@@ -8,6 +8,7 @@ import pytest
 
 from support import need, run
 from support.perf import record, source_lines, stacks
+from support.runtimes import need_python, remove_perf_maps
 from support.stories import images_of, inject
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -23,6 +24,7 @@ def profile(tmp_path, images):
     def record_and_inject(*command, **options):
         shutil.copytree(PROGRAMS, tmp_path, dirs_exist_ok=True)
         record(tmp_path / "perf.data", *command, cwd=tmp_path, **options)
+        remove_perf_maps(tmp_path / "perf.data")
         summaries.append(inject(tmp_path / "perf.data", tmp_path / "perf.jit.data", images))
         assert summaries[-1]["dumps"], "the runtime wrote no dump"
         return tmp_path / "perf.jit.data", summaries[-1]
@@ -30,7 +32,6 @@ def profile(tmp_path, images):
     yield record_and_inject
     for dump in (dump for summary in summaries for dump in summary["dumps"]):
         Path(dump["file"]).unlink()
-        Path(f"/tmp/perf-{dump['pid']}.map").unlink(missing_ok=True)
 
 
 def places_of(output, summary, function):
@@ -54,11 +55,7 @@ def test_node(profile, tmp_path):
 
 
 def test_cpython_with_copied_stacks(profile, reader):
-    installed = filter(None, (shutil.which(f"python3.{minor}") for minor in range(13, 20)))
-    python = next((one for one in installed if run(one, "-V", status=None).returncode == 0), None)
-    if not python:
-        pytest.skip("CPython 3.13 or later is not installed")
-    output, _ = profile(python, "-X", "perf_jit", "app.py", rate=199,
+    output, _ = profile(need_python(), "-X", "perf_jit", "app.py", rate=199,
                         flags=("-k", "mono", "--call-graph", "dwarf"))
     calls = [[frame.split(":")[2] for frame in stack if frame.endswith("app.py")]
              for stack in stacks(output, program=reader)]

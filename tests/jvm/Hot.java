@@ -22,15 +22,14 @@ public class Hot {
         return b;
     }
 
-    /** Says when it is warm. Then runs for args[0] milliseconds, or until it is sent a byte. */
+    /** Says when it is warm. Then runs args[0] rounds of about 2 ms, or until it is sent a byte. */
     public static void main(String[] args) throws Exception {
         int[][] counts = {{10}};
         long x = 1;
         for (int i = 0; i < 20000; i++)
             x = churn(x, counts, "") + \ud835\udc9cbc((byte) 1, 'c', 1, 1, (short) 1, true);
         System.out.println("warm");
-        long end = System.nanoTime() + Long.parseLong(args[0]) * 1000000;
-        while (System.nanoTime() < end && System.in.available() == 0)
+        for (int left = Integer.parseInt(args[0]); left > 0 && System.in.available() == 0; left--)
             for (int i = 0; i < 1000; i++)
                 x = churn(x, counts, "");
         System.out.println(x == 0 ? "zero" : "done");

@@ -8,20 +8,18 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, SANITIZED, jitdump, need, run
+from support import SANITIZED, jitdump, line_marked, need, run
 from support.images import ADDR2LINES, assert_well_formed, source_frames, symbols
 from support.perf import leaf_counts, perf, record, source_stacks
+from support.runtimes import JVM_AGENT as AGENT
 
-AGENT = BUILD / "lib" / "jitdump" / "libjitdump-jvm.so"
 SOURCE = Path(__file__).with_name("Hot.java")
 CHURN = "demo.Hot.churn(long, int[][], String)"
 pytestmark = pytest.mark.skipif(not AGENT.exists(), reason="the agent needs a JDK to be built")
 
 
 def place_of(comment):
-    lines = SOURCE.read_text().splitlines()
-    (number,) = (number for number, line in enumerate(lines, 1) if line.endswith(f"// {comment}"))
-    return f"Hot.java:{number}"
+    return f"Hot.java:{line_marked(SOURCE, '// ' + comment)}"
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +34,10 @@ def java(tmp_path_factory):
         launcher = ["env", f"LD_PRELOAD={runtime[0]}", "ASAN_OPTIONS=handle_segv=0:detect_leaks=0",
                     *launcher]
 
-    def command(*options, milliseconds=0):
+    def command(*options, rounds=0):
         return [*launcher, "-Xbatch", "-XX:+UseSerialGC", "-XX:+PreserveFramePointer",
                 "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,demo.Hot::churn",
-                *options, "-cp", str(classes), "demo.Hot", str(milliseconds)]
+                *options, "-cp", str(classes), "demo.Hot", str(rounds)]
 
     return command
 
@@ -47,7 +45,7 @@ def java(tmp_path_factory):
 @pytest.fixture(scope="module")
 def recording(java, tmp_path_factory):
     path = tmp_path_factory.mktemp("java") / "perf.data"
-    done = record(path, *java(f"-agentpath:{AGENT}=verbose", milliseconds=1500), rate=499,
+    done = record(path, *java(f"-agentpath:{AGENT}=verbose", rounds=700), rate=499,
                   cwd=path.parent, flags=["-k", "mono", "--call-graph", "dwarf,2048"])
     assert "jitdump agent" not in done.stderr
     return path
@@ -142,7 +140,7 @@ def test_classes_with_an_empty_file_name_keep_their_names(java, tmp_path):
 
 
 def test_attaching_names_code_that_is_already_running(java, tmp_path):
-    with subprocess.Popen(java(milliseconds=250_000), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+    with subprocess.Popen(java(rounds=100_000), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           cwd=tmp_path) as jvm:
         try:
             assert jvm.stdout.readline() == b"warm\n"

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, need, run
-
-NOBODY = 65534
+from support import NOBODY, ROOT, need, run
 
 
 class User:

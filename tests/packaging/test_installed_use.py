@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 
-from conftest import NOBODY
-from support import ROOT, need, run
+from support import NOBODY, ROOT, need, run
 
 # Installs for real, but over private layers that vanish with the mount namespace.
 WITH_PRIVATE_SYSTEM = """

@@ -2,10 +2,10 @@
 
 import pytest
 
-from support import BUILD, ROOT, jitdump, need, run
+from support import ROOT, jitdump, line_marked, need, run
 from support.perf import record
 from support.recordings import KERNEL, KERNEL_CONTEXT, USER_CONTEXT
-from support.reports import line_marked
+from support.runtimes import JVM_AGENT, needs_plain_jvm_agent
 
 ROW = 18
 HOSTILE = ["</script><b>", "<!--<script>", "<img src=x onerror=alert(1)>", "\"'\\&amp;${x}"]
@@ -138,14 +138,13 @@ def test_a_stack_taller_than_the_window_scrolls(browser, story):
     assert browser.text("#name") == "top"
 
 
+@needs_plain_jvm_agent
 def test_a_java_method_shows_under_the_caller_that_it_is_inlined_into(browser, tmp_path):
-    agent, source = BUILD / "lib/jitdump/libjitdump-jvm.so", ROOT / "tests/jvm/Hot.java"
-    if not agent.exists() or "sanitize" in BUILD.name:
-        pytest.skip("needs the JVM agent, built without a sanitizer")
+    source = ROOT / "tests/jvm/Hot.java"
     run(need("javac"), "-d", tmp_path, source)
-    record(tmp_path / "perf.data", need("java"), f"-agentpath:{agent}", "-Xbatch", "-XX:+UseSerialGC",
+    record(tmp_path / "perf.data", need("java"), f"-agentpath:{JVM_AGENT}", "-Xbatch", "-XX:+UseSerialGC",
            "-XX:+PreserveFramePointer", "-XX:CompileCommand=dontinline,demo.Hot::churn",
-           "-cp", tmp_path, "demo.Hot", 3000, rate=499, cwd=tmp_path)
+           "-cp", tmp_path, "demo.Hot", 1500, rate=499, cwd=tmp_path)
     Graph(browser, tmp_path / "perf.data")
     widest = []
     while len(widest) < 2 or widest[-1] != widest[-2]:

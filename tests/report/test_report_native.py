@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from support import need, run
+from support import line_marked, need, run
 from support.recordings import (CALLCHAIN, FEATURE_HOSTNAME, KERNEL, KERNEL_CONTEXT, MMAP,
                                 USER_CONTEXT, USUAL_FIELDS, Event, Recording)
-from support.reports import (BASE, build_id, folded, functions_in, line_counts, line_marked,
-                             list_build_id, sampled_at, self_counts, summary)
+from support.reports import (BASE, build_id, folded, functions_in, line_counts, list_build_id,
+                             sampled_at, self_counts, summary)
 from support.stories import PID, warnings_in
 
 SOURCE = Path(__file__).with_name("program.c")

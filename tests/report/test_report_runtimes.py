@@ -2,20 +2,17 @@
 
 import collections
 import os
-from pathlib import Path
 
 import pytest
 
 from support import corpus, jitdump, need, run
+from support.counted import WITH_COUNTS, expected_counts
 from support.perf import leaf_counts, need_recording, perf, record, stacks
 from support.reports import folded, self_counts, summary
+from support.runtimes import remove_perf_maps
 from support.sampler import PROGRAMS, Report
 from support.stories import warnings_in
 
-WITH_COUNTS = """dotnet dotnet-arch-ts erlang java lli14 node20 node20-attach node20-children
-    node20-clean-lines node20-dwarf node20-no-callgraph node20-no-kmono node20-perf612 node20-pidns
-    node20-pipe node20-reuse node20-sigkill node20-threads-dir node20-two-events node20-workers
-    node20-zstd php php-fork""".split()
 SCRIPT = """
 function shuffle(n) {
     const rows = Array.from({length: n}, (_, i) => ({id: i * 7919 % 1009, text: `row ${i}`}));
@@ -29,7 +26,6 @@ for (let i = 0; i < ROUNDS; i++) shuffle(1000);
 @pytest.mark.parametrize("name", WITH_COUNTS)
 def test_the_corpus_gives_the_expected_counts(tmp_path, name, form):
     recording = corpus(f"recordings/{name}/perf.data")
-    rows = recording.with_name("expected.tsv").read_text().splitlines()
     if form == "injected":
         jitdump("inject", "-f", "-i", recording, "-o", recording := tmp_path / "perf.jit.data")
     flags = ["-f", "--no-demangle", "--no-inline"]
@@ -38,7 +34,7 @@ def test_the_corpus_gives_the_expected_counts(tmp_path, name, form):
     for event in report["events"]:
         if event["samples"] and event["name"] != report["event"]:
             counts += self_counts(summary(recording, *flags, "--event", event["name"]), "jit")
-    assert counts == {function: int(count) for count, function in (row.split("\t") for row in rows)}
+    assert counts == expected_counts(name)
 
 
 def record_node(folder, *node_flags, rounds=400, **options):
@@ -96,11 +92,10 @@ def test_nodes_copied_stacks_reach_its_start(tmp_path):
 
 def test_nodes_perf_map(tmp_path):
     recording = record_node(tmp_path, "--perf-basic-prof")
-    path = Path(f"/tmp/perf-{summary(recording)['threads'][0]['pid']}.map")
     try:
         ours, theirs = self_counts(summary(recording), "jit"), leaf_counts(recording)
     finally:
-        path.unlink()
+        remove_perf_maps(recording)
     assert any("app.js" in name for name in ours)
     assert ours <= theirs
 

@@ -1,7 +1,6 @@
 """Copied stacks: real ones, and hand-made ones of other CPUs."""
 
 import collections
-import os
 import re
 import struct
 from pathlib import Path
@@ -9,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, ROOT, jitdump, need, run
-from support.frames import COPIED_STACKS, chain, sample_stack
+from support.frames import COPIED_STACKS, chain, needs_x86_64, sample_stack
 from support.perf import record
 from support.recordings import REGS_USER, STACK_USER, USUAL_FIELDS, X86_IP, X86_SP, Event, Recording
 from support.reports import BASE, folded, functions_in, summary
+from support.runtimes import TOYJIT, needs_toyjit
 from support.stories import PID, Story, warnings_in
 
 COPIED = ["-k", "mono", "--call-graph", "dwarf,16384"]
@@ -24,10 +24,6 @@ def both_forms(recording):
     injected = recording.with_name("perf.jit.data")
     jitdump("inject", "-i", recording, "-o", injected)
     return recording, injected
-
-
-def built(program):
-    return program if program.exists() else pytest.skip(f"{program.name} is not for this CPU")
 
 
 @pytest.mark.parametrize("flags", [[], ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]],
@@ -43,8 +39,9 @@ def test_native_frames_and_a_signal_handler(tmp_path, flags):
                               "roomy", "leaf", "middle", "innermost")
 
 
+@needs_x86_64
 def test_an_address_that_is_reused_for_another_frame(tmp_path):
-    record(tmp_path / "perf.data", built(BUILD / "tests/report/reuse"), flags=COPIED, rate=499,
+    record(tmp_path / "perf.data", BUILD / "tests/report/reuse", flags=COPIED, rate=499,
            cwd=tmp_path)
     for recording in both_forms(tmp_path / "perf.data"):
         stacks = [stack for stack in folded(recording, "--no-inline") if stack[-1] == "spin"]
@@ -53,9 +50,9 @@ def test_an_address_that_is_reused_for_another_frame(tmp_path):
         assert {stack[0] for stack in stacks} == {"_start"}
 
 
+@needs_toyjit
 def test_the_example_jit(tmp_path):
-    record(tmp_path / "perf.data", built(BUILD / "examples/toyjit"), ROOT / "examples/demo.toy", 300,
-           flags=COPIED, cwd=tmp_path)
+    record(tmp_path / "perf.data", TOYJIT, ROOT / "examples/demo.toy", 300, flags=COPIED, cwd=tmp_path)
     raw, injected = (folded(one, "--folded-marks") for one in both_forms(tmp_path / "perf.data"))
     assert raw == injected
     generated = [stack for stack in raw if stack[-1].startswith("toy:")]
@@ -130,9 +127,8 @@ def test_aarch64s_link_register_signatures_and_frame_records(tmp_path):
         ("first", "wide", "bare", "signs", "leaf"): 1}
 
 
+@needs_x86_64
 def test_a_stub_whose_frame_is_an_expression(tmp_path):
-    if os.uname().machine != "x86_64":
-        pytest.skip("these stubs are x86's")
     program = tmp_path / "program"
     run(need("cc"), "-O2", "-fcf-protection=none", "-Wl,-z,lazy", SOURCE, "-o", program)
     listing = run(need("objdump"), "-dF", "-j", ".plt", program).stdout

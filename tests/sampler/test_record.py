@@ -13,13 +13,13 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from support import BUILD, JITDUMP, ROOT, jitdump, need, run
+from support import JITDUMP, NOBODY, ROOT, jitdump, need, run
 from support.perf import need_recording, perf, stacks
+from support.runtimes import TOYJIT, need_python, needs_plain_jvm_agent, needs_toyjit, remove_perf_maps
 from support.sampler import PRELOAD, PROGRAMS, Report
 
 SPLIT_JS = ROOT / "tests" / "sampler" / "split.js"
-TOYJIT = (BUILD / "examples" / "toyjit", ROOT / "examples" / "split.toy")
-NOBODY = 65534
+SPLIT_TOY = ROOT / "examples" / "split.toy"
 
 
 @pytest.fixture(params=["perf", "sampler"])
@@ -94,8 +94,9 @@ def test_a_user_who_may_not_see_the_kernel_still_records_with_perf(as_user):
     assert "built-in sampler" not in done.stderr and "sixty" in done.stderr
 
 
+@needs_toyjit
 def test_the_example_jits_split_is_measured(recorder, tmp_path):
-    done = record(tmp_path, *recorder, "-F", 2999, "--", *TOYJIT, 3000)
+    done = record(tmp_path, *recorder, "-F", 2999, "--", TOYJIT, SPLIT_TOY, 3000)
     assert "JITWRITER_ENABLE=1" in done.stderr and "using the built-in" not in done.stderr
     assert shares(tmp_path / "perf.jit.data") == approx([60, 30, 10], abs=3)
     assert re.search(r"sixty.*\n.*thirty.*\n.*ten", done.stderr)
@@ -245,9 +246,8 @@ def test_processes_that_outlive_the_command_do_not_hold_it_up(recorder, tmp_path
     assert Report(tmp_path / "perf.jit.data")["in_spawned_child"].samples
 
 
+@needs_plain_jvm_agent
 def test_java(recorder, tmp_path):
-    if not (BUILD / "lib/jitdump/libjitdump-jvm.so").exists() or "sanitize" in BUILD.name:
-        pytest.skip("there is no JVM agent that a JVM can load")
     (tmp_path / "Hot.java").write_text("""public class Hot {
         static long hot(long x) { for (int i = 0; i < 100000; i++) x = x * x + i; return x; }
         public static void main(String[] words) {
@@ -270,6 +270,7 @@ def test_php(recorder, tmp_path):
            status=None).returncode:
         pytest.skip("this PHP has no JIT")
     record(tmp_path, *recorder, "php", *jit, "hot.php")
+    remove_perf_maps(tmp_path / "perf.jit.data")
     assert Report(tmp_path / "perf.jit.data")["JIT$hot"].samples > 10
 
 
@@ -279,13 +280,11 @@ def test_erlang(recorder, tmp_path):
         pytest.skip("this Erlang has no JIT")
     work = "[lists:sum(lists:seq(1, 100000)) || _ <- lists:seq(1, 300)], halt()."
     record(tmp_path, *recorder, "erl", "+S", 1, "-noshell", "-eval", work)
+    remove_perf_maps(tmp_path / "perf.jit.data")
     assert has_jit_frame(tmp_path, r"lists:(sum|seq_loop)/")
 
 
 def test_python(tmp_path):
     need_recording()
-    python = next(filter(None, (shutil.which(f"python3.{minor}") for minor in range(20, 12, -1))), None)
-    if not python or run(python, "-X", "perf_jit", "-c", "", status=None).returncode:
-        pytest.skip("Python 3.13 or later is not installed")
-    record(tmp_path, python, "-c", "def hot():\n for i in range(5000000): pass\nhot()")
+    record(tmp_path, need_python(), "-c", "def hot():\n for i in range(5000000): pass\nhot()")
     assert has_jit_frame(tmp_path, "py::hot")

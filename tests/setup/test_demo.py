@@ -6,6 +6,7 @@ import pytest
 
 from support import BUILD, JITDUMP, ROOT, run
 from support.perf import need_recording
+from support.runtimes import needs_toyjit
 
 STORED = "uses the recording in examples/recording"
 SAMPLER = "built-in sampler"
@@ -25,19 +26,15 @@ def demo(build, folder):
     return done.stdout + done.stderr
 
 
-@pytest.fixture
-def example():
-    if not (BUILD / "examples" / "toyjit").exists():
-        pytest.skip("the example does not generate code for this CPU")
-
-
-def test_with_perf_the_report_has_callers(example, tmp_path):
+@needs_toyjit
+def test_with_perf_the_report_has_callers(tmp_path):
     need_recording()
     said = demo(BUILD, tmp_path)
     assert "toy:step" in said and SAMPLER not in said and STORED not in said
 
 
-def test_where_perf_is_refused_the_sampler_records(example, tmp_path, monkeypatch):
+@needs_toyjit
+def test_where_perf_is_refused_the_sampler_records(tmp_path, monkeypatch):
     write_program(tmp_path / "mocks" / "perf", "echo 'No permission to enable event' >&2; exit 255")
     monkeypatch.setenv("PATH", f"{tmp_path}/mocks:{os.environ['PATH']}")
     said = demo(BUILD, tmp_path)

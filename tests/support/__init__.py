@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("JITDUMP_BUILD", ROOT / "build"))
 JITDUMP = BUILD / "bin" / "jitdump"
 SANITIZED = BUILD.name.startswith("sanitize")
+NOBODY = 65534
 
 
 def run(*command, status=0, timeout=300, text=True, **options):
@@ -34,6 +35,12 @@ def jitdump(*arguments, **options):
 def need(program):
     """The path of a program; skips the test when it is not installed."""
     return shutil.which(program) or pytest.skip(f"{program} is not installed")
+
+
+def line_marked(source, text):
+    """The number of the one line of a file that holds this text."""
+    (number,) = (number for number, line in enumerate(source.read_text().splitlines(), 1) if text in line)
+    return number
 
 
 def corpus(relative):

@@ -40,12 +40,6 @@ def folded(recording, *flags, **options):
     return stacks
 
 
-def line_marked(source, comment):
-    lines = source.read_text().splitlines()
-    (number,) = (number for number, line in enumerate(lines, 1) if comment in line)
-    return number
-
-
 def build_id(program):
     return bytes.fromhex(re.search(r"Build ID: (\w+)", run(need("readelf"), "-n", program).stdout)[1])
 
