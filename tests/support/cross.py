@@ -36,6 +36,7 @@ def need_tool(program):
 def _start_wine():
     """Returns wine's environment. Its services start here, so as not to hold a test's pipes."""
     settings = {"WINEPREFIX": str(CACHE / "wine"), "WINEDEBUG": "-all", "DISPLAY": "",
+                "TMPDIR": str(CACHE),  # where Debian's wineserver leaves a folder for each prefix
                 "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe="}
     quietly = dict(env={**os.environ, **settings}, stdin=subprocess.DEVNULL, timeout=600,
                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd="/")
