@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -55,6 +56,37 @@ static bool ends_reference(const char *symbol, size_t length)
     return false;
 }
 
+/* How many plain names a nested name starts with, such as its namespaces. */
+static unsigned count_leading_names(const char *symbol)
+{
+    const char *at = symbol + strlen("_Z");
+    at += strspn(at, "Z");
+    if (*at++ != 'N')
+        return 0;
+    at += strspn(at, "rVKRO");
+    unsigned count = 0;
+    for (char *name; isdigit((unsigned char)*at); count++) {
+        size_t length = strtoul(at, &name, 10);
+        if (strnlen(name, length) < length)
+            break;
+        at = name + length;
+    }
+    return count;
+}
+
+/*
+ * Whether the reference that ends here starts a name in one of the leading scopes. Those hold no
+ * references, so it adds to the result without multiplying it. Templates such as V8's have dozens.
+ */
+static bool names_leading_scope(const char *symbol, size_t length, unsigned leading_names)
+{
+    unsigned char digit = (unsigned char)symbol[length - 2];
+    unsigned scope = isdigit(digit) ? digit - '0' + 1u : 0; /* S_, S0_, S1_ and so on */
+    size_t size = strlen(scope ? "NS0_" : "NS_");
+    return length > size && text_starts_with(symbol + length - size, "NS") &&
+           scope + 1 < leading_names;
+}
+
 static void cut_qualifiers(char *name)
 {
     static const char *const qualifiers[] = {" &&", " &", " volatile", " const"};
@@ -71,8 +103,10 @@ static char *demangle_cxx(const struct demangler *demangler, const char *symbol,
 {
     char start[LONGEST_SYMBOL + 1] = "_Z";
     unsigned references = 0;
+    unsigned leading_names = count_leading_names(symbol);
     for (size_t length = 3; symbol[length - 1]; length++) {
-        references += ends_reference(symbol, length);
+        references +=
+            ends_reference(symbol, length) && !names_leading_scope(symbol, length, leading_names);
         if (length > LONGEST_SYMBOL || references > MOST_REFERENCES) {
             *limit = length > LONGEST_SYMBOL ? "1024 bytes" : "32 back-references";
             break;

@@ -67,6 +67,22 @@ def test_names_in_a_dump(story):
     assert set(self_counts(summary(story.input, "--no-demangle"))) == {*kept, *changed}
 
 
+@pytest.mark.parametrize("scope", ["S_", "S0_", "S1_"])
+def test_references_to_outer_namespaces_are_not_limited(story, scope):
+    """V8's compiler nests dozens of templates from one namespace."""
+    symbol = "_ZN2v88internal8compiler7VisitorI" + f"N{scope}7ReducerI" * 40 + "i" + "EE" * 40 + "E3RunEv"
+    story.start().run(symbol, 0)
+    report = summary(story.write())
+    assert list(self_counts(report)) == filtered([symbol], "c++filt", "--no-params") != [symbol]
+    assert not report["warnings"]
+
+
+def test_references_past_the_outer_namespaces_are_limited(story):
+    symbol = "_ZN1a1fI1pIiiE" + "NS2_1qE" * 33 + "EEvv"
+    story.start().run(symbol, 0)
+    assert list(self_counts(summary(story.write()))) == [symbol]
+
+
 def test_characters_among_rusts_constants(story):
     symbols = [f"_RINvC1a1fKc{ord(character):x}_E" for character in "a\0\t\n\r\x1b\x7f'\"\\"]
     process = story.start()
