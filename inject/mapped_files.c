@@ -62,6 +62,11 @@ void mapped_files_free(struct mapped_files *files)
     string_set_free(&files->paths);
 }
 
+bool mapped_file_is_stack(const struct mapped_file *file)
+{
+    return text_starts_with(file->path, "[stack");
+}
+
 bool same_memory(const struct mapped_file *earlier, const struct mapped_file *later)
 {
     /* An image only stands in for the memory under it. */

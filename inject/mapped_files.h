@@ -35,6 +35,9 @@ struct mapped_files {
 uint32_t mapped_files_add(struct mapped_files *files, const struct mmap_event *event);
 void mapped_files_free(struct mapped_files *files);
 
+/* A stack may be executable, but an address in it comes from a broken chain of frame pointers. */
+bool mapped_file_is_stack(const struct mapped_file *file);
+
 /* Whether a mapping of `later` may only re-announce the memory of one of `earlier`. */
 bool same_memory(const struct mapped_file *earlier, const struct mapped_file *later);
 

@@ -3,7 +3,8 @@
 const struct warning_kind warning_no_jit = {
     .name = "no-jit",
     .severity = SEVERITY_QUIRK,
-    .cost = "There is nothing to add: it was injected already, or no runtime announced a dump.",
+    .cost = "There is nothing to add: it was injected already, no runtime announced a dump, or the "
+            "record of that was lost or overwritten.",
     .remedy = "Switch the runtime's jitdump output on ('jitdump record' does), or name a dump with "
               "--dump PID=FILE.",
     .stock_perf = "It exits 0 without a word.",

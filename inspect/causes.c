@@ -27,4 +27,9 @@ const struct cause_kind cause_kinds[CAUSE_COUNT] = {
     [CAUSE_IMAGE_MISSING] = {"image-missing", SEVERITY_FAILURE,
                              "the recording is injected, but its images are gone",
                              "Put the images back at that path, or inject the original again."},
+    [CAUSE_NO_MAPPING] = {"no-mapping", SEVERITY_QUIRK,
+                          "the recording does not say what was mapped at this address",
+                          "Its records of mappings were lost or overwritten. Record with larger "
+                          "buffers (-m), or with --overwrite --tail-synthesize while the process "
+                          "lives. For JIT code, --dump PID=FILE needs no mappings."},
 };

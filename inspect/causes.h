@@ -15,6 +15,7 @@ enum cause {
     CAUSE_NEVER_LOGGED,
     CAUSE_IN_DOUBT,
     CAUSE_IMAGE_MISSING,
+    CAUSE_NO_MAPPING,
     CAUSE_COUNT,
 };
 

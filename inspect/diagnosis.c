@@ -38,6 +38,7 @@ struct judgement {
     uint64_t from, until;
     uint32_t process;
     unsigned cause;
+    bool only_as_leaf; /* as a caller, it is what a broken chain of frame pointers led to */
     const char *file;
 };
 
@@ -145,6 +146,9 @@ static void judge(struct doctor *doctor, const struct finding *finding, struct j
     if (mapping && mapping->kind == MEMORY_IMAGE) {
         judgement->cause = image_exists(doctor, mapping) ? NAMED : CAUSE_IMAGE_MISSING;
         judgement->file = mapping_file(doctor->processes, mapping)->path;
+    } else if (!mapping && finding->verdict == VERDICT_NO_CODE) {
+        judgement->cause = CAUSE_NO_MAPPING;
+        judgement->only_as_leaf = true;
     } else if (!is_generated(doctor, finding)) {
         judgement->cause = NOT_GENERATED;
     } else if (text_map_covers(doctor, judgement->process, judgement->address)) {
@@ -158,6 +162,7 @@ static void judge(struct doctor *doctor, const struct finding *finding, struct j
     } else {
         judgement->cause = doctor->states[judgement->process].cause;
         judgement->file = doctor->states[judgement->process].file;
+        judgement->only_as_leaf = mapped_file_is_stack(mapping_file(doctor->processes, mapping));
     }
 }
 
@@ -196,6 +201,8 @@ static struct process_diagnosis *diagnosis_of(struct doctor *doctor, uint32_t pr
 static void count_frame(struct doctor *doctor, const struct judgement *judgement, bool is_leaf,
                         unsigned *seen)
 {
+    if (judgement->only_as_leaf && !is_leaf)
+        return;
     bool is_new = !(*seen >> judgement->cause & 1);
     *seen |= 1u << judgement->cause;
     if (!is_new || judgement->cause >= CAUSE_COUNT)
@@ -221,7 +228,9 @@ static void count_sample(struct doctor *doctor, uint32_t process, const struct r
         else if (in_user)
             count_frame(doctor, look_up(doctor, process, address, time), false, &seen);
     }
-    doctor->diagnosis->generated_samples += (seen & ~(1u << NOT_GENERATED)) != 0;
+    doctor->diagnosis->generated_samples +=
+        (seen & ~(1u << NOT_GENERATED | 1u << CAUSE_NO_MAPPING)) != 0;
+    doctor->diagnosis->has_copied_stacks |= sample->stack.left != 0;
     if (seen & ((1u << CAUSE_COUNT) - 1)) {
         doctor->diagnosis->unnamed_samples++;
         diagnosis_of(doctor, process)->unnamed_samples++;

@@ -241,7 +241,9 @@ static struct resolved find_in_process(struct resolver *resolver, uint32_t proce
     if (finding.verdict == VERDICT_FUNCTION) {
         site = site_in_dump(resolver, finding.placement, address);
         resolved.is_contested = finding.placement->is_contested;
-    } else if (!mapping || !(mapping->protection & PERFDATA_PROT_EXEC)) {
+    } else if (!mapping || !(mapping->protection & PERFDATA_PROT_EXEC) ||
+               mapped_file_is_stack(
+                   mapping_file(&resolver->setup.analysis->scan.processes, mapping))) {
         site = unknown_site(resolver);
         resolved.is_code = false;
     } else if (!memory_is_generated(mapping->kind)) {

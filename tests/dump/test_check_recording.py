@@ -9,7 +9,8 @@ import pytest
 from support import corpus, jitdump, need, perf
 from support.dump_tools import tool
 from support.dumps import Dump
-from support.recordings import CALLCHAIN, COMPRESSED, IP, PERIOD, RW, TID, Event, Recording
+from support.recordings import (CALLCHAIN, COMPRESSED, IP, PERIOD, RW, STACK_USER, TID, TIME, USER_CONTEXT, Event,
+                                Recording)
 
 PID = 5_000_000 + os.getpid()  # no process has it, so no /tmp/perf-PID.map is anyone else's
 ARENA, LOGGED, UNLOGGED, NATIVE = 0x100000, 0x100008, 0x100808, 0x400008
@@ -51,6 +52,38 @@ def test_before_and_after_injecting_and_after_losing_the_images(tmp_path):
     jitdump("check", "--max-unnamed", "29", injected, status=1)
     shutil.rmtree(f"{injected}.images")
     assert causes(injected, status=1) == {"image-missing": 6, "never-logged": 3}
+
+
+def test_samples_whose_mappings_were_overwritten(tmp_path):
+    recording, dump = Recording(), Dump(pid=PID)
+    dump.load("logged", ARENA, 64, time=1001)
+    for number, address in enumerate([LOGGED, LOGGED, NATIVE]):
+        recording.sample(PID, address, time=2000 + number)
+    path = recording.write(tmp_path / "perf.data")
+    assert causes(path) == {"no-mapping": 3}
+    assert tool("check", path)["generated_samples"] == 0
+    assert causes(path, "--dump", f"{PID}={dump.write(tmp_path)}") == {"not-injected": 2, "no-mapping": 1}
+
+
+def test_a_broken_call_chain_is_not_blamed_on_the_runtime(tmp_path):
+    """Julia's stack is executable, and code without frame pointers leads perf into it."""
+    stack, nowhere = 0x7FFC00000000, 0x1234
+    recording = Recording(Event(fields=IP | TID | TIME | CALLCHAIN))
+    recording.mmap(PID, 0x400000, 0x1000, "/bin/true", time=110)
+    recording.mmap(PID, stack, 0x1000, "[stack]", time=120)
+    recording.sample(PID, NATIVE, time=2000, callchain=[USER_CONTEXT, NATIVE, stack + 8, nowhere])
+    result = tool("check", "--strict", recording.write(tmp_path / "perf.data"))
+    assert (result["generated_samples"], result["processes"]) == (0, [])
+    assert "JIT" not in jitdump("report", "--folded", "-i", tmp_path / "perf.data").stdout
+
+
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_it_says_that_copied_stacks_are_not_counted(tmp_path, is_copied):
+    recording = Recording(Event(fields=IP | TID | TIME | STACK_USER * is_copied, stack_size=64))
+    recording.mmap(PID, 0x400000, 0x1000, "/bin/true", time=110)
+    recording.sample(PID, NATIVE, time=2000, stack=bytes(64))
+    text = jitdump("check", recording.write(tmp_path / "perf.data")).stdout
+    assert ("copied stacks are not counted" in text) == is_copied
 
 
 @pytest.mark.parametrize("command, library, flag", [
