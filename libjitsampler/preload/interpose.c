@@ -230,6 +230,31 @@ INTERPOSE(int, setns, int fd, int kinds)
     WITHOUT_WORKERS(kinds != CLONE_NEWNET, next_setns()(fd, kinds));
 }
 
+/*
+ * Ids. The C library changes them on every thread, and aborts if that works on only some. But
+ * capabilities belong to a thread, and a program that has one changes only its own.
+ */
+
+#define INTERPOSE_ID_CHANGE(name, arguments, ...)                                                  \
+    INTERPOSE(int, name, __VA_ARGS__)                                                              \
+    {                                                                                              \
+        session_before_changing_ids();                                                             \
+        int result = next_##name() arguments;                                                      \
+        session_after_changing_ids();                                                              \
+        return result;                                                                             \
+    }
+
+INTERPOSE_ID_CHANGE(setuid, (id), uid_t id)
+INTERPOSE_ID_CHANGE(setgid, (id), gid_t id)
+INTERPOSE_ID_CHANGE(seteuid, (id), uid_t id)
+INTERPOSE_ID_CHANGE(setegid, (id), gid_t id)
+INTERPOSE_ID_CHANGE(setreuid, (real, effective), uid_t real, uid_t effective)
+INTERPOSE_ID_CHANGE(setregid, (real, effective), gid_t real, gid_t effective)
+INTERPOSE_ID_CHANGE(setresuid, (real, effective, saved), uid_t real, uid_t effective, uid_t saved)
+INTERPOSE_ID_CHANGE(setresgid, (real, effective, saved), gid_t real, gid_t effective, gid_t saved)
+INTERPOSE_ID_CHANGE(setgroups, (count, groups), size_t count, const gid_t *groups)
+INTERPOSE_ID_CHANGE(initgroups, (user, group), const char *user, gid_t group)
+
 /* Mappings that may come and go between two of the recorder's scans. */
 
 INTERPOSE(int, dlclose, void *library)

@@ -10,7 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libjitsampler/posix/posix.h"
@@ -20,6 +22,7 @@ static struct jitsampler_options options; /* `path` is NULL unless the settings 
 static _Atomic(jitsampler *) sampler;
 static atomic_uint sampler_users;
 static pid_t owner;
+static atomic_uint workers_privileges; /* as own_privileges() would give them */
 
 /* Our workers would keep a process alive whose own threads have all called pthread_exit(). */
 static atomic_uint host_threads = 1;
@@ -81,9 +84,26 @@ void session_pause(void)
     errno = saved_errno;
 }
 
+/* What decides whether this thread may change its ids, and whether it may again after that. */
+static unsigned own_privileges(void)
+{
+    enum {
+        CAPGET_VERSION_3 = 0x20080522,
+        SETGID_AND_SETUID = 3 << 6
+    };
+    uint32_t header[] = {CAPGET_VERSION_3, 0};
+    struct {
+        uint32_t effective, permitted, inheritable;
+    } sets[2] = {0};
+    syscall(SYS_capget, header, sets);
+    return (sets[0].effective & SETGID_AND_SETUID) | (sets[0].permitted & SETGID_AND_SETUID) << 2 |
+           (unsigned)prctl(PR_GET_SECUREBITS, 0ul, 0ul, 0ul, 0ul) << 10;
+}
+
 void session_resume(void)
 {
     int saved_errno = errno;
+    atomic_store(&workers_privileges, own_privileges());
     jitsampler *started;
     if (options.path && jitsampler_start(&started, &options) == 0)
         atomic_store(&sampler, started);
@@ -97,6 +117,28 @@ void session_restart_after_fork(void)
     atomic_store(&host_threads, 1);
     session_pause();
     session_resume();
+}
+
+/* New workers have the privileges of the thread that starts them. */
+void session_before_changing_ids(void)
+{
+    int saved_errno = errno;
+    if (session_is_ours() && atomic_load(&sampler) &&
+        own_privileges() != atomic_load(&workers_privileges)) {
+        sigset_t before = jsmp_block_signals();
+        session_pause();
+        session_resume();
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    }
+    errno = saved_errno;
+}
+
+void session_after_changing_ids(void)
+{
+    int saved_errno = errno;
+    if (session_is_ours())
+        atomic_store(&workers_privileges, own_privileges());
+    errno = saved_errno;
 }
 
 void session_expect_thread(void)

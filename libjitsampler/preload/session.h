@@ -16,6 +16,9 @@ void session_undo_finish(void);
 void session_pause(void);
 void session_resume(void);
 void session_restart_after_fork(void);
+/* Around setuid() and the like, so that our threads fare as the calling one does. */
+void session_before_changing_ids(void);
+void session_after_changing_ids(void);
 
 /* Before a thread is created, and then either on it or after the failure to create it. */
 void session_expect_thread(void);

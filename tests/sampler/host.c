@@ -2,11 +2,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -217,6 +219,43 @@ static void prove_single_threaded(void)
         exit(SKIPPED);
 }
 
+enum {
+    NOBODY = 65534
+};
+
+static void set_capabilities(uint32_t mask)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[2] = {{.effective = mask, .permitted = mask}};
+    REQUIRE(syscall(SYS_capset, &header, sets) == 0);
+}
+
+static void drop_root(void)
+{
+    if (setgid(NOBODY) != 0 || setuid(NOBODY) != 0)
+        exit(SKIPPED);
+    REQUIRE(setuid(0) != 0 && errno == EPERM);
+    in_spawned_child(MILLISECONDS(100));
+}
+
+/* As setpriv does. */
+static void keep_capabilities(void)
+{
+    if (prctl(PR_SET_KEEPCAPS, 1ul) != 0 || setuid(NOBODY) != 0)
+        exit(SKIPPED);
+    set_capabilities(1u << CAP_SETGID | 1u << CAP_DAC_OVERRIDE);
+    REQUIRE(setgid(NOBODY) == 0);
+    in_spawned_child(MILLISECONDS(100));
+}
+
+static void drop_capabilities(void)
+{
+    set_capabilities(0);
+    if (setuid(NOBODY) == 0)
+        exit(SKIPPED);
+    in_spawned_child(MILLISECONDS(100));
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -236,6 +275,9 @@ int main(int argc, char **argv)
         {"swap-libraries", swap_libraries},
         {"enter-user-namespace", enter_user_namespace},
         {"prove-single-threaded", prove_single_threaded},
+        {"drop-root", drop_root},
+        {"keep-capabilities", keep_capabilities},
+        {"drop-capabilities", drop_capabilities},
     };
     words = argv;
     for (size_t i = 0; argc >= 2 && i < sizeof scenes / sizeof *scenes; i++)

@@ -84,6 +84,14 @@ def test_a_program_can_still_do_what_needs_a_single_thread(tmp_path, scene):
     assert preloaded(tmp_path, HOST, scene).returncode == 0
 
 
+@pytest.mark.parametrize("scene", ["drop-root", "keep-capabilities", "drop-capabilities"])
+def test_a_program_can_change_its_privileges_and_is_still_sampled(tmp_path, scene):
+    if run(HOST, scene, status=None).returncode:
+        pytest.skip("ids may not be changed here")
+    preloaded(tmp_path, HOST, scene)
+    assert Report(tmp_path / "perf.data")["in_spawned_child"].milliseconds == approx(100, rel=0.3)
+
+
 @pytest.mark.parametrize("settings", [{"FREQUENCY": "fast"}, {"FREQUENCY": 0}, {"MODE": "x"},
                                       {"FREQUENCY": 10**6}, {"OUTPUT": "missing/perf.data"}])
 def test_bad_settings_leave_the_program_and_the_last_recording_alone(tmp_path, settings):
