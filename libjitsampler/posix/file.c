@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -106,8 +107,17 @@ int jsmp_file_read(struct jsmp_file *file, uint64_t offset, void *bytes, size_t 
     return got < 0 ? -errno : (size_t)got < size ? -EIO : 0;
 }
 
+/* Blocking SIGXFSZ is not enough: the BSDs send it to the process, and so to a host's thread. */
+static bool is_past_size_limit(uint64_t end)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > (uint64_t)limit.rlim_cur;
+}
+
 int jsmp_file_write(struct jsmp_file *file, uint64_t offset, const void *bytes, size_t size)
 {
+    if (is_past_size_limit(offset + size))
+        return -EFBIG;
     for (size_t done = 0; done < size;) {
         ssize_t written =
             pwrite(file->fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
