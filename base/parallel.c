@@ -6,6 +6,8 @@
 
 #include "base/number.h"
 
+#define MOST_CPUS 32768
+
 struct team {
     parallel_job *run;
     void *context;
@@ -29,8 +31,9 @@ static void *work(void *argument)
 
 static size_t usable_cpus(void)
 {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : (size_t)CPU_COUNT(&cpus);
+    /* One set holds 1024 CPUs, and is refused on a machine that could have more. */
+    cpu_set_t cpus[MOST_CPUS / CPU_SETSIZE];
+    return sched_getaffinity(0, sizeof cpus, cpus) ? 1 : (size_t)CPU_COUNT_S(sizeof cpus, cpus);
 }
 
 bool parallel_run(parallel_job *run, void *context, size_t count, struct error *error)
