@@ -1,6 +1,7 @@
 #include "cli/dump_tool.h"
 
 #include "cli/json_output.h"
+#include "cli/messages.h"
 
 struct dump_tool dump_tool_defaults(void)
 {
@@ -43,7 +44,7 @@ int dump_tool_finish(struct dump_tool *tool, bool passed)
     passed = passed && outcome_passes(&tool->outcome, &tool->warnings);
     if (tool->listing.json)
         json_end_output(&tool->json, &tool->warnings, passed);
-    fflush(stdout);
+    flush_standard_output();
     outcome_print_warnings(&tool->outcome, &tool->warnings);
     warnings_free(&tool->warnings);
     return passed ? STATUS_DONE : STATUS_PROBLEM;

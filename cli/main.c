@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/table.h"
 #include "cli/commands.h"
@@ -37,9 +39,21 @@ static bool is_help(const char *word)
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
+/*
+ * Or a file of ours would get the number of a closed stream, and be taken for it. Reading and
+ * writing still fail, and a command that we run still finds the stream closed.
+ */
+static void reserve_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
     static char help_option[] = "--help";
+    reserve_closed_streams();
     signals_install();
     memory_tune_for_one_job();
     table_choose_seed();

@@ -1,5 +1,6 @@
 #include "cli/messages.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -76,9 +77,19 @@ int fail_with(const struct error *error)
     return STATUS_FAILED;
 }
 
+bool flush_standard_output(void)
+{
+    /* A stream remembers that it failed, but not why. */
+    static int first_cause;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    errno = first_cause = first_cause ? first_cause : errno;
+    return false;
+}
+
 int finish_standard_output(int status)
 {
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    if (flush_standard_output())
         return status;
     struct error error;
     error_describe_system(&error, "standard output", "write");

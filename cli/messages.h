@@ -24,6 +24,8 @@ void print_line(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Prints the error and returns STATUS_FAILED. */
 int fail_with(const struct error *error);
 
+/* After a failure, errno says why the first one happened. */
+bool flush_standard_output(void);
 /* Flushes standard output. Returns `status`, or STATUS_FAILED if that failed. */
 int finish_standard_output(int status);
 

@@ -305,6 +305,7 @@ static int run(struct arguments *arguments)
         .perf = {.channel = -1, .messages = -1},
     };
     signals_set_failure_status(STATUS_OWN_FAILURE);
+    signals_prepare_to_run_a_command();
     session.inject.hottest = HOTTEST_SHOWN;
     read_arguments(&session, arguments);
     int status = record(&session);

@@ -7,8 +7,10 @@
 #include "base/file.h"
 #include "base/unfinished.h"
 #include "cli/status.h"
+#include "record/child.h"
 
 static volatile sig_atomic_t failure_status = STATUS_FAILED;
+static bool sigpipe_was_ignored;
 
 void signals_set_failure_status(int status)
 {
@@ -35,12 +37,17 @@ static void on_bus_error(int number)
             "wait for its writer, then try again\n");
 }
 
-/* Dies of the same signal, so that a shell can tell. */
+/* Dies of the same signal, so that a shell can tell. A container's first process is immune. */
 static void on_stop(int number)
 {
     unfinished_remove_all();
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, number);
+    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
     raise(number);
+    _exit(STATUS_SIGNAL_BASE + number);
 }
 
 /* A handler, unlike SIG_IGN, is not passed on to a program that we run. */
@@ -56,16 +63,28 @@ static void handle(int number, void (*handler)(int))
     sigaction(number, &action, NULL);
 }
 
+static bool is_ignored(int number)
+{
+    struct sigaction present;
+    return sigaction(number, NULL, &present) == 0 && present.sa_handler == SIG_IGN;
+}
+
 void signals_install(void)
 {
     static const int stops[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
-    for (size_t i = 0; i < LENGTH_OF(stops); i++) {
-        struct sigaction inherited;
-        if (sigaction(stops[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+    for (size_t i = 0; i < LENGTH_OF(stops); i++)
+        if (!is_ignored(stops[i]))
             handle(stops[i], on_stop);
-    }
+    sigpipe_was_ignored = is_ignored(SIGPIPE);
     handle(SIGPIPE, on_stop);
     handle(SIGBUS, on_bus_error);
-    handle(SIGXFSZ, let_the_write_fail);
+    if (!is_ignored(SIGXFSZ))
+        handle(SIGXFSZ, let_the_write_fail);
     memory_on_exhaustion(on_exhaustion);
+}
+
+void signals_prepare_to_run_a_command(void)
+{
+    if (sigpipe_was_ignored)
+        handle(SIGPIPE, SIG_IGN);
 }
