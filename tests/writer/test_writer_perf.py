@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import shutil
 import signal
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from support import jitdump, need
-from support.perf import leaf_counts, need_recording, perf, perf_builds, record, stacks
+from support.perf import leaf_counts, need_recording, perf, perf_builds, record, script, stacks
 from writer.programs import NATIVE, program_for
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="spin.c holds x86-64 code")
@@ -31,7 +32,9 @@ def inject(folder, program="perf"):
 def assert_names(recording, *names):
     counts = leaf_counts(recording)
     assert all(counts[name] >= 40 for name in names), counts
-    assert counts[None] <= 3, counts
+    # The shell and the C library may be stripped, so only generated code must have names.
+    assert not re.findall(r"\[unknown\] \((\[unknown\]|/tmp/perf-.*|.*/jit[^/]*\.so)\)",
+                          script(recording, "-G", "-F", "ip,sym,dso"))
 
 
 @pytest.mark.parametrize("scenario, names", [
