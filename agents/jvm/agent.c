@@ -7,10 +7,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "agents/jvm/compiled.h"
 #include "agents/jvm/logged.h"
+#include "agents/jvm/names.h"
 
 /* Events go on arriving while the JVM shuts down, so closing the writer needs a lock. */
 static pthread_mutex_t writer_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -24,6 +26,7 @@ static jitwriter *writer;
 static uint64_t earliest_time; /* under the writer's lock */
 
 static atomic_bool may_complain;
+static bool is_hotspot; /* set before the first event */
 
 static void complain(const char *consequence, const char *cause)
 {
@@ -68,11 +71,13 @@ static void close_writer(void)
 static void JNICALL on_dynamic_code(jvmtiEnv *jvmti, const char *name, const void *code, jint size)
 {
     (void)jvmti;
+    char *standard = standard_copy(name);
     if (size > 0)
         log_function(&(struct jitwriter_function){.struct_size = sizeof(struct jitwriter_function),
-                                                  .name = name,
+                                                  .name = standard ? standard : name,
                                                   .code = code,
                                                   .size = (size_t)size});
+    free(standard);
 }
 
 /* The map gives only the outermost method's positions, and `compile_info` has those too. */
@@ -85,7 +90,8 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
     if (!logged_add(method, code, size))
         return;
     struct compiled compiled;
-    if (compiled_describe(&compiled, jvmti, method, code, (size_t)size, compile_info))
+    if (compiled_describe(&compiled, jvmti, method, code, (size_t)size,
+                          is_hotspot ? compile_info : NULL))
         log_function(&compiled.function);
     else /* lest its samples go to the code that was here before */
         on_dynamic_code(jvmti, "unknown Java method", code, size);
@@ -107,6 +113,17 @@ static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
 }
 
+/* JVMTI leaves the form of `compile_info` to each JVM, and only HotSpot's is known. */
+static bool runs_on_hotspot(jvmtiEnv *jvmti)
+{
+    char *name;
+    if ((*jvmti)->GetSystemProperty(jvmti, "java.vm.name", &name) != JVMTI_ERROR_NONE)
+        return false;
+    bool found = strstr(name, "HotSpot") || strstr(name, "OpenJDK") || strstr(name, "Server VM");
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
+    return found;
+}
+
 /* Asking for compiled methods also makes HotSpot keep positions between safepoints. */
 static bool subscribe(jvmtiEnv *jvmti)
 {
@@ -117,10 +134,12 @@ static bool subscribe(jvmtiEnv *jvmti)
                                                   .CompiledMethodLoad = on_compiled_method,
                                                   .CompiledMethodUnload = on_unloaded_method,
                                                   .VMInit = on_start};
-    static const jvmtiCapabilities capabilities = {.can_generate_compiled_method_load_events = 1,
-                                                   .can_get_source_file_name = 1,
-                                                   .can_get_line_numbers = 1};
-    jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &capabilities);
+    static const jvmtiCapabilities needed = {.can_generate_compiled_method_load_events = 1};
+    static const jvmtiCapabilities for_lines = {.can_get_source_file_name = 1,
+                                                .can_get_line_numbers = 1};
+    is_hotspot = runs_on_hotspot(jvmti);
+    (*jvmti)->AddCapabilities(jvmti, &for_lines); /* names do without them */
+    jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &needed);
     if (!error)
         error = (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
     for (size_t i = 0; !error && i < sizeof events / sizeof events[0]; i++)
@@ -156,7 +175,11 @@ static bool start(JavaVM *vm, const char *option_text, jvmtiEnv **jvmti)
         return give_up("the agent's options are \"verbose\" and then a directory's absolute path");
     if ((*vm)->GetEnv(vm, (void **)jvmti, JVMTI_VERSION_1_0) != JNI_OK)
         return give_up("this JVM has no JVMTI");
+    char *standard = options.directory ? standard_copy(options.directory) : NULL;
+    if (standard)
+        options.directory = standard;
     bool started = jitwriter_open(&writer, &options) == 0 || give_up(jitwriter_error());
+    free(standard);
     backdate_no_further_than_now();
     started = started && (subscribe(*jvmti) || give_up("this JVM does not report compiled code"));
     if (!started) {

@@ -32,7 +32,11 @@ static void describe_source(jvmtiEnv *jvmti, jclass owner, const char *class_sig
 bool method_describe(jvmtiEnv *jvmti, jmethodID id, struct method *method)
 {
     *method = (struct method){.id = id};
-    jclass owner; /* a local reference, which ends with the event */
+    /*
+     * A local reference, which ends with the event. JVMTI promises room for only 16, but forbids
+     * JNI calls under GenerateEvents, so it cannot be deleted. HotSpot makes room for any number.
+     */
+    jclass owner;
     char *class_signature;
     if ((*jvmti)->GetMethodDeclaringClass(jvmti, id, &owner) != JVMTI_ERROR_NONE ||
         (*jvmti)->GetClassSignature(jvmti, owner, &class_signature, NULL) != JVMTI_ERROR_NONE)

@@ -18,7 +18,6 @@ static int32_t surrogate_at(const uint8_t *bytes, uint8_t kind)
     return (bytes[1] & 0x0f) << 6 | (bytes[2] & 0x3f);
 }
 
-/* The JVM's "modified UTF-8" spells a character above U+FFFF as two surrogates. */
 static void make_standard_utf8(char *text)
 {
     uint8_t *out = (uint8_t *)text;
@@ -36,6 +35,14 @@ static void make_standard_utf8(char *text)
         next += 2 * SURROGATE_SIZE;
     }
     *out = 0;
+}
+
+char *standard_copy(const char *modified_utf8)
+{
+    char *text = strdup(modified_utf8);
+    if (text)
+        make_standard_utf8(text);
+    return text;
 }
 
 static const char *primitive_name(char letter)

@@ -2,6 +2,12 @@
 #ifndef AGENTS_JVM_NAMES_H
 #define AGENTS_JVM_NAMES_H
 
+/*
+ * The JVM's "modified UTF-8" spells a character above U+FFFF as two surrogates. Its two bytes for
+ * U+0000 stay, as a C string has no other way to hold that.
+ */
+char *standard_copy(const char *modified_utf8);
+
 /* "Ljava/util/List;", "add", "(ILjava/lang/Object;)V": "java.util.List.add(int, Object)" */
 char *readable_method_name(const char *class_signature, const char *name, const char *signature);
 

@@ -139,6 +139,16 @@ def test_classes_with_an_empty_file_name_keep_their_names(java, tmp_path):
     assert "name=Hot.mix(long)" in logged_names(tmp_path)
 
 
+def test_a_jvm_that_offers_only_what_jvmti_requires(java, tmp_path):
+    folder = tmp_path / "\U0001d49c"
+    folder.mkdir()
+    options = os.fsdecode(os.fsencode(tmp_path) + "/\ud835\udc9c".encode(errors="surrogatepass"))
+    run(*java(f"-agentpath:{BUILD}/tests/jvm/other_jvm.so={options}"),
+        env={**os.environ, "AGENT": str(AGENT)})
+    names = logged_names(folder)
+    assert CHURN in names and "Hot.java" not in names
+
+
 def test_attaching_names_code_that_is_already_running(java, tmp_path):
     with subprocess.Popen(java(rounds=100_000), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           cwd=tmp_path) as jvm:
