@@ -59,7 +59,9 @@ enum {
     JITW_PE_SDATA4 = 0x0b,
     JITW_PE_SDATA8 = 0x0c,
     JITW_PE_PCREL = 0x10,
-    JITW_PE_DATAREL = 0x30
+    JITW_PE_DATAREL = 0x30,
+    JITW_PE_ALIGNED = 0x50,
+    JITW_PE_OMIT = 0xff
 };
 
 #endif

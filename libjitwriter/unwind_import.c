@@ -57,10 +57,10 @@ static uint64_t take_leb(struct frame_reader *reader, bool is_signed)
     return 0;
 }
 
-/* The number alone, whatever it is relative to. */
+/* The number alone, whatever it is relative to. One that follows padding is refused. */
 static uint64_t take_encoded(struct frame_reader *reader, uint64_t encoding)
 {
-    switch (encoding & 0x0f) {
+    switch ((encoding & 0x70) == JITW_PE_ALIGNED ? JITW_PE_OMIT : encoding & 0x0f) {
     case JITW_PE_ABSPTR:
         return take_unsigned(reader, sizeof(void *));
     case JITW_PE_ULEB128:

@@ -21,6 +21,7 @@ static size_t begin_entry(struct jitw_buffer *out)
     return out->size;
 }
 
+/* Pads to 4 bytes as the GNU tools do, though DWARF asks for the size of an address. */
 static void end_entry(struct jitw_buffer *out, size_t body, struct jitw_span instructions)
 {
     jitw_put(out, instructions.bytes, instructions.size);

@@ -12,6 +12,7 @@ struct frame_convention {
     uint8_t stack_pointer;
     uint8_t return_register;
     uint8_t register_count;
+    uint8_t last_with_rule; /* perf's libunwind gives up on a frame with a rule for a later one */
     uint8_t instruction_alignment;
     uint8_t entry_depth; /* what a call pushes */
     uint8_t initial_size;
@@ -24,6 +25,7 @@ static const struct frame_convention conventions[] = {
      .stack_pointer = 7,
      .return_register = 16,
      .register_count = 33,
+     .last_with_rule = 16,
      .instruction_alignment = 1,
      .entry_depth = SLOT,
      .initial_size = 5,
@@ -34,6 +36,7 @@ static const struct frame_convention conventions[] = {
      .stack_pointer = 31,
      .return_register = 30,
      .register_count = 96,
+     .last_with_rule = 95,
      .instruction_alignment = 4,
      .initial_size = 3,
      .initial_instructions = {JITW_CFA_DEF_CFA, 31, 0},
@@ -45,6 +48,7 @@ static const struct frame_convention conventions[] = {
      .stack_pointer = 2,
      .return_register = 1,
      .register_count = 64,
+     .last_with_rule = 63,
      .instruction_alignment = 2,
      .initial_size = 3,
      .initial_instructions = {JITW_CFA_DEF_CFA, 2, 0},
@@ -127,6 +131,8 @@ static const char *save_register(struct step_encoder *encoder, uint32_t reg, int
     int64_t depth = encoder->frame.depth - amount;
     if (depth % SLOT)
         return "the register's slot is not at a multiple of 8";
+    if (reg > encoder->cpu->last_with_rule)
+        return NULL;
     encoder->frame.saved[reg] = true;
     if (reg < 0x40 && depth >= 0) {
         jitw_put_u8(encoder->out, JITW_CFA_OFFSET | reg);
@@ -141,6 +147,8 @@ static const char *save_register(struct step_encoder *encoder, uint32_t reg, int
 
 static void restore_register(struct step_encoder *encoder, uint32_t reg)
 {
+    if (reg > encoder->cpu->last_with_rule)
+        return;
     encoder->frame.saved[reg] = false;
     if (reg < 0x40) {
         jitw_put_u8(encoder->out, JITW_CFA_RESTORE | reg);
@@ -176,6 +184,8 @@ static const char *encode_register_step(struct step_encoder *encoder,
     case JITWRITER_STEP_SAVE:
         return save_register(encoder, step->reg, step->amount);
     case JITWRITER_STEP_FRAME_POINTER:
+        if (step->reg > encoder->cpu->last_with_rule)
+            return "its register cannot be a frame pointer";
         if (step->amount > encoder->frame.depth)
             return "it points the frame pointer above the frame";
         base_frame_on(encoder, step->reg, encoder->frame.depth - step->amount);

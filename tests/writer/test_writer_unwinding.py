@@ -17,7 +17,7 @@ PROLOGUE, GROW, SAVE, RESTORE, PUSH, POP, FRAME_POINTER, GONE, REMEMBER, RECALL 
 
 Cpu = collections.namedtuple("Cpu", "triple machine sp fp entry_depth alignment registers prologue")
 CPUS = {
-    "x86_64": Cpu("x86_64-linux-gnu", 62, 7, 6, 8, 1, [3, 12, 13, 14, 15, 23], """
+    "x86_64": Cpu("x86_64-linux-gnu", 62, 7, 6, 8, 1, [3, 12, 13, 14, 15], """
         push %rbp; .cfi_adjust_cfa_offset 8; .cfi_rel_offset %rbp, 0
         mov %rsp, %rbp; .cfi_def_cfa_register %rbp"""),
     "aarch64": Cpu("aarch64-linux-gnu", 183, 31, 29, 0, 4, [19, 20, 28, 30, 72, 79], """
@@ -202,6 +202,23 @@ def test_a_lone_fde_is_a_template(cpu, tmp_path):
 def test_an_instruction_with_an_address_is_refused(tmp_path):
     file, (place,) = assemble(CPUS["x86_64"], [".cfi_escape 1, 0, 0, 0, 0; ret"], tmp_path)
     assert b"DW_CFA_set_loc" in imported(file, *place, status=errno.EINVAL).stderr
+
+
+def test_an_aligned_personality_routine_is_refused(tmp_path):
+    file, (place,) = assemble(CPUS["x86_64"], [".cfi_personality 0x1b, routine; ret"], tmp_path,
+                              "routine: ret\n")
+    file.write_bytes(file.read_bytes().replace(b"\x10\x06\x1b", b"\x10\x06\x53"))
+    assert b"encoding is unknown" in imported(file, *place, status=errno.EINVAL).stderr
+
+
+def test_xmm_registers_get_no_rules(tmp_path):
+    """perf's libunwind would give up on the frame."""
+    cpu = CPUS["x86_64"]
+    steps = [(1, PUSH, 17), (2, SAVE, 32, 0), (3, RESTORE, 32), (4, POP, 17), (5, SAVE, 23, 0), (6, GONE)]
+    plain = [(1, GROW, 0, 8), (2, RESTORE, 3), (3, RESTORE, 3), (4, GROW, 0, -8), (5, RESTORE, 3), (6, GONE)]
+    found, expected = (rows_of_record(cpu, build(cpu, 8, one).stdout, 8, tmp_path) for one in (steps, plain))
+    assert found == expected and len(found) == 3
+    assert b"\xd1" not in build(cpu, 8, steps).stdout  # DW_CFA_restore, which changes no row
 
 
 @pytest.mark.parametrize("steps, words", [
