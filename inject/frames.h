@@ -20,6 +20,7 @@ struct frame {
     uint8_t last_register; /* the highest that has a rule */
     bool is_signal_frame;
     bool uses_b_key; /* for aarch64's signed return addresses */
+    bool signs_with_pc;
     struct cursor initial_instructions;
     struct cursor instructions;
 };

@@ -49,7 +49,7 @@ void frame_encoder_start(struct frame_encoder *encoder, uint64_t address, uint16
 static void add_instructions(struct frame_encoder *encoder, const struct frame *frame,
                              struct cursor code)
 {
-    if (frame->last_register > encoder->last_register)
+    if (frame->last_register > encoder->last_register || frame->signs_with_pc)
         instructions_copy(&encoder->section, code, encoder->last_register);
     else
         buffer_bytes(&encoder->section, code.next, code.left);

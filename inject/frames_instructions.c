@@ -7,6 +7,8 @@
 enum {
     MAX_REMEMBERED_STATES = 64,
     PRIMARY_OPCODE_MASK = 0xc0,
+    /* aarch64's DW_CFA_AARCH64_negate_ra_state_with_pc, which perf's unwinders may not know. */
+    SIGN_WITH_PC = 0x2c,
 };
 
 struct instruction {
@@ -41,6 +43,7 @@ static const char *const operands[DW_CFA_advance_loc] = {
     [DW_CFA_val_offset] = "tu",
     [DW_CFA_val_offset_sf] = "ts",
     [DW_CFA_val_expression] = "tb",
+    [SIGN_WITH_PC] = "",
     [DW_CFA_GNU_window_save] = "", /* on aarch64, it toggles return address signing */
     [DW_CFA_GNU_args_size] = "u",
     [DW_CFA_GNU_negative_offset_extended] = "tu",
@@ -93,6 +96,7 @@ const char *instructions_check(struct cursor code, struct instruction_facts *fac
         if (opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_sf ||
             opcode == DW_CFA_def_cfa_expression)
             facts->defines_cfa = true;
+        facts->signs_with_pc |= opcode == SIGN_WITH_PC;
         if (instruction.target > facts->last_register)
             facts->last_register = instruction.target;
     }
@@ -105,7 +109,7 @@ void instructions_copy(struct buffer *out, struct cursor code, uint8_t last_regi
         struct cursor start = code;
         struct instruction instruction;
         read_instruction(&code, &instruction);
-        if (instruction.target <= last_register)
+        if (instruction.target <= last_register && instruction.opcode != SIGN_WITH_PC)
             buffer_bytes(out, start.next, start.left - code.left);
     }
 }

@@ -9,12 +9,14 @@
 
 struct instruction_facts {
     bool defines_cfa;
+    bool signs_with_pc;
     uint8_t last_register; /* the highest that has a rule */
 };
 
 /* Returns what is wrong with them, or NULL. Adds to `facts`. */
 const char *instructions_check(struct cursor code, struct instruction_facts *facts);
-/* Appends checked ones, but for the rules of registers above `last_register`. */
+/* Appends checked ones, but for signing with the PC and rules of registers above `last_register`.
+ */
 void instructions_copy(struct buffer *out, struct cursor code, uint8_t last_register);
 
 #endif

@@ -31,10 +31,11 @@ struct cie {
     struct instruction_facts facts;
 };
 
-/* An unknown format is an overrun. */
+/* An unknown format is an overrun, and so is a value that follows padding. */
 static uint64_t read_encoded(struct cursor *cursor, uint8_t encoding, bool is_64_bit)
 {
-    switch (encoding & FORMAT_MASK) {
+    bool is_aligned = (encoding & APPLICATION_MASK & ~DW_EH_PE_indirect) == DW_EH_PE_aligned;
+    switch (is_aligned ? DW_EH_PE_omit : encoding & FORMAT_MASK) {
     case DW_EH_PE_absptr:
         return is_64_bit ? cursor_u64(cursor) : cursor_u32(cursor);
     case DW_EH_PE_uleb128:
@@ -165,6 +166,7 @@ static const char *read_fde(const struct parser *parser, const Dwarf_FDE *raw,
         address += parser->address + (uint64_t)(raw->start - parser->section.next);
     cie.frame.size = (uint32_t)min_u64(size, UINT32_MAX);
     cie.frame.instructions = body;
+    cie.frame.signs_with_pc = cie.facts.signs_with_pc;
     cie.frame.last_register = cie.facts.last_register;
     *ARRAY_PUSH(&table->frames) =
         (struct placed_frame){parser->is_64_bit ? address : (uint32_t)address, cie.frame};

@@ -16,6 +16,7 @@
 #include "inject/warning_kinds.h"
 
 enum {
+    TEXT_ALIGNMENT = 4, /* the least that aarch64's ABI allows */
     TAIL_ALIGNMENT = 8,
     DISK_BLOCK = 4096,
     WRITE_SIZE = 256 * 1024,
@@ -194,7 +195,8 @@ static size_t build_tail(struct image_writer *writer, struct image *image)
                       .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
                       .sh_addr = IMAGE_TEXT_OFFSET,
                       .sh_offset = IMAGE_TEXT_OFFSET,
-                      .sh_size = text_end(image) - IMAGE_TEXT_OFFSET};
+                      .sh_size = text_end(image) - IMAGE_TEXT_OFFSET,
+                      .sh_addralign = TEXT_ALIGNMENT};
     GElf_Shdr symbols = {.sh_type = SHT_SYMTAB,
                          .sh_link = SYMBOL_NAMES + 1,
                          .sh_info = 1, /* the first that is not local */

@@ -7,6 +7,7 @@
 enum {
     TABLE_ALIGNMENT = 8,
     PPC64_ABI_V2 = 2, /* symbols name code, not function descriptors */
+    LOONGARCH_DOUBLE_FLOAT_V1 = 0x43,
 };
 
 static void set_version(void)
@@ -110,6 +111,8 @@ static uint32_t flags_of(struct target target)
         return PPC64_ABI_V2;
     case EM_RISCV:
         return EF_RISCV_RVC | EF_RISCV_FLOAT_ABI_DOUBLE;
+    case MACHINE_LOONGARCH:
+        return LOONGARCH_DOUBLE_FLOAT_V1;
     default:
         return 0;
     }

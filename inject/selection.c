@@ -1,15 +1,15 @@
 #include "inject/selection.h"
 
+#include <elf.h>
 #include <inttypes.h>
 
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "inject/finder.h"
+#include "inject/target.h"
 #include "inject/warning_kinds.h"
 
 #define MOST_WORDS (PERFDATA_MAX_RECORD_SIZE / sizeof(uint32_t) + 1)
-/* aarch64 may sign a return address in its top bits. */
-#define AARCH64_ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
 
 /* The last call chain, and the times at which none of its frames needs a further use. */
 struct last_chain {
@@ -173,8 +173,9 @@ static struct selector *create_selector(struct analysis *analysis)
     const char *architecture = recording_architecture(&analysis->scan.recording);
     selector->analysis = analysis;
     selector->filter_words = filter_words_vector() ? filter_words_vector() : filter_words_scalar;
-    selector->return_address_mask =
-        strcmp(architecture, "aarch64") == 0 ? AARCH64_ADDRESS_BITS : UINT64_MAX;
+    selector->return_address_mask = target_of_architecture(architecture).machine == EM_AARCH64
+                                        ? AARCH64_ADDRESS_MASK
+                                        : UINT64_MAX;
     selector->finder.timeline = &analysis->timeline;
     selector->finder.uses = &selector->part.uses;
     selector->finder.process = NO_INDEX;

@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-#define MACHINE_LOONGARCH 258 /* which <elf.h> has only since glibc 2.36 */
-
 struct architecture {
     const char *prefix; /* of what `uname -m` says */
     struct target target;

@@ -4,6 +4,14 @@
 
 #include "jitdump/dump.h"
 
+#define MACHINE_LOONGARCH 258 /* which <elf.h> has only since glibc 2.36 */
+
+/*
+ * aarch64 may sign a return address in the bits that addresses leave free. A recording does not
+ * say how many those are, so this is for the usual 48-bit address space.
+ */
+#define AARCH64_ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
+
 struct target {
     uint16_t machine; /* ELF's number, or EM_NONE */
     bool is_64_bit;

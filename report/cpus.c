@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <stddef.h>
 
+#include "inject/target.h"
+
 static const struct cpu x86_64 = {
     .word_size = 8,
     .register_count = 17,
@@ -31,7 +33,7 @@ static const struct cpu aarch64 = {
     .program_counter = 32,
     .stack_pointer = 31,
     .frame_pointer = 29,
-    .address_mask = (UINT64_C(1) << 48) - 1,
+    .address_mask = AARCH64_ADDRESS_MASK,
     .perf_numbers = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
                      17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32},
 };

@@ -292,6 +292,7 @@ def test_an_fde_is_cut_to_its_code(tmp_path):
     ("never defines the CFA", [(BASE, 16, b"")], {"initial": b""}),
     ("larger than 256", [(BASE, 16, b"")], {"initial": bytes(300)}),
     ("unknown augmentation", [(BASE, 16, b"")], {"augmentation": b"zRX"}),
+    ("data is malformed", [(BASE, 16, b"")], {"augmentation": b"zPR", "data": b"\x50" + bytes(14) + b"\x04"}),
     ("neither absolute", [(BASE, 16, b"")], {"data": b"\x3b"}),
 ])
 def test_invalid_frames_cost_only_themselves(tmp_path, cause, fdes, cie):
@@ -331,3 +332,28 @@ def test_the_header_names_an_instruction_set_that_has_the_code(tmp_path, machine
     image = write_file(tmp_path, dump.write(tmp_path), bits)
     listing = run(need(objdump), "-d", "--no-show-raw-insn", image.path).stdout
     assert re.findall(r"^ +\w+:\s+(\S+)", listing, re.M) == mnemonics
+
+
+def test_the_header_names_an_abi_for_loongarch(tmp_path):
+    dump = Dump(machine=EM_LOONGARCH)
+    dump.load("f", BASE)
+    image = write_file(tmp_path, dump.write(tmp_path))
+    assert re.search(r"Flags: +0x43\b", run(need("readelf"), "-h", image.path).stdout)
+
+
+def test_the_code_section_is_aligned_for_any_instruction(tmp_path):
+    dump = new_dump("aarch64")
+    dump.load("f", BASE)
+    assert re.search(r"\.text .* 4$", run(need("readelf"), "-SW", write(tmp_path, dump).path).stdout, re.M)
+
+
+def test_signing_with_the_program_counter_costs_no_frames(tmp_path):
+    dump = new_dump("aarch64")
+    dump.unwind_x86_64(16, b"\x2c" + PUSH)
+    dump.load("f", BASE)
+    image = write(tmp_path, dump)
+    assert image.warning == [] and image.row[-1].startswith("f+1,15 r7+16")
+    assert_well_formed(image.path)
+    listing = run(need("readelf"), "--debug-dump=frames", image.path).stdout
+    assert re.findall(r"DW_CFA_(?!nop)(\w+)", listing.split("FDE")[1]) == [
+        "advance_loc", "def_cfa_offset", "offset"]
