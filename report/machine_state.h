@@ -46,7 +46,7 @@ static inline bool machine_load(const struct machine_state *state, uint64_t addr
     return !stack.overrun;
 }
 
-/* The value of an expression without branches. False if it needs anything that is not known. */
+/* The value of an expression. False if it needs anything that is not known, or loops for long. */
 bool machine_evaluate(const struct machine_state *state, const Dwarf_Op *operations, size_t count,
                       uint64_t frame_address, uint64_t *value);
 

@@ -2,6 +2,9 @@
 
 #include <dwarf.h>
 
+/* Stands for any later return column, such as RISC-V's 64. At most it is the program counter. */
+#define SPARE_REGISTER (CPU_MAX_REGISTERS - 1)
+
 enum recovery {
     RECOVERY_VALUE, /* the expression gives it */
     RECOVERY_SAVED, /* the expression gives its address */
@@ -45,12 +48,12 @@ static struct formula add_formula(struct draft *draft, const Dwarf_Op *operation
 }
 
 static void add_register(struct unwind_rule *rule, struct draft *draft, Dwarf_Frame *frame,
-                         uint8_t number)
+                         uint8_t number, int column)
 {
     Dwarf_Op storage[3];
     Dwarf_Op *operations = storage;
     size_t count = 0;
-    if (dwarf_frame_register(frame, number, storage, &operations, &count) != 0)
+    if (dwarf_frame_register(frame, column, storage, &operations, &count) != 0)
         count = 0;
     /* libdw calls a register undefined when the tables merely do not mention it, as with rbx. */
     if (!count && (!operations || number != rule->return_register))
@@ -73,14 +76,14 @@ struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame)
     int return_register = frame ? dwarf_frame_info(frame, NULL, NULL, &rule.is_signal_frame) : -1;
     Dwarf_Op *operations;
     size_t count;
-    if (return_register < 0 || return_register >= (int)CPU_MAX_REGISTERS ||
-        dwarf_frame_cfa(frame, &operations, &count) != 0 || !count)
+    if (return_register < 0 || dwarf_frame_cfa(frame, &operations, &count) != 0 || !count)
         return NULL;
-    rule.return_register = (uint8_t)return_register;
+    rule.return_register = (uint8_t)min_u64((uint64_t)return_register, SPARE_REGISTER);
     struct draft draft = {0};
     rule.frame_address = add_formula(&draft, operations, count, RECOVERY_VALUE);
     for (uint8_t number = 0; number < CPU_MAX_REGISTERS; number++)
-        add_register(&rule, &draft, frame, number);
+        add_register(&rule, &draft, frame, number,
+                     number == rule.return_register ? return_register : number);
     rule.is_past_limit = draft.is_past_limit;
 
     struct unwind_rule *whole =

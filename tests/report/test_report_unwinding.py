@@ -9,7 +9,7 @@ import pytest
 
 from support import BUILD, ROOT, jitdump, need, run
 from support.frames import COPIED_STACKS, chain, needs_x86_64, sample_stack
-from support.perf import record
+from support.perf import record, stacks as perf_stacks
 from support.recordings import REGS_USER, STACK_USER, USUAL_FIELDS, X86_IP, X86_SP, Event, Recording
 from support.reports import BASE, folded, functions_in, summary
 from support.runtimes import TOYJIT, needs_toyjit
@@ -162,3 +162,62 @@ def test_a_dump_need_not_name_its_machine(tmp_path, machine):
     sample_stack(process, functions)
     for recording in both_forms(story.write()):
         assert list(folded(recording)) == [tuple(function.name for function in reversed(functions))]
+
+
+EXPRESSIONS_FOR_16 = {
+    "swap": "38 48 16 1c", "rot": "35 32 43 17 1c 1c", "abs": "09f0 19",
+    "neg": "09f0 1f", "not": "09ef 20", "div": "09e0 09fe 1b", "mod": "0835 0825 1d",
+    "shra": "09e0 31 26 0820 22", "deref_size": "7700 9402 0a0111 1c",
+    "skip": "40 2f0100 30", "bra taken": "40 31 280100 30", "bra not taken": "30 30 280100 40 22",
+    "a loop": "40 32 31 1c 12 28faff 22",
+}
+
+
+def story_with_frame_size(folder, expression):
+    """The leaf's CFA is its stack pointer plus the expression."""
+    story = Story(folder, "grouped", Event(COPIED_STACKS))
+    process, functions = story.start(), chain(0x100)
+    code = bytes.fromhex(f"{expression} 7700 22")
+    functions[0].rules = bytes([0x0F, len(code)]) + code
+    for function in functions:
+        function.load(process)
+    sample_stack(process, functions)
+    return story
+
+
+@needs_x86_64
+@pytest.mark.parametrize("operation", EXPRESSIONS_FOR_16)
+def test_expressions_give_what_they_give_in_perf(tmp_path, operation):
+    story = story_with_frame_size(tmp_path, EXPRESSIONS_FOR_16[operation])
+    story.inject()
+    assert perf_stacks(story.output) == story.expected
+    assert list(folded(story.input)) == [tuple(reversed(story.expected[0]))]
+
+
+@pytest.mark.parametrize("expression", ["2ffdff", "40 30 1b", "40 30 1d", "7700 9409", "16",
+                                        "31 083f 24 09ff 1b"])
+def test_an_expression_with_no_value_ends_the_stack(tmp_path, expression):
+    story = story_with_frame_size(tmp_path, expression)
+    assert list(folded(story.write())) == [(story.expected[0][0],)]
+
+
+@pytest.mark.parametrize("arch, compiler, word, pc, sp, rules", [
+    ("riscv64", ["riscv64-linux-gnu-gcc"], "Q", 0, 2,
+     ".cfi_return_column 64; .cfi_def_cfa_offset 16; .cfi_offset 64, -8"),
+    # esp + 8 if 0xffffffff < 0, and the return address at esp - 0xfffffffc
+    ("i686", ["x86_64-linux-gnu-gcc", "-m32"], "I", 8, 7,
+     ".cfi_escape 0x0f, 12, 0x0c, 255, 255, 255, 255, 0x30, 0x2d, 0x33, 0x24, 0x74, 0, 0x22;"
+     ".cfi_escape 0x10, 8, 8, 0x74, 0, 0x0c, 252, 255, 255, 255, 0x1c"),
+], ids=["the alternate return column", "arithmetic in 32 bits"])
+def test_rules_that_depend_on_the_cpu(tmp_path, arch, compiler, word, pc, sp, rules):
+    program = tmp_path / "program"
+    source = "".join(f".type {name}, @function; {name}: .cfi_startproc; {body}; .skip 8\n"
+                     f".cfi_endproc; .size {name}, 8\n" for name, body in [("leaf", rules), ("caller", "")])
+    run(need(compiler[0]), *compiler[1:], "-shared", "-nostdlib", "-x", "assembler", "-", "-o", program,
+        input=source)
+    base, places = 0x10000, functions_in(program)
+    leaf, caller = (base + places[name][0] + 4 for name in ("leaf", "caller"))
+    made = Recording(stack_event(1 << pc | 1 << sp), arch=arch, word_size=struct.calcsize(word))
+    made.mmap(PID, base, 1 << 20, program, time=1)
+    made.sample(PID, leaf, 2, registers={pc: leaf, sp: STACK}, stack=struct.pack(f"<4{word}", 0, caller, 0, 0))
+    assert folded(made.write(tmp_path / "perf.data")) == {("caller", "leaf"): 1}
