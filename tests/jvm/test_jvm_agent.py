@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import SANITIZED, jitdump, line_marked, need, run
+from support import BUILD, SANITIZED, jitdump, line_marked, need, run
 from support.images import ADDR2LINES, assert_well_formed, source_frames, symbols
 from support.perf import leaf_counts, perf, record, source_stacks
 from support.runtimes import JVM_AGENT as AGENT
