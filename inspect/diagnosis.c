@@ -162,7 +162,8 @@ static void judge(struct doctor *doctor, const struct finding *finding, struct j
     } else {
         judgement->cause = doctor->states[judgement->process].cause;
         judgement->file = doctor->states[judgement->process].file;
-        judgement->only_as_leaf = mapped_file_is_stack(mapping_file(doctor->processes, mapping));
+        judgement->only_as_leaf =
+            mapping && mapped_file_is_stack(mapping_file(doctor->processes, mapping));
     }
 }
 
