@@ -4,7 +4,6 @@
 
 #include "base/number.h"
 
-#define MAX_STEPS (8 * MACHINE_MAX_OPERATIONS) /* an expression may loop */
 #define BRANCH_SIZE 3
 
 struct evaluation {
@@ -162,6 +161,19 @@ static void perform(struct evaluation *run, const Dwarf_Op *operation)
     }
 }
 
+static bool is_branch(const Dwarf_Op *operation)
+{
+    return operation->atom == DW_OP_skip || operation->atom == DW_OP_bra;
+}
+
+bool machine_can_evaluate(const Dwarf_Op *operations, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (is_branch(&operations[i]) && (int16_t)operations[i].number < 0)
+            return false;
+    return count <= MACHINE_MAX_OPERATIONS;
+}
+
 /* The operation that a branch leads to, or `count` for the end. */
 static size_t branch_target(const Dwarf_Op *operations, size_t count, const Dwarf_Op *branch)
 {
@@ -180,11 +192,9 @@ bool machine_evaluate(const struct machine_state *state, const Dwarf_Op *operati
     run.frame_address = frame_address;
     run.count = 0;
     run.failed = false;
-    for (size_t next = 0, steps = 0; next < count && !run.failed; steps++) {
+    for (size_t next = 0; next < count && !run.failed;) {
         const Dwarf_Op *operation = &operations[next++];
-        if (steps == MAX_STEPS)
-            run.failed = true;
-        else if (operation->atom != DW_OP_skip && operation->atom != DW_OP_bra)
+        if (!is_branch(operation))
             perform(&run, operation);
         else if (operation->atom == DW_OP_skip || pop(&run))
             next = branch_target(operations, count, operation);

@@ -46,7 +46,9 @@ static inline bool machine_load(const struct machine_state *state, uint64_t addr
     return !stack.overrun;
 }
 
-/* The value of an expression. False if it needs anything that is not known, or loops for long. */
+/* False for an expression that is too long, or that branches back and so might never end. */
+bool machine_can_evaluate(const Dwarf_Op *operations, size_t count);
+/* The value of one that passed that test. False if it needs anything that is not known. */
 bool machine_evaluate(const struct machine_state *state, const Dwarf_Op *operations, size_t count,
                       uint64_t frame_address, uint64_t *value);
 

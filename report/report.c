@@ -161,8 +161,9 @@ static void warn_of_totals(struct report *report, const struct stack_reader *sta
                   "samples at reused addresses are in doubt");
     warn_of_count(report, &warning_cannot_unwind, stacks->samples_not_unwound,
                   "copied stacks lack registers, or are of a CPU that cannot be unwound here");
-    warn_of_count(report, &warning_long_unwind_expression, stacks->samples_with_long_expression,
-                  "copied stacks meet a DWARF expression past the limit of 32 operations");
+    warn_of_count(
+        report, &warning_long_unwind_expression, stacks->samples_with_long_expression,
+        "copied stacks meet a DWARF expression that loops, or is past the limit of 32 operations");
     warn_of_count(report, &warning_stack_too_deep, stacks->samples_too_deep,
                   "stacks are past the limit of 16384 frames, inlined ones included");
     uint64_t unnamed = count_unnamed_jit_samples(&report->profile);

@@ -37,8 +37,9 @@ struct draft {
 static struct formula add_formula(struct draft *draft, const Dwarf_Op *operations, size_t count,
                                   enum recovery recovery)
 {
-    draft->is_past_limit |= count > MACHINE_MAX_OPERATIONS;
-    if (!count || count > MACHINE_MAX_OPERATIONS)
+    bool is_past_limit = !machine_can_evaluate(operations, count);
+    draft->is_past_limit |= is_past_limit;
+    if (!count || is_past_limit)
         return (struct formula){.recovery = RECOVERY_LOST};
     struct formula formula = {0, (uint8_t)recovery, (uint16_t)draft->operations.count,
                               (uint16_t)count};

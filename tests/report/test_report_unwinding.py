@@ -169,7 +169,6 @@ EXPRESSIONS_FOR_16 = {
     "neg": "09f0 1f", "not": "09ef 20", "div": "09e0 09fe 1b", "mod": "0835 0825 1d",
     "shra": "09e0 31 26 0820 22", "deref_size": "7700 9402 0a0111 1c",
     "skip": "40 2f0100 30", "bra taken": "40 31 280100 30", "bra not taken": "30 30 280100 40 22",
-    "a loop": "40 32 31 1c 12 28faff 22",
 }
 
 
@@ -194,11 +193,18 @@ def test_expressions_give_what_they_give_in_perf(tmp_path, operation):
     assert list(folded(story.input)) == [tuple(reversed(story.expected[0]))]
 
 
-@pytest.mark.parametrize("expression", ["2ffdff", "40 30 1b", "40 30 1d", "7700 9409", "16",
+@pytest.mark.parametrize("expression", ["40 30 1b", "40 30 1d", "7700 9409", "16",
                                         "31 083f 24 09ff 1b"])
 def test_an_expression_with_no_value_ends_the_stack(tmp_path, expression):
     story = story_with_frame_size(tmp_path, expression)
     assert list(folded(story.write())) == [(story.expected[0][0],)]
+
+
+@pytest.mark.parametrize("loop", ["2ffdff", "40 32 31 1c 12 28faff 22"], ids=["endless", "twice"])
+def test_an_expression_that_loops_ends_the_stack_with_a_warning(tmp_path, loop):
+    story = story_with_frame_size(tmp_path, loop)
+    assert list(folded(story.write())) == [(story.expected[0][0],)]
+    assert "long-unwind-expression" in warnings_in(summary(story.input))
 
 
 @pytest.mark.parametrize("arch, compiler, word, pc, sp, rules", [
