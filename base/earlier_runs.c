@@ -76,8 +76,7 @@ static void remove_unused_directory(int parent_fd, const char *name)
     closedir(run);
 }
 
-/* Where a file system has no locks, a file stays: it may be another run's only copy of its output.
- */
+/* On a file system with no locks it stays: it may be a live run's only copy of its output. */
 static void remove_unused_file(int parent_fd, const char *name)
 {
     struct stat status;

@@ -15,8 +15,7 @@ struct instruction_facts {
 
 /* Returns what is wrong with them, or NULL. Adds to `facts`. */
 const char *instructions_check(struct cursor code, struct instruction_facts *facts);
-/* Appends checked ones, but for signing with the PC and rules of registers above `last_register`.
- */
+/* Appends checked ones, less signing with the PC and rules for registers past `last_register`. */
 void instructions_copy(struct buffer *out, struct cursor code, uint8_t last_register);
 
 #endif

@@ -98,8 +98,7 @@ static void add_program_header(struct buffer *out, struct target target, Elf64_P
     ADD_FOR_CLASS(out, target, ELF_T_PHDR, wide, narrow);
 }
 
-/* Disassemblers take the instruction set from these. A dump has none, so they are the usual ones.
- */
+/* These tell disassemblers the instruction set. A dump has none, so they are the usual ones. */
 static uint32_t flags_of(struct target target)
 {
     switch (target.machine) {

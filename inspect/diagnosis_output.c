@@ -83,6 +83,7 @@ void diagnosis_json(const struct diagnosis *diagnosis, struct json *json)
     json_unsigned(json, "samples", diagnosis->samples);
     json_unsigned(json, "generated_samples", diagnosis->generated_samples);
     json_unsigned(json, "unnamed_samples", diagnosis->unnamed_samples);
+    json_bool(json, "has_copied_stacks", diagnosis->has_copied_stacks);
     json_begin_array(json, "processes");
     ARRAY_FOR_EACH(process, &diagnosis->processes) {
         json_begin_object(json, NULL);

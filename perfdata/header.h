@@ -4,8 +4,7 @@
 
 #include "perfdata/recording.h"
 
-/* Fills in the form, the events and the features, and narrows `part` from `input` to its records.
- */
+/* Fills in the form, events and features, and narrows `part` from `input` to its records. */
 bool header_read(struct recording *recording, const struct input *input,
                  struct recording_part *part, struct error *error);
 

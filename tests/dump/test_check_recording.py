@@ -84,6 +84,7 @@ def test_it_says_that_copied_stacks_are_not_counted(tmp_path, is_copied):
     recording.sample(PID, NATIVE, time=2000, stack=bytes(64))
     text = jitdump("check", recording.write(tmp_path / "perf.data")).stdout
     assert ("copied stacks are not counted" in text) == is_copied
+    assert tool("check", tmp_path / "perf.data")["has_copied_stacks"] == is_copied
 
 
 @pytest.mark.parametrize("command, library, flag", [

@@ -1,5 +1,4 @@
-/* Forks, limits, descriptors and the perf map, on Linux. test_writer_processes.py reads the dumps.
- */
+/* Forks, limits, descriptors and the perf map, on Linux, for test_writer_processes.py. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>

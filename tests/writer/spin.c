@@ -123,8 +123,7 @@ static void forked(void)
         CHECK(status == 0);
 }
 
-/* A worker that logs nothing, and that perf attaches to. It prints its pid, and runs until killed.
- */
+/* A worker for perf to attach to. It logs nothing, prints its pid, and runs until killed. */
 static void worker(void)
 {
     CHECK_OK(jitwriter_close(writer));
