@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "inject/frames_encode.h"
+#include "inject/frames_instructions.h"
 #include "jitdump/record.h"
 #include "tests/fuzz/harness.h"
 
@@ -51,11 +52,16 @@ static void free_dump(struct dump *dump)
     free(dump->loads.items);
 }
 
-/* The encoder pads with DW_CFA_nop. */
+/* The encoder leaves out signing with the PC, and pads with DW_CFA_nop. */
 static bool same_instructions(struct cursor before, struct cursor after)
 {
-    return before.left <= after.left && memcmp(before.next, after.next, before.left) == 0 &&
-           bytes_are_zero(after.next + before.left, after.left - before.left);
+    struct buffer kept = {0};
+    ARRAY_RESERVE(&kept, before.left);
+    instructions_copy(&kept, before, FRAME_MAX_REGISTER);
+    bool same = kept.count <= after.left && memcmp(kept.items, after.next, kept.count) == 0 &&
+                bytes_are_zero(after.next + kept.count, after.left - kept.count);
+    free(kept.items);
+    return same;
 }
 
 static void check_round_trip(uint8_t choices, struct frames frames)
@@ -82,6 +88,7 @@ static void check_round_trip(uint8_t choices, struct frames frames)
         REQUIRE(before->offset == after->offset && before->size == after->size);
         REQUIRE(before->data_alignment == after->data_alignment &&
                 before->return_register == after->return_register);
+        REQUIRE(!after->signs_with_pc);
         REQUIRE(same_instructions(before->initial_instructions, after->initial_instructions));
         REQUIRE(same_instructions(before->instructions, after->instructions));
     }
