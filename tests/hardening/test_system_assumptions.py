@@ -62,7 +62,8 @@ def test_the_first_process_of_a_container_can_be_stopped(tmp_path):
 def test_a_recorded_command_ignores_what_it_would_ignore_anyway(trap, tmp_path):
     look = "grep SigIgn /proc/self/status"
     done = in_shell(f'{trap}; {look}; "$0" record -q --sampler -- {look}', cwd=tmp_path)
-    alone, recorded = done.stdout.splitlines()
+    # Signals 32 and 33 are the C library's own, which it takes over when a thread starts.
+    alone, recorded = (int(line.split()[1], 16) & ~(3 << 31) for line in done.stdout.splitlines())
     assert recorded == alone
 
 

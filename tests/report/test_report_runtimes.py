@@ -82,7 +82,7 @@ def test_whole_stacks_agree_with_perf(node, tmp_path, injector):
 
 
 def test_nodes_copied_stacks_reach_its_start(tmp_path):
-    recording = record_node(tmp_path, "--perf-prof", "--perf-prof-unwinding-info", rate=299,
+    recording = record_node(tmp_path, "--perf-prof", "--perf-prof-unwinding-info", rate=1499,
                             rounds=2000, flags=["-k", "mono", "--call-graph", "dwarf,32768"])
     inside = collections.Counter({stack: count for stack, count in folded(recording).items()
                                   if any("app.js" in name for name in stack)})
