@@ -238,7 +238,7 @@ static bool prepare(struct session *session, struct error *error)
     if (runtime_of_program(session->request.command[0]) == RUNTIME_PYTHON)
         print_note(verbosity(session),
                    "the sampler sees Python's functions only if Python keeps frame pointers");
-    return sampler_switch_on(&session->request, session->workspace.recording, &session->for_sampler,
+    return sampler_switch_on(&session->request, &session->workspace, &session->for_sampler,
                              error) &&
            prepare_child(session, error);
 }
@@ -255,7 +255,7 @@ static bool finish_perf(struct session *session)
 static bool inject(struct session *session)
 {
     struct workspace *workspace = &session->workspace;
-    int hold = sampler_hold_recording(workspace->recording);
+    int hold = sampler_hold_recording(workspace);
     if (hold < 0) {
         if (session->uses_sampler)
             print_error("%s: nothing was sampled; the sampler cannot enter a static or set-user-id "
@@ -273,8 +273,6 @@ static bool inject(struct session *session)
         session->inject.viewer = "jitdump report -i";
     bool written = inject_and_summarise(&session->inject) != STATUS_FAILED;
     close(hold);
-    if (written)
-        workspace_remove_earlier(workspace);
     return written;
 }
 

@@ -1,9 +1,10 @@
 #include "record/workspace.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "base/earlier_runs.h"
-#include "base/file.h"
+#include "base/memory.h"
+#include "record/guests.h"
 
 #define RUN_PREFIX "run-"
 
@@ -17,19 +18,13 @@ bool workspace_create(struct workspace *workspace, const char *output, struct er
     if (!made)
         return false;
     workspace->recording = string_format("%s/perf.data", workspace->directory.path);
+    workspace->guests = geteuid() == 0 ? guests_create() : NULL;
     return true;
 }
 
 void workspace_close(struct workspace *workspace)
 {
+    guests_remove(workspace->guests, NULL, NULL);
     output_directory_close(&workspace->directory);
     free(workspace->recording);
-}
-
-void workspace_remove_earlier(const struct workspace *workspace)
-{
-    char *parent = path_directory(workspace->directory.path);
-    earlier_runs_remove(&(struct earlier_runs){
-        .parent = parent, .prefix = RUN_PREFIX, .current = workspace->directory.path});
-    free(parent);
 }

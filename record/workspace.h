@@ -9,14 +9,12 @@
 struct workspace {
     struct output_directory directory; /* removed when closed, unless it is kept */
     char *recording;                   /* the absolute path of perf.data in it */
+    char *guests;                      /* see guests.h; NULL unless we are root */
     time_t began;
 };
 
 /* Close it also after a failure. */
 bool workspace_create(struct workspace *workspace, const char *output, struct error *error);
 void workspace_close(struct workspace *workspace);
-
-/* Removes the other runs for the same output, except those that are still going on. */
-void workspace_remove_earlier(const struct workspace *workspace);
 
 #endif

@@ -109,9 +109,8 @@ def test_on_node_the_sampler_agrees_with_perf(tmp_path):
     assert shares(tmp_path / "sampler") == approx(shares(tmp_path / "perf"), abs=3)
 
 
-def test_dumps_end_up_beside_the_recording_and_replace_the_last_runs(recorder, tmp_path):
-    for _ in range(2):
-        record(tmp_path, *recorder, "sh", "-c", f"{need('node')} '{SPLIT_JS}' 150 && true")
+def test_dumps_end_up_beside_the_recording(recorder, tmp_path):
+    record(tmp_path, *recorder, "sh", "-c", f"{need('node')} '{SPLIT_JS}' 150 && true")
     assert sorted(path.name for path in tmp_path.iterdir()) == [
         "perf.jit.data", "perf.jit.data.images", "perf.jit.data.raw"]
     [raw] = (tmp_path / "perf.jit.data.raw").iterdir()

@@ -1,0 +1,33 @@
+#include "record/preload.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "record/helpers.h"
+
+/* LD_PRELOAD is split at spaces and colons, but the search path only at colons and semicolons. */
+static bool preload(const char *library, struct environment *environment, struct error *error)
+{
+    bool has_space = strchr(library, ' ');
+    if (strchr(library, ':') || (has_space && strchr(library, ';')))
+        return FAIL(error, library, NO_OFFSET,
+                    "cannot be preloaded from such a path; install jitdump elsewhere");
+    if (has_space)
+        environment_prepend(environment, "LD_LIBRARY_PATH", path_directory(library), ':');
+    environment_prepend(environment, "LD_PRELOAD",
+                        string_copy(has_space ? path_base(library) : library), ':');
+    /* AddressSanitizer otherwise refuses to start after another library. */
+    environment_prepend(environment, "ASAN_OPTIONS", string_copy("verify_asan_link_order=0"), ':');
+    return true;
+}
+
+bool preload_helper(const char *name, struct environment *environment, struct error *error)
+{
+    char *library = find_helper(name);
+    bool usable = library
+                      ? preload(library, environment, error)
+                      : FAIL(error, name, NO_OFFSET,
+                             "is not in lib/jitdump/ beside this program; install jitdump again");
+    free(library);
+    return usable;
+}
