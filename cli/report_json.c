@@ -18,7 +18,7 @@ static void json_events(struct json *json, const struct report *report)
         char *name = event_name(recording, event);
         json_begin_object(json, NULL);
         json_string(json, "name", name);
-        json_unsigned(json, "samples", report->inventory.samples_by_event[event]);
+        json_unsigned(json, "samples", report->analysis.scan.samples_by_event.items[event]);
         json_end_object(json);
         free(name);
     }

@@ -22,7 +22,7 @@ static void print_other_events(const struct report *report)
 {
     const struct recording *recording = &report->analysis.scan.recording;
     for (uint32_t event = 0; event < recording->events.list.count; event++) {
-        uint64_t count = report->inventory.samples_by_event[event];
+        uint64_t count = report->analysis.scan.samples_by_event.items[event];
         if (event == report->event || !count)
             continue;
         char *name = event_name(recording, event);
@@ -34,7 +34,7 @@ static void print_other_events(const struct report *report)
 static void print_overview(const struct report *report)
 {
     const struct profile *profile = &report->profile;
-    uint64_t all = report->inventory.samples_by_event[report->event];
+    uint64_t all = report->analysis.scan.samples_by_event.items[report->event];
     printf("%s: %" PRIu64, profile_text(profile, profile->title), profile->total.samples);
     if (all != profile->total.samples)
         printf(" of %" PRIu64, all);

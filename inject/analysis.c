@@ -17,7 +17,7 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
     *analysis = (struct analysis){
         .sources.search = dump_search_create(&analysis->scan.recording, &options->sources)};
     struct scan_options scan_options = {options->input, options->sources.dump.input_flags,
-                                        look_ahead, analysis};
+                                        look_ahead, analysis, options->listener};
     bool scanned = scan_open(&analysis->scan, &scan_options, &analysis->warnings, error);
     dump_search_wait(analysis->sources.search);
     if (!scanned || !sources_find(&analysis->sources, &analysis->scan, &options->sources,
@@ -37,15 +37,6 @@ void analysis_close(struct analysis *analysis)
     sources_free(&analysis->sources);
     scan_close(&analysis->scan);
     warnings_free(&analysis->warnings);
-}
-
-void analysis_warn_of_unreadable(struct analysis *analysis, const struct record *sample)
-{
-    struct error place;
-    recording_describe(&analysis->scan.recording, sample->position,
-                       "a sample is too short for its event, or has an unknown id", &place);
-    warnings_add(&analysis->warnings, &warning_unreadable_sample, NULL, NO_OFFSET, "%s",
-                 place.message);
 }
 
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error)

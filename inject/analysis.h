@@ -2,11 +2,13 @@
 #ifndef INJECT_ANALYSIS_H
 #define INJECT_ANALYSIS_H
 
+#include "inject/sample_walk.h"
 #include "inject/timeline.h"
 
 struct analysis_options {
     const char *input;
     struct source_options sources; /* its input flags apply to the recording too */
+    struct sideband_listener listener;
 };
 
 /* Its parts point at each other, so it must not move. */
@@ -21,9 +23,6 @@ struct analysis {
 bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
                    struct error *error);
 void analysis_close(struct analysis *analysis);
-
-/* For a sample that sample_parse() refused. From any thread. */
-void analysis_warn_of_unreadable(struct analysis *analysis, const struct record *sample);
 
 /* Fails if writing `path` would replace the recording or a dump. */
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error);

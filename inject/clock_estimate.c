@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/sort.h"
+#include "inject/sample_walk.h"
 
 /* Among this many sampled functions, one is nearly always sampled just after its load. */
 #define MANY_WITNESSES 20u

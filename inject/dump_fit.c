@@ -1,6 +1,7 @@
 #include "inject/dump_fit.h"
 
 #include "base/search.h"
+#include "inject/sample_walk.h"
 
 #define MOST_LOADS_TO_TRY 2048u
 #define FEWEST_LOADS_TO_TRY 32u

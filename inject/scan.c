@@ -1,6 +1,5 @@
 #include "inject/scan.h"
 
-#include "base/progress.h"
 #include "base/search.h"
 #include "inject/dump_name.h"
 #include "perfdata/survey.h"
@@ -37,7 +36,8 @@ static const char *take_mapping(struct scanner *scanner, const struct record *re
     if (!mmap_event_parse(record, &event))
         return TOO_SHORT;
     /* Old versions of perf leave the mode out. */
-    if (record->misc & PERFDATA_MISC_MODE_MASK && !record_is_from_user_code(record))
+    unsigned mode = record->misc & PERFDATA_MISC_MODE_MASK;
+    if (mode && mode != PERFDATA_MISC_USER)
         return NULL;
     uint32_t file = processes_add_mapping(&scan->processes, &event, time);
     struct dump_name name;
@@ -86,11 +86,15 @@ static const char *take_sideband(struct scanner *scanner, const struct record *r
 {
     struct scan *scan = scanner->scan;
     struct sample trailer;
-    if (sample_parse_trailer(&scan->recording, record, &trailer))
+    bool is_whole = sample_parse_trailer(&scan->recording, record, &trailer);
+    if (is_whole)
         note_time(scanner, record, trailer.time);
     /* With this time, "just after" is the next record's position. */
     uint64_t time = recording_has_times(&scan->recording) ? min_u64(trailer.time, END_OF_TIME)
                                                           : record->position + record->size - 1;
+    const struct sideband_listener *listener = &scanner->options->listener;
+    if (listener->take)
+        listener->take(listener->context, record, time);
     switch (record->type) {
     case PERFDATA_MMAP:
     case PERFDATA_MMAP2:
@@ -100,10 +104,22 @@ static const char *take_sideband(struct scanner *scanner, const struct record *r
     case PERFDATA_FORK:
     case PERFDATA_EXIT:
         return take_task(scan, record, time);
+    case PERFDATA_CALLCHAIN_DEFERRED:
+        if (is_whole)
+            *number_map_at(&scan->deferred_chains, trailer.tid, trailer.address) = record->position;
+        return NULL;
     default:
         scanner->lost[record->type == PERFDATA_LOST] += lost_event_count(record);
         return NULL;
     }
+}
+
+/* A pipe may describe an event at any point. */
+static uint64_t *counts_by_event(struct scan *scan)
+{
+    while (scan->samples_by_event.count < scan->recording.events.list.count)
+        *ARRAY_PUSH(&scan->samples_by_event) = 0;
+    return scan->samples_by_event.items;
 }
 
 static const char *take_record(void *context, const struct record *record)
@@ -115,6 +131,7 @@ static const char *take_record(void *context, const struct record *record)
         scan->sample_count++;
         if (!sample_parse_start(&scan->recording, record, &sample))
             return NULL;
+        counts_by_event(scan)[sample.event]++;
         note_time(scanner, record, sample.time);
         if (sample.pid != scanner->last_pid)
             processes_add_pid(&scan->processes, sample.pid);
@@ -138,6 +155,7 @@ bool scan_open(struct scan *scan, const struct scan_options *options, struct war
         !recording_survey(&scan->recording, take_record, &scanner, warnings, error))
         return false;
     processes_finish(&scan->processes);
+    counts_by_event(scan);
     scan->lost_count = max_u64(scanner.lost[0], scanner.lost[1]);
     scan->first_time = min_u64(scan->first_time, scan->last_time);
     scan->has_times = recording_has_times(&scan->recording);
@@ -154,28 +172,11 @@ void scan_close(struct scan *scan)
 {
     recording_close(&scan->recording);
     processes_free(&scan->processes);
+    number_map_free(&scan->deferred_chains);
+    free(scan->samples_by_event.items);
     free(scan->markers.items);
     free(scan->round_positions.items);
     free(scan->round_times.items);
-}
-
-bool scan_leaves(const struct scan *scan, leaf_visitor *visit, void *context, struct error *error)
-{
-    struct walk walk = walk_begin(&scan->recording, 0, scan->recording.end, error);
-    uint32_t process = NO_INDEX;
-    uint64_t time = scan->first_time;
-    progress_begin("matching dumps with samples", scan->recording.end);
-    for (struct record record; walk_next(&walk, &record);) {
-        struct sample sample;
-        if (record.type != PERFDATA_SAMPLE || !record_is_from_user_code(&record) ||
-            !sample_parse_start(&scan->recording, &record, &sample))
-            continue;
-        time = scan_sample_time(scan, &record, &sample, time);
-        process = processes_find_again(&scan->processes, process, sample.pid, time);
-        if (process != NO_INDEX)
-            visit(context, process, sample.ip, time);
-    }
-    return walk_end(&walk);
 }
 
 /*

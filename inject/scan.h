@@ -27,6 +27,8 @@ struct scan {
     /* For each round: where its first timed record is, and the latest time by its end. */
     ARRAY(uint64_t) round_positions;
     ARRAY(uint64_t) round_times;
+    struct number_map deferred_chains; /* by tid and cookie: the position of such a record */
+    ARRAY(uint64_t) samples_by_event;
     struct time_conversion conversion;
     uint64_t first_time;
     uint64_t last_time;
@@ -38,36 +40,25 @@ struct scan {
     bool has_hardware_trace;
 };
 
+/* Is shown each of the kernel's records other than samples, for what a scan does not keep. */
+struct sideband_listener {
+    void (*take)(void *context, const struct record *record, uint64_t time); /* may be NULL */
+    void *context;
+};
+
 struct scan_options {
     const char *path;
     unsigned input_flags; /* as for recording_open() */
     /* May be NULL. Called as soon as there is a marker; the path lasts as long as the scan. */
     void (*on_first_marker)(void *context, uint32_t pid, const char *path);
     void *context;
+    struct sideband_listener listener;
 };
 
 /* Close it also after a failure. */
 bool scan_open(struct scan *scan, const struct scan_options *options, struct warnings *warnings,
                struct error *error);
 void scan_close(struct scan *scan);
-
-/* When a sample was taken. One whose event records no time counts as taken at `previous`. */
-static inline uint64_t scan_sample_time(const struct scan *scan, const struct record *record,
-                                        const struct sample *sample, uint64_t previous)
-{
-    if (!scan->has_times)
-        return record->position;
-    return sample->time ? min_u64(sample->time, END_OF_TIME) : previous;
-}
-
-static inline bool record_is_from_user_code(const struct record *record)
-{
-    return (record->misc & PERFDATA_MISC_MODE_MASK) == PERFDATA_MISC_USER;
-}
-
-/* One more pass over the recording, for the address of each sample taken in user code. */
-typedef void leaf_visitor(void *context, uint32_t process, uint64_t address, uint64_t time);
-bool scan_leaves(const struct scan *scan, leaf_visitor *visit, void *context, struct error *error);
 
 /* Where a new record must go for readers to take it in at `time`. */
 uint64_t scan_position_for(const struct scan *scan, uint64_t time);

@@ -121,6 +121,7 @@ static void touch_return_addresses(struct selector *selector, struct cursor word
     }
 }
 
+/* perf may look up any word of a sample, which is more than the frames of its stack. */
 static void touch_sample(struct selector *selector, const struct sample *sample)
 {
     if (sample->address)
@@ -135,28 +136,25 @@ static void touch_sample(struct selector *selector, const struct sample *sample)
                                                                          : sizeof(uint64_t));
 }
 
-static void select_record(struct selector *selector, const struct record *record)
+static void select_sample(struct selector *selector, const struct sample_walk *walk)
 {
-    struct analysis *analysis = selector->analysis;
-    const struct scan *scan = &analysis->scan;
-    bool is_sample = record->type == PERFDATA_SAMPLE;
-    struct sample sample;
-    if (!(is_sample ? sample_parse : sample_parse_trailer)(&scan->recording, record, &sample)) {
-        analysis_warn_of_unreadable(analysis, record);
+    struct finder *finder = &selector->finder;
+    finder->process = walk->process;
+    finder->tid = walk->fields.tid;
+    finder->time = walk->time;
+    struct tally *tally = &selector->part.by_process[walk->process];
+    tally->all++;
+    if (walk->space == walk->process)
+        count_leaf(selector, walk->fields.ip, tally);
+    if (!filter_of(selector)->count)
         return;
-    }
-    selector->finder.time = scan_sample_time(scan, record, &sample, selector->finder.time);
-    selector->finder.tid = sample.tid;
-    selector->finder.process = processes_find_again(&scan->processes, selector->finder.process,
-                                                    sample.pid, selector->finder.time);
-    if (selector->finder.process == NO_INDEX)
+    touch_sample(selector, &walk->fields);
+    if (!walk->deferred_chain.left)
         return;
-    struct tally *tally = &selector->part.by_process[selector->finder.process];
-    tally->all += is_sample;
-    if (is_sample && record_is_from_user_code(record))
-        count_leaf(selector, sample.ip, tally);
-    if (filter_of(selector)->count)
-        touch_sample(selector, &sample);
+    /* We look these frames up as of the sample, and perf does as of their own record. */
+    touch_callchain(selector, walk->deferred_chain);
+    finder->time = walk->deferred_time;
+    touch_callchain(selector, walk->deferred_chain);
 }
 
 static void begin_selection(struct selection *selection, const struct processes *processes)
@@ -178,7 +176,6 @@ static struct selector *create_selector(struct analysis *analysis)
                                         : UINT64_MAX;
     selector->finder.timeline = &analysis->timeline;
     selector->finder.uses = &selector->part.uses;
-    selector->finder.process = NO_INDEX;
     begin_selection(&selector->part, &analysis->scan.processes);
     return selector;
 }
@@ -191,12 +188,12 @@ static bool select_slice(void *context, size_t worker, size_t slice, struct erro
         selectors->by_worker[worker] = create_selector(selectors->analysis);
     struct selector *selector = selectors->by_worker[worker];
     const uint64_t *bounds = &scan->recording.slices.items[slice];
-    struct walk walk = walk_begin(&scan->recording, bounds[0], bounds[1], error);
-    selector->finder.time = scan->last_time;
-    for (struct record record; walk_next(&walk, &record);)
-        if (record.type == PERFDATA_SAMPLE || record.type == PERFDATA_CALLCHAIN_DEFERRED)
-            select_record(selector, &record);
-    return walk_end(&walk);
+    struct sample_walk walk =
+        sample_walk_begin(scan, bounds[0], bounds[1], &selectors->analysis->warnings, error);
+    while (sample_walk_next(&walk))
+        if (walk.process != NO_INDEX)
+            select_sample(selector, &walk);
+    return sample_walk_end(&walk);
 }
 
 static void add_tally(struct tally *sum, const struct tally *part)

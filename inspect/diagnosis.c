@@ -215,23 +215,19 @@ static void count_frame(struct doctor *doctor, const struct judgement *judgement
     unnamed->caller_samples += !is_leaf;
 }
 
-static void count_sample(struct doctor *doctor, uint32_t process, const struct record *record,
-                         struct sample *sample, uint64_t time)
+static void count_sample(struct doctor *doctor, struct sample_walk *sample)
 {
     unsigned seen = 0;
+    uint32_t process = sample->process;
     doctor->states[process].samples++;
-    if (record_is_from_user_code(record))
-        count_frame(doctor, look_up(doctor, process, sample->ip, time), true, &seen);
-    for (bool in_user = true; sample->callchain.left;) {
-        uint64_t address = cursor_u64(&sample->callchain);
-        if (address >= PERFDATA_CONTEXT_MIN)
-            in_user = address == PERFDATA_CONTEXT_USER;
-        else if (in_user)
-            count_frame(doctor, look_up(doctor, process, address, time), false, &seen);
-    }
+    sample_walk_read_frames(sample, NULL, NULL);
+    ARRAY_FOR_EACH(frame, &sample->frames)
+        if (frame->space == process)
+            count_frame(doctor, look_up(doctor, process, frame->address, sample->time),
+                        frame == sample->frames.items, &seen);
     doctor->diagnosis->generated_samples +=
         (seen & ~(1u << NOT_GENERATED | 1u << CAUSE_NO_MAPPING)) != 0;
-    doctor->diagnosis->has_copied_stacks |= sample->stack.left != 0;
+    doctor->diagnosis->has_copied_stacks |= sample->fields.stack.left != 0;
     if (seen & ((1u << CAUSE_COUNT) - 1)) {
         doctor->diagnosis->unnamed_samples++;
         diagnosis_of(doctor, process)->unnamed_samples++;
@@ -241,19 +237,11 @@ static void count_sample(struct doctor *doctor, uint32_t process, const struct r
 static bool count_samples(struct doctor *doctor, struct error *error)
 {
     const struct scan *scan = &doctor->analysis->scan;
-    struct walk walk = walk_begin(&scan->recording, 0, scan->recording.end, error);
-    uint32_t process = NO_INDEX;
-    uint64_t time = scan->last_time;
-    for (struct record record; walk_next(&walk, &record);) {
-        struct sample sample;
-        if (record.type != PERFDATA_SAMPLE || !sample_parse(&scan->recording, &record, &sample))
-            continue;
-        time = scan_sample_time(scan, &record, &sample, time);
-        process = processes_find_again(doctor->processes, process, sample.pid, time);
-        if (process != NO_INDEX)
-            count_sample(doctor, process, &record, &sample, time);
-    }
-    return walk_end(&walk);
+    struct sample_walk walk = sample_walk_begin(scan, 0, scan->recording.end, NULL, error);
+    while (sample_walk_next(&walk))
+        if (walk.process != NO_INDEX)
+            count_sample(doctor, &walk);
+    return sample_walk_end(&walk);
 }
 
 static int compare_diagnoses(const void *first, const void *second)

@@ -6,6 +6,7 @@
 #include "base/progress.h"
 
 #define WINDOW_SIZE (4u << 20)
+#define FIRST_READING 1024u
 
 struct walk walk_begin(const struct recording *recording, uint64_t from, uint64_t to,
                        struct error *error)
@@ -99,4 +100,30 @@ bool walk_next_slowly(struct walk *walk, struct record *record)
         walk->window = (struct cursor){0};
     walk->position += record->size + record->payload_size;
     return true;
+}
+
+bool walk_fetch(struct walk *walk, uint64_t position, struct buffer *bytes, struct record *record)
+{
+    const struct recording *recording = walk->recording;
+    const struct recording_part *part =
+        &recording->parts.items[recording_part_at(recording, position)];
+    uint64_t skipped = position - part->position;
+    ARRAY_RESERVE(bytes, PERFDATA_MAX_RECORD_SIZE);
+    /* Most records are short, and the first reading gives the size of one that is not. */
+    size_t size = (size_t)min_u64(part->size - skipped, FIRST_READING);
+    for (;
+         input_read(part->fd, part->name, part->offset + skipped, bytes->items, size, walk->error);
+         size = record->size) {
+        struct cursor cursor = cursor_over(bytes->items, size, recording->swap);
+        record->position = position;
+        if (record_frame(&cursor, record))
+            return true;
+        if (record->size <= size) {
+            recording_describe(recording, position, "a record changed while it was read",
+                               walk->error);
+            break;
+        }
+    }
+    walk->failed = true;
+    return false;
 }

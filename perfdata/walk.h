@@ -27,6 +27,9 @@ struct walk walk_begin(const struct recording *recording, uint64_t from, uint64_
 /* Always call this last. False if the walk stopped early, and then the error says why. */
 bool walk_end(struct walk *walk);
 
+/* Reads the record at any position into `bytes`, and stays where it is. A failure ends the walk. */
+bool walk_fetch(struct walk *walk, uint64_t position, struct buffer *bytes, struct record *record);
+
 bool walk_next_slowly(struct walk *walk, struct record *record);
 
 /* The record is valid until the next step. */

@@ -25,14 +25,15 @@ static bool names_event(const char *name, const char *wanted)
     return strncmp(name, wanted, length) == 0 && strchr(":/", name[length]);
 }
 
-bool choice_find_event(const struct sample_choice *choice, const struct recording *recording,
-                       const struct inventory *inventory, uint32_t *event, struct error *error)
+bool choice_find_event(const struct sample_choice *choice, const struct scan *scan, uint32_t *event,
+                       struct error *error)
 {
+    const struct recording *recording = &scan->recording;
     struct string_set names = {0};
     *event = NO_INDEX;
     bool is_exact = false;
     for (uint32_t i = 0; i < recording->events.list.count && !is_exact; i++) {
-        if (!inventory->samples_by_event[i])
+        if (!scan->samples_by_event.items[i])
             continue;
         char *name = event_name(recording, i);
         string_set_add(&names, name);

@@ -2,13 +2,13 @@
 #ifndef REPORT_CHOICE_H
 #define REPORT_CHOICE_H
 
-#include "report/inventory.h"
+#include "inject/scan.h"
 #include "report/options.h"
 #include "report/profile.h"
 
 /* Each error lists what the recording has instead. */
-bool choice_find_event(const struct sample_choice *choice, const struct recording *recording,
-                       const struct inventory *inventory, uint32_t *event, struct error *error);
+bool choice_find_event(const struct sample_choice *choice, const struct scan *scan, uint32_t *event,
+                       struct error *error);
 bool choice_takes(const struct sample_choice *choice, const struct profile *profile,
                   const struct thread *thread);
 /* Says why no sample was taken from any of the profile's threads. */

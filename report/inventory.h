@@ -6,23 +6,17 @@
 #include "report/kernel_layout.h"
 #include "report/thread_names.h"
 
+/* All zeros is an empty inventory. */
 struct inventory {
-    uint64_t *samples_by_event;
     struct thread_names threads;
     struct kernel_layout kernel;
     struct string_set state_names;
     struct number_map states; /* from a state's id to the number of its name */
-    /* The user parts of call chains that the kernel gave later, each after its length. */
-    ARRAY(uint64_t) deferred_words;
-    struct number_map deferred_chains; /* from tid and cookie to such a length's index */
 };
 
-/* Free it also after a failure. */
-bool inventory_take(struct inventory *inventory, const struct scan *scan, struct error *error);
+/* Give this to the scan, and finish the inventory once that is done. */
+struct sideband_listener inventory_listener(struct inventory *inventory);
+void inventory_finish(struct inventory *inventory);
 void inventory_free(struct inventory *inventory);
-
-/* Empty if it never came. */
-struct cursor inventory_deferred_chain(const struct inventory *inventory, uint32_t tid,
-                                       uint64_t cookie);
 
 #endif

@@ -25,7 +25,7 @@ struct collector {
     const struct sample_choice *choice;
     struct stack_reader stacks;
     bool has_states;
-    struct timed_sample sample;
+    struct sample_walk sample;
     struct number_map thread_index;
     ARRAY(uint32_t) roots; /* by thread: its process's node, or NO_INDEX if it is not chosen */
     ARRAY(struct step) last_path; /* the last stack, from below its root */
@@ -45,7 +45,7 @@ static void add_thread(struct collector *collector, uint32_t name, uint32_t stat
 {
     struct report *report = collector->report;
     struct profile *profile = &report->profile;
-    const struct timed_sample *sample = &collector->sample;
+    const struct sample_walk *sample = &collector->sample;
     const char *command = sample->process == NO_INDEX
                               ? ""
                               : report->analysis.scan.processes.list.items[sample->process].command;
@@ -73,12 +73,12 @@ static uint32_t find_state(const struct collector *collector, struct cursor body
     return name ? (uint32_t)*name : NO_INDEX;
 }
 
-static uint32_t find_thread(struct collector *collector, const struct record *record)
+static uint32_t find_thread(struct collector *collector)
 {
-    const struct timed_sample *sample = &collector->sample;
+    const struct sample_walk *sample = &collector->sample;
     uint32_t name =
         thread_names_find(&collector->report->inventory.threads, sample->fields.tid, sample->time);
-    uint32_t state = find_state(collector, record->body);
+    uint32_t state = find_state(collector, sample->record.body);
     uint64_t *known = number_map_at(&collector->thread_index,
                                     (uint64_t)sample->process << 32 | sample->fields.tid,
                                     (uint64_t)name << 32 | state);
@@ -109,28 +109,16 @@ static uint32_t find_leaf(struct collector *collector, uint32_t root)
     return node;
 }
 
-static void collect_sample(struct collector *collector, const struct record *record)
+static void collect_sample(struct collector *collector)
 {
     struct report *report = collector->report;
-    const struct scan *scan = &report->analysis.scan;
-    struct timed_sample *sample = &collector->sample;
-    if (!sample_parse(&scan->recording, record, &sample->fields)) {
-        analysis_warn_of_unreadable(&report->analysis, record);
-        return;
-    }
-    sample->time = scan_sample_time(scan, record, &sample->fields, sample->time);
-    if (sample->fields.event != report->event)
-        return;
-    sample->misc = record->misc;
-    sample->process =
-        processes_find_again(&scan->processes, sample->process, sample->fields.pid, sample->time);
-    uint32_t thread = find_thread(collector, record);
+    struct sample_walk *sample = &collector->sample;
+    uint32_t thread = find_thread(collector);
     uint32_t root = collector->roots.items[thread];
     if (root == NO_INDEX)
         return;
     stack_read(&collector->stacks, sample);
-    profile_add_sample(&report->profile, find_leaf(collector, root), thread,
-                       max_u64(sample->fields.period, 1));
+    profile_add_sample(&report->profile, find_leaf(collector, root), thread, sample->weight);
 }
 
 static uint64_t count_unnamed_jit_samples(const struct profile *profile)
@@ -191,18 +179,16 @@ static bool collect(struct report *report, const struct report_options *options,
         .report = report,
         .choice = &options->choice,
         .stacks = {.analysis = &report->analysis,
-                   .inventory = &report->inventory,
                    .resolver = resolver,
                    .machine = target_of_architecture(recorded_architecture(recording)).machine},
         .has_states =
             event_has_states(&recording->events.list.items[report->event], recording->swap),
-        .sample = {.process = NO_INDEX, .time = scan->last_time},
+        .sample = sample_walk_begin(scan, 0, recording->end, &report->analysis.warnings, error),
     };
     progress_begin("naming samples", recording->end);
-    struct walk walk = walk_begin(recording, 0, recording->end, error);
-    for (struct record record; walk_next(&walk, &record);)
-        if (record.type == PERFDATA_SAMPLE)
-            collect_sample(&collector, &record);
+    while (sample_walk_next(&collector.sample))
+        if (collector.sample.fields.event == report->event)
+            collect_sample(&collector);
     warn_of_totals(report, &collector.stacks);
     resolver_list_maps(resolver, keep_perf_map, report);
 
@@ -211,7 +197,7 @@ static bool collect(struct report *report, const struct report_options *options,
     number_map_free(&collector.thread_index);
     free(collector.roots.items);
     free(collector.last_path.items);
-    return walk_end(&walk);
+    return sample_walk_end(&collector.sample);
 }
 
 static void describe_profile(struct report *report)
@@ -233,10 +219,12 @@ static bool make_profile(struct report *report, const struct report_options *opt
                          struct error *error)
 {
     const struct scan *scan = &report->analysis.scan;
-    if (!analysis_open(&report->analysis, &options->analysis, error) ||
-        !inventory_take(&report->inventory, scan, error) ||
-        !choice_find_event(&options->choice, &scan->recording, &report->inventory, &report->event,
-                           error) ||
+    struct analysis_options reading = options->analysis;
+    reading.listener = inventory_listener(&report->inventory);
+    if (!analysis_open(&report->analysis, &reading, error))
+        return false;
+    inventory_finish(&report->inventory);
+    if (!choice_find_event(&options->choice, scan, &report->event, error) ||
         !collect(report, options, error) || !analysis_check_dumps(&report->analysis, error))
         return false;
     describe_profile(report);

@@ -8,10 +8,6 @@
 #include "report/profile.h"
 #include "report/unwind.h"
 
-/* Stand in for a process: the kernel's addresses, and those of which nothing can be known. */
-#define SPACE_KERNEL (NO_INDEX - 1)
-#define SPACE_UNKNOWN NO_INDEX
-
 struct resolved {
     uint32_t location;
     uint16_t inlined_calls;
@@ -32,7 +28,6 @@ struct resolver_setup {
 NEVER_NULL struct resolver *resolver_create(const struct resolver_setup *setup);
 void resolver_destroy(struct resolver *resolver);
 
-/* `space` is an index into the processes, or one of the two above. */
 struct resolved resolver_find(struct resolver *resolver, uint32_t space, uint64_t address,
                               uint64_t time);
 
