@@ -39,6 +39,11 @@ bool file_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
     return true;
 }
 
+bool file_sync(int fd)
+{
+    return fsync(fd) == 0 || errno == EINVAL; /* a file system that has nothing to sync */
+}
+
 bool file_is_trusted(const struct stat *status)
 {
     return status->st_uid == 0 || status->st_uid == geteuid();
@@ -84,6 +89,14 @@ uint32_t path_random_number(void)
     if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
         random = (uint32_t)getpid() << 16 ^ (uint32_t)time(NULL);
     return random;
+}
+
+char *path_with_random_end(const char *parent, const char *prefix)
+{
+    static unsigned calls; /* so that names differ even where there is no randomness */
+    return string_format("%s/%s%0*x", strcmp(parent, "/") ? parent : "", prefix, PATH_RANDOM_DIGITS,
+                         (unsigned)(path_random_number() + calls++) %
+                             (1u << 4 * PATH_RANDOM_DIGITS));
 }
 
 const char *path_base(const char *path)

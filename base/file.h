@@ -17,6 +17,8 @@ bool file_can_retry(int fd, short event);
 /* These write all of it, or set errno. */
 bool file_write(int fd, const void *bytes, size_t size);
 bool file_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+/* Waits until it is on the disk, or sets errno. */
+bool file_sync(int fd);
 
 /* Whether it belongs to us or to root. */
 bool file_is_trusted(const struct stat *status);
@@ -32,6 +34,9 @@ bool path_is_dash(const char *path);
 bool path_names_a_descriptor(const char *path);
 /* For a name that nobody else has taken. */
 uint32_t path_random_number(void);
+#define PATH_RANDOM_DIGITS 6
+/* PARENT/PREFIX and that many random digits. Free the result. */
+NEVER_NULL char *path_with_random_end(const char *parent, const char *prefix);
 /* What follows the last slash. */
 const char *path_base(const char *path);
 /* What precedes it, or ".". Free the result. */

@@ -1,16 +1,20 @@
 #include "base/output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/earlier_runs.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "base/unfinished.h"
+
+#define MOST_LINKS 40u /* as many as the kernel follows */
 
 /* Someone else's FIFO may be a trap, so it is replaced like a file. */
 static bool is_trusted_stream(const struct stat *status)
@@ -29,21 +33,42 @@ static char *temporary_name(const char *path)
 {
     char *directory = path_directory(path);
     char *prefix = temporary_prefix(path);
-    char *name = earlier_runs_new_path(directory, prefix);
+    char *name = path_with_random_end(directory, prefix);
     free(prefix);
     free(directory);
     return name;
+}
+
+/* On a file system with no locks it stays: it may be a live run's only copy of its output. */
+static void remove_if_abandoned(int parent_fd, const char *name)
+{
+    struct stat status;
+    if (fstatat(parent_fd, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
+        status.st_uid != geteuid())
+        return;
+    int fd = openat(parent_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    if (flock(fd, LOCK_SH | LOCK_NB) == 0)
+        unlinkat(parent_fd, name, 0);
+    close(fd);
 }
 
 /* SIGKILL leaves a temporary that has a name. */
 static void remove_earlier_temporaries(const char *path)
 {
     char *directory = path_directory(path);
-    char *prefix = temporary_prefix(path);
-    earlier_runs_remove(&(struct earlier_runs){
-        .parent = directory, .follow_link = true, .prefix = prefix, .are_files = true});
-    free(prefix);
+    DIR *listing = opendir(directory);
     free(directory);
+    if (!listing)
+        return;
+    char *prefix = temporary_prefix(path);
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (text_starts_with(entry->d_name, prefix) &&
+            strlen(entry->d_name) == strlen(prefix) + PATH_RANDOM_DIGITS)
+            remove_if_abandoned(dirfd(listing), entry->d_name);
+    free(prefix);
+    closedir(listing);
 }
 
 /* A file with no name leaves nothing behind even after SIGKILL; naming it later needs /proc. */
@@ -132,15 +157,44 @@ static bool close_descriptor(struct output *output)
     return result == 0;
 }
 
+bool output_replaces_a_file(const struct output *output)
+{
+    struct stat status;
+    return !output->stream && lstat(output->path, &status) == 0 && S_ISREG(status.st_mode) &&
+           status.st_size;
+}
+
+char *output_old_path(const char *path)
+{
+    return string_format("%s.old", path);
+}
+
+/* `old` is where what it replaces goes, or NULL. */
+static bool rename_into_place(const struct output *output, const char *old, struct error *error)
+{
+    /* Another run may have moved it just now. */
+    if (old && rename(output->path, old) && errno != ENOENT)
+        return FAIL_SYSTEM(error, old, "move the previous output here");
+    if (rename(output->temporary, output->path) == 0)
+        return true;
+    error_describe_system(error, output->name, "replace");
+    if (old)
+        rename(old, output->path);
+    return false;
+}
+
 static bool close_and_rename(struct output *output, struct error *error)
 {
     /* A network file system reports a full disk only now. */
     if (!close_descriptor(output))
         return FAIL_SYSTEM(error, output->name, "write");
-    if (rename(output->temporary, output->path))
-        return FAIL_SYSTEM(error, output->name, "replace");
-    forget_temporary(output);
-    return true;
+    char *old =
+        output->keeps_old && output_replaces_a_file(output) ? output_old_path(output->path) : NULL;
+    bool ok = rename_into_place(output, old, error);
+    free(old);
+    if (ok)
+        forget_temporary(output);
+    return ok;
 }
 
 bool output_commit(struct output *output, struct error *error)
@@ -149,6 +203,9 @@ bool output_commit(struct output *output, struct error *error)
         return FAIL_SYSTEM(error, output->name, "write");
     if (output->stream)
         return true;
+    /* After a crash, the name could otherwise lead to neither file's contents. */
+    if (output_replaces_a_file(output) && !file_sync(output->fd))
+        return FAIL_SYSTEM(error, output->name, "write");
     if (!output->temporary && !link_temporary(output))
         return FAIL_SYSTEM(error, output->name, "create");
     int lock_keeper = fcntl(output->fd, F_DUPFD_CLOEXEC, 0);
@@ -174,11 +231,50 @@ void output_close(struct output *output)
     *output = (struct output){0};
 }
 
+static bool examine(const char *path, struct stat *status)
+{
+    return (path_is_dash(path) ? fstat(STDOUT_FILENO, status) : stat(path, status)) == 0;
+}
+
 bool output_would_replace(const char *path, const struct stat *input)
 {
     struct stat status;
-    int result = path_is_dash(path) ? fstat(STDOUT_FILENO, &status) : stat(path, &status);
-    return result == 0 && status.st_dev == input->st_dev && status.st_ino == input->st_ino;
+    return examine(path, &status) && status.st_dev == input->st_dev &&
+           status.st_ino == input->st_ino;
+}
+
+/* Where a path leads, though no file is there yet. Free the result. */
+static char *destination(const char *path)
+{
+    char *place = string_copy(path);
+    for (unsigned links = 0;; links++) {
+        char target[PATH_MAX] = "";
+        bool is_link = links < MOST_LINKS && readlink(place, target, sizeof target - 1) > 0;
+        char *directory = path_directory(place);
+        char *real = realpath(directory, NULL);
+        char *next = *target == '/' ? string_copy(target)
+                                    : string_format("%s/%s", real ? real : directory,
+                                                    is_link ? target : path_base(place));
+        free(real);
+        free(directory);
+        free(place);
+        place = next;
+        if (!is_link)
+            return place;
+    }
+}
+
+bool outputs_collide(const char *path, const char *other)
+{
+    struct stat status;
+    if (examine(path, &status))
+        return output_would_replace(other, &status);
+    char *first = destination(path);
+    char *second = destination(other);
+    bool collide = strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return collide;
 }
 
 mode_t output_mode_for(const struct stat *input)

@@ -1,18 +1,20 @@
 #include "base/output_directory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/earlier_runs.h"
+#include "base/array.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "base/unfinished.h"
 
 #define MOST_ATTEMPTS 100u
+/* Each sync of a file waits for the disk, so past this many one sync of everything is quicker. */
+#define MOST_FILES_SYNCED_SINGLY 64u
 
 static mode_t current_umask(void)
 {
@@ -57,7 +59,7 @@ static bool open_parent(struct output_directory *directory, const char *parent, 
 static char *make_directory(int parent_fd, const char *parent, const char *prefix)
 {
     for (unsigned attempt = 0;; attempt++) {
-        char *path = earlier_runs_new_path(parent, prefix);
+        char *path = path_with_random_end(parent, prefix);
         if (mkdirat(parent_fd, path_base(path), S_IRWXU) == 0)
             return path;
         int cause = errno;
@@ -101,8 +103,6 @@ bool output_directory_create(struct output_directory *directory, const char *par
     sigset_t before = unfinished_hold_signals();
     bool ok = create(directory, parent, follow_link, prefix, error);
     unfinished_release_signals(&before);
-    if (ok)
-        flock(directory->fd, LOCK_SH | LOCK_NB);
     return ok;
 }
 
@@ -116,6 +116,31 @@ int output_directory_add(const struct output_directory *directory, const char *n
     if (fd < 0)
         error_describe_system(error, directory->path, "create a file in it");
     return fd;
+}
+
+bool output_directory_sync(const struct output_directory *directory, struct error *error)
+{
+    DIR *listing = opendir(directory->path);
+    if (!listing)
+        return FAIL_SYSTEM(error, directory->path, "open the directory");
+    ARRAY(int) files = {0};
+    const struct dirent *entry;
+    /* With "." and "..", whose entries lead to the files. */
+    while ((entry = readdir(listing)) && files.count < MOST_FILES_SYNCED_SINGLY) {
+        int fd = openat(directory->fd, entry->d_name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+        if (fd < 0)
+            break;
+        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        *ARRAY_PUSH(&files) = fd;
+    }
+    bool ok = !entry || syncfs(directory->fd) == 0 || FAIL_SYSTEM(error, directory->path, "write");
+    ARRAY_FOR_EACH(fd, &files) {
+        ok = ok && (entry || file_sync(*fd) || FAIL_SYSTEM(error, directory->path, "write"));
+        close(*fd);
+    }
+    free(files.items);
+    closedir(listing);
+    return ok;
 }
 
 void output_directory_keep(struct output_directory *directory)

@@ -17,8 +17,7 @@ struct output_directory {
 
 /*
  * Makes PARENT/PREFIX followed by random digits, and PARENT itself if need be. A link at
- * PARENT is refused unless `follow_link`. `file_mode` is as for output_create(). Until it is
- * closed, it is locked against earlier_runs_remove().
+ * PARENT is refused unless `follow_link`. `file_mode` is as for output_create().
  */
 bool output_directory_create(struct output_directory *directory, const char *parent,
                              bool follow_link, const char *prefix, mode_t file_mode,
@@ -26,6 +25,8 @@ bool output_directory_create(struct output_directory *directory, const char *par
 /* Creates a file in it, from any thread. Returns -1 on failure. */
 int output_directory_add(const struct output_directory *directory, const char *name,
                          struct error *error);
+/* Waits until it and its files are on the disk. */
+bool output_directory_sync(const struct output_directory *directory, struct error *error);
 void output_directory_keep(struct output_directory *directory);
 /* Always call this last, also after a failure. */
 void output_directory_close(struct output_directory *directory);

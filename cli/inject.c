@@ -1,9 +1,12 @@
 #include "cli/inject.h"
 
 #include "base/file.h"
+#include "base/runs.h"
 #include "cli/commands.h"
 #include "cli/inject_summary.h"
 #include "cli/progress_line.h"
+
+#define GIGABYTE 1e9
 
 enum {
     KEY_IMAGE_DIR = FIRST_OWN_KEY,
@@ -38,6 +41,31 @@ struct inject_request inject_request_defaults(void)
     };
 }
 
+/* Nobody can tell which runs a renamed or copied profile needs, so the user must choose. */
+static void mention_room(const struct injection *injection, const struct inject_request *request)
+{
+    if (request->outcome.verbosity == VERBOSITY_QUIET)
+        return;
+    char *raw = string_format("%s.raw", request->options.output);
+    const char *images = injection->store.parent;
+    double raw_room = (double)runs_room(raw);
+    double images_room = (double)runs_room(images);
+    if (raw_room + images_room > GIGABYTE) {
+        print_note(request->outcome.verbosity,
+                   "the runs so far take %.1f GB; to free it, delete the " RUN_PREFIX
+                   "* folders that you no longer need in",
+                   (raw_room + images_room) / GIGABYTE);
+        if (raw_room > 0)
+            print_line(stderr,
+                       "    %s (%.1f GB), which 'inject' and 'check' need to read a run again", raw,
+                       raw_room / GIGABYTE);
+        if (images_room > 0)
+            print_line(stderr, "    %s (%.1f GB), which give each profile its JIT names", images,
+                       images_room / GIGABYTE);
+    }
+    free(raw);
+}
+
 int inject_and_summarise(const struct inject_request *request)
 {
     if (request->outcome.verbosity != VERBOSITY_QUIET)
@@ -49,6 +77,7 @@ int inject_and_summarise(const struct inject_request *request)
         const struct warnings *warnings = &injection.analysis.warnings;
         status = outcome_passes(&request->outcome, warnings) ? STATUS_DONE : STATUS_PROBLEM;
         outcome_print_warnings(&request->outcome, warnings);
+        mention_room(&injection, request);
         if (request->outcome.wants_json)
             inject_summary_json(&injection, request);
         else if (request->outcome.verbosity != VERBOSITY_QUIET)

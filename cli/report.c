@@ -157,6 +157,14 @@ static bool is_standard_output(const char *path)
     return path && path_is_dash(path);
 }
 
+/* Nothing is lost where both go to a terminal or to /dev/null. */
+static bool shares_standard_output(const char *path)
+{
+    struct stat status;
+    return path && fstat(STDOUT_FILENO, &status) == 0 && !S_ISCHR(status.st_mode) &&
+           output_would_replace(path, &status);
+}
+
 static void check_outputs(const struct request *request, const struct arguments *arguments)
 {
     const char *page = request->exports[EXPORT_FLAMEGRAPH].path;
@@ -166,8 +174,11 @@ static void check_outputs(const struct request *request, const struct arguments 
         1)
         usage_error(arguments, "only one of the rankings, --folded and an export named - can have "
                                "standard output");
-    if (page && pprof && strcmp(page, pprof) == 0)
+    if (page && pprof && outputs_collide(page, pprof))
         usage_error(arguments, "--flamegraph and --pprof name the same file");
+    if ((request->shapes_ranking || request->wants_folded) &&
+        (shares_standard_output(page) || shares_standard_output(pprof)))
+        usage_error(arguments, "an export and standard output go to the same file");
     if (is_standard_output(pprof) && isatty(STDOUT_FILENO))
         usage_error(arguments, "--pprof would write binary data to the terminal; name a file");
 }

@@ -1,10 +1,13 @@
 #include "inject/build_id_cache.h"
 
 #include <errno.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/output.h"
+#include "inject/own_build_id.h"
 #include "inject/perf_config.h"
 #include "inject/warning_kinds.h"
 
@@ -18,36 +21,54 @@ static void make_parents(char *path)
     }
 }
 
-static bool copy_file(const char *from, const char *to, struct error *error)
+/* Where the file system can, the two share their blocks until one is written. */
+static bool copy_file(const struct input *input, const char *from, const char *to,
+                      const struct build_id *id, struct error *error)
 {
-    struct input input;
-    if (!input_open(&input, from, INPUT_NO_LINK, error))
-        return false;
     struct output output;
-    bool ok = output_create(&output, to, output_mode_for(&input.status), error) &&
-              input_copy(&input, from, output.fd, to, error) && output_commit(&output, error);
+    bool ok = output_create(&output, to, output_mode_for(&input->status), error) &&
+              (ioctl(output.fd, FICLONE, input->fd) == 0 ||
+               input_copy(input, from, output.fd, to, error)) &&
+              (!build_id_is_own(id) || own_build_id_add(output.fd, id) ||
+               FAIL(error, to, NO_OFFSET, "cannot be given a build-id: %s", elf_errmsg(-1))) &&
+              output_commit(&output, error);
     output_close(&output);
-    input_close(&input);
     return ok;
 }
 
-/* The file goes to CACHE/PATH/ID/elf, and CACHE/.build-id/I/D links to its directory. */
+/* A file's entry is the directory CACHE/PATH/ID, to which CACHE/.build-id/I/D links. */
+static bool make_entry(const char *cache, const char *path, const struct build_id *id,
+                       struct error *error)
+{
+    struct build_id_text text = build_id_text(id);
+    path += *path == '/';
+    char *entry = string_format("%s/%s/%s/", cache, path, text.digits);
+    char *name = build_id_path(id, cache, "");
+    char *target = string_format("../../%s/%s", path, text.digits);
+    make_parents(entry);
+    make_parents(name);
+    /* Another run may be making the same link. */
+    bool ok = ((unlink(name) == 0 || errno == ENOENT) &&
+               (symlink(target, name) == 0 || errno == EEXIST)) ||
+              FAIL_SYSTEM(error, name, "create");
+    free(entry);
+    free(name);
+    free(target);
+    return ok;
+}
+
+/* An image is never written again, so a hard link will do. */
 static bool add_image(const char *cache, const char *path, const uint8_t *build_id,
                       struct error *error)
 {
     struct build_id id = build_id_from(build_id, IMAGE_BUILD_ID_SIZE);
-    struct build_id_text text = build_id_text(&id);
-    char *copy = string_format("%s%s/%s/elf", cache, path, text.digits);
-    char *name = build_id_path(&id, cache, "");
-    char *target = string_format("../..%s/%s", path, text.digits);
-    make_parents(copy);
-    make_parents(name);
-    bool ok = link(path, copy) == 0 || copy_file(path, copy, error);
-    if (ok && ((unlink(name) && errno != ENOENT) || symlink(target, name)))
-        ok = FAIL_SYSTEM(error, name, "create");
+    char *copy = build_id_path(&id, cache, "/elf");
+    struct input input = {.fd = -1};
+    bool ok = make_entry(cache, path, &id, error) &&
+              (link(path, copy) == 0 || (input_open(&input, path, INPUT_NO_LINK, error) &&
+                                         copy_file(&input, path, copy, &id, error)));
+    input_close(&input);
     free(copy);
-    free(name);
-    free(target);
     return ok;
 }
 
@@ -75,6 +96,28 @@ char *build_id_cache_path(const struct build_id *id, const char *name)
     free(entry);
     free(cache);
     return path;
+}
+
+bool build_id_cache_is_on(void)
+{
+    char *cache = cache_directory();
+    bool is_on = strcmp(cache, "/dev/null") != 0;
+    free(cache);
+    return is_on;
+}
+
+bool build_id_cache_copy(const struct input *input, const char *path, const struct build_id *id,
+                         const char *name, struct error *error)
+{
+    char *cache = cache_directory();
+    char *entry = build_id_path(id, cache, "/");
+    char *copy = string_format("%s%s", entry, name);
+    bool ok = (access(entry, F_OK) == 0 || make_entry(cache, path, id, error)) &&
+              copy_file(input, path, copy, id, error);
+    free(copy);
+    free(entry);
+    free(cache);
+    return ok;
 }
 
 bool build_id_cache_has(const char *path)

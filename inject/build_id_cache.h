@@ -1,4 +1,4 @@
-/* perf's build-id cache, from which `perf archive` takes the files of a recording. */
+/* perf's build-id cache, where perf and `perf archive` look for the files of a recording. */
 #ifndef INJECT_BUILD_ID_CACHE_H
 #define INJECT_BUILD_ID_CACHE_H
 
@@ -7,6 +7,12 @@
 
 /* Where it keeps the file `name` for this id, or NULL. Free the result. */
 char *build_id_cache_path(const struct build_id *id, const char *name);
+
+/* False if perf's settings put it at /dev/null. */
+bool build_id_cache_is_on(void);
+/* Copies `input` to the file `name` of the entry for `id`, the build that was at `path`. */
+bool build_id_cache_copy(const struct input *input, const char *path, const struct build_id *id,
+                         const char *name, struct error *error);
 
 /* Whether it has any file that came from this path. */
 bool build_id_cache_has(const char *path);

@@ -2,11 +2,10 @@
 
 #include <unistd.h>
 
-#include "base/earlier_runs.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "base/runs.h"
 #include "base/text.h"
 
 #define STANDARD_OUTPUT_PARENT "perf.jit.data.images"
@@ -29,17 +28,6 @@ struct store_job {
     struct store_worker workers[PARALLEL_MAX_WORKERS];
 };
 
-/* A directory that the user named may serve several outputs, each with runs of its own. */
-static uint32_t hash_of_output(const char *output, bool shares_directory)
-{
-    char *directory = path_directory(output);
-    char *absolute = shares_directory ? realpath(directory, NULL) : NULL;
-    uint64_t hash = absolute ? hash_bytes(0, absolute, strlen(absolute)) : 0;
-    free(absolute);
-    free(directory);
-    return (uint32_t)hash_bytes(hash, path_base(output), strlen(path_base(output)));
-}
-
 void image_store_begin(struct image_store *store, const char *parent, const char *output)
 {
     *store = (struct image_store){.parent_was_named = parent};
@@ -49,8 +37,6 @@ void image_store_begin(struct image_store *store, const char *parent, const char
         store->parent = string_copy(STANDARD_OUTPUT_PARENT);
     else
         store->parent = string_format("%s.images", output);
-    snprintf(store->prefix, sizeof store->prefix, "run-%08x-",
-             (unsigned)hash_of_output(output, parent));
 }
 
 /* perf takes /tmp/perf-* for text maps, and unwinds /tmp/jitted-* from another base. */
@@ -101,7 +87,7 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
     if (!plan->images.count)
         return true;
     if (!output_directory_create(&store->directory, store->parent, store->parent_was_named,
-                                 store->prefix, mode, error))
+                                 RUN_PREFIX, mode, error))
         return false;
     store->recorded_path = spell_for_perf(store->directory.path);
     if (strlen(store->recorded_path) + LONGEST_NAME > MMAP_MAX_PATH_LENGTH)
@@ -120,31 +106,15 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
     return ok;
 }
 
+bool image_store_sync(const struct image_store *store, struct error *error)
+{
+    return !store->directory.path || output_directory_sync(&store->directory, error);
+}
+
 void image_store_keep(struct image_store *store)
 {
     if (store->directory.path)
         output_directory_keep(&store->directory);
-}
-
-static bool is_referred_to(const char *name, const void *context)
-{
-    const struct mapped_files *input = context;
-    ARRAY_FOR_EACH(file, &input->list)
-        if (file->kind == MEMORY_IMAGE && strstr(file->path, name))
-            return true;
-    return false;
-}
-
-void image_store_remove_earlier(const struct image_store *store, const struct mapped_files *input)
-{
-    earlier_runs_remove(&(struct earlier_runs){.parent = store->parent,
-                                               .follow_link = store->parent_was_named,
-                                               .prefix = store->prefix,
-                                               .current = store->directory.path,
-                                               .is_needed = is_referred_to,
-                                               .context = input});
-    if (!store->parent_was_named && !store->directory.path)
-        rmdir(store->parent);
 }
 
 void image_store_close(struct image_store *store)

@@ -1,7 +1,4 @@
-/*
- * Stage 4: the directory of one run's images. An earlier run's directory is removed only once the
- * new output has replaced the one that needed it.
- */
+/* Stage 4: the directory of one run's images. No later run touches it. */
 #ifndef INJECT_IMAGE_STORE_H
 #define INJECT_IMAGE_STORE_H
 
@@ -11,7 +8,6 @@
 struct image_store {
     char *parent;
     bool parent_was_named; /* by the user */
-    char prefix[24];       /* of the directories of all runs with this output */
     struct output_directory directory;
     char *recorded_path; /* how the recording spells it; NULL until there are images */
 };
@@ -20,9 +16,8 @@ struct image_store {
 void image_store_begin(struct image_store *store, const char *parent, const char *output);
 bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode,
                        struct warnings *warnings, struct error *error);
+bool image_store_sync(const struct image_store *store, struct error *error);
 void image_store_keep(struct image_store *store);
-/* Spares those that the input itself refers to, and those of runs still going. */
-void image_store_remove_earlier(const struct image_store *store, const struct mapped_files *input);
 /* Always call this last. It removes the images unless they were kept. */
 void image_store_close(struct image_store *store);
 

@@ -16,6 +16,13 @@ static bool create_output(struct output *output, const struct analysis *analysis
     if (!analysis_check_output(analysis, path, error) ||
         !output_create(output, path, analysis_output_mode(analysis), error))
         return false;
+    output->keeps_old = true;
+    char *old = output_old_path(path);
+    bool spares_inputs =
+        !output_replaces_a_file(output) || analysis_check_output(analysis, old, error);
+    free(old);
+    if (!spares_inputs)
+        return false;
     return !isatty(output->fd) || FAIL(error, output->name, NO_OFFSET,
                                        "is a terminal; pipe it to perf, or name a file with -o");
 }
@@ -68,9 +75,11 @@ static bool write_recording(struct injection *injection, const struct injection_
     return rewriter_finish(&rewriter);
 }
 
-/* A signal between the two steps would leave an output without its images. */
 static bool commit(struct injection *injection, struct output *output, struct error *error)
 {
+    if (output_replaces_a_file(output) && !image_store_sync(&injection->store, error))
+        return false;
+    /* A signal between the two steps would leave an output without its images. */
     sigset_t before = unfinished_hold_signals();
     bool ok = output_commit(output, error);
     if (ok)
@@ -97,9 +106,6 @@ bool injection_run(struct injection *injection, const struct injection_options *
     progress_end();
     if (!ok)
         return false;
-    /* What went to a stream may have been saved anywhere, and still needs its images. */
-    if (!injection->wrote_stream)
-        image_store_remove_earlier(&injection->store, &analysis->scan.processes.files);
     if (options->fills_cache)
         build_id_cache_fill(&injection->plan, &injection->store, &analysis->warnings);
     if (!analysis->sources.list.count && !options->analysis.sources.given.count)

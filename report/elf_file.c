@@ -1,10 +1,8 @@
 #include "report/elf_file.h"
 
-#include <link.h>
-#include <sys/auxv.h>
-
 #include "base/input.h"
 #include "inject/image_elf.h"
+#include "inject/native_file.h"
 
 /* A small file is read rather than mapped: an injection may leave more than a process can map. */
 #define LARGEST_COPIED_FILE (16u << 10)
@@ -62,12 +60,12 @@ bool elf_file_open(struct elf_file *file, const char *path, struct error *error)
 bool elf_file_open_vdso(struct elf_file *file)
 {
     *file = (struct elf_file){0};
-    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-    if (!header)
+    size_t size;
+    const void *bytes = vdso_bytes(&size);
+    if (!bytes)
         return false;
-    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     image_elf_initialize();
-    file->copy = memory_copy(header, size);
+    file->copy = memory_copy(bytes, size);
     file->elf = elf_memory(file->copy, size);
     return finish_opening(file);
 }

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "inject/build_id_cache.h"
+#include "inject/own_build_id.h"
 #include "report/recorded_host.h"
 #include "report/warning_kinds.h"
 
@@ -76,6 +77,12 @@ static uint32_t crc_of(const struct elf_file *file)
 static bool is_wanted(const struct elf_file *file, const struct wanted *wanted, const char *path,
                       struct error *why)
 {
+    if (build_id_is_own(&wanted->id)) {
+        struct build_id untouched = own_build_id_of(&file->status);
+        return build_id_equal(&wanted->id, &file->build_id) ||
+               build_id_equal(&wanted->id, &untouched) ||
+               FAIL(why, path, NO_OFFSET, "was replaced or changed after it was mapped");
+    }
     if (wanted->id.size && !build_id_equal(&wanted->id, &file->build_id))
         return FAIL(why, path, NO_OFFSET, "has build-id %s, but %s was recorded",
                     file->build_id.size ? build_id_text(&file->build_id).digits : "none",
@@ -132,11 +139,13 @@ static bool try_build_id(const struct file_search *search, const char *suffix,
 static bool try_root(const struct file_search *search, const char *path, struct wanted *wanted,
                      struct elf_file *found)
 {
-    bool checks_inode = wanted->checks_inode;
-    wanted->checks_inode = false;
+    struct wanted vouched = *wanted;
+    vouched.checks_inode = false;
+    if (build_id_is_own(&wanted->id))
+        vouched.id.size = 0;
     bool ok = search->options->root &&
-              try_path(string_format("%s/%s", search->options->root, path), wanted, found);
-    wanted->checks_inode = checks_inode;
+              try_path(string_format("%s/%s", search->options->root, path), &vouched, found);
+    wanted->mismatch = vouched.mismatch;
     return ok;
 }
 
@@ -149,14 +158,32 @@ static char *beside_recording(const struct recording *recording, const char *pat
     return rest ? string_format("%s%s", recording->name, rest) : NULL;
 }
 
+/* Where it is if the recording alone was renamed too. */
+static char *in_folder_of(const struct recording *recording, const char *path)
+{
+    char *parent = beside_recording(recording, path);
+    if (!parent)
+        return NULL;
+    const char *rest = path + strlen(path) - (strlen(parent) - strlen(recording->name));
+    while (rest > path && rest[-1] != '/')
+        rest--;
+    char *folder = path_directory(recording->name);
+    char *joined = string_format("%s/%s", folder, rest);
+    free(folder);
+    free(parent);
+    return joined;
+}
+
 static bool find_vdso(const struct file_search *search, struct wanted *wanted,
                       struct elf_file *found)
 {
     if (try_path(build_id_cache_path(&wanted->id, "vdso"), wanted, found))
         return true;
     if (elf_file_open_vdso(found) &&
-        (wanted->id.size ? build_id_equal(&wanted->id, &found->build_id)
-                         : recorded_under_this_kernel(&search->scan->recording)))
+        (wanted->id.size
+             ? build_id_equal(&wanted->id, &found->build_id)
+             : recorded_under_this_kernel(&search->scan->recording) ||
+                   recorded_since_boot(&search->scan->recording, search->scan->last_time)))
         return true;
     elf_file_close(found);
     return false;
@@ -176,6 +203,7 @@ static bool find_file(const struct file_search *search, const struct mapped_file
     if (!wanted->id.size || wanted->checks_inode)
         return false;
     return try_path(beside_recording(&search->scan->recording, path), wanted, found) ||
+           try_path(in_folder_of(&search->scan->recording, path), wanted, found) ||
            try_path(build_id_cache_path(&wanted->id, "elf"), wanted, found) ||
            try_build_id(search, "", wanted, found);
 }
@@ -239,6 +267,8 @@ bool file_search_debug(const struct file_search *search, const struct elf_file *
     if (!name)
         return false;
     wanted.checks_crc = true;
+    if (build_id_is_own(&wanted.id))
+        wanted.id = (struct build_id){0};
     char *home = path_directory(path);
     bool ok = try_debug_link(search, home, path_base(name), &wanted, found);
     free(home);

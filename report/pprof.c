@@ -112,9 +112,11 @@ static uint64_t word(struct encoder *encoder, const char *text)
 static void add_value_type(struct encoder *encoder, enum profile_field field, bool is_period)
 {
     bool is_time = is_period && encoder->profile->period_is_time;
+    const char *event = profile_text(encoder->profile, encoder->profile->event);
+    const char *clock = strcmp(event, "wall-clock") == 0 ? "wall" : "cpu";
     put_number(&encoder->item, VALUE_TYPE,
                is_period && !is_time ? encoder->profile->event
-                                     : word(encoder, is_time ? "cpu" : "samples"));
+                                     : word(encoder, is_time ? clock : "samples"));
     put_number(&encoder->item, VALUE_UNIT, word(encoder, is_time ? "nanoseconds" : "count"));
     end_item(encoder, field);
 }
@@ -156,15 +158,32 @@ static void add_sample(struct encoder *encoder, const struct stack *stack)
 }
 
 /* The flags tell a reader not to look for the file and name the code again. */
-static void add_mapping(struct encoder *encoder, uint32_t index)
+static void add_mapping(struct encoder *encoder, uint32_t index, const struct module *module)
 {
-    const struct module *module = &encoder->profile->modules.items[index];
     put_number(&encoder->item, ITEM_ID, (uint64_t)index + 1);
     put_number(&encoder->item, MAPPING_FILE, module->path);
     put_number(&encoder->item, MAPPING_BUILD_ID, module->build_id);
     for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINED_FRAMES; flag++)
         put_number(&encoder->item, flag, true);
     end_item(encoder, PROFILE_MAPPING);
+}
+
+/* pprof takes the first for the main program, which therefore has one even if it has no frame. */
+static void add_mappings(struct encoder *encoder)
+{
+    const struct profile *profile = encoder->profile;
+    const struct module *modules = profile->modules.items;
+    uint32_t first = 0;
+    while (first < profile->modules.count &&
+           (modules[first].kind != CODE_NATIVE || modules[first].path != profile->program))
+        first++;
+    if (first < profile->modules.count)
+        add_mapping(encoder, first, &modules[first]);
+    else if (profile->program)
+        add_mapping(encoder, first, &(struct module){CODE_NATIVE, profile->program, 0});
+    for (uint32_t i = 0; i < profile->modules.count; i++)
+        if (i != first && modules[i].kind != CODE_PROCESS)
+            add_mapping(encoder, i, &modules[i]);
 }
 
 static void add_location(struct encoder *encoder, uint32_t index)
@@ -218,9 +237,7 @@ static void add_profile(struct encoder *encoder)
     put_number(&encoder->top, PROFILE_DURATION, profile->duration);
     ARRAY_FOR_EACH(stack, &profile->stacks)
         add_sample(encoder, stack);
-    for (uint32_t i = 0; i < profile->modules.count; i++)
-        if (profile->modules.items[i].kind != CODE_PROCESS)
-            add_mapping(encoder, i);
+    add_mappings(encoder);
     for (uint32_t i = 0; i < profile->locations.count; i++)
         if (encoder->is_used[i])
             add_location(encoder, i);

@@ -84,6 +84,7 @@ struct profile {
 
     uint32_t title;
     uint32_t event;
+    uint32_t program; /* the path of the one that the process with most samples ran, or "" */
     bool period_is_time;
     uint64_t start_time; /* in nanoseconds since 1970, or 0 */
     uint64_t duration;

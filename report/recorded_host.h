@@ -6,6 +6,11 @@
 
 /* Whether the host's name and the kernel's release are the present ones. */
 bool recorded_under_this_kernel(const struct recording *recording);
+/*
+ * For the sampler's recordings, which name no kernel: whether it is of this host, and its file was
+ * last written at about `last_time` on this boot's monotonic clock.
+ */
+bool recorded_since_boot(const struct recording *recording, uint64_t last_time);
 
 /* What `uname -m` said. One that was never finished does not say, and counts as made here. */
 const char *recorded_architecture(const struct recording *recording);

@@ -30,6 +30,7 @@ struct collector {
     ARRAY(uint32_t) roots; /* by thread: its process's node, or NO_INDEX if it is not chosen */
     ARRAY(struct step) last_path; /* the last stack, from below its root */
     uint32_t last_root;
+    uint64_t *samples; /* by process */
 };
 
 static uint32_t add_root(struct profile *profile, uint32_t command)
@@ -117,6 +118,8 @@ static void collect_sample(struct collector *collector)
     uint32_t root = collector->roots.items[thread];
     if (root == NO_INDEX)
         return;
+    if (sample->process != NO_INDEX)
+        collector->samples[sample->process]++;
     stack_read(&collector->stacks, sample);
     profile_add_sample(&report->profile, find_leaf(collector, root), thread, sample->weight);
 }
@@ -167,6 +170,33 @@ static void keep_perf_map(const struct stat *file, void *context)
     *ARRAY_PUSH(&report->perf_maps) = *file;
 }
 
+/* A program is mapped before its libraries. A forked process runs its parent's. */
+static const char *program_of(const struct processes *processes, uint32_t index)
+{
+    if (index == NO_INDEX)
+        return "";
+    const struct process *process = &processes->list.items[index];
+    while (process->parent != NO_INDEX)
+        process = &processes->list.items[process->parent];
+    for (size_t i = 0; i < process->mapping_count; i++) {
+        const struct mapping *mapping = &processes->mappings.items[process->first_mapping + i];
+        const char *path = mapping_file(processes, mapping)->path;
+        if (mapping->kind == MEMORY_FILE && mapping->protection & PERFDATA_PROT_EXEC &&
+            *path == '/')
+            return path;
+    }
+    return "";
+}
+
+static uint32_t busiest_process(const uint64_t *samples, size_t count)
+{
+    uint32_t busiest = NO_INDEX;
+    for (uint32_t i = 0; i < count; i++)
+        if (samples[i] > (busiest == NO_INDEX ? 0 : samples[busiest]))
+            busiest = i;
+    return busiest;
+}
+
 static bool collect(struct report *report, const struct report_options *options,
                     struct error *error)
 {
@@ -184,6 +214,7 @@ static bool collect(struct report *report, const struct report_options *options,
         .has_states =
             event_has_states(&recording->events.list.items[report->event], recording->swap),
         .sample = sample_walk_begin(scan, 0, recording->end, &report->analysis.warnings, error),
+        .samples = memory_zeroed(scan->processes.list.count + 1, sizeof(uint64_t)),
     };
     progress_begin("naming samples", recording->end);
     while (sample_walk_next(&collector.sample))
@@ -191,8 +222,12 @@ static bool collect(struct report *report, const struct report_options *options,
             collect_sample(&collector);
     warn_of_totals(report, &collector.stacks);
     resolver_list_maps(resolver, keep_perf_map, report);
+    uint32_t busiest = busiest_process(collector.samples, scan->processes.list.count);
+    report->profile.program =
+        profile_string(&report->profile, program_of(&scan->processes, busiest));
 
     resolver_destroy(resolver);
+    free(collector.samples);
     free(collector.stacks.locations.items);
     number_map_free(&collector.thread_index);
     free(collector.roots.items);

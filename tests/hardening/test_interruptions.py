@@ -2,6 +2,7 @@
 
 import collections
 import gzip
+import itertools
 import os
 import pty
 import re
@@ -16,10 +17,10 @@ import pytest
 from support import JITDUMP, jitdump, need, run
 from support.limits import MIB, capped
 from support.perf import leaf_names
-from support.stories import Story
+from support.stories import PID, Story
 from support.tracing import traced, traced_environment
 
-FILE_CALLS = "openat,mkdir,mkdirat,write,pwrite64,linkat,rename,renameat,renameat2,fchmod,flock,close"
+FILE_CALLS = "openat,mkdir,mkdirat,write,pwrite64,linkat,rename,renameat,renameat2,fchmod,flock,close,fsync"
 
 
 def snapshot(folder):
@@ -65,13 +66,18 @@ def calls_that_write(story):
     return calls
 
 
-def is_whole(story):
-    paths = set(re.findall(rb"/[ -~]*\.so", story.output.read_bytes()))
+def old_output(story):
+    return story.output.with_name(f"{story.output.name}.old")
+
+
+def is_whole(story, output=None):
+    paths = set(re.findall(rb"/[ -~]*\.so", (output or story.output).read_bytes()))
     return len(paths) == 2 and all(os.path.exists(path.replace(b"/./", b"/")) for path in paths)
 
 
 def remove_output(story):
     story.output.unlink(missing_ok=True)
+    old_output(story).unlink(missing_ok=True)
     shutil.rmtree(f"{story.output}.images", ignore_errors=True)
 
 
@@ -102,11 +108,26 @@ def test_a_kill_at_every_call(story):
     jitdump(*command(story))
     for name, number in calls_that_write(story):
         done, _ = traced_inject(story, "-e", f"inject={name}:signal=KILL:when={number}")
-        assert done.returncode == -signal.SIGKILL and is_whole(story), (name, number)
+        survivor = story.output if story.output.exists() else old_output(story)
+        assert done.returncode == -signal.SIGKILL and is_whole(story, survivor), (name, number)
         assert list(story.folder.glob(".jitdump-*")) or not name.startswith("rename")
         jitdump(*command(story))
-        assert len(list(story.folder.rglob("*"))) == 7, (name, number)
+        assert not list(story.folder.glob(".jitdump-*")), (name, number)
     assert leaf_names(story.output) == ["f", "g"]
+
+
+@pytest.mark.parametrize("more", [0, 100])
+def test_an_output_and_its_images_reach_the_disk_before_they_replace_another(story, more):
+    process = story.start(PID + 1)
+    for number in range(more):
+        process.run(f"h{number}", 0x100 * number)
+    story.write()
+    watch = ("-y", "-e", "trace=fsync,syncfs,?rename,?renameat,?renameat2")
+    assert not any("sync" in line.split("(")[0] for line in traced_inject(story, *watch)[1])
+    calls = traced_inject(story, *watch)[1]
+    before = "".join(itertools.takewhile(lambda line: not line.startswith("rename"), calls))
+    assert re.search(r"fsync\(\d+<[^>]*/(#\d+|\.jitdump-)", before)
+    assert "syncfs(" in before if more else before.count(".so>") == 2
 
 
 @pytest.mark.parametrize("limit", [100, 0x4000, 0x10000])

@@ -149,13 +149,13 @@ def test_a_strangers_images_directory_is_refused(story):
     assert f"is owned by user {STRANGER}" in inject(story, "-f", status=2)
 
 
-def test_removing_earlier_images_follows_no_link(story):
+@pytest.mark.parametrize("target", ["secret", "new", "."])
+def test_a_link_in_place_of_the_old_output_is_replaced(story, target):
     inject(story)
-    (earlier,) = (story.folder / "perf.jit.data.images").iterdir()
-    plant("link", earlier / "link.so", story.private / "secret")
-    plant("link", earlier.with_name(earlier.name[:-6] + "linked"), story.private)
+    old = story.folder / "perf.jit.data.old"
+    plant("link", old, story.private / target)
     inject(story)
-    assert not earlier.exists()
+    assert not old.is_symlink() and leaf_names(old) == ["f"]
 
 
 @pytest.mark.parametrize("kind", ["link", "fifo", "device", pytest.param("file", marks=as_root)])

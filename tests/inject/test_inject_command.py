@@ -144,18 +144,55 @@ def test_injecting_the_output_changes_nothing(story, form):
     assert list(warnings_in(summary)) == ["no-jit"] and summary["samples"]["named"] == 3
 
 
-def test_a_second_run_replaces_the_first_runs_images(story):
+def test_later_runs_take_nothing_from_earlier_profiles(story):
     story.check()
-    first = images_of(story.output)
+    first = list(story.expected)
+    copy = shutil.copy(story.output, story.folder / "copy.data")
+    story.process.run("later", 0x400)
     story.check()
-    assert len(images_of(story.output)) == len(first) and not any(image.exists() for image in first)
+    assert leaf_names(f"{story.output}.old") == first
+    story.check()
+    assert leaf_names(copy) == first and leaf_names(f"{story.output}.old") == story.expected
+
+
+def test_a_renamed_profile_finds_its_images_after_the_folder_moves(story, tmp_path_factory):
+    story.check()
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    shutil.move(story.output, elsewhere / "before.data")
+    shutil.move(f"{story.output}.images", elsewhere)
+    assert " hot\n" in jitdump("report", "-i", elsewhere / "before.data").stdout
+
+
+def test_an_input_is_not_replaced_by_the_old_output(story):
+    story.inject()
+    story.input.rename(f"{story.output}.old")
+    assert_fails_cleanly(story, ["-i", "perf.jit.data.old"], "perf.jit.data.old", "is the input")
+
+
+def test_the_room_that_runs_take_is_mentioned_past_a_gigabyte(story):
+    story.write()
+    ballast = story.folder / "perf.jit.data.raw" / "run-000000" / "below" / "ballast"
+    ballast.parent.mkdir(parents=True)
+    with open(ballast, "wb") as file:
+        os.posix_fallocate(file.fileno(), 0, 100_000_000)
+    try:
+        for number in range(8):
+            os.link(ballast, ballast.with_name(str(number)))
+        assert " GB" not in in_folder(story).stderr
+        for name in ("a", "b", "c"):
+            os.link(ballast, ballast.with_name(name))
+        said = in_folder(story).stderr
+        assert "take 1.2 GB" in said and "perf.jit.data.raw (1.2 GB)" in said and "delete" in said
+        assert in_folder(story, "-q").stderr == ""
+    finally:
+        shutil.rmtree(ballast.parent)
 
 
 def test_outputs_that_share_an_image_directory_keep_their_own_images(story):
     story.write()
     for name in ("a.data", "b.data", "b.data"):
         in_folder(story, "-o", name, "--image-dir", "images")
-    assert len(list((story.folder / "images").iterdir())) == 2
+    assert len(list((story.folder / "images").iterdir())) == 3
     assert leaf_names(story.folder / "a.data") == leaf_names(story.folder / "b.data") == story.expected
 
 

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/earlier_runs.h"
 #include "base/file.h"
 #include "base/input.h"
 #include "base/output.h"
@@ -196,37 +195,6 @@ START_TEST(a_directory_stays_only_when_kept)
     ck_assert_int_eq(count_entries("parent"), 1);
 }
 
-static bool is_named_needed(const char *name, const void *context)
-{
-    return strcmp(name, context) == 0;
-}
-
-START_TEST(only_earlier_runs_that_nobody_needs_are_removed)
-{
-    struct output_directory in_use;
-    fill_directory(&in_use, 1);
-    static const char *const made[] = {
-        "parent/run-000001", "parent/run-000001/a", "parent/run-000001/a/b",  "parent/run-000001/c",
-        "parent/run-000002", "parent/run-000003",   "parent/run-by-the-user", "outside",
-        "outside/kept",
-    };
-    for (size_t i = 0; i < LENGTH_OF(made); i++)
-        ck_assert_int_eq(mkdir(made[i], 0755), 0);
-    ck_assert_int_eq(close(creat("parent/run-000001/a/b/dump", 0644)), 0);
-    ck_assert_int_eq(symlink("../../../outside", "parent/run-000001/a/link"), 0);
-    ck_assert_int_eq(symlink("../outside", "parent/run-000004"), 0);
-    earlier_runs_remove(&(struct earlier_runs){.parent = "parent",
-                                               .prefix = "run-",
-                                               .current = "parent/run-000002",
-                                               .is_needed = is_named_needed,
-                                               .context = "run-000003"});
-    ck_assert_int_eq(access("parent/run-000001", F_OK), -1);
-    ck_assert_int_eq(count_entries("parent"), 5);
-    ck_assert_int_eq(count_entries(in_use.path), 1);
-    ck_assert_int_eq(count_entries("outside"), 1);
-    output_directory_close(&in_use);
-}
-
 START_TEST(a_copy_has_every_byte)
 {
     static uint32_t words[50001];
@@ -281,7 +249,6 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, a_failed_write_fails_the_commit);
     tcase_add_test(tests, no_one_new_may_read_an_output);
     tcase_add_test(tests, a_directory_stays_only_when_kept);
-    tcase_add_test(tests, only_earlier_runs_that_nobody_needs_are_removed);
     tcase_add_test(tests, a_copy_has_every_byte);
     tcase_add_loop_test(tests, a_linked_parent_is_followed_only_when_asked, 0, 2);
     tcase_add_test(tests, an_early_stop_removes_what_is_unfinished);
