@@ -54,6 +54,7 @@ struct session {
     struct environment for_sampler;
     struct child child;
     struct perf_run perf;
+    struct sampler_run sampler;
 };
 
 static void choose_runtime(struct session *session, const struct arguments *arguments)
@@ -238,8 +239,8 @@ static bool prepare(struct session *session, struct error *error)
     if (runtime_of_program(session->request.command[0]) == RUNTIME_PYTHON)
         print_note(verbosity(session),
                    "the sampler sees Python's functions only if Python keeps frame pointers");
-    return sampler_switch_on(&session->request, &session->workspace, &session->for_sampler,
-                             error) &&
+    return sampler_switch_on(&session->sampler, &session->request, &session->workspace,
+                             &session->for_sampler, error) &&
            prepare_child(session, error);
 }
 
@@ -250,6 +251,13 @@ static bool finish_perf(struct session *session)
     if (!succeeded)
         print_error("perf failed while it recorded; the profile may end early");
     return succeeded;
+}
+
+static void finish_sampler(struct session *session)
+{
+    struct error error;
+    if (!sampler_finish(&session->sampler, &session->workspace, &error))
+        print_warning("%s", error.message);
 }
 
 static bool inject(struct session *session)
@@ -286,6 +294,7 @@ static int record(struct session *session)
     say_what_is_set(session);
     int refusal = child_start(&session->child, session->request.command[0], &error);
     int status = refusal ? refusal : child_wait(&session->child);
+    finish_sampler(session);
     bool recorded = session->uses_sampler || finish_perf(session);
     child_finish(&session->child);
     if (refusal)
@@ -308,6 +317,7 @@ static int run(struct arguments *arguments)
     read_arguments(&session, arguments);
     int status = record(&session);
     perf_close(&session.perf);
+    finish_sampler(&session);
     environment_free(&session.for_runtimes);
     environment_free(&session.for_sampler);
     workspace_close(&session.workspace);

@@ -15,6 +15,8 @@
 #include "libjitsampler/system.h"
 
 #define DEFAULT_PERIOD MILLISECOND
+/* So short that a CPU timer expires at each of the kernel's ticks that finds its thread running. */
+#define CPU_TIMER_INTERVAL (10 * MICROSECOND)
 #define NO_WORKER_REASON "cannot start a thread; is there a limit on processes or memory?"
 
 struct jitsampler {
@@ -54,7 +56,11 @@ struct jsmp_track {
     bool ticked;
     uint64_t cpu_time;      /* as last read */
     uint64_t last_progress; /* when that last grew */
-    int64_t debt;           /* CPU time that no sample stands for yet */
+
+    /* The same, but while there is a timer these are its handler's. */
+    int64_t debt;              /* CPU time that no sample stands for yet */
+    uint64_t credit;           /* the part of the period that the kernel's ticks have covered */
+    atomic_size_t expirations; /* of the timer, since `cpu_time` was read; it wraps around */
 
     /* For whoever holds the thread's `busy` flag. */
     unsigned announced_to; /* the serial of the sampler whose file knows the thread */
@@ -68,9 +74,18 @@ struct jsmp_stack {
     atomic_size_t size;
 };
 
+/* A parked thread is in a call that a signal would disturb, and is sampled from outside. */
+enum jsmp_parking {
+    NOT_PARKED,
+    PARKED,
+    PARKED_AND_WATCHED, /* its stack is being read, so it may not leave */
+};
+
 struct jitsampler_thread {
     atomic_uint state;
     atomic_flag busy; /* a sample is being taken */
+    atomic_int parking;
+    struct jitsampler_registers parked_at;
     uint32_t id;
     char name[THREAD_NAME_SIZE];
     bool name_is_fixed;
@@ -130,6 +145,8 @@ void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirat
                       const struct jitsampler_registers *registers);
 void jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
                  const struct jitsampler_registers *registers);
+/* On the thread itself, before it is parked. */
+void jsmp_refresh_name(jitsampler_thread *thread);
 void jsmp_announce_exit(jitsampler *sampler, jitsampler_thread *thread);
 
 /* walk.c. The registers of the caller of the function that has this frame and return address. */

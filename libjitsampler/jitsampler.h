@@ -79,7 +79,7 @@ struct jitsampler_options {
     const char *path;     /* UTF-8 on Windows; NULL: "perf.data". A file there is replaced. */
     uint64_t period;      /* in nanoseconds; 0: one millisecond */
     uint32_t flags;       /* enum jitsampler_flag */
-    uint32_t max_frames;  /* of a stack; 0: 127, as in perf */
+    uint32_t max_frames;  /* of a stack; 0: JITSAMPLER_MAX_FRAMES */
     uint64_t buffer_size; /* for samples not yet written, from 16 KiB to 1 GiB; 0: 4 MiB */
     /* Names for states 0 and up, cut to 63 bytes. A NULL entry keeps the usual name. */
     const char *const *state_names;
@@ -98,7 +98,7 @@ struct jitsampler_sample {
     size_t struct_size;
     jitsampler *sampler;
     uint64_t time;   /* in nanoseconds, on libjitwriter's default clock */
-    uint64_t weight; /* the nanoseconds that it stands for: about one period */
+    uint64_t weight; /* the nanoseconds that it stands for */
     uint32_t thread_id;
     uint32_t state;
     struct jitsampler_registers registers; /* all 0 if they could not be read */
@@ -194,8 +194,8 @@ JITSAMPLER_API int jitsampler_take_sample(jitsampler *sampler, jitsampler_thread
  * Looks at the process's mappings and writes out the samples so far, as happens by itself twenty
  * times a second. Call it before you unload code or close a dump that may be newer than that.
  *
- * -ETIMEDOUT: not done after five seconds. Otherwise the first error in writing the file, which
- * stays readable but no longer grows.
+ * -ETIMEDOUT: not done after five seconds. Otherwise the error in writing the file, which stays
+ * readable. The samples then wait in the buffer for the next attempt.
  */
 JITSAMPLER_API int jitsampler_flush(jitsampler *sampler);
 
@@ -207,7 +207,7 @@ JITSAMPLER_API int jitsampler_get_counts(const jitsampler *sampler,
  * Completes the file and frees the sampler, even if it returns an error. Unless `counts` is NULL,
  * it receives the final counts. No other thread may be using the sampler, or use it afterwards.
  *
- * The errors are the first in writing the file, and that of jitsampler_get_counts().
+ * The errors are that of the last write to the file, and that of jitsampler_get_counts().
  */
 JITSAMPLER_API int jitsampler_stop(jitsampler *sampler, struct jitsampler_counts *counts);
 

@@ -170,7 +170,12 @@ void jsmp_mappings_announce(struct jsmp_mappings *mappings, struct jsmp_recordin
         if (!overlap.contained)
             add_mapping(recording, mapping, backdated ? old.time : new.time);
     }
-    mappings->announced = new;
+}
+
+void jsmp_mappings_accept(struct jsmp_mappings *mappings)
+{
+    struct jsmp_scan old = mappings->announced;
+    mappings->announced = mappings->latest;
     mappings->latest = old;
 }
 

@@ -25,6 +25,8 @@ struct jsmp_mappings {
 bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now);
 /* Adds records for what the latest scan found changed. */
 void jsmp_mappings_announce(struct jsmp_mappings *mappings, struct jsmp_recording *recording);
+/* Once those records are in the file. */
+void jsmp_mappings_accept(struct jsmp_mappings *mappings);
 void jsmp_mappings_free(struct jsmp_mappings *mappings);
 
 #endif

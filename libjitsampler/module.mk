@@ -37,14 +37,17 @@ JITSAMPLER_PRELOAD_OBJECTS := $(patsubst %.c,$(BUILD)/obj/preload/%.o, \
     $(JITSAMPLER_SOURCES) $(wildcard libjitsampler/preload/*.c))
 
 $(JITSAMPLER_PRELOAD) $(JITSAMPLER_PRELOAD_OBJECTS): SANITIZE_FLAGS :=
-$(JITSAMPLER_PRELOAD_OBJECTS): MODULE_CFLAGS += -fPIC -fvisibility=hidden -fno-omit-frame-pointer
+$(JITSAMPLER_PRELOAD_OBJECTS): MODULE_CFLAGS += -fPIC -fvisibility=hidden -fno-omit-frame-pointer \
+    -fplt -DIS_PRELOADED=1
 $(JITSAMPLER_PRELOAD_OBJECTS): $(BUILD)/obj/preload/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
+# preload/sanitizers.c rewrites the table of imports, and it and waits.c each wrap one of them.
 $(JITSAMPLER_PRELOAD): $(JITSAMPLER_PRELOAD_OBJECTS) libjitsampler/preload/preload.map
 	@mkdir -p $(@D)
 	$(LINK) $(JITSAMPLER_LINK_FLAGS) -Wl,--version-script=libjitsampler/preload/preload.map \
+	    -Wl,-z,norelro,--wrap=pthread_sigmask,--wrap=pthread_getattr_np \
 	    $(JITSAMPLER_PRELOAD_OBJECTS) -lrt -ldl $(LDLIBS) -o $@
 
 tidy/libjitsampler/windows/%: TIDY_FLAGS += --target=x86_64-w64-mingw32

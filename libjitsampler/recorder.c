@@ -9,6 +9,10 @@
 #include "libjitsampler/recording.h"
 #include "libjitsampler/records.h"
 
+#ifndef EDQUOT
+#define EDQUOT (-1) /* Windows has none */
+#endif
+
 #define LONGEST_PAUSE (50 * MILLISECOND)
 #define SHORTEST_PAUSE (2 * MILLISECOND)
 #define ROUND_LENGTH SECOND
@@ -17,6 +21,8 @@
 /* Scans are spaced by this multiple of what the last one took, up to a limit. */
 #define SCAN_SPACING 40u
 #define LONGEST_SCAN_GAP (500 * MILLISECOND)
+
+const struct jsmp_supervisor *jsmp_supervisor;
 
 struct jsmp_recorder {
     jitsampler *sampler;
@@ -27,12 +33,16 @@ struct jsmp_recorder {
     atomic_uint flushes_asked;
     atomic_uint flushes_done;
     atomic_bool stopping;
-    atomic_int error; /* the first; nothing is written after it */
+    atomic_bool has_ended;
+    atomic_int error; /* of the last attempt to write */
 
     /* The rest is the worker's. */
     const struct jitsampler_options *options; /* until `started` is set */
     struct jsmp_recording recording;
     struct jsmp_mappings mappings;
+    uint64_t start_time;
+    bool tells_origin;
+    bool has_introduced_process;
     size_t lost_written;
     size_t head_at_scan;
     uint64_t next_scan;
@@ -69,8 +79,7 @@ static void add_process(struct jsmp_recorder *recorder, uint64_t time)
     struct comm_record comm = comm_record(process_at(recorder, time));
     jsmp_copy_name(comm.name, sizeof comm.name, "unnamed");
     jsmp_process_name(comm.name);
-    if (recorder->sampler->flags & JITSAMPLER_APPEND && !jsmp_origin.told) {
-        jsmp_origin.told = true;
+    if (recorder->tells_origin) {
         struct task_record fork = task_record(
             PERFDATA_FORK, process_at(recorder, jsmp_origin.fork_time), jsmp_origin.forked_from);
         if (jsmp_origin.forked_from)
@@ -81,9 +90,8 @@ static void add_process(struct jsmp_recorder *recorder, uint64_t time)
     jsmp_recording_add(&recorder->recording, &comm, sizeof comm);
 }
 
-static void add_lost(struct jsmp_recorder *recorder)
+static void add_lost(struct jsmp_recorder *recorder, size_t lost)
 {
-    size_t lost = atomic_load(&recorder->sampler->lost);
     struct lost_record record = {
         record_header(PERFDATA_LOST_SAMPLES, sizeof record),
         lost - recorder->lost_written,
@@ -91,7 +99,6 @@ static void add_lost(struct jsmp_recorder *recorder)
     };
     if (record.count)
         jsmp_recording_add(&recorder->recording, &record, sizeof record);
-    recorder->lost_written = lost;
 }
 
 /*
@@ -121,29 +128,16 @@ static int begin_patiently(struct jsmp_recorder *recorder)
     return result;
 }
 
-static int write_beginning(struct jsmp_recorder *recorder)
-{
-    int result = jsmp_recording_open(&recorder->recording, recorder->sampler);
-    if (result)
-        return result;
-    uint64_t now = jsmp_now();
-    jsmp_mappings_scan(&recorder->mappings, now);
-    result = begin_patiently(recorder);
-    if (result)
-        return result;
-    if (jsmp_recording_is_empty(&recorder->recording))
-        add_state_names(recorder, now);
-    add_process(recorder, now);
-    jsmp_mappings_announce(&recorder->mappings, &recorder->recording);
-    return jsmp_recording_commit(&recorder->recording);
-}
-
-/* The head is read before the scan, so that the scan sees the code of every sample it covers. */
+/*
+ * The head is read before the scan, so that the scan sees the code of every sample it covers.
+ * Nothing counts as written until the commit succeeds, so a failure is simply tried again.
+ */
 static int write_news(struct jsmp_recorder *recorder, bool thorough)
 {
     struct jsmp_ring *ring = &recorder->sampler->ring;
     size_t head = atomic_load(&ring->head);
     uint64_t now = jsmp_now();
+    thorough |= !recorder->has_introduced_process;
     bool scan = thorough || (head != recorder->head_at_scan && now >= recorder->next_scan);
     if (!scan && head == atomic_load(&ring->tail) &&
         recorder->lost_written == atomic_load(&recorder->sampler->lost))
@@ -156,15 +150,59 @@ static int write_news(struct jsmp_recorder *recorder, bool thorough)
     int result = begin_patiently(recorder);
     if (result)
         return result;
-    if (scan) {
+    if (recorder->options && jsmp_recording_is_empty(&recorder->recording))
+        add_state_names(recorder, recorder->start_time);
+    if (!recorder->has_introduced_process)
+        add_process(recorder, recorder->start_time);
+    if (scan)
         jsmp_mappings_announce(&recorder->mappings, &recorder->recording);
-        recorder->head_at_scan = head;
-    }
-    jsmp_ring_drain(ring, head, add_queued, &recorder->recording);
-    add_lost(recorder);
+    size_t end = jsmp_ring_read(ring, head, add_queued, &recorder->recording);
+    size_t lost = atomic_load(&recorder->sampler->lost);
+    add_lost(recorder, lost);
     if (scan)
         add_round(recorder, now);
-    return jsmp_recording_commit(&recorder->recording);
+    result = jsmp_recording_commit(&recorder->recording);
+    if (result)
+        return result;
+    jsmp_ring_release(ring, end);
+    recorder->has_introduced_process = true;
+    recorder->lost_written = lost;
+    if (scan) {
+        jsmp_mappings_accept(&recorder->mappings);
+        recorder->head_at_scan = head;
+    }
+    return 0;
+}
+
+static bool is_lack_of_room(int result)
+{
+    return result == -ENOSPC || result == -EDQUOT || result == -EFBIG;
+}
+
+static int try_writing(struct jsmp_recorder *recorder, bool thorough)
+{
+    int result = write_news(recorder, thorough);
+    if (is_lack_of_room(result) && jsmp_supervisor)
+        jsmp_supervisor->note_lack_of_room();
+    return result;
+}
+
+/* A process that joins a recording while the disk is full is sampled all the same. */
+static int write_beginning(struct jsmp_recorder *recorder)
+{
+    if (jsmp_supervisor && !jsmp_supervisor->begin())
+        return -ECANCELED;
+    int result = jsmp_recording_open(&recorder->recording, recorder->sampler);
+    if (result)
+        return result;
+    recorder->start_time = jsmp_now();
+    recorder->tells_origin = recorder->sampler->flags & JITSAMPLER_APPEND && !jsmp_origin.told;
+    result = try_writing(recorder, true);
+    recorder->options = NULL;
+    if (is_lack_of_room(result) && !jsmp_recording_is_empty(&recorder->recording))
+        result = 0;
+    jsmp_origin.told |= recorder->tells_origin && !result;
+    return result;
 }
 
 /* Aims to find the ring at most a quarter full. */
@@ -188,9 +226,14 @@ static void keep_writing(struct jsmp_recorder *recorder)
         last = atomic_load(&recorder->stopping);
         unsigned asked = atomic_load(&recorder->flushes_asked);
         pause = next_pause(&recorder->sampler->ring, pause);
-        int result = atomic_load(&recorder->error);
-        if (!result)
-            result = write_news(recorder, last || asked != done);
+        if (jsmp_supervisor && !jsmp_supervisor->wants_more()) {
+            atomic_store(&recorder->has_ended, true);
+            jsmp_change_period(recorder->sampler, 0);
+            return;
+        }
+        int result = try_writing(recorder, last || asked != done);
+        if (result)
+            pause = LONGEST_PAUSE;
         if (result == -EBUSY && !last)
             continue;
         atomic_store(&recorder->error, result);
@@ -211,6 +254,8 @@ static void run_recorder(void *argument)
         keep_writing(recorder);
     jsmp_mappings_free(&recorder->mappings);
     jsmp_recording_close(&recorder->recording);
+    if (jsmp_supervisor)
+        jsmp_supervisor->end();
 }
 
 static int explain(int code)
@@ -229,6 +274,7 @@ static int explain(int code)
     case EROFS:
         return jsmp_fail(code, "the recording may not be written there; choose another path");
     case ENOSPC:
+    case EDQUOT:
     case EFBIG:
         return jsmp_fail(code, "the recording cannot grow; free some space or raise the limit");
     case EBUSY:
@@ -279,6 +325,8 @@ int jsmp_recorder_flush(struct jsmp_recorder *recorder)
     jsmp_event_set(recorder->wake);
     while ((int)(atomic_load(&recorder->flushes_done) - ticket) < 0) {
         uint64_t now = jsmp_now();
+        if (atomic_load(&recorder->has_ended))
+            return -ECANCELED;
         if (now > deadline)
             return jsmp_fail(-ETIMEDOUT, "the recording's disk, or a process sharing it, is stuck");
         /* The event ends only one wait, and several threads may be flushing. */

@@ -2,9 +2,20 @@
 #ifndef LIBJITSAMPLER_RECORDER_H
 #define LIBJITSAMPLER_RECORDER_H
 
+#include <stdbool.h>
+
 #include "libjitsampler/jitsampler.h"
 
 struct jsmp_recorder;
+
+/* Whoever had the process sampled from outside. These are called on the recorder's thread. */
+struct jsmp_supervisor {
+    bool (*begin)(void);      /* false: nothing is recorded */
+    bool (*wants_more)(void); /* false: sampling ends, and flushing gives -ECANCELED */
+    void (*note_lack_of_room)(void);
+    void (*end)(void);
+};
+extern const struct jsmp_supervisor *jsmp_supervisor; /* or NULL */
 
 /* Sets `sampler->recorder`. The file is readable when this returns. Needs the lifecycle lock. */
 int jsmp_recorder_start(jitsampler *sampler, const struct jitsampler_options *options);

@@ -53,19 +53,31 @@ void jsmp_ring_commit(void *record, size_t size)
                           (unsigned)(PREFIX_SIZE + size), memory_order_release);
 }
 
-void jsmp_ring_drain(struct jsmp_ring *ring, size_t head,
-                     void (*consume)(void *context, const void *record, size_t size), void *context)
+size_t jsmp_ring_read(const struct jsmp_ring *ring, size_t head,
+                      void (*consume)(void *context, const void *record, size_t size),
+                      void *context)
 {
-    for (size_t tail = atomic_load(&ring->tail); tail != head;) {
+    size_t tail = atomic_load(&ring->tail);
+    while (tail != head) {
         uint8_t *place = ring->bytes + (tail & (ring->size - 1));
         unsigned prefix = atomic_load_explicit(prefix_at(place), memory_order_acquire);
         if (!prefix)
-            return;
+            break;
         size_t size = prefix & ~IS_GAP;
         if (!(prefix & IS_GAP))
             consume(context, place + PREFIX_SIZE, size - PREFIX_SIZE);
-        memset(place, 0, size);
         tail += size;
-        atomic_store(&ring->tail, tail);
     }
+    return tail;
+}
+
+void jsmp_ring_release(struct jsmp_ring *ring, size_t end)
+{
+    size_t tail = atomic_load(&ring->tail);
+    size_t offset = tail & (ring->size - 1);
+    size_t size = end - tail;
+    size_t before_wrap = size < ring->size - offset ? size : ring->size - offset;
+    memset(ring->bytes + offset, 0, before_wrap);
+    memset(ring->bytes, 0, size - before_wrap);
+    atomic_store(&ring->tail, end);
 }

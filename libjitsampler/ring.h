@@ -25,9 +25,13 @@ void jsmp_ring_free(struct jsmp_ring *ring);
 void *jsmp_ring_reserve(struct jsmp_ring *ring, size_t size);
 void jsmp_ring_commit(void *record, size_t size);
 
-/* Hands over the complete records that were reserved before `head` had this value. */
-void jsmp_ring_drain(struct jsmp_ring *ring, size_t head,
-                     void (*consume)(void *context, const void *record, size_t size),
-                     void *context);
+/*
+ * Hands over the complete records that were reserved before `head` had this value, and returns
+ * where they end. They stay in the ring until they are released.
+ */
+size_t jsmp_ring_read(const struct jsmp_ring *ring, size_t head,
+                      void (*consume)(void *context, const void *record, size_t size),
+                      void *context);
+void jsmp_ring_release(struct jsmp_ring *ring, size_t end);
 
 #endif

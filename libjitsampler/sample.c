@@ -6,6 +6,7 @@
 #include "libjitsampler/records.h"
 #include "libjitsampler/target.h"
 
+#define CARRIED_TICKS 4
 #define NAME_CHECK_INTERVAL 64u
 #define REGISTERS_ABI (sizeof(void *) == 8 ? PERFDATA_REGS_ABI_64 : PERFDATA_REGS_ABI_32)
 
@@ -22,6 +23,8 @@ static bool enqueue(jitsampler *sampler, const void *record, size_t size)
 /* Threads mostly name themselves early, so the checks start dense. */
 static void follow_name(jitsampler_thread *thread)
 {
+    if (atomic_load(&thread->parking) != NOT_PARKED)
+        return; /* this is another thread */
     unsigned count = thread->sample_count++;
     bool due = count % NAME_CHECK_INTERVAL == 0 || (count & (count - 1)) == 0;
     char name[THREAD_NAME_SIZE] = "";
@@ -31,6 +34,14 @@ static void follow_name(jitsampler_thread *thread)
     memcpy(thread->name, name, sizeof name);
     for (unsigned slot = 0; slot < JITSAMPLER_MAX_SAMPLERS; slot++)
         thread->tracks[slot].renamed = true;
+}
+
+void jsmp_refresh_name(jitsampler_thread *thread)
+{
+    if (atomic_flag_test_and_set(&thread->busy))
+        return;
+    follow_name(thread);
+    atomic_flag_clear(&thread->busy);
 }
 
 /* A thread enters the file with its first sample, so one that never runs costs nothing. */
@@ -210,12 +221,42 @@ void jsmp_serve_requests(jitsampler_thread *thread, const struct jitsampler_regi
     }
 }
 
+/*
+ * A tick stands for the time between two ticks, not for what the thread has used since its last
+ * sample: the many threads that work briefly and meet no tick are made up for by those that do.
+ * Only where that strays far from the thread's own clock is the weight corrected.
+ * Returns 0 if no sample is due.
+ */
+static uint64_t weigh_tick(struct jsmp_track *track, unsigned expirations, uint64_t period)
+{
+    int64_t tick = (int64_t)jsmp_cpu_time_step();
+    int64_t most = CARRIED_TICKS * tick;
+    int64_t debt = track->debt + (int64_t)(expirations * CPU_TIMER_INTERVAL) - tick;
+    int64_t correction = debt > most ? debt - most : debt < -most ? debt + most : 0;
+    if (correction < -tick)
+        correction = -tick;
+    track->debt = debt - correction;
+    if (period <= (uint64_t)tick)
+        return (uint64_t)(tick + correction);
+    track->credit += (uint64_t)(tick + correction);
+    uint64_t weight = track->credit - track->credit % period;
+    track->credit -= weight;
+    return weight;
+}
+
 void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirations,
                       const struct jitsampler_registers *registers)
 {
+    struct jsmp_track *track = &thread->tracks[slot];
     jitsampler *sampler = enter(slot);
     uint64_t period = sampler ? atomic_load(&sampler->period) : 0;
-    if (period && atomic_load(&thread->tracks[slot].has_timer))
-        sample_with_rests(sampler, thread, period * expirations, registers);
+    if (period && atomic_load(&track->has_timer)) {
+        atomic_fetch_add(&track->expirations, expirations);
+        uint64_t weight = sampler->flags & JITSAMPLER_WALL_CLOCK
+                              ? period * expirations
+                              : weigh_tick(track, expirations, period);
+        if (weight)
+            sample_with_rests(sampler, thread, weight, registers);
+    }
     leave(slot);
 }

@@ -8,7 +8,6 @@
 
 #define KNOWN_FLAGS                                                                                \
     (JITSAMPLER_WALL_CLOCK | JITSAMPLER_NO_STACKS | JITSAMPLER_NO_FILE | JITSAMPLER_APPEND)
-#define DEFAULT_MAX_FRAMES 127u
 #define DEFAULT_BUFFER_SIZE (4u << 20)
 #define MIN_BUFFER_SIZE (16u << 10)
 #define MAX_BUFFER_SIZE (1u << 30)
@@ -34,7 +33,7 @@ static int complete_options(struct jitsampler_options *options)
 {
     options->path = options->path ? options->path : "perf.data";
     options->period = options->period ? options->period : DEFAULT_PERIOD;
-    options->max_frames = options->max_frames ? options->max_frames : DEFAULT_MAX_FRAMES;
+    options->max_frames = options->max_frames ? options->max_frames : JITSAMPLER_MAX_FRAMES;
     options->buffer_size = options->buffer_size ? options->buffer_size : DEFAULT_BUFFER_SIZE;
     if (options->flags & ~(uint32_t)KNOWN_FLAGS)
         return jsmp_fail(-ENOTSUP, "a flag needs a later release of libjitsampler");

@@ -19,13 +19,16 @@ void jsmp_target_renew(jitsampler_thread *thread);
 /* Nanoseconds, which may advance in steps as large as jsmp_cpu_time_step(). */
 uint64_t jsmp_target_cpu_time(const jitsampler_thread *thread);
 uint64_t jsmp_cpu_time_step(void);
-/* Whether it is on a CPU or waiting for one. `cpu_time` was read a moment ago. */
+/* Whether it runs, so that the ticker may interrupt it. `cpu_time` was read a moment ago. */
 bool jsmp_target_is_running(const jitsampler_thread *thread, uint64_t cpu_time);
 
 /* Has jsmp_serve_requests() called for the thread, now or soon. */
 bool jsmp_target_interrupt(jitsampler_thread *thread);
 
-/* Has jsmp_serve_timer() called every period. False where the ticker does that job better. */
+/*
+ * Has jsmp_serve_timer() called every period or, for CPU time, at each of the kernel's ticks that
+ * finds the thread running. Those are jsmp_cpu_time_step() apart. False leaves it to the ticker.
+ */
 bool jsmp_target_start_timer(jitsampler_thread *thread, unsigned slot, bool wall_clock,
                              uint64_t period);
 void jsmp_target_stop_timer(jitsampler_thread *thread, unsigned slot);

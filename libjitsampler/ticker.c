@@ -40,6 +40,25 @@ void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_
         atomic_fetch_add(&sampler->lost, 1);
 }
 
+/* The signal stays pending, unless the thread has jumped out of its wait: then it unparks it. */
+static bool sample_if_parked(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
+{
+    int expected = PARKED;
+    if (!atomic_compare_exchange_strong(&thread->parking, &expected, PARKED_AND_WATCHED))
+        return false;
+    weight += atomic_exchange(&thread->tracks[sampler->slot].requested, 0);
+    jsmp_sample(sampler, thread, weight, &thread->parked_at);
+    atomic_store(&thread->parking, PARKED);
+    jsmp_target_interrupt(thread);
+    return true;
+}
+
+static void charge_wall_time(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
+{
+    if (!sample_if_parked(sampler, thread, weight))
+        jsmp_request_sample(sampler, thread, weight);
+}
+
 static void charge_cpu_time(jitsampler *sampler, jitsampler_thread *thread, int64_t period,
                             uint64_t now)
 {
@@ -79,7 +98,7 @@ static void tick(jitsampler *sampler, uint64_t now)
         if (!track->ticked)
             continue;
         if (wall_clock)
-            jsmp_request_sample(sampler, thread, periods * period);
+            charge_wall_time(sampler, thread, periods * period);
         else if (turn++ % stride == 0 || now - track->last_progress < IDLE_AFTER)
             charge_cpu_time(sampler, thread, (int64_t)period, now);
     }
@@ -165,31 +184,55 @@ void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread)
     uint64_t period = atomic_load(&sampler->period);
     if (!period)
         return;
+    /* A head start at random gives a thread that lives for less than a period its fair chance. */
+    int64_t head_start = 2 * ((int64_t)vary(period) - (int64_t)period);
+    track->cpu_time = jsmp_target_cpu_time(thread);
+    track->debt = 0;
+    track->credit = (uint64_t)((int64_t)period / 2 + head_start);
+    atomic_store(&track->expirations, 0);
     atomic_store(&track->has_timer, true);
     if (jsmp_target_start_timer(thread, sampler->slot, sampler->flags & JITSAMPLER_WALL_CLOCK,
                                 period))
         return;
     atomic_store(&track->has_timer, false);
     track->ticked = true;
-    track->cpu_time = jsmp_target_cpu_time(thread);
     track->last_progress = jsmp_now();
-    /* A head start at random gives a thread that lives for less than a period its fair chance. */
-    track->debt = 2 * ((int64_t)vary(period) - (int64_t)period);
+    track->debt = head_start;
     if (sampler->ticked_threads++ == 0) {
         sampler->next_tick = track->last_progress + vary(period) / 2;
         jsmp_event_set(ticker.wake);
     }
 }
 
+/* The CPU time of a thread that blocks our signal, or that could not be interrupted safely. */
+static uint64_t unsampled_cpu_time(const jitsampler_thread *thread, const struct jsmp_track *track)
+{
+    uint64_t cpu_time = jsmp_target_cpu_time(thread);
+    if (cpu_time < track->cpu_time)
+        return 0;
+    if (track->ticked)
+        return cpu_time - track->cpu_time + (uint64_t)(track->debt > 0 ? track->debt : 0);
+    size_t due = (size_t)((cpu_time - track->cpu_time) / CPU_TIMER_INTERVAL);
+    ptrdiff_t missing = (ptrdiff_t)(due - atomic_load(&track->expirations));
+    return missing > 0 ? (uint64_t)missing * CPU_TIMER_INTERVAL : 0;
+}
+
 void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread)
 {
     struct jsmp_track *track = &thread->tracks[sampler->slot];
-    if (atomic_exchange(&track->has_timer, false))
+    size_t period = atomic_load(&sampler->period);
+    bool had_timer = atomic_exchange(&track->has_timer, false);
+    if (had_timer)
         jsmp_target_stop_timer(thread, sampler->slot);
+    if ((had_timer || track->ticked) && !(sampler->flags & JITSAMPLER_WALL_CLOCK)) {
+        uint64_t spacing = period > jsmp_cpu_time_step() ? period : jsmp_cpu_time_step();
+        uint64_t missed = unsampled_cpu_time(thread, track) / spacing;
+        if (missed >= STUCK_PERIODS)
+            atomic_fetch_add(&sampler->lost, (size_t)missed);
+    }
     if (track->ticked)
         sampler->ticked_threads--;
     track->ticked = false;
-    size_t period = atomic_load(&sampler->period);
     if (period && atomic_load(&track->requested) / period >= STUCK_PERIODS)
         atomic_fetch_add(&sampler->lost, atomic_exchange(&track->requested, 0) / period);
 }

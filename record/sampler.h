@@ -9,8 +9,22 @@
 
 #define SAMPLER_MAX_FREQUENCY 20000u
 
-bool sampler_switch_on(const struct record_request *request, const struct workspace *workspace,
-                       struct environment *environment, struct error *error);
+/* All zeros until the sampler is switched on. */
+struct sampler_run {
+    char *lease_path; /* processes are sampled while we keep this file locked */
+    int lease;
+};
+
+bool sampler_switch_on(struct sampler_run *run, const struct record_request *request,
+                       const struct workspace *workspace, struct environment *environment,
+                       struct error *error);
+
+/*
+ * Ends the sampling, also in processes that outlive the command, and adds to the recording what
+ * other users' processes wrote. False if the recording may have a gap.
+ */
+bool sampler_finish(struct sampler_run *run, const struct workspace *workspace,
+                    struct error *error);
 
 /*
  * Keeps processes that outlive the command from writing while the recording is read. Returns a

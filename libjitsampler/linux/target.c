@@ -10,12 +10,9 @@
 #include <unistd.h>
 
 #include "libjitsampler/core.h"
-#include "libjitsampler/linux/process.h"
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/sigprof/handler.h"
 
-/* CPU timers fire only on the kernel's tick, which may be as slow as this. */
-#define SHORTEST_CPU_TIMER (10 * MILLISECOND)
 /* The kernel keeps other mappings at least this far from the top of the main stack. */
 #define MAIN_STACK_RESERVE (128u << 20)
 #define NEAR_THE_ARGUMENTS (1u << 20)
@@ -104,13 +101,19 @@ uint64_t jsmp_target_cpu_time(const jitsampler_thread *thread)
 
 uint64_t jsmp_cpu_time_step(void)
 {
-    return 0;
+    struct timespec tick = to_timespec(10 * MILLISECOND);
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return (uint64_t)tick.tv_nsec;
 }
 
-/* A clock that stands still belongs to a sleeper, or to a thread that we or others pushed aside. */
+/*
+ * A thread may go to sleep while a signal from the ticker is on its way, and the call would fail.
+ * A CPU timer's signal is raised only as the thread returns from the kernel.
+ */
 bool jsmp_target_is_running(const jitsampler_thread *thread, uint64_t cpu_time)
 {
-    return jsmp_target_cpu_time(thread) > cpu_time || jsmp_is_runnable(thread->id);
+    (void)thread, (void)cpu_time;
+    return false;
 }
 
 /*
@@ -121,20 +124,23 @@ bool jsmp_target_interrupt(jitsampler_thread *thread)
 {
     siginfo_t info;
     memset(&info, 0, sizeof info);
-    info.si_signo = SIGPROF;
+    info.si_signo = SAMPLE_SIGNAL;
     info.si_code = SI_TIMER;
     info.si_value.sival_ptr = &signal_tags[JITSAMPLER_MAX_SAMPLERS];
-    return syscall(SYS_rt_tgsigqueueinfo, thread->target->process, thread->id, SIGPROF, &info) == 0;
+    return syscall(SYS_rt_tgsigqueueinfo, thread->target->process, thread->id, SAMPLE_SIGNAL,
+                   &info) == 0;
 }
 
 bool jsmp_target_start_timer(jitsampler_thread *thread, unsigned slot, bool wall_clock,
                              uint64_t period)
 {
-    if (!wall_clock && period < SHORTEST_CPU_TIMER)
-        return false;
+    if (wall_clock && IS_PRELOADED)
+        return false; /* the ticker samples parked threads too */
+    if (!wall_clock)
+        period = CPU_TIMER_INTERVAL;
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
-        .sigev_signo = SIGPROF,
+        .sigev_signo = SAMPLE_SIGNAL,
         .sigev_value.sival_ptr = &signal_tags[slot],
     };
     event.sigev_notify_thread_id = (pid_t)thread->id;

@@ -47,7 +47,7 @@ int jsmp_system_init(void)
  * At load time, because fork() runs the earliest handlers last: ours must lock after any that the
  * host has for a lock under which it calls us.
  */
-__attribute__((constructor(101))) static void init_early(void)
+__attribute__((constructor(102))) static void init_early(void)
 {
     jsmp_system_init();
 }

@@ -1,41 +1,21 @@
 /* Stands in for the C library's functions that the sampler has to know about. */
 #include <alloca.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libjitsampler/posix/posix.h"
+#include "libjitsampler/preload/interpose.h"
+#include "libjitsampler/preload/sanitizers.h"
 #include "libjitsampler/preload/session.h"
 #include "libjitsampler/sigprof/handler.h"
 
 #define LARGEST_MARKER (64u << 10) /* one page, on any CPU */
 #define LEAVE_GROUP_ATTEMPTS 50
-
-/*
- * Defines our_NAME, exported as NAME, and next_NAME(), which gives the function that it hides.
- * Those are looked up at load time, because some are called where dlsym() is not safe.
- */
-#define INTERPOSE(result, name, ...)                                                               \
-    typedef result name##_function(__VA_ARGS__);                                                   \
-    static _Atomic(name##_function *) name##_address;                                              \
-    static name##_function *next_##name(void)                                                      \
-    {                                                                                              \
-        if (!name##_address)                                                                       \
-            name##_address = __extension__(name##_function *) dlsym(RTLD_NEXT, #name);             \
-        return name##_address;                                                                     \
-    }                                                                                              \
-    __attribute__((constructor)) static void look_up_##name(void)                                  \
-    {                                                                                              \
-        next_##name();                                                                             \
-    }                                                                                              \
-    JITSAMPLER_API name##_function our_##name __asm__(#name);                                      \
-    result our_##name(__VA_ARGS__)
 
 /* Threads. */
 
@@ -43,10 +23,13 @@ struct thread_start {
     void *(*posix_routine)(void *);
     int (*c11_routine)(void *);
     void *argument;
+    size_t stack_size; /* 0 if the thread can find it out itself */
 };
 
-static struct thread_start *expect_thread(struct thread_start start)
+static struct thread_start *expect_thread(struct thread_start start,
+                                          const pthread_attr_t *attributes)
 {
+    start.stack_size = sanitizers_bypass() ? sanitizers_stack_size(attributes) : 0;
     struct thread_start *copy = malloc(sizeof *copy);
     if (copy) {
         *copy = start;
@@ -68,7 +51,7 @@ static struct thread_start enter_thread(struct thread_start *copy)
 {
     struct thread_start start = *copy;
     free(copy);
-    session_enter_thread();
+    session_enter_thread(start.stack_size);
     return start;
 }
 
@@ -88,8 +71,9 @@ INTERPOSE(int, pthread_create, pthread_t *thread, const pthread_attr_t *attribut
           void *(*routine)(void *), void *argument)
 {
     struct thread_start *start =
-        routine == jsmp_worker_main ? NULL
-                                    : expect_thread((struct thread_start){routine, NULL, argument});
+        routine == jsmp_worker_main
+            ? NULL
+            : expect_thread((struct thread_start){routine, NULL, argument, 0}, attributes);
     if (!start)
         return next_pthread_create()(thread, attributes, routine, argument);
     return after_creation(next_pthread_create()(thread, attributes, run_posix_thread, start),
@@ -98,7 +82,8 @@ INTERPOSE(int, pthread_create, pthread_t *thread, const pthread_attr_t *attribut
 
 INTERPOSE(int, thrd_create, void *thread, int (*routine)(void *), void *argument)
 {
-    struct thread_start *start = expect_thread((struct thread_start){NULL, routine, argument});
+    struct thread_start *start =
+        expect_thread((struct thread_start){NULL, routine, argument, 0}, NULL);
     if (!start)
         return next_thrd_create()(thread, routine, argument);
     return after_creation(next_thrd_create()(thread, run_c11_thread, start), start);
@@ -301,11 +286,11 @@ INTERPOSE(void *, mmap64, void *hint, size_t size, int protection, int flags, in
                          fd, offset);
 }
 
-/* Signals. The host sees and gets its own SIGPROF handler, while ours stays installed. */
+/* Signals. The host sees and gets its own handler for our signal, while ours stays installed. */
 
 static bool exchange(int number, const struct sigaction *action, struct sigaction *old)
 {
-    return number == SIGPROF && session_is_ours() && jsmp_exchange_host_action(action, old);
+    return number == SAMPLE_SIGNAL && session_is_ours() && jsmp_exchange_host_action(action, old);
 }
 
 INTERPOSE(int, sigaction, int number, const struct sigaction *action, struct sigaction *old)

@@ -16,8 +16,12 @@
 #include <unistd.h>
 
 #include "libjitsampler/posix/posix.h"
+#include "libjitsampler/preload/lease.h"
+#include "libjitsampler/preload/sanitizers.h"
+#include "libjitsampler/sigprof/handler.h"
 
 static char path[PATH_MAX];
+static char guests[PATH_MAX];             /* a folder for those who may not open `path`, or "" */
 static struct jitsampler_options options; /* `path` is NULL unless the settings were valid */
 static _Atomic(jitsampler *) sampler;
 static atomic_uint sampler_users;
@@ -31,6 +35,16 @@ static pthread_key_t exit_key;
 bool session_is_ours(void)
 {
     return owner == getpid();
+}
+
+bool session_is_wanted(void)
+{
+    return options.path != NULL;
+}
+
+bool session_counts_wall_time(void)
+{
+    return options.path && options.flags & JITSAMPLER_WALL_CLOCK;
 }
 
 static void with_sampler(int (*use)(jitsampler *))
@@ -66,7 +80,7 @@ __attribute__((destructor)) void session_finish(void)
 
 static int restore_period(jitsampler *running)
 {
-    return jitsampler_set_period(running, options.period);
+    return lease_has_ended() ? 0 : jitsampler_set_period(running, options.period);
 }
 
 void session_undo_finish(void)
@@ -100,12 +114,22 @@ static unsigned own_privileges(void)
            (unsigned)prctl(PR_GET_SECUREBITS, 0ul, 0ul, 0ul, 0ul) << 10;
 }
 
+static int start_as_guest(jitsampler **started)
+{
+    char own_path[sizeof guests + sizeof "/samples-4294967295"];
+    snprintf(own_path, sizeof own_path, "%s/samples-%u", guests, (unsigned)geteuid());
+    struct jitsampler_options as_guest = options;
+    as_guest.path = own_path;
+    return jitsampler_start(started, &as_guest);
+}
+
 void session_resume(void)
 {
     int saved_errno = errno;
     atomic_store(&workers_privileges, own_privileges());
     jitsampler *started;
-    if (options.path && jitsampler_start(&started, &options) == 0)
+    if (options.path && !lease_has_ended() &&
+        (jitsampler_start(&started, &options) == 0 || (*guests && start_as_guest(&started) == 0)))
         atomic_store(&sampler, started);
     errno = saved_errno;
 }
@@ -163,7 +187,7 @@ static void create_exit_key(void)
     pthread_key_create(&exit_key, on_thread_exit);
 }
 
-void session_enter_thread(void)
+void session_enter_thread(size_t stack_size)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
@@ -172,8 +196,10 @@ void session_enter_thread(void)
     sigset_t mask = jsmp_block_signals();
     jitsampler_thread *thread;
     jitsampler_register_thread(&thread, NULL);
+    if (stack_size)
+        sanitizers_set_stack(thread, stack_size);
     /* Many programs start their workers with every signal blocked. */
-    sigdelset(&mask, SIGPROF);
+    sigdelset(&mask, SAMPLE_SIGNAL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
@@ -229,9 +255,11 @@ __attribute__((constructor)) static void begin(void)
     if (read_sampling_settings() && find_path()) {
         if (strcmp(setting("JITSAMPLER_APPEND", "0"), "0") == 0)
             become_first_process();
+        snprintf(guests, sizeof guests, "%s", setting("JITSAMPLER_GUESTS", ""));
+        lease_follow(setting("JITSAMPLER_LEASE", NULL));
         options.path = path;
         owner = getpid();
-        session_enter_thread();
+        session_enter_thread(0);
         session_resume();
         at_quick_exit(session_finish);
     }

@@ -3,9 +3,14 @@
 #define LIBJITSAMPLER_PRELOAD_SESSION_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* False in a child of vfork() or of a bare clone(), which must leave the session alone. */
 bool session_is_ours(void);
+
+/* Whether the settings ask for sampling at all, and for wall-clock mode. */
+bool session_is_wanted(void);
+bool session_counts_wall_time(void);
 
 /* These keep errno. The first three may be called from a signal handler. */
 void session_flush(void);
@@ -22,7 +27,8 @@ void session_after_changing_ids(void);
 
 /* Before a thread is created, and then either on it or after the failure to create it. */
 void session_expect_thread(void);
-void session_enter_thread(void);
+/* `stack_size` is 0 unless the thread may not ask the C library for it. */
+void session_enter_thread(size_t stack_size);
 void session_forget_thread(void);
 
 #endif

@@ -33,7 +33,7 @@ static void pass_to_host(int number, siginfo_t *info, void *context)
     if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
         return;
     sigset_t mask = ((const ucontext_t *)context)->uc_sigmask;
-    sigaddset(&mask, SIGPROF);
+    sigaddset(&mask, SAMPLE_SIGNAL);
     for (int other = 1; other < NSIG; other++)
         if (sigismember(&action.sa_mask, other) == 1)
             sigaddset(&mask, other);
@@ -68,6 +68,7 @@ on_sigprof(int number, siginfo_t *info, void *context)
     jitsampler_thread *thread = jsmp_current_thread();
     struct jsmp_signal signal = jsmp_identify_signal(info, thread);
     if (thread) {
+        atomic_compare_exchange_strong(&thread->parking, &(int){PARKED}, NOT_PARKED);
         struct jitsampler_registers registers = registers_in(&((ucontext_t *)context)->uc_mcontext);
         const struct jitsampler_registers *known = registers.sp ? &registers : NULL;
         if (signal.expirations)
@@ -93,12 +94,12 @@ int jsmp_interrupts_enable(void)
     sigdelset(&ours.sa_mask, SIGSEGV);
     sigdelset(&ours.sa_mask, SIGBUS);
     struct sigaction before;
-    if (sigaction(SIGPROF, NULL, &before) != 0)
+    if (sigaction(SAMPLE_SIGNAL, NULL, &before) != 0)
         return -errno;
     /* A host that replaced our handler for a while may have put it back after we had stopped. */
     if (before.sa_sigaction != on_sigprof)
         set_host_action(&before);
-    if (sigaction(SIGPROF, &ours, NULL) != 0)
+    if (sigaction(SAMPLE_SIGNAL, &ours, NULL) != 0)
         return -errno;
     atomic_store(&installed, true);
     return 0;
@@ -108,12 +109,12 @@ void jsmp_interrupts_disable(void)
 {
     atomic_store(&installed, false);
     struct sigaction present;
-    if (sigaction(SIGPROF, NULL, &present) != 0 || present.sa_sigaction != on_sigprof)
+    if (sigaction(SAMPLE_SIGNAL, NULL, &present) != 0 || present.sa_sigaction != on_sigprof)
         return;
     /* Ignoring it discards what is pending on any thread, which the default action would kill. */
-    sigaction(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    sigaction(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     struct sigaction before = host_action();
-    sigaction(SIGPROF, &before, NULL);
+    sigaction(SAMPLE_SIGNAL, &before, NULL);
 }
 
 bool jsmp_exchange_host_action(const struct sigaction *action, struct sigaction *old)

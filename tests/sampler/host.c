@@ -97,11 +97,11 @@ static void exec_with_signal_pending(void)
     sigset_t profiling;
     sigset_t pending;
     sigemptyset(&profiling);
-    sigaddset(&profiling, SIGPROF);
-    sigprocmask(SIG_BLOCK, &profiling, NULL);
+    sigaddset(&profiling, SIGSTKFLT);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &profiling, NULL, _NSIG / 8);
     do
         in_main(MILLISECONDS(2));
-    while (sigpending(&pending) == 0 && !sigismember(&pending, SIGPROF));
+    while (sigpending(&pending) == 0 && !sigismember(&pending, SIGSTKFLT));
     unsetenv("LD_PRELOAD");
     syscall(SYS_execve, words[0], (const char *[]){words[0], "unblock", NULL}, environ);
     abort();
@@ -148,8 +148,9 @@ static void block_signals(void)
 {
     sigset_t all;
     sigfillset(&all);
-    in_thread(SHARE);
     sigprocmask(SIG_BLOCK, &all, NULL);
+    in_thread(SHARE);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, _NSIG / 8);
     in_main(SHARE);
 }
 

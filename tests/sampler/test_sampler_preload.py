@@ -65,9 +65,11 @@ def test_the_host_behaves_as_without_it(tmp_path, scene, function, milliseconds)
     assert Report(tmp_path / "perf.data")[function].milliseconds == approx(milliseconds, rel=0.3)
 
 
-def test_a_thread_that_blocks_the_signal_is_counted_as_lost(tmp_path):
-    preloaded(tmp_path, HOST, "block-signals")
-    assert Report(tmp_path / "perf.data").lost == approx(100, rel=0.3)
+def test_only_blocking_the_signal_by_system_call_loses_samples_and_they_are_counted(tmp_path):
+    preloaded(tmp_path, HOST, "block-signals", FREQUENCY=100)
+    report = Report(tmp_path / "perf.data")
+    assert report["in_thread"].milliseconds == approx(100, rel=0.3)
+    assert report.lost == approx(10, abs=3)
 
 
 def test_short_lived_libraries_are_told_apart(tmp_path):

@@ -1,6 +1,8 @@
 /* libjitsampler's interface: arguments, callbacks, signals and fork(). */
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -189,7 +191,7 @@ START_TEST(a_runtime_supplies_registers_and_frames)
         spin(MILLISECONDS(1));
     jitsampler_set_period(sampler, JITSAMPLER_ON_DEMAND);
     ck_assert(last.registers.pc == 0x5000 && last.registers.sp == 2 && last.registers.fp == 3);
-    ck_assert(last.frame_count == 127 && last_frames[3] == 0x5003);
+    ck_assert(last.frame_count == JITSAMPLER_MAX_FRAMES && last_frames[3] == 0x5003);
 
     simulated.pc = 0;
     jitsampler_set_state(self, JITSAMPLER_STATE_EXTERNAL);
@@ -210,29 +212,28 @@ START_TEST(errno_survives_samples)
     stop(sampler);
 }
 
-START_TEST(cpu_time_mode_leaves_a_sleeper_alone)
+/* Each wait is the call under test: a signal on its way would make it fail. */
+START_TEST(cpu_time_mode_fails_no_call)
 {
     enrol((struct jitsampler_thread_options){0});
-    jitsampler *sampler = start(0, 0);
-    usleep(20000);
-    uint64_t before = counts_of(sampler).samples;
-    ck_assert_int_eq(usleep(200000), 0);
-    ck_assert_uint_le(stop(sampler).samples, before + 1);
-}
-
-/* The kernel's own CPU timers cannot pass its tick, which is 1 kHz at the very most. */
-START_TEST(cpu_time_mode_is_not_tied_to_the_kernels_tick)
-{
-    enrol((struct jitsampler_thread_options){0});
-    jitsampler *sampler = start(200000, 0);
-    uint64_t best = 0;
-    for (int attempt = 0; attempt < 100 && best < 40; attempt++) {
-        uint64_t before = counts_of(sampler).samples;
-        spin(MILLISECONDS(20));
-        best = counts_of(sampler).samples - before;
+    jitsampler *sampler = start(JITSAMPLER_MIN_PERIOD, 0);
+    while (counts_of(sampler).samples < 30) {
+        spin(MILLISECONDS(1) / 2);
+        ck_assert_int_eq(poll(NULL, 0, 1), 0);
     }
     stop(sampler);
-    ck_assert_uint_ge(best, 40);
+}
+
+START_TEST(weights_add_up_to_the_cpu_time_at_any_period)
+{
+    enrol((struct jitsampler_thread_options){0});
+    total_weight = 0;
+    jitsampler *sampler = start(_i ? MILLISECONDS(15) : JITSAMPLER_MIN_PERIOD, 0);
+    uint64_t before = cpu_now();
+    spin(MILLISECONDS(400));
+    double used = (double)(cpu_now() - before);
+    stop(sampler);
+    ck_assert_double_eq_tol((double)total_weight / used, 1, 0.2);
 }
 
 static void dawdle(void *data, const struct jitsampler_sample *sample)
@@ -251,14 +252,26 @@ START_TEST(a_slow_callback_does_not_starve_its_thread)
     ck_assert_uint_gt(stop(sampler).lost, 0);
 }
 
-static atomic_int phase;
+static sem_t has_registered, was_sampled, may_end;
+
+static void await(sem_t *event)
+{
+    while (sem_wait(event) != 0)
+        continue;
+}
+
+static void tell_of_sample(void *data, const struct jitsampler_sample *sample)
+{
+    (void)data, (void)sample;
+    sem_post(&was_sampled);
+}
 
 static void *wait_in_state(void *unused)
 {
-    enrol((struct jitsampler_thread_options){0});
+    enrol((struct jitsampler_thread_options){.on_sample = tell_of_sample});
     jitsampler_set_state(self, JITSAMPLER_STATE_IDLE);
-    for (phase = 1; phase == 1;)
-        usleep(1000);
+    sem_post(&has_registered);
+    await(&may_end);
     return unused;
 }
 
@@ -266,14 +279,14 @@ START_TEST(another_thread_is_sampled_on_demand_until_it_ends)
 {
     jitsampler *sampler = start(JITSAMPLER_ON_DEMAND, 0);
     pthread_t other;
+    ck_assert(!sem_init(&has_registered, 0, 0) && !sem_init(&was_sampled, 0, 0) &&
+              !sem_init(&may_end, 0, 0));
     ck_assert_int_eq(pthread_create(&other, NULL, wait_in_state, NULL), 0);
-    while (phase != 1)
-        usleep(1000);
+    await(&has_registered);
     ck_assert_int_eq(jitsampler_unregister_thread(self), -EPERM);
     ck_assert_int_eq(jitsampler_take_sample(sampler, self), 0);
-    while (counts_of(sampler).samples == 0)
-        usleep(1000);
-    phase = 2;
+    await(&was_sampled);
+    sem_post(&may_end);
     pthread_join(other, NULL);
     ck_assert_int_eq(jitsampler_take_sample(sampler, self), -ESRCH);
     ck_assert_uint_eq(stop(sampler).by_state[JITSAMPLER_STATE_IDLE], 1);
@@ -359,8 +372,8 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, states_are_counted_without_stacks);
     tcase_add_test(tests, a_runtime_supplies_registers_and_frames);
     tcase_add_test(tests, errno_survives_samples);
-    tcase_add_test(tests, cpu_time_mode_leaves_a_sleeper_alone);
-    tcase_add_test(tests, cpu_time_mode_is_not_tied_to_the_kernels_tick);
+    tcase_add_test(tests, cpu_time_mode_fails_no_call);
+    tcase_add_loop_test(tests, weights_add_up_to_the_cpu_time_at_any_period, 0, 2);
     tcase_add_test(tests, a_slow_callback_does_not_starve_its_thread);
     tcase_add_test(tests, another_thread_is_sampled_on_demand_until_it_ends);
     tcase_add_test(tests, the_hosts_handler_gets_its_signals_and_comes_back);

@@ -126,7 +126,7 @@ START_TEST(the_ring_keeps_each_producers_records_whole_and_in_order)
         ck_assert_int_eq(pthread_create(&producers[i], NULL, produce, (void *)i), 0);
     uint64_t next[PRODUCERS] = {0};
     while (next[0] + next[1] + next[2] < PRODUCERS * RECORDS_EACH) {
-        jsmp_ring_drain(&ring, ring.head, check_record, next);
+        jsmp_ring_release(&ring, jsmp_ring_read(&ring, ring.head, check_record, next));
         sched_yield();
     }
     for (int i = 0; i < PRODUCERS; i++)

@@ -1,0 +1,65 @@
+#include "libjitsampler/preload/lease.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "libjitsampler/recorder.h"
+
+static char lease_path[PATH_MAX];
+static atomic_bool has_ended;
+
+/* The recorder's. It stays open, since the process may change its root directory. */
+static int fd;
+static struct stat opened;
+
+/* Before Linux 5.9 the program shares our descriptors, and may have reused this one. */
+static bool is_still_ours(void)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_dev == opened.st_dev &&
+           status.st_ino == opened.st_ino;
+}
+
+static bool is_held(void)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    if (is_still_ours() && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK)
+        atomic_store(&has_ended, true);
+    return !lease_has_ended();
+}
+
+static bool open_lease(void)
+{
+    fd = open(lease_path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    return fd >= 0 && fstat(fd, &opened) == 0 && is_held();
+}
+
+static void touch_lease(void)
+{
+    if (is_still_ours())
+        futimens(fd, NULL);
+}
+
+static void close_lease(void)
+{
+    if (is_still_ours())
+        close(fd);
+}
+
+void lease_follow(const char *path)
+{
+    static const struct jsmp_supervisor lease = {open_lease, is_held, touch_lease, close_lease};
+    if (!path)
+        return;
+    snprintf(lease_path, sizeof lease_path, "%s", path);
+    jsmp_supervisor = &lease;
+}
+
+bool lease_has_ended(void)
+{
+    return atomic_load(&has_ended);
+}

@@ -1,0 +1,220 @@
+/*
+ * Keeps our signal out of the program's waits. It is taken out of the sets that the program blocks
+ * or waits for. In wall-clock mode it is blocked during each call that it would cut short, and the
+ * thread is parked, so that the ticker samples it from outside.
+ */
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "libjitsampler/core.h"
+#include "libjitsampler/preload/interpose.h"
+#include "libjitsampler/preload/session.h"
+#include "libjitsampler/sigprof/handler.h"
+
+#define KERNEL_SET_SIZE (_NSIG / 8)
+
+/* Each of these functions takes at most seven integers or pointers, which all travel alike. */
+#define WORDS long a, long b, long c, long d, long e, long f, long g
+#define WORD_COUNT 7
+typedef long any_function(WORDS);
+
+/* What a call does with the set of signals that is one of its arguments. */
+enum set_use {
+    NO_SET,
+    TAKES,  /* waits for them */
+    BLOCKS, /* while it waits */
+};
+
+static long call(any_function *function, const long *words)
+{
+    if (function)
+        return function(words[0], words[1], words[2], words[3], words[4], words[5], words[6]);
+    errno = ENOSYS;
+    return -1;
+}
+
+static any_function *real_syscall(void);
+
+/* The sampler's own calls of pthread_sigmask() come here, past the one below. */
+int set_mask(int how, const sigset_t *set, sigset_t *old) __asm__("__wrap_pthread_sigmask");
+
+int set_mask(int how, const sigset_t *set, sigset_t *old)
+{
+    if (old)
+        sigemptyset(old);
+    long result =
+        real_syscall()(SYS_rt_sigprocmask, how, (long)set, (long)old, KERNEL_SET_SIZE, 0, 0);
+    return result ? errno : 0;
+}
+
+static void replace_set(long *argument, enum set_use use, sigset_t *copy)
+{
+    if (use == NO_SET || !*argument || !session_is_wanted())
+        return;
+    sigemptyset(copy);
+    memcpy(copy, (const void *)*argument, KERNEL_SET_SIZE);
+    if (use == TAKES)
+        sigdelset(copy, SAMPLE_SIGNAL);
+    else
+        sigaddset(copy, SAMPLE_SIGNAL);
+    *argument = (long)copy;
+}
+
+static void unpark(jitsampler_thread *thread)
+{
+    for (int seen = PARKED;
+         !atomic_compare_exchange_strong(&thread->parking, &seen, NOT_PARKED) && seen != NOT_PARKED;
+         seen = PARKED)
+        sched_yield();
+}
+
+/* Samples show `function` as called from `frame`'s caller, which a signal's registers would hide.
+ */
+static long call_parked(any_function *function, const long *words, void *frame)
+{
+    jitsampler_thread *thread = session_counts_wall_time() ? jsmp_current_thread() : NULL;
+    if (!thread)
+        return call(function, words);
+    sigset_t ours;
+    sigset_t before;
+    sigemptyset(&ours);
+    sigaddset(&ours, SAMPLE_SIGNAL);
+    set_mask(SIG_BLOCK, &ours, &before);
+    if (sigismember(&before, SAMPLE_SIGNAL))
+        return call(function, words); /* from a handler, perhaps during another wait */
+    unpark(thread);
+    jsmp_refresh_name(thread);
+    thread->parked_at =
+        (struct jitsampler_registers){(uintptr_t)function, (uintptr_t)frame, (uintptr_t)frame, 0};
+    atomic_store(&thread->parking, PARKED);
+    long result = call(function, words);
+    unpark(thread);
+    set_mask(SIG_UNBLOCK, &ours, NULL);
+    return result;
+}
+
+#define WAIT_WITH_SET(name, use, position)                                                         \
+    INTERPOSE(long, name, WORDS)                                                                   \
+    {                                                                                              \
+        long words[WORD_COUNT] = {a, b, c, d, e, f, g};                                            \
+        sigset_t copy;                                                                             \
+        replace_set(&words[position], use, &copy);                                                 \
+        return call_parked(next_##name(), words, __builtin_frame_address(0));                      \
+    }
+
+/* Outside wall-clock mode this is a jump, and leaves no frame in the program's stacks. */
+#define WAIT(name)                                                                                 \
+    static long parked_##name(WORDS);                                                              \
+    INTERPOSE(long, name, WORDS)                                                                   \
+    {                                                                                              \
+        any_function *next = next_##name();                                                        \
+        return (next && !session_counts_wall_time() ? next : parked_##name)(a, b, c, d, e, f, g);  \
+    }                                                                                              \
+    static long parked_##name(WORDS)                                                               \
+    {                                                                                              \
+        long words[WORD_COUNT] = {a, b, c, d, e, f, g};                                            \
+        return call_parked(next_##name(), words, __builtin_frame_address(0));                      \
+    }
+
+/* clang-format off */
+WAIT(sleep) WAIT(usleep) WAIT(nanosleep) WAIT(clock_nanosleep) WAIT(thrd_sleep) WAIT(pause)
+WAIT(poll) WAIT(__poll_chk) WAIT(select) WAIT(epoll_wait) WAIT(aio_suspend) WAIT(aio_suspend64)
+WAIT(sem_wait) WAIT(sem_timedwait) WAIT(sem_clockwait) WAIT(semop) WAIT(semtimedop)
+WAIT(msgrcv) WAIT(msgsnd) WAIT(tcdrain) WAIT(sigpause) WAIT(__xpg_sigpause)
+/* These fail on a socket with a timeout, and otherwise may stop part of the way. */
+WAIT(accept) WAIT(accept4) WAIT(connect) WAIT(splice) WAIT(sendfile) WAIT(sendfile64)
+WAIT(read) WAIT(__read_chk) WAIT(readv) WAIT(write) WAIT(writev) WAIT(getrandom)
+WAIT(recv) WAIT(__recv_chk) WAIT(recvfrom) WAIT(__recvfrom_chk) WAIT(recvmsg) WAIT(recvmmsg)
+WAIT(send) WAIT(sendto) WAIT(sendmsg) WAIT(sendmmsg)
+
+WAIT_WITH_SET(sigwait, TAKES, 0)
+WAIT_WITH_SET(sigwaitinfo, TAKES, 0)
+WAIT_WITH_SET(sigtimedwait, TAKES, 0)
+WAIT_WITH_SET(signalfd, TAKES, 1)
+WAIT_WITH_SET(sigsuspend, BLOCKS, 0)
+WAIT_WITH_SET(ppoll, BLOCKS, 3)
+WAIT_WITH_SET(__ppoll_chk, BLOCKS, 3)
+WAIT_WITH_SET(pselect, BLOCKS, 5)
+WAIT_WITH_SET(epoll_pwait, BLOCKS, 4)
+WAIT_WITH_SET(epoll_pwait2, BLOCKS, 4)
+    /* clang-format on */
+
+    /* The system calls that runtimes make by number, and that a signal cuts short. */
+    static const struct numbered_wait {
+    long number;
+    enum set_use use;
+    unsigned position; /* of the set, counting the number */
+} numbered_waits[] = {
+#ifdef SYS_futex
+    {SYS_futex, NO_SET, 0},          {SYS_nanosleep, NO_SET, 0},  {SYS_clock_nanosleep, NO_SET, 0},
+    {SYS_io_getevents, NO_SET, 0},   {SYS_pselect6, NO_SET, 0},   {SYS_ppoll, BLOCKS, 4},
+    {SYS_rt_sigtimedwait, TAKES, 1},
+#endif
+#ifdef SYS_poll
+    {SYS_poll, NO_SET, 0},           {SYS_epoll_wait, NO_SET, 0}, {SYS_pause, NO_SET, 0},
+#endif
+#ifdef SYS_select
+    {SYS_select, NO_SET, 0},
+#endif
+#ifdef SYS_io_uring_enter
+    {SYS_io_uring_enter, NO_SET, 0},
+#endif
+#ifdef SYS_epoll_pwait2
+    {SYS_epoll_pwait2, BLOCKS, 5},
+#endif
+    {SYS_read, NO_SET, 0},           {SYS_write, NO_SET, 0},      {SYS_recvfrom, NO_SET, 0},
+    {SYS_recvmsg, NO_SET, 0},        {SYS_accept4, NO_SET, 0},    {SYS_epoll_pwait, BLOCKS, 5},
+    {SYS_rt_sigsuspend, BLOCKS, 1},  {SYS_signalfd4, TAKES, 2},
+};
+
+static const struct numbered_wait *find_numbered_wait(long number)
+{
+    for (size_t i = 0; i < sizeof numbered_waits / sizeof *numbered_waits; i++)
+        if (numbered_waits[i].number == number)
+            return &numbered_waits[i];
+    return NULL;
+}
+
+__attribute__((noinline)) static long parked_syscall(WORDS)
+{
+    const struct numbered_wait *wait = find_numbered_wait(a);
+    long words[WORD_COUNT] = {a, b, c, d, e, f, g};
+    sigset_t copy;
+    replace_set(&words[wait->position], wait->use, &copy);
+    return call_parked(real_syscall(), words, __builtin_frame_address(0));
+}
+
+INTERPOSE(long, syscall, WORDS)
+{
+    const struct numbered_wait *wait = find_numbered_wait(a);
+    bool matters = wait && (wait->use != NO_SET || session_counts_wall_time());
+    return (matters ? parked_syscall : next_syscall())(a, b, c, d, e, f, g);
+}
+
+static any_function *real_syscall(void)
+{
+    return next_syscall();
+}
+
+/* A thread that blocks every signal is still sampled. */
+static int change_mask(int (*next)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
+                       sigset_t *old)
+{
+    long argument = (long)set;
+    sigset_t copy;
+    replace_set(&argument, TAKES, &copy);
+    return next(how, (const sigset_t *)argument, old);
+}
+
+INTERPOSE(int, sigprocmask, int how, const sigset_t *set, sigset_t *old)
+{
+    return change_mask(next_sigprocmask(), how, set, old);
+}
+
+INTERPOSE(int, pthread_sigmask, int how, const sigset_t *set, sigset_t *old)
+{
+    return change_mask(next_pthread_sigmask(), how, set, old);
+}
