@@ -80,6 +80,7 @@ bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now)
     scan->incomplete = false;
     if (jsmp_scan_mappings(collect, scan) != 0)
         scan->incomplete = true;
+    scan->end_time = jsmp_now();
     return !scan->incomplete;
 }
 
@@ -166,9 +167,12 @@ void jsmp_mappings_announce(struct jsmp_mappings *mappings, struct jsmp_recordin
     for (size_t i = 0; i < new.count; i++) {
         const struct jsmp_mapping *mapping = &new.items[i];
         struct overlap overlap = find_overlap(mapping, &old, &position);
-        bool backdated = old.time && !(overlap.different && *mapping->path);
+        bool replaces = overlap.different && *mapping->path;
         if (!overlap.contained)
-            add_mapping(recording, mapping, backdated ? old.time : new.time);
+            add_mapping(recording, mapping,
+                        replaces   ? new.end_time
+                        : old.time ? old.time
+                                   : new.time);
     }
 }
 

@@ -13,6 +13,7 @@ struct jsmp_scan {
     size_t count;
     size_t capacity;
     uint64_t time;
+    uint64_t end_time;
     bool incomplete;
 };
 

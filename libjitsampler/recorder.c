@@ -45,6 +45,7 @@ struct jsmp_recorder {
     bool has_introduced_process;
     size_t lost_written;
     size_t head_at_scan;
+    uint64_t scan_took;
     uint64_t next_scan;
     uint64_t next_round;
 };
@@ -144,7 +145,10 @@ static int write_news(struct jsmp_recorder *recorder, bool thorough)
         return 0;
     if (scan) {
         scan = jsmp_mappings_scan(&recorder->mappings, now);
-        uint64_t gap = SCAN_SPACING * (jsmp_now() - now);
+        /* A single slow scan only means that we lost our CPU meanwhile. */
+        uint64_t took = jsmp_now() - now;
+        uint64_t gap = SCAN_SPACING * (took < recorder->scan_took ? took : recorder->scan_took);
+        recorder->scan_took = took;
         recorder->next_scan = now + (gap < LONGEST_SCAN_GAP ? gap : LONGEST_SCAN_GAP);
     }
     int result = begin_patiently(recorder);

@@ -82,7 +82,7 @@ static void two_samplers(void)
     jitsampler *slow = start((struct jitsampler_options){
         .path = "slow.data", .period = MILLISECONDS(10), .flags = JITSAMPLER_NO_STACKS});
     early(MILLISECONDS(300));
-    REQUIRE(jitsampler_set_period(fast, MILLISECONDS(5)) == 0);
+    REQUIRE(jitsampler_set_period(fast, MILLISECONDS(25)) == 0);
     prctl(PR_SET_NAME, "renamed");
     late(MILLISECONDS(400));
     stop(fast, 0);

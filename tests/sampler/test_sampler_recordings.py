@@ -78,7 +78,7 @@ def test_two_samplers_keep_their_own_periods(tmp_path):
         assert report["early"].milliseconds == approx(300, rel=0.25)
         assert report["late"].milliseconds == approx(400, rel=0.25)
     assert fast["early"].samples > 1.3 * fast["late"].samples
-    assert fast["late"].samples <= 85 and slow["late"].samples <= 45
+    assert fast["late"].samples <= 19 and slow["late"].samples <= 45
     assert "CALLCHAIN" not in perf("evlist", "-v", "-i", tmp_path / "slow.data").stdout
     assert "renamed" in Report(tmp_path / "fast.data", "comm")
 
