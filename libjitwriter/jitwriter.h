@@ -175,8 +175,8 @@ struct jitwriter_function {
 
     /*
      * Or, on any CPU, ready-made .eh_frame bytes, as __register_frame() takes them. The FDEs that
-     * start in the code are used. If there is only one and it starts elsewhere, it is taken as a
-     * template that starts at `code`.
+     * start in the code are used; if none does, the function is logged without rules. A lone FDE
+     * whose start is written as 0 is a template, and is taken to start at `code`.
      */
     const void *eh_frame;
     size_t eh_frame_size;

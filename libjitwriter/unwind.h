@@ -23,11 +23,11 @@ JITW_INTERNAL int jitw_fde_from_steps(const struct jitwriter_function *function,
                                       enum jitw_machine machine, struct jitw_buffer *scratch,
                                       struct jitw_fde *fde);
 
-/* Fills `fdes` with one or more struct jitw_fde, in ascending order. */
+/* Fills `fdes` with each struct jitw_fde that starts in the code, in ascending order. */
 JITW_INTERNAL int jitw_fdes_from_eh_frame(const struct jitwriter_function *function,
                                           struct jitw_buffer *fdes);
 
-/* Adds the function's unwinding record. *room is the `room_after` that lets perf map it. */
+/* Adds the function's unwinding record, if any. *room is the `room_after` for perf to map it. */
 JITW_INTERNAL int jitw_put_unwind(struct jitw_buffer *out,
                                   const struct jitwriter_function *function,
                                   enum jitw_machine machine, size_t *room);

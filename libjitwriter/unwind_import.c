@@ -184,6 +184,7 @@ static const char *read_cie(struct frame_reader section, struct jitw_fde *fde,
 struct foreign_fde {
     struct jitw_fde fde;
     uintptr_t address;
+    bool is_unplaced; /* its start is written as 0, as before relocation */
     uint64_t size;
     struct frame_reader instructions;
 };
@@ -204,7 +205,9 @@ static const char *read_fde(struct frame_reader section, struct frame_reader ent
         return "its address is neither absolute nor pc-relative";
 
     found->address = format.encoding & JITW_PE_PCREL ? (uintptr_t)entry.at : 0;
-    found->address += (uintptr_t)take_encoded(&entry, format.encoding);
+    uint64_t start = take_encoded(&entry, format.encoding);
+    found->address += (uintptr_t)start;
+    found->is_unplaced = start == 0;
     found->size = take_encoded(&entry, format.encoding);
     if (format.has_augmentation_data)
         take_part(&entry, take_leb(&entry, false));
@@ -215,8 +218,10 @@ static const char *read_fde(struct frame_reader section, struct frame_reader ent
 static const char *keep_fde(struct foreign_fde *found, size_t offset, size_t code_size,
                             struct jitw_buffer *fdes)
 {
-    if (found->size == 0 || found->size > code_size - offset)
-        return "it is empty, or runs past the end of the code";
+    if (found->size == 0) /* that of an empty function, which lies where the next one does */
+        return NULL;
+    if (found->size > code_size - offset)
+        return "it runs past the end of the code";
     found->fde.offset = (uint32_t)offset;
     found->fde.size = (uint32_t)found->size;
     found->fde.instructions = take_instructions(&found->instructions);
@@ -234,9 +239,6 @@ static int sort_fdes(struct jitw_buffer *buffer)
 {
     struct jitw_fde *fdes = (void *)buffer->bytes;
     size_t count = buffer->size / sizeof *fdes;
-    if (count == 0)
-        return JITW_FAIL(-EINVAL, "eh_frame: no FDE starts in the code; pc-relative addresses "
-                                  "count from where the bytes are, so do not pass a copy");
     qsort(fdes, count, sizeof *fdes, compare_fdes);
     for (size_t i = 1; i < count; i++) {
         if (fdes[i].offset - fdes[i - 1].offset < fdes[i - 1].size)
@@ -271,7 +273,7 @@ int jitw_fdes_from_eh_frame(const struct jitwriter_function *function, struct ji
             fault =
                 keep_fde(&found, found.address - (uintptr_t)function->code, function->size, fdes);
     }
-    if (!fault && fde_count == 1 && fdes->size == 0)
+    if (!fault && fde_count == 1 && fdes->size == 0 && found.is_unplaced)
         fault = keep_fde(&found, 0, function->size, fdes);
     if (fault)
         return JITW_FAIL(-EINVAL, "eh_frame: the entry at offset %zu: %s", position, fault);

@@ -120,6 +120,7 @@ int jitw_put_unwind(struct jitw_buffer *out, const struct jitwriter_function *fu
 
     struct jitw_buffer scratch;
     jitw_buffer_init(&scratch);
+    *room = 0;
     int error;
     if (function->unwind_step_count) {
         struct jitw_fde fde;
@@ -128,7 +129,7 @@ int jitw_put_unwind(struct jitw_buffer *out, const struct jitwriter_function *fu
             error = put_unwind_record(out, function, &fde, 1, room);
     } else {
         error = jitw_fdes_from_eh_frame(function, &scratch);
-        if (!error)
+        if (!error && scratch.size)
             error = put_unwind_record(out, function, (void *)scratch.bytes,
                                       scratch.size / sizeof(struct jitw_fde), room);
     }

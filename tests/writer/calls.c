@@ -78,7 +78,8 @@ static void bad_descriptions(jitwriter *writer)
     REFUSED(EINVAL, "not both", .eh_frame = &frame, .eh_frame_size = FRAME_SIZE,
             .unwind_steps = &prologue, .unwind_step_count = 1);
     for (size_t size = 1; size < FRAME_SIZE; size++)
-        REFUSED(EINVAL, "eh_frame: ", .eh_frame = &frame, .eh_frame_size = size);
+        if (size != sizeof frame.cie_length + frame.cie_length) /* a CIE alone is whole */
+            REFUSED(EINVAL, "eh_frame: ", .eh_frame = &frame, .eh_frame_size = size);
 
     static struct jitwriter_inline_site deep[1025];
     for (uint32_t i = 0; i < COUNT(deep); i++)

@@ -190,12 +190,23 @@ def test_ready_made_frames(cpu, tmp_path):
     assert rows_of_record(cpu, record, size, tmp_path) == rows(file, (start, size))[0]
 
     assert b"runs past the end" in imported(file, start, size - 1, status=errno.EINVAL).stderr
-    assert b"no FDE starts" in imported(file, start + 1, 2, status=errno.EINVAL).stderr
+    assert imported(file, start + 1, 2).stdout == b""
 
 
-def test_a_lone_fde_is_a_template(cpu, tmp_path):
+def test_a_function_gets_no_rules_from_its_only_neighbour(cpu, tmp_path):
     file, (place,) = assemble(cpu, [f"{cpu.prologue}; ret"], tmp_path)
-    record = imported(file, 0, place[1]).stdout
+    for size in 4, place[1], 2 * place[1]:
+        assert imported(file, sum(place), size).stdout == b""
+
+
+def test_a_lone_fde_that_starts_at_zero_is_a_template(cpu, tmp_path):
+    file, (place,) = assemble(cpu, [f"{cpu.prologue}; ret"], tmp_path)
+    content = file.read_bytes()
+    (field,) = [at for at in range(0, len(content) - 8, 4)
+                if struct.unpack_from("iI", content, at) == (place[0] - at, place[1])]
+    template = tmp_path / "template"
+    template.write_bytes(content[:field] + bytes(4) + content[field + 4:])
+    record = imported(template, 0, place[1]).stdout
     assert rows_of_record(cpu, record, place[1], tmp_path) == rows(file, place)[0]
 
 
