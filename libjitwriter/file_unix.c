@@ -13,18 +13,54 @@
 
 #define MARKER_SIZE 1 /* which maps one page */
 #define POSITION_MARKS (1u << 30)
+#define HIGH_DESCRIPTOR 512
 
-int jitw_above_standard_streams(int descriptor)
+/*
+ * No read or write of ours uses the file's position, so it is left at an unlikely value. That tells
+ * our descriptor from any of the host's, even one for the same file, and costs less than fstat().
+ */
+static off_t position_mark(const struct jitw_file *file)
 {
-    if (descriptor < 0)
-        return -errno;
-    if (descriptor > STDERR_FILENO)
-        return descriptor;
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (moved < 0)
-        moved = -errno;
-    close(descriptor);
-    return moved;
+    return (off_t)(file->inode % POSITION_MARKS + POSITION_MARKS);
+}
+
+static bool has_mark(intptr_t handle, const struct jitw_file *file)
+{
+    return handle != JITW_NO_HANDLE && lseek((int)handle, 0, SEEK_CUR) == position_mark(file);
+}
+
+static bool is_same_file(int descriptor, const struct jitw_file *file)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && (uint64_t)status.st_dev == file->device &&
+           status.st_ino == file->inode;
+}
+
+bool jitw_holds_file(intptr_t handle, const struct jitw_file *file)
+{
+    return has_mark(handle, file) && is_same_file((int)handle, file);
+}
+
+/*
+ * Another thread may close a descriptor between our check and our write. New files get the lowest
+ * free number, so with a high one that write fails, where it would have gone to the host's file.
+ * Under a low limit, it at least leaves 0, 1 and 2, to which a host may print after closing them.
+ */
+int jitw_keep_descriptor(int descriptor, const struct jitw_file *file)
+{
+    int kept = fcntl(descriptor, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (kept < 0)
+        kept = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (kept < 0 && descriptor > STDERR_FILENO)
+        kept = descriptor;
+    int error = kept < 0 ? -errno : is_same_file(kept, file) ? 0 : -ENOENT;
+    if (!error && lseek(kept, position_mark(file), SEEK_SET) < 0)
+        error = -errno;
+    if (kept != descriptor)
+        close(descriptor);
+    if (error && kept >= 0)
+        close(kept);
+    return error ? error : kept;
 }
 
 static int create_in(struct jitw_file *file, const char *subdirectory, const char *name)
@@ -33,21 +69,20 @@ static int create_in(struct jitw_file *file, const char *subdirectory, const cha
     int parent = open(subdirectory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (parent < 0)
         return -errno;
-    int descriptor = jitw_above_standard_streams(
-        openat(parent, name, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600));
+    int descriptor = openat(parent, name, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600);
+    struct stat status = {0};
+    int error = descriptor < 0 || fstat(descriptor, &status) != 0 ? -errno : 0;
     close(parent);
-    if (descriptor < 0)
-        return descriptor;
-    struct stat status;
-    if (fstat(descriptor, &status) != 0) {
-        int error = -errno;
-        close(descriptor);
+    if (error) {
+        if (descriptor >= 0)
+            close(descriptor);
         return error;
     }
-    file->handle = descriptor;
     file->device = (uint64_t)status.st_dev;
     file->inode = status.st_ino;
-    return 0;
+    descriptor = jitw_keep_descriptor(descriptor, file);
+    file->handle = descriptor < 0 ? JITW_NO_HANDLE : descriptor;
+    return descriptor < 0 ? descriptor : 0;
 }
 
 int jitw_file_create(struct jitw_file *file, const char *directory)
@@ -103,11 +138,11 @@ int jitw_file_write(const struct jitw_file *file, uint64_t offset, const struct 
 
     for (size_t first = 0;;) {
         ssize_t written =
-            pwritev((int)file->handle, vectors + first, (int)(count - first), (off_t)offset);
-        if (written < 0 && errno == EINTR)
+            jitw_write_without_signal((int)file->handle, vectors + first, count - first, offset);
+        if (written == -EINTR)
             continue;
         if (written <= 0)
-            return written ? -errno : -EIO;
+            return written ? (int)written : -EIO;
         size_t done = (size_t)written;
         offset += done;
         while (first < count && done >= vectors[first].iov_len)
@@ -116,9 +151,6 @@ int jitw_file_write(const struct jitw_file *file, uint64_t offset, const struct 
             return 0;
         vectors[first].iov_base = (char *)vectors[first].iov_base + done;
         vectors[first].iov_len -= done;
-        /* The limit may be what cut the write short, and trying again would then be fatal. */
-        if (offset >= jitw_file_size_limit())
-            return -EFBIG;
     }
 }
 
@@ -137,7 +169,11 @@ int jitw_file_read(const struct jitw_file *file, uint64_t offset, void *bytes, s
 
 int jitw_file_truncate(struct jitw_file *file, uint64_t size)
 {
-    while (ftruncate((int)file->handle, (off_t)size) != 0) {
+    /* If someone else has cut the file, this would lengthen it, perhaps past the size limit. */
+    struct stat status;
+    if (!has_mark(file->handle, file) || fstat((int)file->handle, &status) != 0)
+        return -EBADF;
+    while ((uint64_t)status.st_size > size && ftruncate((int)file->handle, (off_t)size) != 0) {
         if (errno != EINTR)
             return -errno;
     }
@@ -154,43 +190,22 @@ void jitw_file_disown(struct jitw_file *file)
     file->window_handle = JITW_NO_HANDLE;
 }
 
-bool jitw_holds_file(intptr_t handle, const struct jitw_file *file)
-{
-    struct stat status;
-    return handle != JITW_NO_HANDLE && fstat((int)handle, &status) == 0 &&
-           (uint64_t)status.st_dev == file->device && status.st_ino == file->inode;
-}
-
 int jitw_file_reopen(const struct jitw_file *file, const char *path, int access)
 {
-    int descriptor =
-        jitw_above_standard_streams(open(path, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-    if (descriptor < 0 || jitw_holds_file(descriptor, file))
-        return descriptor;
-    close(descriptor);
-    return -ENOENT;
+    int descriptor = open(path, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return descriptor < 0 ? -errno : jitw_keep_descriptor(descriptor, file);
 }
 
-/*
- * fstat() is slow, and slows the next write too. Since no read or write of ours uses the file's
- * position, that is left at an unlikely value, by which the descriptor is known more cheaply.
- */
 int jitw_file_regain(struct jitw_file *file)
 {
-    off_t mark = (off_t)(file->inode % POSITION_MARKS + POSITION_MARKS);
-    if (lseek((int)file->handle, 0, SEEK_CUR) == mark)
+    if (has_mark(file->handle, file))
         return 0;
-    if (!jitw_holds_file(file->handle, file)) {
-        /* First, since the new descriptor could be given that one's number. */
-        if (!jitw_holds_file(file->window_handle, file))
-            file->window_handle = JITW_NO_HANDLE;
-        int descriptor = jitw_file_reopen(file, file->path, O_RDWR);
-        file->handle = descriptor < 0 ? JITW_NO_HANDLE : descriptor;
-        if (descriptor < 0)
-            return descriptor;
-    }
-    lseek((int)file->handle, mark, SEEK_SET);
-    return 0;
+    /* First, since the new descriptor could be given that one's number. */
+    if (!jitw_holds_file(file->window_handle, file))
+        file->window_handle = JITW_NO_HANDLE;
+    int descriptor = jitw_file_reopen(file, file->path, O_RDWR);
+    file->handle = descriptor < 0 ? JITW_NO_HANDLE : descriptor;
+    return descriptor < 0 ? descriptor : 0;
 }
 
 int jitw_file_close(struct jitw_file *file)

@@ -72,7 +72,7 @@ static int copy_records(struct jitwriter *writer, struct jitw_buffer *buffer, in
             continue;
         jitw_stamp_records(bytes, chunk.kept, &stamp);
         int error = jitw_store_add(&writer->store, (struct jitw_span){bytes, chunk.kept},
-                                   (struct jitw_span){NULL, 0}, jitw_nanoseconds());
+                                   (struct jitw_span){NULL, 0});
         if (error)
             return error;
     }

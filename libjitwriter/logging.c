@@ -38,11 +38,10 @@ static uint32_t cached_thread_id(void)
 JITW_FRAMELESS int log_records(struct jitwriter *writer, void *records, size_t size,
                                struct jitw_span code, uint64_t time)
 {
-    uint64_t nanoseconds = jitw_nanoseconds();
     if (!time)
-        time = writer->flags & JITWRITER_COUNTER_TIME ? jitw_counter() : nanoseconds;
+        time = jitwriter_now(writer);
     jitw_stamp_records(records, size, &(struct jitw_stamp){time, writer->pid, cached_thread_id()});
-    return jitw_store_add(&writer->store, (struct jitw_span){records, size}, code, nanoseconds);
+    return jitw_store_add(&writer->store, (struct jitw_span){records, size}, code);
 }
 
 static bool reserve_function(struct jitwriter *writer)

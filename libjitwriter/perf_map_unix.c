@@ -21,20 +21,23 @@ int jitw_perf_map_open(struct jitw_file *map)
 {
     char path[40];
     snprintf(path, sizeof path, "/tmp/perf-%u.map", (unsigned)jitw_process_id());
-    int descriptor = jitw_above_standard_streams(
-        open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
+    int descriptor =
+        open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     if (descriptor < 0)
-        return descriptor;
+        return -errno;
     struct stat status;
     int error = claim_perf_map(descriptor, &status);
     if (error) {
         close(descriptor);
         return error;
     }
-    *map = JITW_NO_FILE;
-    map->handle = descriptor;
-    map->device = (uint64_t)status.st_dev;
-    map->inode = status.st_ino;
+    struct jitw_file opened = JITW_NO_FILE;
+    opened.device = (uint64_t)status.st_dev;
+    opened.inode = status.st_ino;
+    opened.handle = jitw_keep_descriptor(descriptor, &opened);
+    if (opened.handle < 0)
+        return (int)opened.handle;
+    *map = opened;
     return 0;
 }
 
@@ -43,16 +46,11 @@ int jitw_perf_map_append(struct jitw_file *map, const void *line, size_t size)
     int error = jitw_holds_file(map->handle, map) ? 0 : jitw_perf_map_open(map);
     if (error)
         return error;
-    off_t end = lseek((int)map->handle, 0, SEEK_END);
-    if (end < 0)
+    struct stat status;
+    if (fstat((int)map->handle, &status) != 0)
         return -errno;
-    if ((uint64_t)end + size > jitw_file_size_limit())
+    if ((uint64_t)status.st_size + size > jitw_file_size_limit())
         return -EFBIG;
-    ssize_t written;
-    do
-        written = write((int)map->handle, line, size);
-    while (written < 0 && errno == EINTR);
-    if (written < 0)
-        return -errno;
-    return (size_t)written == size ? 0 : -ENOSPC;
+    /* With O_APPEND, Linux ignores the offset, so another library's newer line is safe. */
+    return jitw_file_write(map, (uint64_t)status.st_size, &(struct jitw_span){line, size}, 1);
 }

@@ -20,14 +20,6 @@
 /* A larger write gets larger blocks of page cache, which are rarely in the CPU's caches. */
 #define GROWTH_WRITE (64u * 1024)
 
-/*
- * The host may lower the file size limit, or close our descriptor. Checking costs a third of a
- * write, and blocking SIGXFSZ around it would cost more. So each of the first writes is checked,
- * and after that any for which the last check is no longer fresh: that is, all but those in bursts.
- */
-#define ALWAYS_CHECKED_WRITES 1024
-#define CHECK_FRESH_NANOSECONDS 100000
-
 /* The kernel can cut a write short at any page, so each new page is a filler by itself. */
 static const struct {
     struct jitdump_record record;
@@ -202,8 +194,7 @@ static void store_in_window(struct jitw_store *store, struct jitw_span records,
     commit_header(place, &header);
 }
 
-int jitw_store_add(struct jitw_store *store, struct jitw_span records, struct jitw_span code,
-                   uint64_t nanoseconds)
+int jitw_store_add(struct jitw_store *store, struct jitw_span records, struct jitw_span code)
 {
     size_t size = records.size + code.size;
     if (store->mapped && ((store->window && room_for(size) <= store->end - store->size) ||
@@ -216,15 +207,11 @@ int jitw_store_add(struct jitw_store *store, struct jitw_span records, struct ji
     if (closed_size > store->max_size)
         return JITW_FAIL(-EFBIG, "%.700s: the dump has reached its max_size of %llu bytes",
                          store->file.path, (unsigned long long)store->max_size);
-    if (store->write_count++ < ALWAYS_CHECKED_WRITES || closed_size > store->limit ||
-        nanoseconds - store->check_time > CHECK_FRESH_NANOSECONDS) {
-        int error = check_host(store);
-        if (error)
-            return JITW_FAIL_SYSTEM(error, store->file.path, "reopen what the program closed");
-        store->check_time = nanoseconds;
-    }
+    int error = closed_size > store->limit ? check_host(store) : jitw_file_regain(&store->file);
+    if (error)
+        return JITW_FAIL_SYSTEM(error, store->file.path, "reopen what the program closed");
     const struct jitw_span spans[] = {records, code};
-    int error =
+    error =
         closed_size > store->limit ? -EFBIG : write_at_end(store, spans, code.size ? 2 : 1, size);
     return error ? JITW_FAIL_SYSTEM(error, store->file.path, "write") : 0;
 }

@@ -16,9 +16,7 @@ struct jitw_store {
     uint64_t window_offset;
     uint64_t map_from; /* after a failure, no new window is tried before this size */
 
-    uint64_t limit;      /* the process's file size limit, as last read */
-    uint64_t check_time; /* when a write last checked that, and the descriptor */
-    uint64_t write_count;
+    uint64_t limit; /* the process's file size limit, as last read */
 };
 
 /* What a store is to be like. */
@@ -35,7 +33,7 @@ JITW_INTERNAL void jitw_store_describe_open(int error, const char *directory, co
 
 /* Adds `records` and then `code`, which ends the last of them: all or nothing. */
 JITW_INTERNAL int jitw_store_add(struct jitw_store *store, struct jitw_span records,
-                                 struct jitw_span code, uint64_t nanoseconds);
+                                 struct jitw_span code);
 
 /* Adds the close record, and closes the store whether or not that worked. */
 JITW_INTERNAL int jitw_store_close(struct jitw_store *store, uint64_t time);

@@ -96,7 +96,7 @@ JITW_INTERNAL int jitw_file_truncate(struct jitw_file *file, uint64_t size);
 JITW_INTERNAL int jitw_file_close(struct jitw_file *file);
 /* Closes the file, and removes it and its subdirectory. */
 JITW_INTERNAL void jitw_file_discard(struct jitw_file *file);
-/* A write that starts at or past this offset would raise a signal. */
+/* The size to which the process may grow a file. */
 JITW_INTERNAL uint64_t jitw_file_size_limit(void);
 
 /* Call it before each window. False where a store to a written page could raise a signal. */

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,30 @@ uint64_t jitw_nanoseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+/*
+ * Reading the limit first would not do: another thread or process can lower it at any moment. The
+ * signal goes to the thread that writes, so it is blocked there, and taken back if it came.
+ */
+ssize_t jitw_write_without_signal(int descriptor, const struct iovec *vectors, size_t count,
+                                  uint64_t offset)
+{
+    sigset_t size_signal, hosts_mask, pending;
+    sigemptyset(&size_signal);
+    sigaddset(&size_signal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &size_signal, &hosts_mask);
+    bool host_blocks = sigismember(&hosts_mask, SIGXFSZ);
+    bool host_has_one = host_blocks && sigpending(&pending) == 0 && sigismember(&pending, SIGXFSZ);
+
+    ssize_t written = pwritev(descriptor, vectors, (int)count, (off_t)offset);
+    if (written < 0)
+        written = -errno;
+    if (written == -EFBIG && !host_has_one)
+        sigtimedwait(&size_signal, NULL, &(struct timespec){0});
+    if (!host_blocks)
+        pthread_sigmask(SIG_UNBLOCK, &size_signal, NULL);
+    return written;
 }
 
 /* The kernel tells perf of executable mappings only. */

@@ -16,6 +16,19 @@ uint64_t jitw_nanoseconds(void)
     return clock_gettime_nsec_np(CLOCK_UPTIME_RAW);
 }
 
+/* Here the signal goes to the whole process, so blocking it in one thread would not help. */
+ssize_t jitw_write_without_signal(int descriptor, const struct iovec *vectors, size_t count,
+                                  uint64_t offset)
+{
+    uint64_t end = offset;
+    for (size_t i = 0; i < count; i++)
+        end += vectors[i].iov_len;
+    if (end > jitw_file_size_limit())
+        return -EFBIG;
+    ssize_t written = pwritev(descriptor, vectors, (int)count, (off_t)offset);
+    return written < 0 ? -errno : written;
+}
+
 /* Code signing refuses an executable mapping of a plain file. */
 int jitw_marker_protection(void)
 {

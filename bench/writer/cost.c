@@ -243,7 +243,7 @@ static void compare_ways(int thread_count)
         printf("  %-24s %7.0f ns a record\n", ways[i].title, median(costs[i], NULL));
     judge("mapped / writev", median(costs[MAPPED], costs[WRITEV]), 0.33);
     judge("mapped / stdio", median(costs[MAPPED], costs[STDIO]), 1);
-    judge("append / writev", median(costs[APPEND], costs[WRITEV]), 1.1);
+    judge("append / writev", median(costs[APPEND], costs[WRITEV]), 1.5);
 }
 
 static double time_each_call(uint64_t *start)

@@ -82,7 +82,6 @@ static ssize_t write_half(int descriptor, const struct iovec *vectors, int count
 #define rmdir(...) UNLESS_DUE(rmdir, -1, __VA_ARGS__)
 #define strdup(...) UNLESS_DUE(strdup, NULL, __VA_ARGS__)
 #define unlink(...) UNLESS_DUE(unlink, -1, __VA_ARGS__)
-#define write(...) UNLESS_DUE(write, -1, __VA_ARGS__)
 
 #include "copy-in/jitwriter.c" // NOLINT(bugprone-suspicious-include): for the macros to apply
 
@@ -98,7 +97,7 @@ static int report(const char *step, int result)
 static int count_descriptors(void)
 {
     int count = 0;
-    for (int i = 0; i < 64; i++)
+    for (int i = 0; i < 1024; i++)
         count += (fcntl)(i, F_GETFD) >= 0;
     return count;
 }
@@ -177,6 +176,7 @@ int main(void)
         use_writer(writer);
     leave_perf_map(false);
     /* The writer leaves open a descriptor that it cannot identify: it might be the host's. */
-    CHECK(count_descriptors() <= descriptors + (strcmp(failed_call, "fstat") == 0));
+    bool is_unidentified = strcmp(failed_call, "fstat") == 0 || strcmp(failed_call, "lseek") == 0;
+    CHECK(count_descriptors() <= descriptors + is_unidentified);
     return 0;
 }

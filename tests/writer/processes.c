@@ -1,6 +1,7 @@
 /* Forks, limits, descriptors and the perf map, on Linux, for test_writer_processes.py. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -168,21 +169,37 @@ static void runtimes_handlers(void)
     close_writer();
 }
 
-#define HOSTS_DESCRIPTORS 8
+#define DESCRIPTORS 600 /* past any that the writer has */
+
+static void close_descriptors(void)
+{
+    for (int descriptor = 3; descriptor < DESCRIPTORS + 8; descriptor++)
+        close(descriptor);
+}
 
 /* As a daemon does. The writer's numbers then belong to a file of the host's. */
+static void take_descriptors_for(const char *path)
+{
+    close_descriptors();
+    for (int descriptor = 3; descriptor < DESCRIPTORS; descriptor++)
+        CHECK(open(path, O_RDWR | O_CREAT, 0600) == descriptor);
+}
+
 static void take_descriptors(void)
 {
-    for (int descriptor = 3; descriptor < 32; descriptor++)
-        close(descriptor);
-    for (int i = 0; i < HOSTS_DESCRIPTORS; i++)
-        CHECK(open("hosts-file", O_RDWR | O_CREAT, 0600) == 3 + i);
+    take_descriptors_for("hosts-file");
+}
+
+static void check_hosts_descriptors(void)
+{
+    for (int descriptor = 3; descriptor < DESCRIPTORS; descriptor++)
+        CHECK(lseek(descriptor, 0, SEEK_CUR) == 0);
 }
 
 static void check_hosts_file(void)
 {
-    for (int i = 0; i < HOSTS_DESCRIPTORS; i++)
-        CHECK(lseek(3 + i, 0, SEEK_CUR) == 0 && lseek(3 + i, 0, SEEK_END) == 0);
+    check_hosts_descriptors();
+    CHECK(lseek(3, 0, SEEK_END) == 0);
 }
 
 static void reuse_descriptors(void)
@@ -203,8 +220,7 @@ static char parents_dump[4096];
 
 static void lose_parents_dump(void)
 {
-    for (int descriptor = 3; descriptor < 32; descriptor++)
-        close(descriptor);
+    close_descriptors();
     CHECK_OK(unlink(parents_dump));
     CHECK_OK(add_named(writer, "own", 0x3000, 16, NULL));
     CHECK_FAILS(jitwriter_move(writer, inherited_id, AT(0x2000)), ENOENT, "add it again");
@@ -255,7 +271,6 @@ static void file_size_limit(void)
     }
     limit_file_size(RLIM_INFINITY);
     CHECK_OK(add_named(writer, "filling", 0x1000, 300, NULL));
-    sleep_microseconds(150);
     limit_file_size(1);
     count += 1 + fill(EFBIG, "ulimit -f");
     limit_file_size(RLIM_INFINITY);
@@ -279,19 +294,19 @@ static void descriptors(void)
 {
     CHECK_OK(close(STDIN_FILENO));
     umask(0);
-    bool was_open[32];
-    for (int i = 0; i < 32; i++)
+    bool was_open[DESCRIPTORS];
+    for (int i = 0; i < DESCRIPTORS; i++)
         was_open[i] = fcntl(i, F_GETFD) >= 0;
     open_and_add(0);
     int opened = 0;
-    for (int i = 0; i < 32; i++) {
+    for (int i = 0; i < DESCRIPTORS; i++) {
         bool is_new = !was_open[i] && fcntl(i, F_GETFD) >= 0;
         CHECK(!is_new || (i > STDERR_FILENO && fcntl(i, F_GETFD) == FD_CLOEXEC));
         opened += is_new;
     }
     CHECK(opened > 0);
     close_writer();
-    for (int i = 0; i < 32; i++)
+    for (int i = 0; i < DESCRIPTORS; i++)
         CHECK(was_open[i] == (fcntl(i, F_GETFD) >= 0));
 }
 
@@ -355,13 +370,12 @@ static void perf_map(void)
     print_and_remove_perf_map();
 }
 
-/* Early, after the writes that are always checked, before a fork, and before the close. */
+/* Early, in the midst of a burst, before a fork, and before the close. */
 static void descriptors_taken(void)
 {
     open_and_add(JITWRITER_PERF_MAP);
     for (int round = 0; round < 2; round++) {
         take_descriptors();
-        sleep_microseconds(150);
         for (int i = 0; i < 1100; i++)
             CHECK_OK(add_named(writer, "filling", 0x1000, 300, NULL));
         check_hosts_file();
@@ -371,6 +385,63 @@ static void descriptors_taken(void)
     close_writer();
     check_hosts_file();
     print_and_remove_perf_map();
+}
+
+/* The host's descriptors are for the very files that the writer had under those numbers. */
+static void same_files_opened(void)
+{
+    open_and_add(JITWRITER_PERF_MAP);
+    const char *paths[] = {perf_map_path(), jitwriter_path(writer)};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        take_descriptors_for(paths[i]);
+        CHECK_OK(add_named(writer, "own", 0x3000, 16, NULL));
+        check_hosts_descriptors();
+    }
+    take_descriptors_for(paths[0]);
+    close_writer();
+    check_hosts_descriptors();
+    print_and_remove_perf_map();
+}
+
+static void keep_changing_the_limit(unsigned number)
+{
+    (void)number;
+    while (!stop) {
+        limit_file_size(1);
+        limit_file_size(RLIM_INFINITY);
+    }
+}
+
+static void limit_changes_meanwhile(void)
+{
+    open_and_add(JITWRITER_PERF_MAP);
+    start_threads(keep_changing_the_limit, 1);
+    int count = 0;
+    for (int i = 0; i < 20000; i++)
+        count += add_named(writer, "filling", 0x1000, 16, NULL) == 0;
+    stop = true;
+    join_threads();
+    int error = jitwriter_close(writer);
+    CHECK(unlink(perf_map_path()) == 0 && (error == 0 || error == -EFBIG));
+    printf("%d\n", count);
+}
+
+/* A host that blocks SIGXFSZ finds its own signal waiting, and never one of the writer's. */
+static void size_signal_blocked(void)
+{
+    sigset_t size_signal, found;
+    sigemptyset(&size_signal);
+    sigaddset(&size_signal, SIGXFSZ);
+    CHECK_OK(pthread_sigmask(SIG_BLOCK, &size_signal, NULL));
+    open_and_add(0);
+    limit_file_size(1);
+    for (int has_own = 0; has_own < 2; has_own++) {
+        fill(EFBIG, "ulimit -f");
+        CHECK(sigpending(&found) == 0 && sigismember(&found, SIGXFSZ) == has_own);
+        CHECK_OK(raise(SIGXFSZ));
+    }
+    limit_file_size(RLIM_INFINITY);
+    close_writer();
 }
 
 static void refuse_perf_map(void)
@@ -403,6 +474,9 @@ int main(int argc, char **argv)
         {"runtimes-handlers", runtimes_handlers},
         {"daemonize", daemonize},
         {"descriptors-taken", descriptors_taken},
+        {"same-files-opened", same_files_opened},
+        {"limit-changes-meanwhile", limit_changes_meanwhile},
+        {"size-signal-blocked", size_signal_blocked},
         {"orphan", orphan},
         {"file-size-limit", file_size_limit},
         {"full-disk", full_disk},

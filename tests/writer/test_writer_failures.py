@@ -15,7 +15,7 @@ CANNOT_FAIL = set("""
     clock_gettime free getauxval getenv geteuid getpid pthread_getspecific pthread_mutex_lock
     pthread_mutex_unlock pthread_once pthread_setcancelstate qsort snprintf strerror strtoll syscall
     sysconf time vsnprintf memchr memcmp bcmp memcpy memmove memset strchr strcmp strlen strnlen
-    strrchr""".split())
+    strrchr pthread_sigmask sigaddset sigemptyset sigismember sigpending sigtimedwait""".split())
 # If these fail, the library only waits for its lock in the ordinary way.
 ONLY_DELAY = {"nanosleep", "pthread_mutex_trylock"}
 MADE_TO_FAIL = set(re.findall(r"^#define ([a-z_]+)\(", (SOURCES / "faults.c").read_text(), re.M))

@@ -82,6 +82,21 @@ def test_a_file_size_limit_raises_no_signal(start, mode, tmp_path):
     assert count > 5000 and read_one(tmp_path).names == ["inherited", *["filling"] * count, "own"]
 
 
+def test_the_limit_may_change_during_a_write(start, mode, tmp_path):
+    count = int(start("processes", "limit-changes-meanwhile"))
+    assert read_one(tmp_path).names == ["inherited", *["filling"] * count]
+
+
+def test_a_host_that_blocks_the_signal_sees_only_its_own(start, mode, tmp_path):
+    start("processes", "size-signal-blocked")
+    assert read_one(tmp_path).closed
+
+
+def test_the_host_keeps_its_descriptors_for_the_writers_files(start, mode, tmp_path):
+    listed = [line.split()[2] for line in start("processes", "same-files-opened").splitlines()]
+    assert listed == read_one(tmp_path).names == ["inherited", "own", "own"]
+
+
 def test_descriptors_are_close_on_exec_and_above_the_standard_ones(start, mode, tmp_path):
     start("processes", "descriptors")
     assert read_one(tmp_path).closed
