@@ -13,6 +13,7 @@
 #include "agents/jvm/compiled.h"
 #include "agents/jvm/logged.h"
 #include "agents/jvm/names.h"
+#include "agents/jvm/virtual_threads.h"
 
 /* Events go on arriving while the JVM shuts down, so closing the writer needs a lock. */
 static pthread_mutex_t writer_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -137,7 +138,9 @@ static bool subscribe(jvmtiEnv *jvmti)
     static const jvmtiCapabilities needed = {.can_generate_compiled_method_load_events = 1};
     static const jvmtiCapabilities for_lines = {.can_get_source_file_name = 1,
                                                 .can_get_line_numbers = 1};
-    is_hotspot = runs_on_hotspot(jvmti);
+    static const jvmtiCapabilities for_hidden_classes = {.can_get_constant_pool = 1,
+                                                         .can_get_bytecodes = 1};
+    (*jvmti)->AddCapabilities(jvmti, &for_hidden_classes);
     (*jvmti)->AddCapabilities(jvmti, &for_lines); /* names do without them */
     jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &needed);
     if (!error)
@@ -175,6 +178,7 @@ static bool start(JavaVM *vm, const char *option_text, jvmtiEnv **jvmti)
         return give_up("the agent's options are \"verbose\" and then a directory's absolute path");
     if ((*vm)->GetEnv(vm, (void **)jvmti, JVMTI_VERSION_1_0) != JNI_OK)
         return give_up("this JVM has no JVMTI");
+    is_hotspot = runs_on_hotspot(*jvmti);
     char *standard = options.directory ? standard_copy(options.directory) : NULL;
     if (standard)
         options.directory = standard;
@@ -196,6 +200,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     jvmtiEnv *jvmti;
     if (!writer)
         start(vm, options, &jvmti);
+    if (is_hotspot)
+        spare_virtual_threads();
     return JNI_OK; /* anything else ends the JVM */
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agents/jvm/hidden_class.h"
 #include "agents/jvm/names.h"
 
 /* JVMTI ignores a null pointer. */
@@ -45,7 +46,9 @@ bool method_describe(jvmtiEnv *jvmti, jmethodID id, struct method *method)
     char *name;
     char *signature;
     if ((*jvmti)->GetMethodName(jvmti, id, &name, &signature, NULL) == JVMTI_ERROR_NONE) {
-        method->name = readable_method_name(class_signature, name, signature);
+        char *class_name = lasting_class_name(jvmti, owner, class_signature);
+        method->name = class_name ? readable_method_name(class_name, name, signature) : NULL;
+        free(class_name);
         deallocate(jvmti, name);
         deallocate(jvmti, signature);
     }

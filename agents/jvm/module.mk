@@ -17,6 +17,6 @@ $(JVM_AGENT_OBJECTS): $(BUILD)/include/jitwriter.h
 # The agent has its own hidden copy of libjitwriter. Its callbacks must outlive a failed attach.
 $(JVM_AGENT): $(JVM_AGENT_OBJECTS) $(JITWRITER_ARCHIVE)
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,--exclude-libs,ALL,-z,nodelete $^ $(LDLIBS) -o $@
+	$(LINK) -shared -Wl,--exclude-libs,ALL,-z,nodelete $^ -ldl $(LDLIBS) -o $@
 
 $(addprefix tidy/,$(wildcard agents/jvm/*.c)): TIDY_FLAGS += $(JDK_CPPFLAGS)

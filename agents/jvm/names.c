@@ -73,21 +73,23 @@ static const char *print_type(FILE *out, const char *type)
     return *type ? type + 1 : type;
 }
 
-static const char *class_name_of(const char *class_signature)
+char *dotted_name(const char *class_name)
 {
-    return class_signature + (*class_signature == 'L');
+    char *text = strndup(class_name, strcspn(class_name, ";"));
+    for (char *next = text; next && *next; next++)
+        if (*next == '/')
+            *next = '.';
+    return text;
 }
 
-char *readable_method_name(const char *class_signature, const char *name, const char *signature)
+char *readable_method_name(const char *class_name, const char *name, const char *signature)
 {
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return NULL;
-    for (const char *next = class_name_of(class_signature); *next && *next != ';'; next++)
-        fputc(*next == '/' ? '.' : *next, out);
-    fprintf(out, ".%s(", name);
+    fprintf(out, "%s.%s(", class_name, name);
     const char *first = signature + (*signature == '(');
     for (const char *type = first; *type && *type != ')'; type = print_type(out, type))
         fputs(type == first ? "" : ", ", out);
@@ -104,7 +106,7 @@ char *readable_method_name(const char *class_signature, const char *name, const 
 
 char *source_path(const char *class_signature, const char *file_name)
 {
-    const char *class_name = class_name_of(class_signature);
+    const char *class_name = class_signature + (*class_signature == 'L');
     const char *slash = strrchr(class_name, '/');
     /* Some compilers name the file by a path of their own. */
     int package_length = slash && !strchr(file_name, '/') ? (int)(slash + 1 - class_name) : 0;

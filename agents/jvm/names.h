@@ -8,8 +8,11 @@
  */
 char *standard_copy(const char *modified_utf8);
 
-/* "Ljava/util/List;", "add", "(ILjava/lang/Object;)V": "java.util.List.add(int, Object)" */
-char *readable_method_name(const char *class_signature, const char *name, const char *signature);
+/* "java/util/List", with or without ";" after it: "java.util.List" */
+char *dotted_name(const char *class_name);
+
+/* "java.util.List", "add", "(ILjava/lang/Object;)V": "java.util.List.add(int, Object)" */
+char *readable_method_name(const char *class_name, const char *name, const char *signature);
 
 /* "Ljava/util/Map$Entry;", "Map.java": "java/util/Map.java" */
 char *source_path(const char *class_signature, const char *file_name);
