@@ -25,7 +25,7 @@ static const struct command_option options[] = {
     {KEY_SLACK, "slack", "BYTES", "let any function grow by this much (0)"},
     {KEY_FAIL_ON, "fail-on", "CHANGE,...",
      "exit 1 on any of these: added, removed, grown, shrunk,\n"
-     "recompiled, lines-lost, unwinding-lost"},
+     "recompiled, lines-lost, unwinding-lost, inlining-lost"},
     STRIP_OPTION,
     {KEY_IGNORE, "ignore", "REGEX", "leave out functions whose name matches; may be repeated"},
     {KEY_TOP, "top", "COUNT", "changes to list; 0 for all (50; in JSON, all)"},
@@ -87,10 +87,8 @@ static void settle(struct request *request, const struct dump_tool *tool,
         request->top = tool->outcome.wants_json ? SIZE_MAX : DEFAULT_TOP;
     if (request->markdown && tool->outcome.wants_json)
         usage_error(arguments, "--markdown does not go with --json");
-    bool has_limits =
-        limits->total_growth >= 0 || limits->function_growth >= 0 || limits->forbidden;
-    if (request->baseline &&
-        (arguments->count != 1 || has_limits || request->markdown || tool->outcome.wants_json))
+    if (request->baseline && (arguments->count != 1 || diff_has_limits(limits) ||
+                              request->markdown || tool->outcome.wants_json))
         usage_error(arguments, "--save-baseline takes one DUMP, and no limit or output format");
     if (request->baseline)
         return;
@@ -161,7 +159,8 @@ const struct command diff_command = {
     .summary = "compare the code of two runs, function by function",
     .operands = "OLD NEW",
     .details = "Each side is a dump or a stored baseline. Functions are matched by name; pids,\n"
-               "addresses, times and order do not matter. Without a limit, it exits 0.",
+               "addresses, times and order do not matter. Without a limit, it exits 0.\n"
+               "With one, it also exits 1 if NEW has no function at all.",
     .example = "jitdump diff --save-baseline code.baseline jit-1234.dump\n"
                "  jitdump diff --max-growth 5 code.baseline jit-5678.dump",
     .options = options,

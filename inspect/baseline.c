@@ -142,14 +142,15 @@ static bool note_applied(struct parser *parser, const char *option, struct patte
 static bool parse_function(struct parser *parser, char *line, struct summary *summary)
 {
     char *name = line;
-    struct code_totals totals;
+    struct code_totals totals = {0};
     if (!take_number(&name, &totals.loads) || !take_number(&name, &totals.bytes) ||
         !take_number(&name, &totals.largest) || !take_number(&name, &totals.with_lines) ||
-        !take_number(&name, &totals.with_unwinding))
-        return REFUSE(parser, "expected five whole numbers and a name, not '%.100s'; " SAVE_AGAIN,
-                      line);
+        !take_number(&name, &totals.with_unwinding) ||
+        (!summary->inlining_unknown && !take_number(&name, &totals.with_inline_trees)))
+        return REFUSE(parser, "expected %s whole numbers and a name, not '%.100s'; " SAVE_AGAIN,
+                      summary->inlining_unknown ? "five" : "six", line);
     if (!totals.loads || totals.largest > totals.bytes || totals.with_lines > totals.loads ||
-        totals.with_unwinding > totals.loads)
+        totals.with_unwinding > totals.loads || totals.with_inline_trees > totals.loads)
         return REFUSE(parser, "the figures of '%.100s' contradict each other; " SAVE_AGAIN, name);
     if (!unescape(parser, name))
         return false;
@@ -158,13 +159,14 @@ static bool parse_function(struct parser *parser, char *line, struct summary *su
     return true;
 }
 
-static bool parse_version(struct parser *parser)
+static bool parse_version(struct parser *parser, struct summary *summary)
 {
     char *line = next_statement(parser);
     uint64_t version;
     if (!line || !take_word(&line, MAGIC) || !take_number(&line, &version) || *line)
         return REFUSE(parser, "expected '%s %u'; " SAVE_AGAIN, MAGIC, BASELINE_VERSION);
-    return version == BASELINE_VERSION ||
+    summary->inlining_unknown = version == 1;
+    return version == 1 || version == BASELINE_VERSION ||
            REFUSE(parser, "baseline version %" PRIu64 " is not known; try a newer jitdump",
                   version);
 }
@@ -208,7 +210,7 @@ bool baseline_parse(const char *text, size_t size, const char *path, const struc
         .error = error,
         .unapplied = {share(&rules->strip), share(&rules->ignore)},
     };
-    bool ok = parse_version(&parser) && parse_statements(&parser, summary);
+    bool ok = parse_version(&parser, summary) && parse_statements(&parser, summary);
     free(parser.unapplied.strip.list.items);
     free(parser.unapplied.ignore.list.items);
     free(parser.line.items);
@@ -255,14 +257,17 @@ void baseline_write(const struct summary *summary, const struct name_rules *rule
         *ARRAY_PUSH(&sorted) =
             (struct named_totals){summary->names.strings.items[i], &summary->functions.items[i]};
     ARRAY_SORT(&sorted, compare_names);
-    fprintf(out, "%s %u\n", MAGIC, BASELINE_VERSION);
+    fprintf(out, "%s %u\n", MAGIC, summary->inlining_unknown ? 1 : BASELINE_VERSION);
     write_patterns(out, "strip", &rules->strip);
     write_patterns(out, "ignore", &rules->ignore);
-    fputs("# loads code_bytes largest_size with_lines with_unwinding name\n", out);
+    fprintf(out, "# loads code_bytes largest_size with_lines with_unwinding %sname\n",
+            summary->inlining_unknown ? "" : "with_inline_trees ");
     ARRAY_FOR_EACH(one, &sorted) {
         fprintf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " ",
                 one->totals->loads, one->totals->bytes, one->totals->largest,
                 one->totals->with_lines, one->totals->with_unwinding);
+        if (!summary->inlining_unknown)
+            fprintf(out, "%" PRIu64 " ", one->totals->with_inline_trees);
         write_escaped(out, one->name);
     }
     fputs("end\n", out);

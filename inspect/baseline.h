@@ -4,7 +4,7 @@
 
 #include "inspect/summary.h"
 
-#define BASELINE_VERSION 1u
+#define BASELINE_VERSION 2u /* version 1 has no count of inline trees */
 
 /* Whether a file that starts with these bytes could be one, rather than a dump. */
 bool baseline_starts(const void *bytes, size_t size);

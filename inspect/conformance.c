@@ -132,8 +132,9 @@ static bool check_replacement(struct checker *checker, const struct dump_record 
         return false;
     bool same = is_same_function(&old, record);
     if (same && old.load.tid != record->load.tid)
-        REPORT(checker, &warning_repeated_load, load->offset,
-               "'%.200s' was logged already, at offset %" PRIu64, record->load.name, old.offset);
+        warnings_add(checker->chosen, &warning_repeated_load, dump->path, load->offset,
+                     "'%.200s' was logged already, at offset %" PRIu64, record->load.name,
+                     old.offset);
     if (!same && too_early)
         warnings_add(load->time < old.time ? checker->found : checker->chosen, &warning_time_order,
                      dump->path, load->offset,

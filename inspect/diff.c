@@ -12,6 +12,7 @@ const char *const change_names[CHANGE_COUNT] = {
     [CHANGE_RECOMPILED] = "recompiled",
     [CHANGE_LINES_LOST] = "lines-lost",
     [CHANGE_UNWINDING_LOST] = "unwinding-lost",
+    [CHANGE_INLINING_LOST] = "inlining-lost",
 };
 
 double growth_percent(uint64_t old, uint64_t new)
@@ -48,7 +49,7 @@ static bool is_lost(uint64_t old_with, uint64_t old_loads, uint64_t new_with, ui
     return old_with && (!new_with || (old_with == old_loads && new_with < new_loads));
 }
 
-static unsigned find_changes(struct changed_function *function)
+static unsigned find_changes(const struct diff *diff, struct changed_function *function)
 {
     const struct code_totals *old = function->old;
     const struct code_totals *new = function->new;
@@ -65,6 +66,11 @@ static unsigned find_changes(struct changed_function *function)
         [CHANGE_LINES_LOST] = is_lost(old->with_lines, old->loads, new->with_lines, new->loads),
         [CHANGE_UNWINDING_LOST] =
             is_lost(old->with_unwinding, old->loads, new->with_unwinding, new->loads),
+        /* A further version that inlines nothing is usual, and takes nothing away. */
+        [CHANGE_INLINING_LOST] = diff_compares_inlining(diff) &&
+                                 new->with_inline_trees < old->with_inline_trees &&is_lost(
+                                                              old->with_inline_trees, old->loads,
+                                                              new->with_inline_trees, new->loads),
     };
     unsigned changes = 0;
     for (unsigned change = 0; change < CHANGE_COUNT; change++)
@@ -114,7 +120,7 @@ static void compare_function(struct diff *diff, const char *name, const struct c
 {
     const struct diff_limits *limits = &diff->limits;
     struct changed_function function = {.name = name, .old = old, .new = new};
-    function.changes = find_changes(&function);
+    function.changes = find_changes(diff, &function);
     if (!function.changes)
         return;
     function.over_limit = function.changes & limits->forbidden ||
@@ -132,6 +138,7 @@ void diff_compute(struct diff *diff, const struct summary *old, const struct sum
 {
     *diff = (struct diff){.old = old, .new = new, .limits = *limits, .top = top};
     diff->total_over_limit = exceeds(old->total.bytes, new->total.bytes, limits->total_growth);
+    diff->nothing_logged = diff_has_limits(limits) && !new->functions.count;
     bool *matched = memory_zeroed(old->functions.count, sizeof *matched);
     for (size_t i = 0; i < new->functions.count; i++) {
         const char *name = new->names.strings.items[i];

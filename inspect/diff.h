@@ -12,6 +12,7 @@ enum change {
     CHANGE_RECOMPILED,
     CHANGE_LINES_LOST,
     CHANGE_UNWINDING_LOST,
+    CHANGE_INLINING_LOST,
     CHANGE_COUNT,
 };
 
@@ -45,15 +46,26 @@ struct diff {
     uint64_t counts[CHANGE_COUNT];
     uint64_t functions_over_limit;
     bool total_over_limit;
+    bool nothing_logged; /* there are limits, and no new function to hold against them */
 };
 
 /* Lists `top` functions, or more if more are over a limit. Free `functions.items` when done. */
 void diff_compute(struct diff *diff, const struct summary *old, const struct summary *new,
                   const struct diff_limits *limits, size_t top);
 
+static inline bool diff_has_limits(const struct diff_limits *limits)
+{
+    return limits->total_growth >= 0 || limits->function_growth >= 0 || limits->forbidden;
+}
+
+static inline bool diff_compares_inlining(const struct diff *diff)
+{
+    return !diff->old->inlining_unknown && !diff->new->inlining_unknown;
+}
+
 static inline bool diff_passed(const struct diff *diff)
 {
-    return !diff->total_over_limit && !diff->functions_over_limit;
+    return !diff->total_over_limit && !diff->functions_over_limit && !diff->nothing_logged;
 }
 
 /* In percent; infinite from nothing to something. */

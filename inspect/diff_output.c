@@ -12,9 +12,10 @@ struct total_row {
     uint64_t old, new;
 };
 
-#define TOTAL_ROWS 5
+#define TOTAL_ROWS 6
 
-static void list_totals(const struct diff *diff, struct total_row rows[TOTAL_ROWS])
+/* Returns how many rows there are. */
+static size_t list_totals(const struct diff *diff, struct total_row rows[TOTAL_ROWS])
 {
     const struct code_totals *old = &diff->old->total;
     const struct code_totals *new = &diff->new->total;
@@ -24,6 +25,8 @@ static void list_totals(const struct diff *diff, struct total_row rows[TOTAL_ROW
     rows[2] = (struct total_row){"loads", old->loads, new->loads};
     rows[3] = (struct total_row){"with lines", old->with_lines, new->with_lines};
     rows[4] = (struct total_row){"with unwinding", old->with_unwinding, new->with_unwinding};
+    rows[5] = (struct total_row){"with inlining", old->with_inline_trees, new->with_inline_trees};
+    return diff_compares_inlining(diff) ? TOTAL_ROWS : TOTAL_ROWS - 1;
 }
 
 static const char *format_growth(char cell[CELL_SIZE], uint64_t old, uint64_t new)
@@ -56,7 +59,10 @@ static void fill_cells(struct cells *cells, const struct changed_function *funct
 
 static bool totals_differ(const struct diff *diff)
 {
-    return memcmp(&diff->old->total, &diff->new->total, sizeof diff->old->total) != 0;
+    struct code_totals old = diff->old->total;
+    if (!diff_compares_inlining(diff))
+        old.with_inline_trees = diff->new->total.with_inline_trees;
+    return memcmp(&old, &diff->new->total, sizeof old) != 0;
 }
 
 static void print_counts(const struct diff *diff, FILE *out)
@@ -71,11 +77,15 @@ static void print_counts(const struct diff *diff, FILE *out)
         fputs(".\n", out);
     else
         fputs(totals_differ(diff) ? "Only the totals differ.\n" : "No difference.\n", out);
+    if (!diff_compares_inlining(diff) && diff->limits.forbidden >> CHANGE_INLINING_LOST & 1)
+        fputs("Inlining was not compared: save the baseline again, so that it has that.\n", out);
 }
 
 static void print_failures(const struct diff *diff, const char *prefix, FILE *out)
 {
     char cell[CELL_SIZE];
+    if (diff->nothing_logged)
+        fprintf(out, "%sthe new run logged no function to compare.\n", prefix);
     if (diff->total_over_limit)
         fprintf(out, "%sthe code as a whole grew (%s) past the limit of %g%%.\n", prefix,
                 format_growth(cell, diff->old->total.bytes, diff->new->total.bytes),
@@ -89,9 +99,9 @@ void diff_print(const struct diff *diff, FILE *out)
 {
     struct total_row rows[TOTAL_ROWS];
     char cell[CELL_SIZE];
-    list_totals(diff, rows);
+    size_t row_count = list_totals(diff, rows);
     fprintf(out, "%-15s %12s %12s %9s\n", "", "old", "new", "change");
-    for (size_t i = 0; i < TOTAL_ROWS; i++)
+    for (size_t i = 0; i < row_count; i++)
         fprintf(out, "%-15s %12" PRIu64 " %12" PRIu64 " %9s\n", rows[i].label, rows[i].old,
                 rows[i].new, format_growth(cell, rows[i].old, rows[i].new));
     size_t shown = diff->functions.count;
@@ -139,13 +149,13 @@ void diff_print_markdown(const struct diff *diff, FILE *out)
 {
     struct total_row rows[TOTAL_ROWS];
     char cell[CELL_SIZE];
-    list_totals(diff, rows);
+    size_t row_count = list_totals(diff, rows);
     fprintf(out, "### Generated code: %s\n\n", diff_passed(diff) ? "passed" : "failed");
     print_failures(diff, "- **Failed:** ", out);
     fputs("- ", out);
     print_counts(diff, out);
     fputs("\n| | Old | New | Change |\n|---|--:|--:|--:|\n", out);
-    for (size_t i = 0; i < TOTAL_ROWS; i++)
+    for (size_t i = 0; i < row_count; i++)
         fprintf(out, "| %s | %" PRIu64 " | %" PRIu64 " | %s |\n", rows[i].label, rows[i].old,
                 rows[i].new, format_growth(cell, rows[i].old, rows[i].new));
     size_t shown = (size_t)min_u64(diff->functions.count, diff->top);
@@ -165,16 +175,16 @@ void diff_print_markdown(const struct diff *diff, FILE *out)
 }
 
 static void json_side(struct json *json, const char *key, const struct code_totals *totals,
-                      const struct summary *whole)
+                      const struct summary *summary)
 {
     if (!totals) {
         json_string(json, key, NULL);
         return;
     }
     json_begin_object(json, key);
-    json_code_totals(json, totals);
-    if (whole)
-        json_unsigned(json, "functions", whole->functions.count);
+    json_code_totals(json, summary, totals);
+    if (totals == &summary->total)
+        json_unsigned(json, "functions", summary->functions.count);
     json_end_object(json);
 }
 
@@ -185,6 +195,7 @@ void diff_json(const struct diff *diff, struct json *json)
     json_real(json, "growth_percent",
               growth_percent(diff->old->total.bytes, diff->new->total.bytes));
     json_bool(json, "total_over_limit", diff->total_over_limit);
+    json_bool(json, "nothing_logged", diff->nothing_logged);
     json_begin_object(json, "counts");
     for (unsigned change = 0; change < CHANGE_COUNT; change++)
         json_unsigned(json, change_names[change], diff->counts[change]);
@@ -200,8 +211,8 @@ void diff_json(const struct diff *diff, struct json *json)
         json_end_array(json);
         json_bool(json, "over_limit", function->over_limit);
         json_real(json, "growth_percent", growth_percent(function->old_size, function->new_size));
-        json_side(json, "old", function->old, NULL);
-        json_side(json, "new", function->new, NULL);
+        json_side(json, "old", function->old, diff->old);
+        json_side(json, "new", function->new, diff->new);
         json_end_object(json);
     }
     json_end_array(json);

@@ -33,7 +33,7 @@ static bool read_input(struct diff_side *side, const struct input *input, const 
     if (!dump)
         return false;
     warnings_merge(&side->warnings, &dump->warnings);
-    summary_add_dump(&side->summary, side->rules, dump, &side->warnings);
+    summary_add_dump(&side->summary, side->rules, dump, MERGE_REPEATS, &side->warnings);
     dump_close(dump);
     return true;
 }

@@ -102,9 +102,8 @@ void stats_compute(struct stats *stats, const struct dump *dump, const struct pa
                    size_t top, struct warnings *warnings)
 {
     *stats = (struct stats){.dump = dump, .moves = dump->moves.count};
-    summary_add_dump(&stats->summary, &(struct name_rules){.strip = *strip}, dump, warnings);
-    ARRAY_FOR_EACH(load, &dump->loads)
-        stats->with_inline_trees += load->inline_offset != 0;
+    summary_add_dump(&stats->summary, &(struct name_rules){.strip = *strip}, dump, COUNT_REPEATS,
+                     warnings);
     fill_timeline(stats);
     rank_sizes(stats, top);
     rank_entries(stats, strip, top);

@@ -29,7 +29,6 @@ struct stats {
     const struct dump *dump;
     struct summary summary;
     uint64_t moves;
-    uint64_t with_inline_trees;
     uint64_t entries;
     uint64_t first_time, last_time;
     uint64_t step_length;

@@ -53,7 +53,7 @@ void stats_print(const struct stats *stats, FILE *out)
     fprintf(out, "%-18s %12" PRIu64 "\n", "code bytes", total->bytes);
     print_share(out, "with lines", total->with_lines, total->loads);
     print_share(out, "with unwinding", total->with_unwinding, total->loads);
-    print_share(out, "with inline trees", stats->with_inline_trees, total->loads);
+    print_share(out, "with inline trees", total->with_inline_trees, total->loads);
     if (stats->dump->entry_count_offsets.count)
         fprintf(out, "%-18s %12" PRIu64 "\n", "entries", stats->entries);
     print_ranking(out, "Largest", "bytes", &stats->largest);
@@ -62,13 +62,14 @@ void stats_print(const struct stats *stats, FILE *out)
     print_timeline(stats, out);
 }
 
-static void json_functions(struct json *json, const char *key, const struct top_list *ranking)
+static void json_functions(struct json *json, const struct stats *stats, const char *key,
+                           const struct top_list *ranking)
 {
     json_begin_array(json, key);
     ARRAY_FOR_EACH(one, &ranking->list) {
         json_begin_object(json, NULL);
         json_string(json, "name", one->name);
-        json_code_totals(json, &one->totals);
+        json_code_totals(json, &stats->summary, &one->totals);
         json_end_object(json);
     }
     json_end_array(json);
@@ -77,15 +78,14 @@ static void json_functions(struct json *json, const char *key, const struct top_
 void stats_json(const struct stats *stats, struct json *json)
 {
     const struct code_totals *total = &stats->summary.total;
-    json_code_totals(json, total);
+    json_code_totals(json, &stats->summary, total);
     json_unsigned(json, "moves", stats->moves);
     json_unsigned(json, "functions", stats->summary.functions.count);
-    json_unsigned(json, "with_inline_trees", stats->with_inline_trees);
     json_real(json, "lines_percent", percent_of(total->with_lines, total->loads));
     json_real(json, "unwinding_percent", percent_of(total->with_unwinding, total->loads));
     json_unsigned(json, "entries", stats->entries);
-    json_functions(json, "largest", &stats->largest);
-    json_functions(json, "most_recompiled", &stats->most_recompiled);
+    json_functions(json, stats, "largest", &stats->largest);
+    json_functions(json, stats, "most_recompiled", &stats->most_recompiled);
     json_begin_array(json, "most_entered");
     ARRAY_FOR_EACH(one, &stats->most_entered.list) {
         json_begin_object(json, NULL);

@@ -13,6 +13,7 @@ struct code_totals {
     uint64_t largest; /* the size of the largest */
     uint64_t with_lines;
     uint64_t with_unwinding;
+    uint64_t with_inline_trees;
 };
 
 /* What to do about names that vary from run to run. `ignore` sees the stripped name. */
@@ -26,17 +27,27 @@ struct summary {
     struct string_set names;
     ARRAY(struct code_totals) functions; /* by the number of the name */
     struct code_totals total;
+    bool inlining_unknown; /* as in a baseline of version 1 */
     struct buffer scratch;
 };
 
 void summary_add(struct summary *summary, const struct name_rules *rules, const char *name,
                  const struct code_totals *totals);
-/* Lines and unwinding data count only if they are usable; `warnings` says why they were not. */
+
+/* A load is a repeat if the same name and bytes were already at its address. */
+enum repeats {
+    COUNT_REPEATS,
+    MERGE_REPEATS,
+};
+
+/* Lines, unwinding data and inline trees count only if usable; `warnings` says why they were not.
+ */
 void summary_add_dump(struct summary *summary, const struct name_rules *rules,
-                      const struct dump *dump, struct warnings *warnings);
+                      const struct dump *dump, enum repeats repeats, struct warnings *warnings);
 void summary_free(struct summary *summary);
 
-/* Adds the fields to the object that is open. */
-void json_code_totals(struct json *json, const struct code_totals *totals);
+/* Adds the fields of some totals from `summary` to the object that is open. */
+void json_code_totals(struct json *json, const struct summary *summary,
+                      const struct code_totals *totals);
 
 #endif

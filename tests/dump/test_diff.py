@@ -8,11 +8,12 @@ from support.dump_tools import tool
 from support.dumps import Dump
 
 STORED = ROOT / "tests" / "data" / "baselines" / "version-1.baseline"
+LATEST = STORED.with_name("version-2.baseline")
 
 
 @pytest.fixture
 def run(tmp_path):
-    """Makes a dump from (name, size, "lines" or "unwinding"...), never at the same addresses."""
+    """Makes a dump from (name, size, "lines", "inlining" or "unwinding"...), never at the same addresses."""
     pids = itertools.count(1)
 
     def make(*functions, order="<"):
@@ -23,6 +24,8 @@ def run(tmp_path):
                 dump.debug(address, [(address, 1, "a.js")])
             if "unwinding" in extras:
                 dump.unwind_x86_64(size)
+            if "inlining" in extras:
+                dump.inline_tree(address, [(0, "callee", "a.js", 1)], [(0, 1, 1)])
             dump.load(name, address, size)
         return dump.write(tmp_path)
 
@@ -104,7 +107,7 @@ def test_markdown(run):
     assert "\n| `f` | **Failed:** grown | 100 -> 110 | +10.0% | 1 -> 1 |\n" in text
 
 
-STORED_FUNCTIONS = [("fib", 100, "lines", "unwinding"), ("fib", 40, "lines"), ("main", 64),
+STORED_FUNCTIONS = [("fib", 100, "lines", "unwinding", "inlining"), ("fib", 40, "lines"), ("main", 64),
                     (" odd\\name\n\udcff ", 8), ("", 1), ("end", 2), ("café", 3)]
 
 
@@ -116,7 +119,39 @@ def test_a_baseline_of_version_1_still_opens(run):
 
 def test_a_saved_baseline_is_sorted_and_stable(run, tmp_path):
     jitdump("diff", "--save-baseline", tmp_path / "saved", run(*STORED_FUNCTIONS[::-1]))
-    assert (tmp_path / "saved").read_bytes() == STORED.read_bytes()
+    assert (tmp_path / "saved").read_bytes() == LATEST.read_bytes()
+    jitdump("diff", "--save-baseline", tmp_path / "copied", STORED)
+    assert (tmp_path / "copied").read_bytes() == STORED.read_bytes()
+
+
+def test_lost_inlining(run):
+    old = run(("lost", 8, "inlining"), ("tiered", 8, "inlining"))
+    new = run(("lost", 8), ("tiered", 8), ("tiered", 8, "inlining"))
+    assert changes(old, new) == {"lost": ["inlining-lost"], "tiered": ["recompiled"]}
+    bare = run(("fib", 100, "lines", "unwinding"), *STORED_FUNCTIONS[1:])
+    assert changes(LATEST, bare) == {"fib": ["inlining-lost"]}
+    assert "not compared" in jitdump("diff", "--fail-on", "inlining-lost", STORED, bare).stdout
+    assert tool("diff", STORED, bare)["old"]["with_inline_trees"] is None
+
+
+def test_only_the_same_code_in_the_same_place_counts_once(run, tmp_path):
+    dump = Dump(pid=99)
+    for name, address in ("same", 0x1000), ("patched", 0x2000), ("copied", 0x3000), ("moved", 0x4000):
+        dump.load(name, address, 8, index=address)
+    dump.move(0x4000, 0x4000, 0x5000, 8)
+    dump.load("same", 0x1000, 8)
+    dump.load("patched", 0x2000, b"\xcc" * 8)
+    dump.load("copied", 0x6000, 8)
+    dump.load("moved", 0x5000, 8)
+    once = run(("same", 8), ("patched", 8), ("copied", 8), ("moved", 8))
+    assert changes(once, dump.write(tmp_path)) == {"patched": ["recompiled"],
+                                                   "copied": ["recompiled"]}
+
+
+def test_no_limit_is_met_by_logging_nothing(run):
+    for old in run(("f", 8)), run():
+        assert tool("diff", "--max-growth", "5", old, run(), status=1)["nothing_logged"]
+        jitdump("diff", old, run())
 
 
 def test_a_baseline_knows_its_patterns(run, tmp_path):
@@ -146,7 +181,7 @@ def test_what_editors_do_changes_nothing(tmp_path, edit):
 
 
 @pytest.mark.parametrize("old, new, cause", [
-    (b"baseline 1", b"baseline 2", "line 1: baseline version 2"),
+    (b"baseline 1", b"baseline 3", "line 1: baseline version 3"),
     (b"\nend\n", b"\n", "cut short"),
     (b"\nend\n", b"\nend\n1 1 1 0 0 more\n", "text follows"),
     (b"1 64 64", b"<<<<<<< HEAD\n1 64 64", "line 8: expected five whole numbers"),
