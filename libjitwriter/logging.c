@@ -1,5 +1,4 @@
 /* The calls that log. Records are encoded before the lock is taken, and stamped under it. */
-#include "libjitwriter/cpu.h"
 #include "libjitwriter/failure.h"
 #include "libjitwriter/unwind.h"
 #include "libjitwriter/writer.h"
@@ -11,13 +10,6 @@
 #define REQUIRED_FUNCTION_FIELDS offsetof(struct jitwriter_function, read_from)
 
 static const struct jitw_span no_code = {NULL, 0};
-
-uint64_t jitwriter_now(const jitwriter *writer)
-{
-    if (!writer)
-        return 0;
-    return writer->flags & JITWRITER_COUNTER_TIME ? jitw_counter() : jitw_nanoseconds();
-}
 
 static bool is_paused(const struct jitwriter *writer)
 {

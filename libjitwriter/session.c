@@ -1,4 +1,5 @@
 /* The start and end of a writer's dump, in the process that opened it and in its children. */
+#include "libjitwriter/cpu.h"
 #include "libjitwriter/failure.h"
 #include "libjitwriter/writer.h"
 
@@ -6,6 +7,13 @@
 static struct jitw_lock writers_lock = {JITW_LOCK_INITIALIZER};
 static struct jitwriter *writers;
 static bool has_opened; /* until then, no thread has its id noted */
+
+uint64_t jitwriter_now(const jitwriter *writer)
+{
+    if (!writer)
+        return 0;
+    return writer->flags & JITWRITER_COUNTER_TIME ? jitw_counter() : jitw_nanoseconds();
+}
 
 static int open_store(struct jitwriter *writer, uint64_t time, const char **action)
 {
