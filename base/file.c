@@ -39,6 +39,11 @@ bool file_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
     return true;
 }
 
+void file_begin_sync(int fd)
+{
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 bool file_sync(int fd)
 {
     return fsync(fd) == 0 || errno == EINVAL; /* a file system that has nothing to sync */

@@ -17,6 +17,8 @@ bool file_can_retry(int fd, short event);
 /* These write all of it, or set errno. */
 bool file_write(int fd, const void *bytes, size_t size);
 bool file_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+/* Sends it on its way to the disk, so that file_sync() has less to wait for. */
+void file_begin_sync(int fd);
 /* Waits until it is on the disk, or sets errno. */
 bool file_sync(int fd);
 

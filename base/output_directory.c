@@ -7,14 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/array.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "base/unfinished.h"
 
 #define MOST_ATTEMPTS 100u
-/* Each sync of a file waits for the disk, so past this many one sync of everything is quicker. */
-#define MOST_FILES_SYNCED_SINGLY 64u
 
 static mode_t current_umask(void)
 {
@@ -121,25 +118,18 @@ int output_directory_add(const struct output_directory *directory, const char *n
 bool output_directory_sync(const struct output_directory *directory, struct error *error)
 {
     DIR *listing = opendir(directory->path);
-    if (!listing)
-        return FAIL_SYSTEM(error, directory->path, "open the directory");
-    ARRAY(int) files = {0};
-    const struct dirent *entry;
+    bool ok = listing;
     /* With "." and "..", whose entries lead to the files. */
-    while ((entry = readdir(listing)) && files.count < MOST_FILES_SYNCED_SINGLY) {
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
         int fd = openat(directory->fd, entry->d_name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-        if (fd < 0)
-            break;
-        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-        *ARRAY_PUSH(&files) = fd;
+        ok = fd >= 0 && file_sync(fd);
+        if (fd >= 0)
+            close(fd);
     }
-    bool ok = !entry || syncfs(directory->fd) == 0 || FAIL_SYSTEM(error, directory->path, "write");
-    ARRAY_FOR_EACH(fd, &files) {
-        ok = ok && (entry || file_sync(*fd) || FAIL_SYSTEM(error, directory->path, "write"));
-        close(*fd);
-    }
-    free(files.items);
-    closedir(listing);
+    if (!ok)
+        error_describe_system(error, directory->path, "write");
+    if (listing)
+        closedir(listing);
     return ok;
 }
 

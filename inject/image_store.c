@@ -9,6 +9,8 @@
 #include "base/text.h"
 
 #define STANDARD_OUTPUT_PARENT "perf.jit.data.images"
+/* Each sync of a file waits for the disk, so past this many one sync of everything is quicker. */
+#define MOST_SYNCED_SINGLY 256u
 #define LONGEST_NAME 80u
 /* How much of the dumps a thread may have read before it lets those pages go. */
 #define RELEASE_AFTER (8u << 20)
@@ -69,6 +71,8 @@ static bool write_one(void *context, size_t worker_index, size_t index, struct e
         return false;
     const char *path = image_store_path(job->store, planned, &worker->path);
     bool ok = image_write(worker->writer, &planned->image, fd, path, error);
+    if (job->store->syncs_singly)
+        file_begin_sync(fd);
     if (close(fd) && ok)
         ok = FAIL_SYSTEM(error, path, "write");
     worker->read += planned->image.file_size + planned->image.function_count * READ_PER_FUNCTION;
@@ -95,6 +99,7 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
                     "the path of the images' directory is past the limit of %u bytes; name another "
                     "with --image-dir",
                     MMAP_MAX_PATH_LENGTH - LONGEST_NAME);
+    store->syncs_singly = store->will_sync && plan->images.count <= MOST_SYNCED_SINGLY;
     struct store_job job = {.store = store, .plan = plan, .warnings = warnings};
     progress_begin("writing images", plan->images.count);
     bool ok = parallel_run(write_one, &job, plan->images.count, error);
@@ -108,7 +113,11 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
 
 bool image_store_sync(const struct image_store *store, struct error *error)
 {
-    return !store->directory.path || output_directory_sync(&store->directory, error);
+    const struct output_directory *directory = &store->directory;
+    if (store->syncs_singly)
+        return output_directory_sync(directory, error);
+    return !directory->path || syncfs(directory->fd) == 0 ||
+           FAIL_SYSTEM(error, directory->path, "write");
 }
 
 void image_store_keep(struct image_store *store)

@@ -8,6 +8,8 @@
 struct image_store {
     char *parent;
     bool parent_was_named; /* by the user */
+    bool will_sync; /* may be set before the writing, which makes image_store_sync() quicker */
+    bool syncs_singly;
     struct output_directory directory;
     char *recorded_path; /* how the recording spells it; NULL until there are images */
 };

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/progress.h"
 #include "base/unfinished.h"
 #include "inject/build_id_cache.h"
@@ -77,8 +78,11 @@ static bool write_recording(struct injection *injection, const struct injection_
 
 static bool commit(struct injection *injection, struct output *output, struct error *error)
 {
-    if (output_replaces_a_file(output) && !image_store_sync(&injection->store, error))
-        return false;
+    if (output_replaces_a_file(output)) {
+        file_begin_sync(output->fd);
+        if (!image_store_sync(&injection->store, error))
+            return false;
+    }
     /* A signal between the two steps would leave an output without its images. */
     sigset_t before = unfinished_hold_signals();
     bool ok = output_commit(output, error);
@@ -99,6 +103,7 @@ bool injection_run(struct injection *injection, const struct injection_options *
     injection->wrote_stream = output.stream;
     image_store_begin(&injection->store, options->image_directory,
                       output.stream ? "-" : options->output);
+    injection->store.will_sync = ok && output_replaces_a_file(&output);
     ok = ok && selection_run(&injection->selection, analysis, error) &&
          write_images(injection, options, error) && analysis_check_dumps(analysis, error) &&
          write_recording(injection, options, &output, error) && commit(injection, &output, error);

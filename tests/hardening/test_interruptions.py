@@ -116,7 +116,7 @@ def test_a_kill_at_every_call(story):
     assert leaf_names(story.output) == ["f", "g"]
 
 
-@pytest.mark.parametrize("more", [0, 100])
+@pytest.mark.parametrize("more", [0, 300])
 def test_an_output_and_its_images_reach_the_disk_before_they_replace_another(story, more):
     process = story.start(PID + 1)
     for number in range(more):

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -282,3 +283,16 @@ def test_another_kernel_gives_no_names_unless_perf_kept_them(kernel_recording):
     entry.mkdir(parents=True)
     (entry / "kallsyms").write_text(kallsyms())
     assert list(folded(kernel_recording, "--strict", "--folded-marks"))[0][1] == "entry_[k]"
+
+
+@pytest.mark.parametrize("age, is_named", [(0, True), (3600, False), (-3600, False)])
+def test_the_samplers_recording_gets_our_vdso_if_made_in_this_boot(tmp_path, age, is_named):
+    made = Recording()
+    made.features[FEATURE_HOSTNAME] = made.string(os.uname().nodename)
+    now, written = time.monotonic_ns(), time.time() - age
+    made.mmap(PID, BASE, 0x4000, "[vdso]", now)
+    for offset in range(0, 0x4000, 8):
+        made.sample(PID, BASE + offset, now + 1)
+    recording = made.write(tmp_path / "perf.data")
+    os.utime(recording, (written, written))
+    assert any("clock_gettime" in name for name in self_counts(summary(recording))) == is_named
