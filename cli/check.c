@@ -125,7 +125,7 @@ static int check_recording(struct check *check, const char *path, const char *na
     check->recording.input = path;
     int status;
     if (analysis_open(&analysis, &check->recording, &error) &&
-        diagnose(&diagnosis, &analysis, check->recording.sources.dump.input_flags, &error)) {
+        diagnose(&diagnosis, &analysis, &error)) {
         warnings_merge(&check->findings.counted, &analysis.warnings);
         status = conclude(check, name, &diagnosis);
     } else {

@@ -12,6 +12,7 @@
 struct dump_totals {
     size_t named; /* by the recording or the user */
     size_t used;
+    size_t maps;
     uint64_t loads;
 };
 
@@ -19,7 +20,8 @@ static struct dump_totals total_dumps(const struct sources *sources)
 {
     struct dump_totals totals = {0};
     ARRAY_FOR_EACH(source, &sources->list) {
-        totals.named += source->state != SOURCE_SHARED;
+        totals.named += source->state != SOURCE_SHARED && source->state != SOURCE_PERF_MAP;
+        totals.maps += source->state == SOURCE_PERF_MAP;
         totals.used += source->state == SOURCE_USED;
         totals.loads += source->dump ? source->dump->loads.count : 0;
     }
@@ -36,7 +38,7 @@ static void print_dumps(const struct analysis *analysis)
 {
     ARRAY_FOR_EACH(source, &analysis->sources.list) {
         const struct process *process = process_of(analysis, source);
-        if (source->dump)
+        if (source->state == SOURCE_USED)
             print_line(stderr, "  %s: process %" PRIu32 " (%s), %zu loads, %zu moves, clock %s",
                        source->dump->path, process->pid, process->command,
                        source->dump->loads.count, source->dump->moves.count,
@@ -93,6 +95,8 @@ void inject_summary_print(const struct injection *injection, const struct inject
     const struct plan *plan = &injection->plan;
     struct dump_totals dumps = total_dumps(&injection->analysis.sources);
     fprintf(stderr, "dumps:      %zu of %zu found\n", dumps.used, dumps.named);
+    if (dumps.maps)
+        fprintf(stderr, "perf maps:  %zu\n", dumps.maps);
     if (request->outcome.verbosity == VERBOSITY_VERBOSE)
         print_dumps(&injection->analysis);
     fprintf(stderr, "functions:  %" PRIu64 " loaded, %zu written\n", dumps.loads,
@@ -126,6 +130,8 @@ static void json_dumps(struct json *json, const struct analysis *analysis)
 {
     json_begin_array(json, "dumps");
     ARRAY_FOR_EACH(source, &analysis->sources.list) {
+        if (source->state == SOURCE_PERF_MAP)
+            continue;
         json_begin_object(json, NULL);
         json_unsigned(json, "pid", process_of(analysis, source)->pid);
         json_string(json, "command", process_of(analysis, source)->command);
@@ -135,6 +141,21 @@ static void json_dumps(struct json *json, const struct analysis *analysis)
         json_unsigned(json, "loads", source->dump ? source->dump->loads.count : 0);
         json_unsigned(json, "moves", source->dump ? source->dump->moves.count : 0);
         json_string(json, "clock", source->dump ? clock_kind_names[source->clock.kind] : NULL);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void json_perf_maps(struct json *json, const struct analysis *analysis)
+{
+    json_begin_array(json, "perf_maps");
+    ARRAY_FOR_EACH(source, &analysis->sources.list) {
+        if (source->state != SOURCE_PERF_MAP)
+            continue;
+        json_begin_object(json, NULL);
+        json_unsigned(json, "pid", process_of(analysis, source)->pid);
+        json_string(json, "file", source->path);
+        json_unsigned(json, "entries", source->dump->loads.count);
         json_end_object(json);
     }
     json_end_array(json);
@@ -164,6 +185,7 @@ void inject_summary_json(const struct injection *injection, const struct inject_
     json_string(&json, "image_directory", injection->store.directory.path);
     json_unsigned(&json, "images", injection->plan.images.count);
     json_dumps(&json, analysis);
+    json_perf_maps(&json, analysis);
     json_begin_object(&json, "functions");
     json_unsigned(&json, "loaded", total_dumps(&analysis->sources).loads);
     json_unsigned(&json, "written", injection->plan.functions.count);

@@ -9,6 +9,7 @@
 #include "record/child.h"
 #include "record/gather.h"
 #include "record/perf.h"
+#include "record/perf_maps.h"
 #include "record/runtimes.h"
 #include "record/sampler.h"
 
@@ -273,6 +274,7 @@ static bool inject(struct session *session)
     }
     output_directory_keep(&workspace->directory);
     gather_dumps(workspace);
+    copy_perf_maps(workspace);
     print_note(verbosity(session), "the raw recording and its dumps are in %s.raw/%s",
                session->inject.options.output, path_base(workspace->directory.path));
     session->inject.options.analysis.input = workspace->recording;

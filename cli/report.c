@@ -185,9 +185,9 @@ static void check_outputs(const struct request *request, const struct arguments 
 
 static bool begin_export(struct export_file *file, const struct report *report, struct error *error)
 {
-    file->is_begun = report_check_output(report, file->path, error);
+    file->is_begun = analysis_check_output(&report->analysis, file->path, error);
     return file->is_begun &&
-           output_create(&file->output, file->path, report_output_mode(report), error);
+           output_create(&file->output, file->path, analysis_output_mode(&report->analysis), error);
 }
 
 /* No export appears unless all could be created. */

@@ -3,12 +3,33 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "inject/dump_search.h"
+#include "inject/perf_map.h"
+#include "inject/perf_map_search.h"
 #include "inject/warning_kinds.h"
 
 static void look_ahead(void *context, uint32_t pid, const char *path)
 {
     struct analysis *analysis = context;
     dump_search_look_ahead(analysis->sources.search, pid, path);
+}
+
+static void add_perf_map(void *context, const struct found_map *found)
+{
+    struct analysis *analysis = context;
+    struct sources *sources = &analysis->sources;
+    struct error error;
+    struct dump *map = found->input ? perf_map_read(found->input, found->path, &error) : NULL;
+    const char *fault = found->input ? error.message : found->refusal;
+    if (*fault)
+        *ARRAY_PUSH(&sources->map_faults) = (struct map_fault){found->process, string_copy(fault)};
+    if (!map)
+        return;
+    map->swap = analysis->scan.recording.swap;
+    *ARRAY_PUSH(&sources->list) = (struct source){.state = SOURCE_PERF_MAP,
+                                                  .process = found->process,
+                                                  .path = map->path,
+                                                  .dump = map,
+                                                  .clock.kind = CLOCK_KIND_NONE};
 }
 
 bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
@@ -27,6 +48,7 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
         warnings_add(&analysis->warnings, &warning_long_fork_chain, analysis->scan.recording.name,
                      NO_OFFSET, "process %u is past the limit of %u generations of forks",
                      (unsigned)*pid, MAX_GENERATIONS);
+    perf_maps_search(&analysis->scan, &options->sources, add_perf_map, analysis);
     timeline_build(&analysis->timeline, &analysis->scan, &analysis->sources, &analysis->warnings);
     return true;
 }
@@ -49,13 +71,17 @@ bool analysis_check_output(const struct analysis *analysis, const char *path, st
     if (dump_search_has_seen(analysis->sources.search, path))
         return FAIL(error, name, NO_OFFSET,
                     "is one of the dumps, which are never changed; name another output");
+    ARRAY_FOR_EACH(source, &analysis->sources.list)
+        if (source->state == SOURCE_PERF_MAP && output_would_replace(path, &source->dump->status))
+            return FAIL(error, name, NO_OFFSET,
+                        "is one of the perf maps, which are never changed; name another output");
     return true;
 }
 
 bool analysis_check_dumps(const struct analysis *analysis, struct error *error)
 {
     ARRAY_FOR_EACH(source, &analysis->sources.list)
-        if (source->dump && !dump_check_unchanged(source->dump, error))
+        if (source->state == SOURCE_USED && !dump_check_unchanged(source->dump, error))
             return false;
     return true;
 }

@@ -24,11 +24,11 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
                    struct error *error);
 void analysis_close(struct analysis *analysis);
 
-/* Fails if writing `path` would replace the recording or a dump. */
+/* Fails if writing `path` would replace the recording, a dump or a perf map. */
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error);
 /* Fails if a dump was cut or written anew since it was opened. Call it after the last reading. */
 bool analysis_check_dumps(const struct analysis *analysis, struct error *error);
-/* What output_create() may allow, given the modes of the recording and the dumps. */
+/* What output_create() may allow, given the modes of the recording, the dumps and the maps. */
 mode_t analysis_output_mode(const struct analysis *analysis);
 
 #endif

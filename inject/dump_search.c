@@ -176,10 +176,8 @@ void dump_search_find(struct dump_search *search, const struct source *source, u
                       bool deep, struct candidates *found)
 {
     struct dump_name name;
-    const struct recording *recording = search->recording;
     if (!search->beside)
-        search->beside = recording->is_directory ? string_format("%s/..", recording->name)
-                                                 : path_directory(recording->name);
+        search->beside = recording_home(search->recording);
     found->list.count = 0;
     if (source->is_given) {
         try_path(search, source->path, 0, found);

@@ -3,18 +3,6 @@
 #define PAGE_BYTES (UINT64_C(1) << FINDER_PAGE_SHIFT)
 #define GRAIN_BYTES (UINT64_C(1) << FINDER_GRAIN_SHIFT)
 
-static enum outcome outcome_of(const struct finding *finding)
-{
-    const struct mapping *mapping = finding->mapping;
-    if (finding->verdict == VERDICT_FUNCTION)
-        return finding->placement->is_contested ? OUTCOME_NAMED_BY_ESTIMATE : OUTCOME_NAMED;
-    if (finding->verdict == VERDICT_AMBIGUOUS)
-        return OUTCOME_AMBIGUOUS;
-    if (mapping && mapping->kind == MEMORY_IMAGE)
-        return OUTCOME_NAMED_EARLIER;
-    return mapping && memory_is_generated(mapping->kind) ? OUTCOME_UNNAMED : OUTCOME_NATIVE;
-}
-
 static bool answers(const struct finder *finder, const struct remembered *known, uint64_t address)
 {
     const struct span_bounds *bounds = &known->bounds;
@@ -38,10 +26,12 @@ const struct remembered *finder_find(struct finder *finder, uint64_t address)
             .use = uses_add_finding(finder->uses, finder->timeline, finder->process, finder->tid,
                                     &finding),
             .file = finding.mapping ? finding.mapping->file : NO_INDEX,
-            .outcome = outcome_of(&finding),
+            .content = finding.content,
+            .is_contested = finding.verdict != VERDICT_GONE && finding.placement &&
+                            finding.placement->is_contested,
         };
     }
-    if (known->outcome == OUTCOME_NATIVE)
+    if (known->content == CONTENT_FILE || known->content == CONTENT_NOTHING)
         finder->last = *known;
     return known;
 }

@@ -8,22 +8,14 @@
 #define FINDER_GRAIN_SHIFT 6u /* a page has one grain for each bit of a word */
 #define FINDER_SLOT_BITS 12u
 
-enum outcome {
-    OUTCOME_NATIVE,
-    OUTCOME_NAMED,
-    OUTCOME_NAMED_BY_ESTIMATE, /* at a reused address */
-    OUTCOME_NAMED_EARLIER,
-    OUTCOME_UNNAMED,
-    OUTCOME_AMBIGUOUS,
-};
-
 /* A finding, for any address and time within its bounds. */
 struct remembered {
     struct span_bounds bounds;
     uint32_t process;
     uint32_t use;  /* or NO_INDEX */
     uint32_t file; /* that is mapped there, or NO_INDEX */
-    enum outcome outcome;
+    enum content content;
+    bool is_contested; /* other code lay there too, and the clock is not exact */
 };
 
 /* The grains of a page that need no further use at these times. */

@@ -191,7 +191,8 @@ static size_t build_tail(struct image_writer *writer, struct image *image)
     struct elf_section index = place_table(writer, image, ".eh_frame_hdr", &writer->frames.header);
     image->tables_size = writer->tail.count;
 
-    GElf_Shdr text = {.sh_type = SHT_PROGBITS,
+    /* A perf map has no code, and a disassembler must not show zeros in its place. */
+    GElf_Shdr text = {.sh_type = dump_is_perf_map(image->dump) ? SHT_NOBITS : SHT_PROGBITS,
                       .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
                       .sh_addr = IMAGE_TEXT_OFFSET,
                       .sh_offset = IMAGE_TEXT_OFFSET,
@@ -275,7 +276,7 @@ static bool write_file(struct image_writer *writer, struct image *image, size_t 
                        int fd)
 {
     digest_add(&writer->digest, writer->pending.items, writer->pending.count);
-    for (size_t i = 0; i < image->function_count; i++) {
+    for (size_t i = 0; i < image->function_count && !dump_is_perf_map(image->dump); i++) {
         const struct image_function *function = &image->functions[i];
         const uint8_t *code = dump_load_code(image->dump, function->load);
         digest_add(&writer->digest, code, function->load->size);

@@ -14,7 +14,7 @@ static enum memory_kind classify(const struct mmap_event *event)
         {"[heap]", MEMORY_ANONYMOUS},         {"[stack", MEMORY_ANONYMOUS},
         {"/anon_hugepage", MEMORY_ANONYMOUS}, {"/dev/zero", MEMORY_NAMELESS},
         {"/memfd:", MEMORY_NAMELESS},         {"/SYSV", MEMORY_NAMELESS},
-        {"[anon_shmem:", MEMORY_NAMELESS},
+        {"[anon_shmem:", MEMORY_NAMELESS},    {UNNAMED_CODE_PATH, MEMORY_ANONYMOUS},
     };
     const char *path = event->path;
     for (size_t i = 0; i < LENGTH_OF(known); i++)
@@ -60,11 +60,6 @@ void mapped_files_free(struct mapped_files *files)
     free(files->list.items);
     free(files->table.slots);
     string_set_free(&files->paths);
-}
-
-bool mapped_file_is_stack(const struct mapped_file *file)
-{
-    return text_starts_with(file->path, "[stack");
 }
 
 bool same_memory(const struct mapped_file *earlier, const struct mapped_file *later)

@@ -5,6 +5,11 @@
 #include "base/string_set.h"
 #include "perfdata/sideband.h"
 
+/* How the name of an image ends if its functions are a perf map's entries. */
+#define MAP_IMAGE_ENDING "-map.so"
+/* What an injection calls anonymous memory for which perf must not consult a map. */
+#define UNNAMED_CODE_PATH "[unnamed JIT code]"
+
 enum memory_kind {
     MEMORY_ANONYMOUS,
     MEMORY_NAMELESS, /* an inode but no program: memfd, /dev/zero, System V or hugetlbfs */
@@ -34,9 +39,6 @@ struct mapped_files {
 /* An index into the list. */
 uint32_t mapped_files_add(struct mapped_files *files, const struct mmap_event *event);
 void mapped_files_free(struct mapped_files *files);
-
-/* A stack may be executable, but an address in it comes from a broken chain of frame pointers. */
-bool mapped_file_is_stack(const struct mapped_file *file);
 
 /* Whether a mapping of `later` may only re-announce the memory of one of `earlier`. */
 bool same_memory(const struct mapped_file *earlier, const struct mapped_file *later);

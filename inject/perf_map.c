@@ -1,58 +1,62 @@
 #include "inject/perf_map.h"
 
-#include <inttypes.h>
-
+#include "base/text.h"
 #include "base/text_file.h"
 
-static void parse(struct perf_map *map)
+#define BLANKS " \t\r"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Returns why the line is left out, or NULL. */
+static const char *take_line(struct dump *map, char *line)
 {
-    char *rest = (char *)map->text.items;
+    line += strspn(line, BLANKS);
+    for (char *end = line + strlen(line); end > line && strchr(BLANKS, end[-1]);)
+        *--end = 0;
+    uint64_t start;
+    uint64_t size;
+    if (!*line)
+        return NULL;
+    if (!text_file_hex(&line, &start) || !text_file_hex(&line, &size) || start + size < start)
+        return "this line is not START SIZE NAME, with the numbers in hexadecimal";
+    if (size > JITDUMP_MAX_RECORD_SIZE)
+        return "this entry is past the limit of 1 GiB of code";
+    if (size)
+        *ARRAY_PUSH(&map->loads) = (struct dump_load){
+            .offset = (uint64_t)(line - map->names), .address = start, .size = (uint32_t)size};
+    return NULL;
+}
+
+struct dump *perf_map_read(const struct input *input, const char *path, struct error *error)
+{
+    struct buffer text = {0};
+    if (!text_file_read(input->fd, path, &text, error)) {
+        free(text.items);
+        return NULL;
+    }
+    struct dump *map = memory_zeroed(1, sizeof *map);
+    char *rest = (char *)text.items;
+    *map = (struct dump){.path = string_copy(path), .status = input->status, .names = rest};
+    *error->message = 0;
+    if (text_starts_with(rest, BYTE_ORDER_MARK))
+        rest += strlen(BYTE_ORDER_MARK);
     for (char *line; (line = text_file_next_line(&rest));) {
-        uint64_t start;
-        uint64_t size;
-        uint64_t number = map->entries.count + 1;
-        if (text_file_hex(&line, &start) && text_file_hex(&line, &size) && *line &&
-            start + size > start)
-            *ARRAY_PUSH(&map->entries) =
-                (struct perf_map_entry){{start, start + size, number}, line};
+        const char *fault = take_line(map, line);
+        if (fault && !*error->message)
+            error_describe(error, path, (uint64_t)(line - map->names), "%s", fault);
     }
-    span_index_build(&map->index, SPAN_ARRAY(&map->entries), 0, map->entries.count, NULL);
+    size_t read = (size_t)(rest - map->names);
+    if (!*error->message && read + strspn(rest, BLANKS) + 1 < text.count)
+        error_describe(error, path, read, "%s",
+                       read + strlen(rest) + 1 < text.count
+                           ? "from here on it is not UTF-8 text, since it has a zero byte"
+                           : "the last line has no newline, so it may be half written");
+    return map;
 }
 
-bool perf_map_read(struct perf_map *map, const char *directory, uint32_t pid, unsigned input_flags,
-                   struct error *error)
+void perf_map_close(struct dump *map)
 {
-    *map = (struct perf_map){.path = string_format("%s/perf-%" PRIu32 ".map", directory, pid)};
-    struct stat status;
-    if (stat(map->path, &status) || (S_ISREG(status.st_mode) && !status.st_size)) {
-        perf_map_free(map);
-        return true;
-    }
-    struct input input;
-    if (!input_open(&input, map->path, (input_flags & INPUT_ANY_OWNER) | INPUT_OWN_LINK, error))
-        return false;
-    map->status = input.status;
-    bool ok = text_file_read(input.fd, map->path, &map->text, error);
-    input_close(&input);
-    if (ok)
-        parse(map);
-    return ok;
-}
-
-void perf_map_free(struct perf_map *map)
-{
+    free(map->loads.items);
+    free(map->names);
     free(map->path);
-    free(map->text.items);
-    free(map->entries.items);
-    span_index_free(&map->index);
-    *map = (struct perf_map){0};
-}
-
-const struct perf_map_entry *perf_map_find(const struct perf_map *map, uint64_t address,
-                                           const struct perf_map_entry *later)
-{
-    struct span_bounds bounds = SPAN_UNBOUNDED;
-    uint64_t last_line = later ? later->span.time - 1 : map->entries.count;
-    uint32_t found = span_find(&map->index, address, last_line, &bounds);
-    return found == NO_INDEX ? NULL : &map->entries.items[found];
+    free(map);
 }

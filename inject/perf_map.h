@@ -1,38 +1,17 @@
-/* perf-PID.map, the older way for a runtime to name its code: lines of "START SIZE NAME". */
+/*
+ * perf-PID.map, the older way for a runtime to name its code: lines of "START SIZE NAME". It is
+ * read as a dump whose loads have names, and no code, times or other records.
+ */
 #ifndef INJECT_PERF_MAP_H
 #define INJECT_PERF_MAP_H
 
-#include "base/buffer.h"
-#include "base/input.h"
-#include "inject/span_index.h"
-
-#define PERF_MAP_DIRECTORY "/tmp"
-
-struct perf_map_entry {
-    struct span span; /* its time is its line's number */
-    const char *name;
-};
-
-/* All zeros is an empty map. */
-struct perf_map {
-    char *path; /* NULL if it is empty */
-    struct stat status;
-    struct buffer text;
-    ARRAY(struct perf_map_entry) entries;
-    struct span_index index;
-};
+#include "jitdump/dump.h"
 
 /*
- * Of `input_flags`, only INPUT_ANY_OWNER counts. A file that is absent or empty is no failure.
- * Free the map also after one.
+ * NULL if it cannot be read. If it can, but a line had to be left out, the error describes the
+ * first such line; otherwise its message is empty.
  */
-bool perf_map_read(struct perf_map *map, const char *directory, uint32_t pid, unsigned input_flags,
-                   struct error *error);
-/* Leaves it empty. */
-void perf_map_free(struct perf_map *map);
-
-/* The last entry that covers the address, or NULL; if `later` is not NULL, the last before that. */
-const struct perf_map_entry *perf_map_find(const struct perf_map *map, uint64_t address,
-                                           const struct perf_map_entry *later);
+struct dump *perf_map_read(const struct input *input, const char *path, struct error *error);
+void perf_map_close(struct dump *map);
 
 #endif

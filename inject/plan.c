@@ -28,6 +28,8 @@ static void gather_members(struct plan *plan, const struct timeline *timeline)
 static char *name_image(const struct planned_image *planned, size_t number, uint32_t pid,
                         enum image_layout layout, struct number_map *taken)
 {
+    if (dump_is_perf_map(planned->image.dump))
+        return string_format("jitgroup-%" PRIu32 "-%zu" MAP_IMAGE_ENDING, pid, number);
     /* samply labels all code in a jitted-*.so with the file's first symbol. */
     if (layout == LAYOUT_GROUPED)
         return string_format("jitgroup-%" PRIu32 "-%zu.so", pid, number);

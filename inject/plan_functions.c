@@ -78,7 +78,8 @@ static bool is_repeat(const struct dump *dump, const struct dump_load *a, const 
 {
     return a->size == b->size && a->address == b->address &&
            strcmp(dump_load_name(dump, a), dump_load_name(dump, b)) == 0 &&
-           memcmp(dump_load_code(dump, a), dump_load_code(dump, b), a->size) == 0 &&
+           (dump_is_perf_map(dump) ||
+            memcmp(dump_load_code(dump, a), dump_load_code(dump, b), a->size) == 0) &&
            same_record(dump, a->debug_offset, b->debug_offset) &&
            same_record(dump, a->unwind_offset, b->unwind_offset) &&
            same_record(dump, a->inline_offset, b->inline_offset);

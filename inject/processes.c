@@ -2,6 +2,7 @@
 
 #include "base/search.h"
 #include "base/sort.h"
+#include "base/text.h"
 
 void processes_add_pid(struct processes *processes, uint32_t pid)
 {
@@ -210,4 +211,23 @@ const struct mapping *processes_mapping_at(const struct processes *processes, ui
     uint32_t found =
         span_find(&processes->list.items[process].mapped, address, time, bounds ? bounds : &unused);
     return found == NO_INDEX ? NULL : &processes->mappings.items[found];
+}
+
+/* A stack may be executable, but an address in it comes from a broken chain of frame pointers. */
+bool mapping_holds_code(const struct processes *processes, const struct mapping *mapping)
+{
+    return mapping && mapping->protection & PERFDATA_PROT_EXEC &&
+           (mapping->kind != MEMORY_ANONYMOUS ||
+            !text_starts_with(mapping_file(processes, mapping)->path, "[stack"));
+}
+
+bool mapping_holds_generated_code(const struct processes *processes, const struct mapping *mapping)
+{
+    return mapping_holds_code(processes, mapping) && memory_is_generated(mapping->kind);
+}
+
+bool mapping_shows_map_entry(const struct processes *processes, const struct mapping *mapping)
+{
+    return mapping->kind == MEMORY_IMAGE &&
+           text_ends_with(mapping_file(processes, mapping)->path, MAP_IMAGE_ENDING);
 }

@@ -107,6 +107,13 @@ const struct mapping *processes_mapping_at(const struct processes *processes, ui
                                            uint64_t address, uint64_t time,
                                            struct span_bounds *bounds);
 
+/* Both take NULL. */
+bool mapping_holds_code(const struct processes *processes, const struct mapping *mapping);
+bool mapping_holds_generated_code(const struct processes *processes, const struct mapping *mapping);
+
+/* Whether it maps an image that an injection made of a perf map. */
+bool mapping_shows_map_entry(const struct processes *processes, const struct mapping *mapping);
+
 static inline const struct mapped_file *mapping_file(const struct processes *processes,
                                                      const struct mapping *mapping)
 {

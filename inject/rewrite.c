@@ -97,22 +97,25 @@ static void append_use(struct rewrite *rewrite, const struct use *use)
 {
     const struct scan *scan = rewrite->timeline->scan;
     const struct process *process = &scan->processes.list.items[use->process];
-    const struct placement *placement = &rewrite->timeline->placements.items[use->placement];
+    const struct placement *placements = rewrite->timeline->placements.items;
+    struct span span =
+        use->end ? (struct span){use->start, use->end, 0} : placements[use->placement].span;
     const struct mapping *mapping =
         use->mapping == NO_INDEX ? NULL : &scan->processes.mappings.items[use->mapping];
     struct mmap_event event = {
         .pid = process->pid,
         .tid = use->time < process->exit ? process->pid : use->tid,
-        .start = max_u64(placement->span.start, mapping ? mapping->span.start : 0),
+        .start = max_u64(span.start, mapping ? mapping->span.start : 0),
         .protection = PERFDATA_PROT_READ | PERFDATA_PROT_EXEC,
         .flags = PERFDATA_MAP_PRIVATE,
     };
-    event.size =
-        min_u64(placement->span.end, mapping ? mapping->span.end : UINT64_MAX) - event.start;
+    event.size = min_u64(span.end, mapping ? mapping->span.end : UINT64_MAX) - event.start;
     if (use->kind == USE_MEMORY)
         describe_memory(rewrite, mapping, &event);
     else
-        describe_image(rewrite, use, placement, &event);
+        describe_image(rewrite, use, &placements[use->placement], &event);
+    if (use->placement == NO_INDEX)
+        event.path = UNNAMED_CODE_PATH;
     mmap_event_append(&scan->recording, &rewrite->records, &event, use->time);
     if (use->kind == USE_FUNCTION || use->kind == USE_EARLY_FUNCTION)
         map_first_byte(rewrite, use, event);

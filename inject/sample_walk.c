@@ -120,7 +120,8 @@ static bool add_chain(struct sample_walk *walk)
         } else if (word) {
             if (space != walk->space)
                 begin_with_leaf(walk);
-            sample_walk_add_frame(walk, space, word - follows_call);
+            *ARRAY_PUSH(&walk->frames) =
+                (struct stack_frame){word - follows_call, space, follows_call};
             has_user_frames |= space == walk->process;
             follows_call = true;
         }

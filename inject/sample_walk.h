@@ -11,6 +11,7 @@
 struct stack_frame {
     uint64_t address; /* in a caller, the byte before the return address */
     uint32_t space;
+    bool follows_call; /* so that the call chain has the next address */
 };
 
 struct sample_walk {
@@ -49,7 +50,7 @@ void sample_walk_read_frames(struct sample_walk *walk, stack_unwinder *unwind, v
 
 static inline void sample_walk_add_frame(struct sample_walk *walk, uint32_t space, uint64_t address)
 {
-    *ARRAY_PUSH(&walk->frames) = (struct stack_frame){address, space};
+    *ARRAY_PUSH(&walk->frames) = (struct stack_frame){address, space, false};
 }
 
 static inline const struct event *sample_walk_event(const struct sample_walk *walk)

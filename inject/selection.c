@@ -40,18 +40,17 @@ static void count_leaf(struct selector *selector, uint64_t address, struct tally
 {
     struct finder *finder = &selector->finder;
     const struct remembered *found = finder_find(finder, address);
-    enum outcome outcome = found->outcome;
-    if (outcome == OUTCOME_NAMED || outcome == OUTCOME_NAMED_BY_ESTIMATE) {
+    if (found->content == CONTENT_FUNCTION || found->content == CONTENT_MAP_ENTRY) {
         selector->part.uses.list.items[found->use].samples++;
         tally->named++;
     }
     if (found->file != NO_INDEX)
         selector->part.file_is_sampled[found->file] = true;
-    tally->named_earlier += outcome == OUTCOME_NAMED_EARLIER;
-    tally->unnamed += outcome == OUTCOME_UNNAMED || outcome == OUTCOME_AMBIGUOUS;
+    tally->named_earlier += found->content == CONTENT_IMAGE;
+    tally->unnamed += found->content == CONTENT_UNNAMED;
     tally->in_doubt +=
-        outcome == OUTCOME_AMBIGUOUS ||
-        (outcome == OUTCOME_NAMED_BY_ESTIMATE &&
+        found->is_contested &&
+        (found->content != CONTENT_FUNCTION ||
          timeline_is_in_doubt(finder->timeline, finder->process, address, finder->time));
 }
 
@@ -83,8 +82,16 @@ static void touch_addresses(struct selector *selector, struct cursor words)
         finder_touch(&selector->finder, selector->hits[i]);
 }
 
+static void touch_frame(struct selector *selector, uint64_t address)
+{
+    struct last_chain *last = &selector->last_chain;
+    const struct settled_page *known = finder_touch(&selector->finder, address);
+    last->from = max_u64(last->from, known->from);
+    last->until = min_u64(last->until, known->until);
+}
+
 /* The outer frames are mostly those of the sample before, and are passed over. */
-static void touch_callchain(struct selector *selector, struct cursor chain)
+static void touch_callchain(struct selector *selector, struct cursor chain, uint64_t leaf)
 {
     const size_t word = sizeof(uint64_t);
     struct finder *finder = &selector->finder;
@@ -104,9 +111,10 @@ static void touch_callchain(struct selector *selector, struct cursor chain)
     memcpy(kept, chain.next, chain.left);
     size_t count = filter_words(selector, chain, word, UINT64_MAX);
     for (size_t i = 0; i < count; i++) {
-        const struct settled_page *known = finder_touch(finder, selector->hits[i]);
-        last->from = max_u64(last->from, known->from);
-        last->until = min_u64(last->until, known->until);
+        /* perf looks up a return address, and a report the call before it. */
+        touch_frame(selector, selector->hits[i]);
+        if (selector->hits[i] != leaf)
+            touch_frame(selector, selector->hits[i] - 1);
     }
 }
 
@@ -127,7 +135,7 @@ static void touch_sample(struct selector *selector, const struct sample *sample)
     if (sample->address)
         touch_addresses(selector, cursor_over(&sample->address, sizeof sample->address, false));
     if (sample->callchain.left)
-        touch_callchain(selector, sample->callchain);
+        touch_callchain(selector, sample->callchain, sample->ip);
     /* The flags among these words match no function, or only cost it an image. */
     touch_addresses(selector, sample->branches);
     touch_return_addresses(selector, sample->registers, sizeof(uint64_t));
@@ -152,9 +160,9 @@ static void select_sample(struct selector *selector, const struct sample_walk *w
     if (!walk->deferred_chain.left)
         return;
     /* We look these frames up as of the sample, and perf does as of their own record. */
-    touch_callchain(selector, walk->deferred_chain);
+    touch_callchain(selector, walk->deferred_chain, walk->fields.ip);
     finder->time = walk->deferred_time;
-    touch_callchain(selector, walk->deferred_chain);
+    touch_callchain(selector, walk->deferred_chain, walk->fields.ip);
 }
 
 static void begin_selection(struct selection *selection, const struct processes *processes)

@@ -8,9 +8,9 @@
 /* Samples, by the address at which they were taken. */
 struct tally {
     uint64_t all;
-    uint64_t named;         /* in a function of a dump */
+    uint64_t named;         /* in a dump's function or a perf map's entry */
     uint64_t named_earlier; /* in an image of an earlier injection */
-    uint64_t unnamed;       /* in generated code that no dump describes */
+    uint64_t unnamed;       /* in generated code that neither names */
     uint64_t in_doubt;      /* at a reused address, with no exact clock: named or not */
 };
 

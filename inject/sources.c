@@ -4,11 +4,12 @@
 #include "inject/dump_match.h"
 #include "inject/dump_name.h"
 #include "inject/dump_search.h"
+#include "inject/perf_map.h"
 #include "inject/warning_kinds.h"
 
 const char *const source_state_names[] = {
     [SOURCE_MISSING] = "missing", [SOURCE_REFUSED] = "refused", [SOURCE_STALE] = "stale",
-    [SOURCE_USED] = "used",       [SOURCE_SHARED] = "shared",
+    [SOURCE_USED] = "used",       [SOURCE_SHARED] = "shared",   [SOURCE_PERF_MAP] = "perf map",
 };
 
 /* A child that shows the marker of the process it was forked from has no dump of its own. */
@@ -182,8 +183,14 @@ bool sources_find(struct sources *sources, struct scan *scan, const struct sourc
 
 void sources_free(struct sources *sources)
 {
-    ARRAY_FOR_EACH(source, &sources->list)
+    ARRAY_FOR_EACH(source, &sources->list) {
         free(source->refusal);
+        if (source->state == SOURCE_PERF_MAP)
+            perf_map_close((struct dump *)source->dump);
+    }
+    ARRAY_FOR_EACH(fault, &sources->map_faults)
+        free(fault->message);
+    free(sources->map_faults.items);
     free(sources->list.items);
     dump_search_destroy(sources->search);
 }

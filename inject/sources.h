@@ -9,7 +9,8 @@ enum source_state {
     SOURCE_REFUSED, /* a file was found, but cannot be read as a dump */
     SOURCE_STALE,   /* a dump was found, but describes another run */
     SOURCE_USED,
-    SOURCE_SHARED, /* it is the dump of the source `owner` */
+    SOURCE_SHARED,   /* it is the dump of the source `owner` */
+    SOURCE_PERF_MAP, /* no dump, but a perf map that is read as one */
 };
 
 /* As JSON and messages spell them. */
@@ -42,8 +43,15 @@ struct source_options {
     struct dump_options dump;
 };
 
+/* Why a process's perf map, or a line of it, is not used. It matters only if a name is missed. */
+struct map_fault {
+    uint32_t process;
+    char *message;
+};
+
 struct sources {
-    ARRAY(struct source) list;
+    ARRAY(struct source) list; /* the perf maps come last */
+    ARRAY(struct map_fault) map_faults;
     struct dump_search *search; /* which holds the dumps */
 };
 

@@ -30,7 +30,8 @@ static void add_layers(struct timeline *timeline)
             *layer = count++;
     }
     number_map_free(&mappers);
-    timeline->layers.items = memory_zeroed(count + 1, sizeof(struct layer));
+    size_t most_maps = timeline->sources->list.count;
+    timeline->layers.items = memory_zeroed(count + most_maps + 1, sizeof(struct layer));
     timeline->layers.count = count;
 }
 
@@ -103,14 +104,43 @@ static void index_layer(struct timeline *timeline, size_t first, size_t count)
         run.end = max_u64(run.end, span->end);
     }
     address_filter_add(&layer->filter, run.start, saturating_add(run.end, 1));
-    if (!all_exact)
+    if (!all_exact && placement_source(timeline, placements)->state != SOURCE_PERF_MAP)
         mark_contested(timeline, placements, count);
+}
+
+/* Called once the dumps' placements are sorted, since these need no sorting. */
+static void add_perf_maps(struct timeline *timeline)
+{
+    struct layer *layers = timeline->layers.items;
+    const struct sources *sources = timeline->sources;
+    ARRAY_FOR_EACH(fault, &sources->map_faults) {
+        layers[fault->process].map_fault = fault->message;
+        layers[fault->process].has_met_map = true;
+    }
+    for (uint32_t index = 0; index < sources->list.count; index++) {
+        const struct source *source = &sources->list.items[index];
+        if (source->state != SOURCE_PERF_MAP)
+            continue;
+        uint32_t layer = (uint32_t)timeline->layers.count++;
+        layers[source->process].map_layer = layer;
+        layers[source->process].has_met_map = true;
+        ARRAY_RESERVE(&timeline->placements, source->dump->loads.count);
+        for (uint32_t number = 0; number < source->dump->loads.count; number++) {
+            const struct dump_load *load = &source->dump->loads.items[number];
+            *ARRAY_PUSH(&timeline->placements) =
+                (struct placement){.span = {load->address, load->address + load->size, number + 1},
+                                   .layer = layer,
+                                   .source = index,
+                                   .load = number};
+        }
+    }
 }
 
 static void index_layers(struct timeline *timeline)
 {
     ARRAY_SORT_BY(&timeline->placements, span.time);
     ARRAY_SORT_BY(&timeline->placements, layer);
+    add_perf_maps(timeline);
     const struct placement *placements = timeline->placements.items;
     for (size_t first = 0, next = 0; first < timeline->placements.count; first = next) {
         while (next < timeline->placements.count &&
@@ -119,11 +149,16 @@ static void index_layers(struct timeline *timeline)
         index_layer(timeline, first, next - first);
     }
     ARRAY_FOR_EACH(mapping, &timeline->scan->processes.mappings) {
+        struct layer *layer = &timeline->layers.items[mapping->process];
         uint32_t shared = timeline_shared_layer(timeline, mapping);
         if (shared != NO_INDEX)
-            address_filter_merge(&timeline->layers.items[mapping->process].filter,
-                                 &timeline->layers.items[shared].filter);
+            address_filter_merge(&layer->filter, &timeline->layers.items[shared].filter);
+        if (layer->has_met_map && mapping_holds_generated_code(&timeline->scan->processes, mapping))
+            address_filter_add(&layer->filter, mapping->span.start, mapping->span.end);
     }
+    ARRAY_FOR_EACH(layer, &timeline->layers)
+        if (layer->map_layer)
+            address_filter_merge(&layer->filter, &timeline->layers.items[layer->map_layer].filter);
 }
 
 static void inherit(struct timeline *timeline, uint32_t child, uint32_t parent, uint64_t time)
@@ -131,6 +166,7 @@ static void inherit(struct timeline *timeline, uint32_t child, uint32_t parent, 
     struct layer *layers = timeline->layers.items;
     span_index_inherit(&layers[child].index, &layers[parent].index, time);
     address_filter_merge(&layers[child].filter, &layers[parent].filter);
+    layers[child].has_met_map |= layers[parent].has_met_map;
 }
 
 /* The fork predates the recording, so the child has at most what its parent had by then. */
@@ -174,7 +210,7 @@ static void resolve_foreign_move(struct timeline *timeline, const struct foreign
 void timeline_build(struct timeline *timeline, const struct scan *scan,
                     const struct sources *sources, struct warnings *warnings)
 {
-    *timeline = (struct timeline){.scan = scan, .sources = sources};
+    *timeline = (struct timeline){.scan = scan, .sources = sources, .warnings = warnings};
     add_layers(timeline);
     struct foreign_moves foreign = {0};
     for (uint32_t source = 0; source < sources->list.count; source++)

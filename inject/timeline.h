@@ -1,13 +1,15 @@
-/* Which logged function lay at which address of which process, and when. */
+/* The one answer to what lay at an address of a process at a time. */
 #ifndef INJECT_TIMELINE_H
 #define INJECT_TIMELINE_H
+
+#include <stdatomic.h>
 
 #include "inject/address_filter.h"
 #include "inject/sources.h"
 
 /* A load or a move put a function here; or a move took one away, and then `load` is NO_INDEX. */
 struct placement {
-    struct span span;
+    struct span span; /* for an entry of a perf map, its time is its number */
     uint64_t layer;
     uint32_t source;
     uint32_t load;     /* an index into the source's dump */
@@ -15,20 +17,37 @@ struct placement {
     bool predates_recording;
 };
 
-/* The code that one process logged, or that was logged into one stretch of shared memory. */
+/* The code that one process logged, or one stretch of shared memory holds, or one perf map lists.
+ */
 struct layer {
     struct span_index index;
     struct address_filter filter; /* also passes the address just after each function */
+    /* Only in a process's layer: */
+    uint32_t map_layer;    /* of its perf map, or 0 */
+    bool has_met_map;      /* its own or an ancestor's, used or not */
+    const char *map_fault; /* see struct map_fault */
+    atomic_bool has_told_map_fault;
 };
 
 struct timeline {
     const struct scan *scan;
     const struct sources *sources;
+    struct warnings *warnings;
     ARRAY(struct placement) placements; /* by layer, then time */
     ARRAY(struct layer) layers;         /* first one for each process, by its index */
     struct number_map shared_layers;
 };
 
+enum content {
+    CONTENT_NOTHING,  /* no executable memory */
+    CONTENT_FUNCTION, /* of a dump */
+    CONTENT_MAP_ENTRY,
+    CONTENT_IMAGE, /* of an earlier injection */
+    CONTENT_FILE,
+    CONTENT_UNNAMED, /* generated code; the verdict says why */
+};
+
+/* What the dumps say. A perf map is asked only where they have no code. */
 enum verdict {
     VERDICT_NO_CODE, /* none was logged here */
     VERDICT_FUNCTION,
@@ -37,8 +56,9 @@ enum verdict {
 };
 
 struct finding {
+    enum content content;
     enum verdict verdict;
-    const struct placement *placement; /* NULL with VERDICT_NO_CODE */
+    const struct placement *placement; /* with VERDICT_NO_CODE, a map's entry or NULL */
     const struct mapping *mapping;     /* what the kernel reported there last, or NULL */
     bool is_early; /* by an estimated clock the function was not there yet, but no other ever was */
     struct span_bounds bounds; /* within which the finding holds */
@@ -50,6 +70,7 @@ void timeline_free(struct timeline *timeline);
 
 /* What the dumps alone say of a placement, whatever the kernel has mapped there since. */
 enum verdict placement_verdict(const struct timeline *timeline, const struct placement *placement);
+/* From any thread. It warns of a perf map that fails to name the address. */
 struct finding timeline_find(const struct timeline *timeline, uint32_t process, uint64_t address,
                              uint64_t time);
 /* Whether, within the error of an estimated clock, another function may have been there. */

@@ -1,4 +1,10 @@
+#include <inttypes.h>
+
 #include "inject/timeline.h"
+#include "inject/warning_kinds.h"
+
+/* An address with more entries in a perf map counts as ambiguous, which bounds the search. */
+#define MOST_REPEATS 64u
 
 uint32_t timeline_shared_layer(const struct timeline *timeline, const struct mapping *mapping)
 {
@@ -111,6 +117,84 @@ static const struct placement *find_early(const struct timeline *timeline, uint3
                : NULL;
 }
 
+/* False if the map does not list the address. Having no times, it may list it and give no name. */
+static bool find_in_map(const struct timeline *timeline, uint32_t layer, uint64_t address,
+                        struct finding *finding)
+{
+    struct span_bounds bounds = SPAN_UNBOUNDED;
+    const struct placement *last = find_in_layer(timeline, layer, address, END_OF_TIME, &bounds);
+    narrow_addresses(finding, &bounds);
+    if (!last)
+        return false;
+    const struct dump *map = placement_source(timeline, last)->dump;
+    const char *name = dump_load_name(map, placement_load(timeline, last));
+    const struct placement *entry = last;
+    for (unsigned repeats = 1;
+         (entry = find_in_layer(timeline, layer, address, entry->span.time - 1, &bounds));
+         repeats++) {
+        const char *other = dump_load_name(map, placement_load(timeline, entry));
+        if (repeats == MOST_REPEATS)
+            warnings_add(timeline->warnings, &warning_perf_map_ambiguous, map->path, NO_OFFSET,
+                         "0x%" PRIx64 " is past the limit of %u entries", address, MOST_REPEATS);
+        else if (strcmp(other, name) != 0)
+            warnings_add(timeline->warnings, &warning_perf_map_ambiguous, map->path, NO_OFFSET,
+                         "0x%" PRIx64 " is in both '%.200s' and '%.200s'", address, other, name);
+        else
+            continue;
+        return true;
+    }
+    finding->placement = last;
+    return true;
+}
+
+/* Whether the memory that is at the address now was the process's when it forked. */
+static bool passed_on(const struct processes *processes, uint32_t process, uint64_t address,
+                      uint64_t fork, struct finding *finding)
+{
+    struct span_bounds bounds = SPAN_UNBOUNDED;
+    const struct mapping *then = processes_mapping_at(processes, process, address, fork, &bounds);
+    narrow_addresses(finding, &bounds);
+    return mapping_holds_generated_code(processes, then) &&
+           same_memory(mapping_file(processes, then), mapping_file(processes, finding->mapping));
+}
+
+/* A process's own map comes first, and then its ancestors' for the memory that it inherited. */
+static void find_in_maps(const struct timeline *timeline, uint32_t process, uint64_t address,
+                         struct finding *finding)
+{
+    const struct processes *processes = &timeline->scan->processes;
+    for (const struct process *child = NULL;
+         process != NO_INDEX && timeline->layers.items[process].has_met_map;
+         child = &processes->list.items[process], process = child->parent) {
+        struct layer *layer = &timeline->layers.items[process];
+        if (!layer->map_layer && !layer->map_fault)
+            continue;
+        if (child && !passed_on(processes, process, address, child->birth, finding))
+            return;
+        if (layer->map_layer && find_in_map(timeline, layer->map_layer, address, finding))
+            return;
+        if (layer->map_fault && !atomic_exchange(&layer->has_told_map_fault, true))
+            warnings_add(timeline->warnings, &warning_perf_map_refused, NULL, NO_OFFSET, "%s",
+                         layer->map_fault);
+    }
+}
+
+static enum content classify(const struct timeline *timeline, uint32_t process, uint64_t address,
+                             struct finding *finding)
+{
+    const struct mapping *mapping = finding->mapping;
+    if (finding->verdict == VERDICT_FUNCTION)
+        return CONTENT_FUNCTION;
+    if (!mapping_holds_code(&timeline->scan->processes, mapping))
+        return finding->verdict == VERDICT_AMBIGUOUS ? CONTENT_UNNAMED : CONTENT_NOTHING;
+    if (!memory_is_generated(mapping->kind))
+        return mapping->kind == MEMORY_IMAGE ? CONTENT_IMAGE : CONTENT_FILE;
+    if (finding->verdict != VERDICT_NO_CODE)
+        return CONTENT_UNNAMED;
+    find_in_maps(timeline, process, address, finding);
+    return finding->placement ? CONTENT_MAP_ENTRY : CONTENT_UNNAMED;
+}
+
 struct finding timeline_find(const struct timeline *timeline, uint32_t process, uint64_t address,
                              uint64_t time)
 {
@@ -134,6 +218,7 @@ struct finding timeline_find(const struct timeline *timeline, uint32_t process, 
         finding.is_early = false;
         finding.verdict = placement_verdict(timeline, shared);
     }
+    finding.content = classify(timeline, process, address, &finding);
     return finding;
 }
 

@@ -8,7 +8,7 @@ static bool absorb(struct use *known, const struct use *other)
 {
     if (known->placement != other->placement || known->mapping != other->mapping ||
         known->process != other->process || known->kind != other->kind ||
-        known->time != other->time)
+        known->time != other->time || known->start != other->start || known->end != other->end)
         return false;
     known->samples += other->samples;
     known->tid = other->tid < known->tid ? other->tid : known->tid;
@@ -18,7 +18,7 @@ static bool absorb(struct use *known, const struct use *other)
 static uint32_t add(struct uses *uses, const struct use *use)
 {
     uint64_t hash = hash_word(hash_word(use->kind, (uint64_t)use->process << 32 | use->placement),
-                              use->mapping);
+                              use->mapping ^ use->start);
     struct table_probe probe = table_probe(&uses->table, hash);
     for (uint32_t index; table_next(&uses->table, &probe, &index);)
         if (absorb(&uses->list.items[index], use))
@@ -29,13 +29,44 @@ static uint32_t add(struct uses *uses, const struct use *use)
 }
 
 /*
+ * A map's entry is announced only where it gave the name, since it may reach under other code.
+ * Where it gave none, perf is kept from asking whatever file has the map's name by then.
+ */
+static uint32_t add_for_map(struct uses *uses, const struct timeline *timeline, uint32_t process,
+                            uint32_t tid, const struct finding *finding)
+{
+    const struct processes *processes = &timeline->scan->processes;
+    const struct mapping *mapping = finding->mapping;
+    bool is_named = finding->content == CONTENT_MAP_ENTRY;
+    if (!is_named && (finding->content != CONTENT_UNNAMED || mapping->kind != MEMORY_ANONYMOUS ||
+                      !timeline->layers.items[process].has_met_map ||
+                      strcmp(mapping_file(processes, mapping)->path, UNNAMED_CODE_PATH) == 0))
+        return NO_INDEX;
+    struct use use = {
+        .time = max_u64(mapping->span.time, processes->list.items[process].birth) + 1,
+        .since = mapping->span.time + 1,
+        .start = finding->bounds.start,
+        .end = finding->bounds.end,
+        .kind = is_named ? USE_FUNCTION : USE_MEMORY,
+        .process = process,
+        .placement =
+            is_named ? (uint32_t)(finding->placement - timeline->placements.items) : NO_INDEX,
+        .mapping = (uint32_t)(mapping - processes->mappings.items),
+        .tid = tid,
+    };
+    return add(uses, &use);
+}
+
+/*
  * To a reader, the last mapping of an address wins. So a function is announced when it is placed,
  * or else just after the kernel's latest mapping over it, or just after the fork that passed it on.
  */
 uint32_t uses_add_finding(struct uses *uses, const struct timeline *timeline, uint32_t process,
                           uint32_t tid, const struct finding *finding)
 {
-    if (finding->verdict != VERDICT_FUNCTION && finding->verdict != VERDICT_GONE)
+    if (finding->verdict == VERDICT_NO_CODE)
+        return add_for_map(uses, timeline, process, tid, finding);
+    if (finding->verdict == VERDICT_AMBIGUOUS)
         return NO_INDEX;
     const struct processes *processes = &timeline->scan->processes;
     const struct mapping *mapping = finding->mapping;
@@ -76,6 +107,13 @@ static int compare(const void *left, const void *right, void *context)
     const struct placement *placements = context;
     if (a->since != b->since)
         return COMPARE(a->since, b->since);
+    /* What dumps say comes after what maps do. */
+    if (a->end != b->end)
+        return COMPARE(b->end, a->end);
+    if (a->start != b->start)
+        return COMPARE(a->start, b->start);
+    if (a->placement != b->placement && a->end)
+        return COMPARE(a->placement, b->placement);
     if (a->placement != b->placement) {
         int order = COMPARE(placements[a->placement].span.time, placements[b->placement].span.time);
         return order ? order : COMPARE(a->placement, b->placement);

@@ -10,7 +10,7 @@
 enum use_kind {
     USE_FUNCTION,
     USE_EARLY_FUNCTION, /* see `is_early` in struct finding */
-    USE_MEMORY,         /* the function is gone: show again what lies under it */
+    USE_MEMORY,         /* no function is there: show the memory again */
     USE_TABLES,         /* the unwinding tables of the function's image */
 };
 
@@ -18,12 +18,15 @@ struct use {
     uint64_t time;  /* of the record */
     uint64_t since; /* when it became true; earlier than `time` if a fork passed it on */
     uint64_t samples;
+    /* Where dumps have no code, the addresses that it is about. Otherwise both are 0. */
+    uint64_t start;
+    uint64_t end;
     enum use_kind kind;
     uint32_t process;
-    uint32_t placement;
-    uint32_t mapping;  /* that the record must stay within, or NO_INDEX */
-    uint32_t tid;      /* of a thread that needs it */
-    uint32_t function; /* filled in by the plan */
+    uint32_t placement; /* NO_INDEX only with USE_MEMORY, for code that a perf map must not name */
+    uint32_t mapping;   /* that the record must stay within, or NO_INDEX */
+    uint32_t tid;       /* of a thread that needs it */
+    uint32_t function;  /* filled in by the plan */
 };
 
 /* All zeros is an empty set. */

@@ -34,6 +34,20 @@ const struct warning_kind warning_dump_stale = {
     .stock_perf = "It uses it.",
 };
 
+const struct warning_kind warning_perf_map_refused = {
+    .name = "perf-map-refused",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "The code that it would name stays unnamed.",
+    .remedy = "Put the recorded process's own perf-PID.map beside the recording.",
+};
+
+const struct warning_kind warning_perf_map_ambiguous = {
+    .name = "perf-map-ambiguous",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "A map has no times to choose by, so such code stays unnamed.",
+    .remedy = "Have the runtime write a jitdump file, which has times.",
+};
+
 const struct warning_kind warning_clock_estimated = {
     .name = "clock-estimated",
     .severity = SEVERITY_QUIRK,
@@ -138,6 +152,8 @@ const struct warning_kind *const injection_warning_kinds[] = {
     &warning_dump_missing,
     &warning_dump_refused,
     &warning_dump_stale,
+    &warning_perf_map_refused,
+    &warning_perf_map_ambiguous,
     &warning_clock_estimated,
     &warning_clock_flag_wrong,
     &warning_no_times,

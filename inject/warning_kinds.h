@@ -8,6 +8,8 @@ extern const struct warning_kind warning_no_jit;
 extern const struct warning_kind warning_dump_missing;
 extern const struct warning_kind warning_dump_refused;
 extern const struct warning_kind warning_dump_stale;
+extern const struct warning_kind warning_perf_map_refused;
+extern const struct warning_kind warning_perf_map_ambiguous;
 extern const struct warning_kind warning_clock_estimated;
 extern const struct warning_kind warning_clock_flag_wrong;
 extern const struct warning_kind warning_no_times;

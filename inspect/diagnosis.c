@@ -5,7 +5,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "inject/build_id_cache.h"
-#include "inject/perf_map.h"
 #include "jitdump/warning_kinds.h"
 
 #define CACHE_SIZE 16384u
@@ -26,8 +25,6 @@ struct process_state {
     const char *file;
     const struct runtime_advice *runtime;
     bool is_injected;
-    bool has_read_map;
-    struct perf_map map;
     uint64_t samples;
     uint32_t diagnosis; /* its index plus one, or 0 */
 };
@@ -38,7 +35,6 @@ struct judgement {
     uint64_t from, until;
     uint32_t process;
     unsigned cause;
-    bool only_as_leaf; /* as a caller, it is what a broken chain of frame pointers led to */
     const char *file;
 };
 
@@ -46,7 +42,6 @@ struct doctor {
     const struct analysis *analysis;
     const struct processes *processes;
     struct diagnosis *diagnosis;
-    unsigned input_flags;
     struct process_state *states;
     struct number_map images; /* an enum presence, by mapped file */
     struct judgement *cache;
@@ -85,7 +80,7 @@ static void prepare_states(struct doctor *doctor)
         doctor->states[i].cause = CAUSE_NO_MARKER;
     ARRAY_FOR_EACH(claim, &sources->list) {
         const struct source *source = source_owner(sources, claim);
-        if (claim->process != NO_INDEX)
+        if (claim->process != NO_INDEX && claim->state != SOURCE_PERF_MAP)
             blame(&doctor->states[claim->process], cause_for_source(source),
                   source->dump ? source->dump->path : source->path);
     }
@@ -93,9 +88,11 @@ static void prepare_states(struct doctor *doctor)
         const struct process *process = &processes->list.items[i];
         struct process_state *state = &doctor->states[i];
         state->runtime = runtime_advice_for(processes, process);
-        for (size_t j = 0; j < process->mapping_count; j++)
+        for (size_t j = 0; j < process->mapping_count; j++) {
+            const struct mapping *mapping = &processes->mappings.items[process->first_mapping + j];
             state->is_injected |=
-                processes->mappings.items[process->first_mapping + j].kind == MEMORY_IMAGE;
+                mapping->kind == MEMORY_IMAGE && !mapping_shows_map_entry(processes, mapping);
+        }
         if (process->parent != NO_INDEX) {
             const struct process_state *parent = &doctor->states[process->parent];
             blame(state, parent->cause, parent->file);
@@ -118,52 +115,35 @@ static bool image_exists(struct doctor *doctor, const struct mapping *mapping)
     return *known == PRESENT;
 }
 
-static bool text_map_covers(struct doctor *doctor, uint32_t process, uint64_t address)
-{
-    struct process_state *state = &doctor->states[process];
-    struct error ignored; /* perf would not trust that map either */
-    if (!state->has_read_map)
-        perf_map_read(&state->map, PERF_MAP_DIRECTORY, doctor->processes->list.items[process].pid,
-                      doctor->input_flags, &ignored);
-    state->has_read_map = true;
-    return perf_map_find(&state->map, address, NULL);
-}
-
 /* V8 logs builtins too, but they lie in its own program, where perf names them anyway. */
-static bool is_generated(const struct doctor *doctor, const struct finding *finding)
+static bool lies_in_program(const struct doctor *doctor, const struct mapping *mapping)
 {
-    const struct mapping *mapping = finding->mapping;
-    if (mapping && memory_is_generated(mapping->kind))
-        return mapping->protection & PERFDATA_PROT_EXEC;
-    return finding->verdict == VERDICT_FUNCTION &&
-           (!mapping ||
-            text_ends_with(mapping_file(doctor->processes, mapping)->path, "(deleted)"));
+    return mapping && !memory_is_generated(mapping->kind) &&
+           !text_ends_with(mapping_file(doctor->processes, mapping)->path, "(deleted)");
 }
 
-static void judge(struct doctor *doctor, const struct finding *finding, struct judgement *judgement)
+static unsigned cause_of(struct doctor *doctor, const struct finding *finding,
+                         const struct process_state *state, const char **file)
 {
     const struct mapping *mapping = finding->mapping;
-    if (mapping && mapping->kind == MEMORY_IMAGE) {
-        judgement->cause = image_exists(doctor, mapping) ? NAMED : CAUSE_IMAGE_MISSING;
-        judgement->file = mapping_file(doctor->processes, mapping)->path;
-    } else if (!mapping && finding->verdict == VERDICT_NO_CODE) {
-        judgement->cause = CAUSE_NO_MAPPING;
-        judgement->only_as_leaf = true;
-    } else if (!is_generated(doctor, finding)) {
-        judgement->cause = NOT_GENERATED;
-    } else if (text_map_covers(doctor, judgement->process, judgement->address)) {
-        judgement->cause = NAMED;
-    } else if (finding->verdict == VERDICT_FUNCTION) {
-        judgement->cause = CAUSE_NOT_INJECTED;
-        judgement->file =
-            placement_source(&doctor->analysis->timeline, finding->placement)->dump->path;
-    } else if (finding->verdict == VERDICT_AMBIGUOUS) {
-        judgement->cause = CAUSE_IN_DOUBT;
-    } else {
-        judgement->cause = doctor->states[judgement->process].cause;
-        judgement->file = doctor->states[judgement->process].file;
-        judgement->only_as_leaf =
-            mapping && mapped_file_is_stack(mapping_file(doctor->processes, mapping));
+    bool is_in_image = mapping && mapping->kind == MEMORY_IMAGE;
+    switch (is_in_image && finding->content == CONTENT_FUNCTION ? CONTENT_IMAGE
+                                                                : finding->content) {
+    case CONTENT_FUNCTION:
+        *file = placement_source(&doctor->analysis->timeline, finding->placement)->dump->path;
+        return lies_in_program(doctor, mapping) ? NOT_GENERATED : CAUSE_NOT_INJECTED;
+    case CONTENT_MAP_ENTRY:
+        return NAMED;
+    case CONTENT_IMAGE:
+        *file = mapping_file(doctor->processes, mapping)->path;
+        return image_exists(doctor, mapping) ? NAMED : CAUSE_IMAGE_MISSING;
+    case CONTENT_UNNAMED:
+        if (finding->verdict == VERDICT_AMBIGUOUS)
+            return CAUSE_IN_DOUBT;
+        *file = state->file;
+        return state->cause;
+    default:
+        return mapping ? NOT_GENERATED : CAUSE_NO_MAPPING;
     }
 }
 
@@ -178,7 +158,7 @@ static const struct judgement *look_up(struct doctor *doctor, uint32_t process, 
                                         .from = finding.bounds.from,
                                         .until = finding.bounds.until,
                                         .process = process};
-        judge(doctor, &finding, judgement);
+        judgement->cause = cause_of(doctor, &finding, &doctor->states[process], &judgement->file);
     }
     return judgement;
 }
@@ -199,10 +179,13 @@ static struct process_diagnosis *diagnosis_of(struct doctor *doctor, uint32_t pr
 }
 
 /* `seen` has a bit for each cause in this sample so far, so that each counts once. */
-static void count_frame(struct doctor *doctor, const struct judgement *judgement, bool is_leaf,
-                        unsigned *seen)
+static void count_frame(struct doctor *doctor, const struct sample_walk *sample,
+                        const struct stack_frame *frame, unsigned *seen)
 {
-    if (judgement->only_as_leaf && !is_leaf)
+    const struct judgement *judgement = look_up(doctor, frame->space, frame->address, sample->time);
+    bool is_leaf = frame == sample->frames.items;
+    /* A broken chain of frame pointers leads to such addresses. */
+    if (judgement->cause == CAUSE_NO_MAPPING && !is_leaf)
         return;
     bool is_new = !(*seen >> judgement->cause & 1);
     *seen |= 1u << judgement->cause;
@@ -210,7 +193,8 @@ static void count_frame(struct doctor *doctor, const struct judgement *judgement
         return;
     struct unnamed *unnamed = &diagnosis_of(doctor, judgement->process)->by_cause[judgement->cause];
     if (!unnamed->samples && !unnamed->caller_samples)
-        *unnamed = (struct unnamed){.first_address = judgement->address, .file = judgement->file};
+        *unnamed = (struct unnamed){.first_address = frame->address + frame->follows_call,
+                                    .file = judgement->file};
     unnamed->samples += is_leaf;
     unnamed->caller_samples += !is_leaf;
 }
@@ -223,8 +207,7 @@ static void count_sample(struct doctor *doctor, struct sample_walk *sample)
     sample_walk_read_frames(sample, NULL, NULL);
     ARRAY_FOR_EACH(frame, &sample->frames)
         if (frame->space == process)
-            count_frame(doctor, look_up(doctor, process, frame->address, sample->time),
-                        frame == sample->frames.items, &seen);
+            count_frame(doctor, sample, frame, &seen);
     doctor->diagnosis->generated_samples +=
         (seen & ~(1u << NOT_GENERATED | 1u << CAUSE_NO_MAPPING)) != 0;
     doctor->diagnosis->has_copied_stacks |= sample->fields.stack.left != 0;
@@ -253,8 +236,7 @@ static int compare_diagnoses(const void *first, const void *second)
                : COMPARE(a->pid, b->pid);
 }
 
-bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsigned input_flags,
-              struct error *error)
+bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, struct error *error)
 {
     const struct processes *processes = &analysis->scan.processes;
     *diagnosis = (struct diagnosis){.samples = analysis->scan.sample_count};
@@ -262,7 +244,6 @@ bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsi
         .analysis = analysis,
         .processes = processes,
         .diagnosis = diagnosis,
-        .input_flags = input_flags,
         .states = memory_zeroed(processes->list.count, sizeof *doctor.states),
         .cache = memory_zeroed(CACHE_SIZE, sizeof *doctor.cache),
     };
@@ -272,7 +253,6 @@ bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsi
         const struct process_state *state = &doctor.states[i];
         if (state->diagnosis)
             diagnosis->processes.items[state->diagnosis - 1].samples = state->samples;
-        perf_map_free(&doctor.states[i].map);
     }
     ARRAY_SORT(&diagnosis->processes, compare_diagnoses);
     number_map_free(&doctor.images);

@@ -39,9 +39,7 @@ struct diagnosis {
     ARRAY(struct process_diagnosis) processes; /* those with unnamed samples, the most first */
 };
 
-/* `input_flags` apply to the text maps that perf would use. */
-bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, unsigned input_flags,
-              struct error *error);
+bool diagnose(struct diagnosis *diagnosis, const struct analysis *analysis, struct error *error);
 
 void diagnosis_print(const struct diagnosis *diagnosis, FILE *out);
 void diagnosis_json(const struct diagnosis *diagnosis, struct json *json);

@@ -199,6 +199,8 @@ bool dump_check_unchanged(const struct dump *dump, struct error *error)
 const char *dump_load_name(const struct dump *dump, const struct dump_load *load)
 {
     struct dump_record record;
+    if (dump_is_perf_map(dump))
+        return dump->names + load->offset;
     return decode_again(dump, load, &record) ? record.load.name : "";
 }
 

@@ -55,6 +55,7 @@ struct dump {
     uint64_t line_bias;
     struct warnings warnings; /* what indexing found */
     struct dump_strings *strings;
+    char *names; /* NULL unless it stands for a perf map: then the loads' offsets point in here */
 };
 
 /* Takes gzip too. Returns NULL if the file is no dump at all, or is past a limit. */
@@ -81,6 +82,11 @@ const char *dump_keep_string(const struct dump *dump, const char *text, size_t l
 void dump_release_pages(const struct dump *dump);
 /* For a pass over all the loads: call it with each, and it now and then drops the pages passed. */
 void dump_release_passed(const struct dump *dump, const struct dump_load *load);
+
+static inline bool dump_is_perf_map(const struct dump *dump)
+{
+    return dump->names;
+}
 
 /* The name is as written, and may not be plain text. */
 const char *dump_load_name(const struct dump *dump, const struct dump_load *load);

@@ -1,7 +1,10 @@
 #include "perfdata/recording.h"
 
 #include <inttypes.h>
+#include <sys/utsname.h>
 #include <unistd.h>
+
+#include "base/file.h"
 
 #include "base/search.h"
 
@@ -82,4 +85,29 @@ void recording_describe(const struct recording *recording, uint64_t position, co
                        cause);
     else
         error_describe(error, found->name, offset, "%s; " RECORD_AGAIN, cause);
+}
+
+uint64_t recorded_wall_time(const struct recording *recording, uint64_t time)
+{
+    struct cursor feature = recording_feature(recording, PERFDATA_FEATURE_CLOCK_DATA);
+    uint32_t version = cursor_u32(&feature);
+    cursor_u32(&feature); /* the clock's id */
+    uint64_t wall = cursor_u64(&feature);
+    uint64_t clock = cursor_u64(&feature);
+    return version == 1 && !feature.overrun && recording_has_times(recording) ? wall + time - clock
+                                                                              : 0;
+}
+
+bool recorded_under_this_kernel(const struct recording *recording)
+{
+    struct utsname host;
+    return uname(&host) == 0 &&
+           !strcmp(recording_feature_text(recording, PERFDATA_FEATURE_HOSTNAME), host.nodename) &&
+           !strcmp(recording_feature_text(recording, PERFDATA_FEATURE_OS_RELEASE), host.release);
+}
+
+char *recording_home(const struct recording *recording)
+{
+    return recording->is_directory ? string_format("%s/..", recording->name)
+                                   : path_directory(recording->name);
 }

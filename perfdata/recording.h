@@ -63,6 +63,12 @@ const char *recording_feature_text(const struct recording *recording, size_t num
 const char *recording_architecture(const struct recording *recording);
 /* False if records cannot be told apart by time, so that readers take them in file order. */
 bool recording_has_times(const struct recording *recording);
+/* Whether the host's name and the kernel's release are the present ones. */
+bool recorded_under_this_kernel(const struct recording *recording);
+/* A time in the recording as nanoseconds since 1970, or 0 if the recording does not tell. */
+uint64_t recorded_wall_time(const struct recording *recording, uint64_t time);
+/* The directory that holds it. Free the result. */
+NEVER_NULL char *recording_home(const struct recording *recording);
 
 /* The index of the last part that starts at or before a position in the stream. */
 size_t recording_part_at(const struct recording *recording, uint64_t position);

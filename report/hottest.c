@@ -115,11 +115,28 @@ static int compare_shares(const void *left, const void *right)
     return order ? order : COMPARE(a->thread, b->thread);
 }
 
+static uint64_t *samples_under_name(struct number_map *counts, const struct thread *thread)
+{
+    return number_map_at(counts, (uint64_t)thread->pid << 32 | thread->tid, thread->name);
+}
+
+/* Of two names with as many samples, the later one counts. */
+static uint32_t better_named(const struct profile *profile, struct number_map *counts, uint32_t a,
+                             uint32_t b)
+{
+    uint64_t under_a = *samples_under_name(counts, &profile->threads.items[a]);
+    uint64_t under_b = *samples_under_name(counts, &profile->threads.items[b]);
+    return under_a > under_b || (under_a == under_b && a > b) ? a : b;
+}
+
 static struct shares share(const struct profile *profile, bool by_state)
 {
     struct shares shares = {0};
     ARRAY_RESERVE(&shares.rows, profile->threads.count);
     struct number_map rows = {0};
+    struct number_map counts = {0};
+    ARRAY_FOR_EACH(stack, &profile->stacks)
+        *samples_under_name(&counts, &profile->threads.items[stack->thread]) += stack->cost.samples;
     ARRAY_FOR_EACH(stack, &profile->stacks) {
         const struct thread *thread = &profile->threads.items[stack->thread];
         if (by_state && !thread->state)
@@ -127,14 +144,15 @@ static struct shares share(const struct profile *profile, bool by_state)
         uint64_t *row = by_state ? number_map_at(&rows, thread->state, 0)
                                  : number_map_at(&rows, thread->pid, thread->tid);
         if (!*row) {
-            *ARRAY_PUSH(&shares.rows) = (struct share){0};
+            *ARRAY_PUSH(&shares.rows) = (struct share){.thread = stack->thread};
             *row = shares.rows.count;
         }
         struct share *sum = &shares.rows.items[*row - 1];
-        sum->thread = (uint32_t)max_u64(sum->thread, stack->thread);
+        sum->thread = better_named(profile, &counts, sum->thread, stack->thread);
         cost_add(&sum->cost, stack->cost);
     }
     number_map_free(&rows);
+    number_map_free(&counts);
     ARRAY_SORT(&shares.rows, compare_shares);
     return shares;
 }

@@ -29,7 +29,7 @@ struct ranking rank_lines(const struct profile *profile, const char *name,
                           enum ranking_order order);
 
 struct share {
-    uint32_t thread; /* one that stands for the rest: with the last name, or with the state */
+    uint32_t thread; /* stands for the rest: with the most sampled name, or with the state */
     struct cost cost;
 };
 

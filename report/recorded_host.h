@@ -4,8 +4,6 @@
 
 #include "perfdata/recording.h"
 
-/* Whether the host's name and the kernel's release are the present ones. */
-bool recorded_under_this_kernel(const struct recording *recording);
 /*
  * For the sampler's recordings, which name no kernel: whether it is of this host, and its file was
  * last written at about `last_time` on this boot's monotonic clock.
@@ -14,8 +12,5 @@ bool recorded_since_boot(const struct recording *recording, uint64_t last_time);
 
 /* What `uname -m` said. One that was never finished does not say, and counts as made here. */
 const char *recorded_architecture(const struct recording *recording);
-
-/* A time in the recording as nanoseconds since 1970, or 0 if the recording does not tell. */
-uint64_t recorded_wall_time(const struct recording *recording, uint64_t time);
 
 #endif

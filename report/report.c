@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/output.h"
 #include "base/progress.h"
 #include "inject/target.h"
 #include "inject/warning_kinds.h"
@@ -164,12 +163,6 @@ static void warn_of_totals(struct report *report, const struct stack_reader *sta
                       "samples are in generated code that no dump or perf map names");
 }
 
-static void keep_perf_map(const struct stat *file, void *context)
-{
-    struct report *report = context;
-    *ARRAY_PUSH(&report->perf_maps) = *file;
-}
-
 /* A program is mapped before its libraries. A forked process runs its parent's. */
 static const char *program_of(const struct processes *processes, uint32_t index)
 {
@@ -202,9 +195,8 @@ static bool collect(struct report *report, const struct report_options *options,
 {
     const struct scan *scan = &report->analysis.scan;
     const struct recording *recording = &scan->recording;
-    struct resolver *resolver = resolver_create(
-        &(struct resolver_setup){&report->analysis, &options->analysis.sources,
-                                 &report->inventory.kernel, &options->naming, &report->profile});
+    struct resolver *resolver = resolver_create(&(struct resolver_setup){
+        &report->analysis, &report->inventory.kernel, &options->naming, &report->profile});
     struct collector collector = {
         .report = report,
         .choice = &options->choice,
@@ -221,7 +213,6 @@ static bool collect(struct report *report, const struct report_options *options,
         if (collector.sample.fields.event == report->event)
             collect_sample(&collector);
     warn_of_totals(report, &collector.stacks);
-    resolver_list_maps(resolver, keep_perf_map, report);
     uint32_t busiest = busiest_process(collector.samples, scan->processes.list.count);
     report->profile.program =
         profile_string(&report->profile, program_of(&scan->processes, busiest));
@@ -279,25 +270,7 @@ bool report_open(struct report *report, const struct report_options *options, st
 
 void report_close(struct report *report)
 {
-    free(report->perf_maps.items);
     profile_free(&report->profile);
     inventory_free(&report->inventory);
     analysis_close(&report->analysis);
-}
-
-bool report_check_output(const struct report *report, const char *path, struct error *error)
-{
-    ARRAY_FOR_EACH(map, &report->perf_maps)
-        if (output_would_replace(path, map))
-            return FAIL(error, path, NO_OFFSET,
-                        "is one of the perf maps, which are never changed; name another output");
-    return analysis_check_output(&report->analysis, path, error);
-}
-
-mode_t report_output_mode(const struct report *report)
-{
-    mode_t mode = analysis_output_mode(&report->analysis);
-    ARRAY_FOR_EACH(map, &report->perf_maps)
-        mode &= output_mode_for(map);
-    return mode;
 }

@@ -19,15 +19,10 @@ struct report {
     struct inventory inventory;
     struct profile profile;
     uint32_t event;
-    ARRAY(struct stat) perf_maps; /* that names came from */
 };
 
 /* Fails if no sample is chosen. Close it also after a failure. */
 bool report_open(struct report *report, const struct report_options *options, struct error *error);
 void report_close(struct report *report);
-
-/* As those of the analysis, but with the perf maps too. */
-bool report_check_output(const struct report *report, const char *path, struct error *error);
-mode_t report_output_mode(const struct report *report);
 
 #endif

@@ -7,7 +7,6 @@
 #include "report/jit_functions.h"
 #include "report/kernel_symbols.h"
 #include "report/locator.h"
-#include "report/map_names.h"
 #include "report/recorded_host.h"
 
 #define CACHE_BITS 15u
@@ -47,7 +46,6 @@ struct resolver {
     struct file_search search;
     ARRAY(struct known_binary) binaries;
     struct number_map binary_index;
-    struct perf_map **maps; /* by process */
     bool has_loaded_kernel;
     struct kernel_symbols kernel;
 
@@ -66,7 +64,6 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
     resolver->jit_functions = (struct jit_functions){.needs_lines = setup->naming->needs_lines,
                                                      .warnings = resolver->warnings};
     resolver->frame_reader = frame_reader_create();
-    resolver->maps = memory_zeroed(resolver->scan->processes.list.count + 1, sizeof(void *));
     file_search_init(&resolver->search, resolver->scan, setup->naming, resolver->warnings);
     return resolver;
 }
@@ -87,22 +84,8 @@ void resolver_destroy(struct resolver *resolver)
     free(resolver->binaries.items);
     number_map_free(&resolver->binary_index);
     file_search_free(&resolver->search);
-    for (size_t i = 0; i < resolver->scan->processes.list.count; i++) {
-        if (resolver->maps[i])
-            perf_map_free(resolver->maps[i]);
-        free(resolver->maps[i]);
-    }
-    free(resolver->maps);
     kernel_symbols_free(&resolver->kernel);
     free(resolver);
-}
-
-void resolver_list_maps(const struct resolver *resolver,
-                        void (*visit)(const struct stat *file, void *context), void *context)
-{
-    for (size_t i = 0; i < resolver->scan->processes.list.count; i++)
-        if (resolver->maps[i] && resolver->maps[i]->path)
-            visit(&resolver->maps[i]->status, context);
 }
 
 /* A new site has no location yet, and the caller fills it in. */
@@ -212,17 +195,6 @@ static struct site site_in_file(struct resolver *resolver, const struct mapping 
     return *site;
 }
 
-static const char *name_in_map(struct resolver *resolver, uint32_t process, uint64_t address)
-{
-    struct perf_map **map = &resolver->maps[process];
-    if (!*map) {
-        *map = memory_zeroed(1, sizeof **map);
-        map_names_load(*map, resolver->scan, &resolver->scan->processes.list.items[process],
-                       resolver->setup.sources, resolver->warnings);
-    }
-    return map_names_find(*map, address, resolver->warnings);
-}
-
 static struct site unknown_site(struct resolver *resolver)
 {
     return named_site(resolver,
@@ -234,24 +206,17 @@ static struct resolved find_in_process(struct resolver *resolver, uint32_t proce
 {
     struct finding finding =
         timeline_find(&resolver->setup.analysis->timeline, process, address, time);
-    const struct mapping *mapping = finding.mapping;
     *bounds = finding.bounds;
-    struct resolved resolved = {.is_code = true};
+    struct resolved resolved = {.is_code = finding.content != CONTENT_NOTHING};
     struct site site;
-    if (finding.verdict == VERDICT_FUNCTION) {
+    if (finding.content == CONTENT_FUNCTION || finding.content == CONTENT_MAP_ENTRY) {
         site = site_in_dump(resolver, finding.placement, address);
         resolved.is_contested = finding.placement->is_contested;
-    } else if (!mapping || !(mapping->protection & PERFDATA_PROT_EXEC) ||
-               mapped_file_is_stack(
-                   mapping_file(&resolver->setup.analysis->scan.processes, mapping))) {
-        site = unknown_site(resolver);
-        resolved.is_code = false;
-    } else if (!memory_is_generated(mapping->kind)) {
-        site = site_in_file(resolver, mapping, address);
+    } else if (finding.content == CONTENT_FILE || finding.content == CONTENT_IMAGE) {
+        site = site_in_file(resolver, finding.mapping, address);
     } else {
-        bool is_undescribed = finding.verdict == VERDICT_NO_CODE;
-        site = named_site(resolver, resolver->jit_module,
-                          is_undescribed ? name_in_map(resolver, process, address) : NULL);
+        site = resolved.is_code ? named_site(resolver, resolver->jit_module, NULL)
+                                : unknown_site(resolver);
     }
     resolved.location = site.location;
     resolved.rule = site.rule;

@@ -19,7 +19,6 @@ struct resolved {
 /* Everything here must outlive the resolver. Warnings go to the analysis. */
 struct resolver_setup {
     struct analysis *analysis;
-    const struct source_options *sources;
     const struct kernel_layout *kernel;
     const struct naming_options *naming;
     struct profile *profile;
@@ -30,9 +29,5 @@ void resolver_destroy(struct resolver *resolver);
 
 struct resolved resolver_find(struct resolver *resolver, uint32_t space, uint64_t address,
                               uint64_t time);
-
-/* Calls `visit` for each perf map, which is an input as a dump is. */
-void resolver_list_maps(const struct resolver *resolver,
-                        void (*visit)(const struct stat *file, void *context), void *context);
 
 #endif

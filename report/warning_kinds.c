@@ -29,20 +29,6 @@ const struct warning_kind warning_no_kernel_symbols = {
               "--kallsyms FILE.",
 };
 
-const struct warning_kind warning_perf_map_refused = {
-    .name = "perf-map-refused",
-    .severity = SEVERITY_DAMAGE,
-    .cost = "Its names are not used.",
-    .remedy = "Put the recorded process's own perf-PID.map beside the recording.",
-};
-
-const struct warning_kind warning_perf_map_ambiguous = {
-    .name = "perf-map-ambiguous",
-    .severity = SEVERITY_DAMAGE,
-    .cost = "A map has no times to choose by, so such code stays unnamed.",
-    .remedy = "Have the runtime write a jitdump file, which has times.",
-};
-
 const struct warning_kind warning_unnamed_jit_code = {
     .name = "unnamed-jit-code",
     .severity = SEVERITY_QUIRK,

@@ -8,8 +8,6 @@ extern const struct warning_kind warning_binary_missing;
 extern const struct warning_kind warning_binary_differs;
 extern const struct warning_kind warning_image_missing;
 extern const struct warning_kind warning_no_kernel_symbols;
-extern const struct warning_kind warning_perf_map_refused;
-extern const struct warning_kind warning_perf_map_ambiguous;
 extern const struct warning_kind warning_unnamed_jit_code;
 extern const struct warning_kind warning_cannot_unwind;
 extern const struct warning_kind warning_long_unwind_expression;

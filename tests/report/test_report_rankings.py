@@ -268,7 +268,8 @@ def test_a_perf_map_names_what_no_dump_does(story):
     report = summary(story.write())
     assert self_counts(report) == {"from the dump": 1, "has spaces": 1, "twice": 1, "old": 1,
                                    "[unnamed JIT code]": 2}
-    assert set(warnings_in(report)) == {"perf-map-ambiguous", "unnamed-jit-code"}
+    assert set(warnings_in(report)) == {"perf-map-ambiguous", "perf-map-refused",
+                                        "unnamed-jit-code"}
     assert "is one of the perf maps" in jitdump(
         "report", "--pprof", f"perf-{PID}.map", cwd=story.folder, status=2).stderr
 
