@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/inject.h"
 #include "cli/signals.h"
+#include "inject/native_keeping.h"
 #include "record/child.h"
 #include "record/gather.h"
 #include "record/perf.h"
@@ -277,6 +278,12 @@ static bool inject(struct session *session)
     copy_perf_maps(workspace);
     print_note(verbosity(session), "the raw recording and its dumps are in %s.raw/%s",
                session->inject.options.output, path_base(workspace->directory.path));
+    struct error error;
+    if (!keep_native_files(workspace->recording, !session->uses_sampler, &error))
+        print_note(verbosity(session),
+                   "a rebuild will take native names from this profile, unless PERF_BUILDID_DIR "
+                   "names a cache that can be written: %s",
+                   error.message);
     session->inject.options.analysis.input = workspace->recording;
     /* There may be no perf to view it with. */
     if (session->uses_sampler)
