@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from support import NOBODY, jitdump, need
 from support.perf import leaf_names, need_recording, perf, stacks
 from support.recordings import (
