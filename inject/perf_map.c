@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/text_file.h"
 
-#define BLANKS " \t\r"
+#define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Returns why the line is left out, or NULL. */
@@ -39,7 +39,10 @@ struct dump *perf_map_read(const struct input *input, const char *path, struct e
     *error->message = 0;
     if (text_starts_with(rest, BYTE_ORDER_MARK))
         rest += strlen(BYTE_ORDER_MARK);
-    for (char *line; (line = text_file_next_line(&rest));) {
+    for (char *end; (end = strpbrk(rest, "\r\n"));) {
+        char *line = rest;
+        *end = 0;
+        rest = end + 1;
         const char *fault = take_line(map, line);
         if (fault && !*error->message)
             error_describe(error, path, (uint64_t)(line - map->names), "%s", fault);

@@ -145,7 +145,7 @@ def test_a_map_beside_a_directory_is_found_however_that_is_spelled(story, ending
     assert self_counts(summary(f"{story.write(form='directory')}{ending}")) == {"f": 1}
 
 
-@pytest.mark.parametrize("text", ["\ufeff{}\n", "{}\r\n", "\n  {} \t\n\n"])
+@pytest.mark.parametrize("text", ["\ufeff{}\n", "{}\r\n", "1 1 a\r{}\r", "\n  {} \t\n\n"])
 def test_a_map_as_an_editor_saves_it(story, text):
     start(story).sample(0x100, "f g")
     (story.folder / f"perf-{PID}.map").write_bytes(text.format(f"{ARENA + 0x100:x} 40 f g").encode())
