@@ -5,6 +5,7 @@
 #include "inject/dump_search.h"
 #include "inject/perf_map.h"
 #include "inject/perf_map_search.h"
+#include "inject/timeline_build.h"
 #include "inject/warning_kinds.h"
 
 static void look_ahead(void *context, uint32_t pid, const char *path)

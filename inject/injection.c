@@ -7,6 +7,7 @@
 #include "base/unfinished.h"
 #include "inject/build_id_cache.h"
 #include "inject/build_id_table.h"
+#include "inject/plan_build.h"
 #include "inject/rewrite.h"
 #include "inject/table_places.h"
 #include "inject/warning_kinds.h"

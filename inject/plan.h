@@ -46,16 +46,6 @@ struct plan {
     bool lacks_copies; /* of moved functions, which were past MAX_COPIED_BYTES */
 };
 
-/* Sets the `function` of each use that has one. */
-void plan_build(struct plan *plan, struct uses *uses, const struct timeline *timeline,
-                const struct plan_options *options);
-void plan_free(struct plan *plan);
-
-/* The two halves of plan_build(). */
-void plan_functions(struct plan *plan, struct uses *uses, const struct timeline *timeline,
-                    const struct plan_options *options);
-void plan_images(struct plan *plan, const struct timeline *timeline, enum image_layout layout);
-
 static inline const struct dump_load *planned_load(const struct timeline *timeline,
                                                    const struct planned_function *function)
 {

@@ -1,5 +1,5 @@
+#include "inject/plan_functions.h"
 #include "base/sort.h"
-#include "inject/plan.h"
 #include "jitdump/record.h"
 
 /* Comparing loads reads their dump; this often, its pages are let go. */

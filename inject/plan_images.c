@@ -1,5 +1,5 @@
+#include "inject/plan_images.h"
 #include "base/search.h"
-#include "inject/plan.h"
 
 /* A larger gap starts a new image. Smaller ones are holes in the file, and cost little. */
 #define WIDEST_GAP (64u << 10)

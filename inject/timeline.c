@@ -1,239 +1,241 @@
+#include <inttypes.h>
+
 #include "inject/timeline.h"
+#include "inject/warning_kinds.h"
 
-#include "base/sort.h"
-#include "inject/placing.h"
+/* An address with more entries in a perf map counts as ambiguous, which bounds the search. */
+#define MOST_REPEATS 64u
 
-static bool shares_code(const struct processes *processes, const struct mapping *mapping)
+uint32_t timeline_shared_layer(const struct timeline *timeline, const struct mapping *mapping)
 {
-    return mapping->flags & PERFDATA_MAP_SHARED && mapping->protection & PERFDATA_PROT_EXEC &&
-           mapping->kind != MEMORY_IMAGE && mapping_file(processes, mapping)->identity.inode;
+    if (!mapping || !(mapping->flags & PERFDATA_MAP_SHARED))
+        return NO_INDEX;
+    const uint64_t *layer = number_map_find(
+        &timeline->shared_layers, mapping_file(&timeline->scan->processes, mapping)->identity.inode,
+        mapping->span.start - mapping->file_offset);
+    return layer && *layer ? (uint32_t)*layer : NO_INDEX;
 }
 
-/* Shared memory gets a layer if a second process could see it, as in PHP's prefork server. */
-static void add_layers(struct timeline *timeline)
+static const struct placement *find_in_layer(const struct timeline *timeline, uint32_t layer,
+                                             uint64_t address, uint64_t time,
+                                             struct span_bounds *bounds)
+{
+    uint32_t found = span_find(&timeline->layers.items[layer].index, address, time, bounds);
+    return found == NO_INDEX ? NULL : &timeline->placements.items[found];
+}
+
+static void narrow_addresses(struct finding *finding, const struct span_bounds *bounds)
+{
+    finding->bounds.start = max_u64(finding->bounds.start, bounds->start);
+    finding->bounds.end = min_u64(finding->bounds.end, bounds->end);
+}
+
+/* Code may be logged before its memory becomes executable, and so is first reported. */
+static const struct mapping *mapping_then_or_next(const struct processes *processes,
+                                                  uint32_t process, uint64_t address, uint64_t time,
+                                                  struct finding *finding)
+{
+    struct span_bounds then = SPAN_UNBOUNDED;
+    const struct mapping *mapping = processes_mapping_at(processes, process, address, time, &then);
+    narrow_addresses(finding, &then);
+    return mapping || then.next == NO_INDEX ? mapping : &processes->mappings.items[then.next];
+}
+
+/*
+ * The kernel reports memory again when it grows or changes protection, and never reports that it
+ * was unmapped. So code is gone only if other memory has been there since it was placed.
+ */
+static bool was_mapped_over(const struct timeline *timeline, uint32_t process, uint64_t address,
+                            uint64_t time, struct finding *finding)
 {
     const struct processes *processes = &timeline->scan->processes;
-    size_t count = processes->list.count;
-    struct number_map mappers = {0};
-    ARRAY_FOR_EACH(mapping, &processes->mappings) {
-        if (!shares_code(processes, mapping))
-            continue;
-        uint64_t inode = mapping_file(processes, mapping)->identity.inode;
-        uint64_t base = mapping->span.start - mapping->file_offset;
-        const struct process *process = &processes->list.items[mapping->process];
-        uint64_t *mapper = number_map_at(&mappers, inode, base);
-        uint64_t *layer = number_map_at(&timeline->shared_layers, inode, base);
-        bool has_company =
-            (*mapper && *mapper != mapping->process + 1) || process->forks.count || !process->birth;
-        *mapper = mapping->process + 1;
-        if (has_company && !*layer)
-            *layer = count++;
-    }
-    number_map_free(&mappers);
-    size_t most_maps = timeline->sources->list.count;
-    timeline->layers.items = memory_zeroed(count + most_maps + 1, sizeof(struct layer));
-    timeline->layers.count = count;
-}
-
-static bool have_one_name(const struct timeline *timeline, const struct placement *a,
-                          const struct placement *b)
-{
-    return strcmp(dump_load_name(placement_source(timeline, a)->dump, placement_load(timeline, a)),
-                  dump_load_name(placement_source(timeline, b)->dump,
-                                 placement_load(timeline, b))) == 0;
-}
-
-/* Moves may bring two long names together again and again, so `compared` keeps those answers. */
-static bool is_same_function(const struct timeline *timeline, const struct placement *a,
-                             const struct placement *b, struct number_map *compared)
-{
-    if (a->span.start != b->span.start || a->span.end != b->span.end)
+    uint64_t placed = finding->placement->span.time;
+    if (!finding->mapping || finding->mapping->span.time <= placed)
         return false;
-    if (!placement_source(timeline, a)->dump->moves.count &&
-        !placement_source(timeline, b)->dump->moves.count)
-        return have_one_name(timeline, a, b);
-    uint64_t *answer = number_map_at(compared, (uint64_t)a->source << 32 | a->load,
-                                     (uint64_t)b->source << 32 | b->load);
-    if (!*answer)
-        *answer = 1 + (uint64_t)have_one_name(timeline, a, b);
-    return *answer - 1;
+    const struct mapping *home = mapping_then_or_next(processes, process, address, placed, finding);
+    bool had_no_memory = !home || home->span.time > placed;
+    if (had_no_memory && finding->placement->predates_recording &&
+        finding->mapping->kind == MEMORY_FILE)
+        return true;
+    if (!home)
+        return false;
+    struct span_bounds now = SPAN_UNBOUNDED;
+    uint32_t file = span_find(&processes->list.items[process].mapped_files, address, time, &now);
+    narrow_addresses(finding, &now);
+    const struct mapping *between = file == NO_INDEX ? NULL : &processes->mappings.items[file];
+    const struct mapped_file *memory = mapping_file(processes, home);
+    return !same_memory(memory, mapping_file(processes, finding->mapping)) ||
+           (between && between->span.time > placed &&
+            !same_memory(memory, mapping_file(processes, between)));
 }
 
-/* Within each cluster of overlapping placements: all are contested, unless all are one function. */
-static void mark_contested(struct timeline *timeline, struct placement *placements, size_t count)
+/* Without a clock, code counts as placed when its process began: before its memory was mapped. */
+static bool lies_elsewhere(const struct timeline *timeline, uint32_t process, uint64_t address,
+                           struct finding *finding)
 {
-    struct keyed *order = memory_resize(NULL, count, sizeof *order);
-    struct number_map compared = {0};
-    size_t functions = 0;
-    for (size_t i = 0; i < count; i++)
-        if (placements[i].load != NO_INDEX)
-            order[functions++] = (struct keyed){placements[i].span.start, i};
-    sort_keyed(order, functions);
-    for (size_t first = 0, next = 1; first < functions; first = next++) {
-        const struct placement *leader = &placements[order[first].value];
-        bool contested = false;
-        for (uint64_t reach = leader->span.end; next < functions && order[next].key < reach;
-             next++) {
-            const struct placement *other = &placements[order[next].value];
-            contested = contested || !is_same_function(timeline, leader, other, &compared);
-            reach = max_u64(reach, other->span.end);
-        }
-        for (size_t i = first; i < next; i++)
-            placements[order[i].value].is_contested = contested;
-    }
-    number_map_free(&compared);
-    free(order);
+    const struct processes *processes = &timeline->scan->processes;
+    const struct mapping *mapping = finding->mapping;
+    if (!mapping || mapping->kind != MEMORY_FILE)
+        return false;
+    const struct mapping *first = mapping_then_or_next(processes, process, address, 0, finding);
+    const struct mapping *last =
+        processes_mapping_at(processes, process, address, END_OF_TIME, NULL);
+    return (first && memory_is_generated(first->kind)) || (last && memory_is_generated(last->kind));
 }
 
-static void index_layer(struct timeline *timeline, size_t first, size_t count)
+static bool has_clock(const struct timeline *timeline, const struct placement *placement)
 {
-    struct placement *placements = &timeline->placements.items[first];
-    struct layer *layer = &timeline->layers.items[placements->layer];
-    span_index_build(&layer->index, SPAN_ARRAY(&timeline->placements), first, count, NULL);
-    /* Most functions follow the one before, and joining those here is far cheaper. */
-    const uint64_t near = 1 << 16;
-    struct span run = placements->span;
-    bool all_exact = true;
-    for (size_t i = 0; i < count; i++) {
-        const struct span *span = &placements[i].span;
-        all_exact &= clock_is_exact(&placement_source(timeline, &placements[i])->clock);
-        if (span->start < run.start || span->start > saturating_add(run.end, near)) {
-            address_filter_add(&layer->filter, run.start, saturating_add(run.end, 1));
-            run = *span;
-        }
-        run.end = max_u64(run.end, span->end);
-    }
-    address_filter_add(&layer->filter, run.start, saturating_add(run.end, 1));
-    if (!all_exact && placement_source(timeline, placements)->state != SOURCE_PERF_MAP)
-        mark_contested(timeline, placements, count);
+    return placement_source(timeline, placement)->clock.kind != CLOCK_KIND_NONE;
 }
 
-/* Called once the dumps' placements are sorted, since these need no sorting. */
-static void add_perf_maps(struct timeline *timeline)
+enum verdict placement_verdict(const struct timeline *timeline, const struct placement *placement)
 {
-    struct layer *layers = timeline->layers.items;
-    const struct sources *sources = timeline->sources;
-    ARRAY_FOR_EACH(fault, &sources->map_faults) {
-        layers[fault->process].map_fault = fault->message;
-        layers[fault->process].has_met_map = true;
-    }
-    for (uint32_t index = 0; index < sources->list.count; index++) {
-        const struct source *source = &sources->list.items[index];
-        if (source->state != SOURCE_PERF_MAP)
-            continue;
-        uint32_t layer = (uint32_t)timeline->layers.count++;
-        layers[source->process].map_layer = layer;
-        layers[source->process].has_met_map = true;
-        ARRAY_RESERVE(&timeline->placements, source->dump->loads.count);
-        for (uint32_t number = 0; number < source->dump->loads.count; number++) {
-            const struct dump_load *load = &source->dump->loads.items[number];
-            *ARRAY_PUSH(&timeline->placements) =
-                (struct placement){.span = {load->address, load->address + load->size, number + 1},
-                                   .layer = layer,
-                                   .source = index,
-                                   .load = number};
-        }
-    }
+    if (placement->load == NO_INDEX)
+        return VERDICT_GONE;
+    return placement->is_contested && !has_clock(timeline, placement) ? VERDICT_AMBIGUOUS
+                                                                      : VERDICT_FUNCTION;
 }
 
-static void index_layers(struct timeline *timeline)
+static enum verdict judge(const struct timeline *timeline, uint32_t process, uint64_t address,
+                          uint64_t time, struct finding *finding)
 {
-    ARRAY_SORT_BY(&timeline->placements, span.time);
-    ARRAY_SORT_BY(&timeline->placements, layer);
-    add_perf_maps(timeline);
-    const struct placement *placements = timeline->placements.items;
-    for (size_t first = 0, next = 0; first < timeline->placements.count; first = next) {
-        while (next < timeline->placements.count &&
-               placements[next].layer == placements[first].layer)
-            next++;
-        index_layer(timeline, first, next - first);
-    }
-    ARRAY_FOR_EACH(mapping, &timeline->scan->processes.mappings) {
-        struct layer *layer = &timeline->layers.items[mapping->process];
-        uint32_t shared = timeline_shared_layer(timeline, mapping);
-        if (shared != NO_INDEX)
-            address_filter_merge(&layer->filter, &timeline->layers.items[shared].filter);
-        if (layer->has_met_map && mapping_holds_generated_code(&timeline->scan->processes, mapping))
-            address_filter_add(&layer->filter, mapping->span.start, mapping->span.end);
-    }
-    ARRAY_FOR_EACH(layer, &timeline->layers)
-        if (layer->map_layer)
-            address_filter_merge(&layer->filter, &timeline->layers.items[layer->map_layer].filter);
+    enum verdict verdict = placement_verdict(timeline, finding->placement);
+    if (verdict != VERDICT_FUNCTION)
+        return verdict;
+    bool is_gone = has_clock(timeline, finding->placement) && !finding->is_early
+                       ? was_mapped_over(timeline, process, address, time, finding)
+                       : lies_elsewhere(timeline, process, address, finding);
+    return is_gone ? VERDICT_GONE : VERDICT_FUNCTION;
 }
 
-static void inherit(struct timeline *timeline, uint32_t child, uint32_t parent, uint64_t time)
+static const struct placement *find_early(const struct timeline *timeline, uint32_t next)
 {
-    struct layer *layers = timeline->layers.items;
-    span_index_inherit(&layers[child].index, &layers[parent].index, time);
-    address_filter_merge(&layers[child].filter, &layers[parent].filter);
-    layers[child].has_met_map |= layers[parent].has_met_map;
+    const struct placement *placement = next == NO_INDEX ? NULL : &timeline->placements.items[next];
+    return placement && placement->load != NO_INDEX && !placement->is_contested &&
+                   placement_source(timeline, placement)->clock.kind == CLOCK_KIND_ESTIMATED
+               ? placement
+               : NULL;
 }
 
-/* The fork predates the recording, so the child has at most what its parent had by then. */
-static void link_earlier_forks(struct timeline *timeline)
+/* False if the map does not list the address. Having no times, it may list it and give no name. */
+static bool find_in_map(const struct timeline *timeline, uint32_t layer, uint64_t address,
+                        struct finding *finding)
 {
-    const struct sources *sources = timeline->sources;
-    const struct scan *scan = timeline->scan;
-    bool *is_parent = memory_zeroed(scan->processes.list.count + 1, sizeof(bool));
-    ARRAY_FOR_EACH(source, &sources->list) {
-        uint32_t parent = source_owner(sources, source)->process;
-        if (parent == source->process || scan->processes.list.items[source->process].birth ||
-            scan->processes.list.items[parent].birth || is_parent[source->process])
-            continue;
-        is_parent[parent] = true;
-        inherit(timeline, source->process, parent, scan->first_time);
-    }
-    free(is_parent);
-}
-
-static void resolve_foreign_move(struct timeline *timeline, const struct foreign_move *move)
-{
-    const struct span_index *index = &timeline->layers.items[move->process].index;
-    uint64_t birth = timeline->scan->processes.list.items[move->process].birth;
-    uint64_t time = max_u64(move->time, birth);
     struct span_bounds bounds = SPAN_UNBOUNDED;
-    uint32_t from = span_find(index, move->old_address, saturating_subtract(time, 1), &bounds);
-    uint32_t to = span_find(index, move->new_address, time, &bounds);
-    if (from == NO_INDEX || to == NO_INDEX)
-        return;
-    const struct placement *origin = &timeline->placements.items[from];
-    struct placement *target = &timeline->placements.items[to];
-    if (origin->span.start == move->old_address &&
-        origin->span.end - origin->span.start == move->size &&
-        target->span.start == move->new_address &&
-        target->span.end - target->span.start == move->size && target->load == NO_INDEX) {
-        target->source = origin->source;
-        target->load = origin->load;
+    const struct placement *last = find_in_layer(timeline, layer, address, END_OF_TIME, &bounds);
+    narrow_addresses(finding, &bounds);
+    if (!last)
+        return false;
+    const struct dump *map = placement_source(timeline, last)->dump;
+    const char *name = dump_load_name(map, placement_load(timeline, last));
+    const struct placement *entry = last;
+    for (unsigned repeats = 1;
+         (entry = find_in_layer(timeline, layer, address, entry->span.time - 1, &bounds));
+         repeats++) {
+        const char *other = dump_load_name(map, placement_load(timeline, entry));
+        if (repeats == MOST_REPEATS)
+            warnings_add(timeline->warnings, &warning_perf_map_ambiguous, map->path, NO_OFFSET,
+                         "0x%" PRIx64 " is past the limit of %u entries", address, MOST_REPEATS);
+        else if (strcmp(other, name) != 0)
+            warnings_add(timeline->warnings, &warning_perf_map_ambiguous, map->path, NO_OFFSET,
+                         "0x%" PRIx64 " is in both '%.200s' and '%.200s'", address, other, name);
+        else
+            continue;
+        return true;
+    }
+    finding->placement = last;
+    return true;
+}
+
+/* Whether the memory that is at the address now was the process's when it forked. */
+static bool passed_on(const struct processes *processes, uint32_t process, uint64_t address,
+                      uint64_t fork, struct finding *finding)
+{
+    struct span_bounds bounds = SPAN_UNBOUNDED;
+    const struct mapping *then = processes_mapping_at(processes, process, address, fork, &bounds);
+    narrow_addresses(finding, &bounds);
+    return mapping_holds_generated_code(processes, then) &&
+           same_memory(mapping_file(processes, then), mapping_file(processes, finding->mapping));
+}
+
+/* A process's own map comes first, and then its ancestors' for the memory that it inherited. */
+static void find_in_maps(const struct timeline *timeline, uint32_t process, uint64_t address,
+                         struct finding *finding)
+{
+    const struct processes *processes = &timeline->scan->processes;
+    for (const struct process *child = NULL;
+         process != NO_INDEX && timeline->layers.items[process].has_met_map;
+         child = &processes->list.items[process], process = child->parent) {
+        struct layer *layer = &timeline->layers.items[process];
+        if (!layer->map_layer && !layer->map_fault)
+            continue;
+        if (child && !passed_on(processes, process, address, child->birth, finding))
+            return;
+        if (layer->map_layer && find_in_map(timeline, layer->map_layer, address, finding))
+            return;
+        if (layer->map_fault && !atomic_exchange(&layer->has_told_map_fault, true))
+            warnings_add(timeline->warnings, &warning_perf_map_refused, NULL, NO_OFFSET, "%s",
+                         layer->map_fault);
     }
 }
 
-void timeline_build(struct timeline *timeline, const struct scan *scan,
-                    const struct sources *sources, struct warnings *warnings)
+static enum content classify(const struct timeline *timeline, uint32_t process, uint64_t address,
+                             struct finding *finding)
 {
-    *timeline = (struct timeline){.scan = scan, .sources = sources, .warnings = warnings};
-    add_layers(timeline);
-    struct foreign_moves foreign = {0};
-    for (uint32_t source = 0; source < sources->list.count; source++)
-        if (sources->list.items[source].state == SOURCE_USED)
-            place_source(timeline, source, &foreign, warnings);
-    index_layers(timeline);
-    link_earlier_forks(timeline);
-    for (uint32_t child = 0; child < scan->processes.list.count; child++) {
-        const struct process *process = &scan->processes.list.items[child];
-        if (process->parent != NO_INDEX)
-            inherit(timeline, child, process->parent, process->birth);
-    }
-    ARRAY_SORT_BY(&foreign.list, time);
-    ARRAY_FOR_EACH(move, &foreign.list)
-        resolve_foreign_move(timeline, move);
-    free(foreign.list.items);
+    const struct mapping *mapping = finding->mapping;
+    if (finding->verdict == VERDICT_FUNCTION)
+        return CONTENT_FUNCTION;
+    if (!mapping_holds_code(&timeline->scan->processes, mapping))
+        return finding->verdict == VERDICT_AMBIGUOUS ? CONTENT_UNNAMED : CONTENT_NOTHING;
+    if (!memory_is_generated(mapping->kind))
+        return mapping->kind == MEMORY_IMAGE ? CONTENT_IMAGE : CONTENT_FILE;
+    if (finding->verdict != VERDICT_NO_CODE)
+        return CONTENT_UNNAMED;
+    find_in_maps(timeline, process, address, finding);
+    return finding->placement ? CONTENT_MAP_ENTRY : CONTENT_UNNAMED;
 }
 
-void timeline_free(struct timeline *timeline)
+struct finding timeline_find(const struct timeline *timeline, uint32_t process, uint64_t address,
+                             uint64_t time)
 {
-    ARRAY_FOR_EACH(layer, &timeline->layers)
-        span_index_free(&layer->index);
-    free(timeline->layers.items);
-    free(timeline->placements.items);
-    number_map_free(&timeline->shared_layers);
+    struct finding finding = {.bounds = SPAN_UNBOUNDED};
+    finding.placement = find_in_layer(timeline, process, address, time, &finding.bounds);
+    if (!finding.placement) {
+        finding.placement = find_early(timeline, finding.bounds.next);
+        finding.is_early = finding.placement;
+    }
+    finding.mapping =
+        processes_mapping_at(&timeline->scan->processes, process, address, time, &finding.bounds);
+    if (finding.placement)
+        finding.verdict = judge(timeline, process, address, time, &finding);
+
+    uint32_t layer = timeline_shared_layer(timeline, finding.mapping);
+    const struct placement *shared =
+        layer == NO_INDEX ? NULL : find_in_layer(timeline, layer, address, time, &finding.bounds);
+    if (shared && (!finding.placement || finding.is_early ||
+                   shared->span.time > finding.placement->span.time)) {
+        finding.placement = shared;
+        finding.is_early = false;
+        finding.verdict = placement_verdict(timeline, shared);
+    }
+    finding.content = classify(timeline, process, address, &finding);
+    return finding;
+}
+
+bool timeline_is_in_doubt(const struct timeline *timeline, uint32_t process, uint64_t address,
+                          uint64_t time)
+{
+    const struct placement *now = timeline_find(timeline, process, address, time).placement;
+    if (!now || !now->is_contested)
+        return false;
+    const struct dump_clock *clock = &placement_source(timeline, now)->clock;
+    uint32_t layer =
+        now->layer < timeline->scan->processes.list.count ? process : (uint32_t)now->layer;
+    struct span_bounds bounds = SPAN_UNBOUNDED;
+    find_in_layer(timeline, layer, address, time, &bounds);
+    if (bounds.next != NO_INDEX && bounds.until - time <= clock->error_before)
+        return true;
+    return time - now->span.time < clock->error_after &&
+           (!now->span.time ||
+            find_in_layer(timeline, layer, address, now->span.time - 1, &bounds));
 }

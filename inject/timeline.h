@@ -64,10 +64,6 @@ struct finding {
     struct span_bounds bounds; /* within which the finding holds */
 };
 
-void timeline_build(struct timeline *timeline, const struct scan *scan,
-                    const struct sources *sources, struct warnings *warnings);
-void timeline_free(struct timeline *timeline);
-
 /* What the dumps alone say of a placement, whatever the kernel has mapped there since. */
 enum verdict placement_verdict(const struct timeline *timeline, const struct placement *placement);
 /* From any thread. It warns of a perf map that fails to name the address. */

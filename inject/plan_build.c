@@ -1,7 +1,9 @@
-#include "inject/plan.h"
+#include "inject/plan_build.h"
 
 #include <inttypes.h>
 
+#include "inject/plan_functions.h"
+#include "inject/plan_images.h"
 #include "inject/target.h"
 
 static void gather_members(struct plan *plan, const struct timeline *timeline)
