@@ -1,5 +1,6 @@
 # The jitdump command, and the archive of everything under it, which tests link too.
-CORE_SOURCES := $(wildcard base/*.c jitdump/*.c perfdata/*.c inject/*.c record/*.c inspect/*.c report/*.c)
+CORE_SOURCES := $(wildcard base/*.c jitdump/*.c perfdata/*.c inject/*.c record/*.c inspect/*.c report/*.c) \
+    agents/collector/program.c
 CORE_ARCHIVE := $(BUILD)/obj/core.a
 CORE_LIBS ?= -ldw -lelf -lzstd -lz -lm -ldl
 

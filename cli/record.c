@@ -8,6 +8,7 @@
 #include "cli/signals.h"
 #include "inject/native_keeping.h"
 #include "record/child.h"
+#include "record/collector.h"
 #include "record/gather.h"
 #include "record/perf.h"
 #include "record/perf_maps.h"
@@ -53,7 +54,7 @@ struct session {
 
     struct workspace workspace;
     struct environment for_runtimes;
-    struct environment for_sampler;
+    struct environment for_recorder;
     struct child child;
     struct perf_run perf;
     struct sampler_run sampler;
@@ -172,21 +173,44 @@ static void switch_on_runtimes(struct session *session)
             print_note(verbosity(session), "%s code will have no names: %s", runtime_names[runtime],
                        error.message);
     }
+    struct error error;
+    if ((session->runtimes || session->uses_sampler) &&
+        !collector_switch_on(&session->workspace, &session->for_runtimes, &session->for_recorder,
+                             &error))
+        print_note(verbosity(session), "dumps are gathered afterwards: %s", error.message);
 }
 
 static void say_what_is_set(const struct session *session)
 {
     if (verbosity(session) == VERBOSITY_QUIET || !session->for_runtimes.variables.count)
         return;
-    print_note(verbosity(session), "to get dumps of JIT code, setting");
-    ARRAY_FOR_EACH(variable, &session->for_runtimes.variables)
-        print_line(stderr, "    %s=%s", variable->name, variable->value);
+    print_note(verbosity(session), "to get dumps of JIT code, preloading a collector and setting");
+    ARRAY_FOR_EACH(variable, &session->for_runtimes.variables) {
+        char *text = variable_describe(variable);
+        print_line(stderr, "    %s", text);
+        free(text);
+    }
+}
+
+/* A failure that may be our doing is said even under -q. */
+static void say_what_python_cost(const struct session *session, int status)
+{
+    struct collector_notes notes = collector_take_notes(&session->workspace);
+    if (notes.python_kept_jit)
+        print_note(verbosity(session), "Python cannot log its functions while its own JIT is on, "
+                                       "so they have no names; PYTHON_JIT=0 gives them");
+    bool was_stopped =
+        status == STATUS_SIGNAL_BASE + SIGINT || status == STATUS_SIGNAL_BASE + SIGTERM;
+    if (notes.python_switched_on && status && !was_stopped)
+        print_warning("the command failed. If it works alone: with PYTHON_PERF_JIT_SUPPORT=1 each "
+                      "Python call takes C stack, so deep recursion can fail; set it to 0, or pass "
+                      "--runtime none, to record without Python's names");
 }
 
 static bool prepare_child(struct session *session, struct error *error)
 {
     return child_prepare(&session->child, session->request.command, &session->for_runtimes,
-                         &session->for_sampler, error);
+                         &session->for_recorder, error);
 }
 
 static bool perf_works_without_options(const struct session *session)
@@ -242,7 +266,7 @@ static bool prepare(struct session *session, struct error *error)
         print_note(verbosity(session),
                    "the sampler sees Python's functions only if Python keeps frame pointers");
     return sampler_switch_on(&session->sampler, &session->request, &session->workspace,
-                             &session->for_sampler, error) &&
+                             &session->for_recorder, error) &&
            prepare_child(session, error);
 }
 
@@ -310,6 +334,7 @@ static int record(struct session *session)
         print_error("%s", error.message);
     else
         recorded &= inject(session);
+    say_what_python_cost(session, status);
     return status || recorded ? status : STATUS_OWN_FAILURE;
 }
 
@@ -328,7 +353,7 @@ static int run(struct arguments *arguments)
     perf_close(&session.perf);
     finish_sampler(&session);
     environment_free(&session.for_runtimes);
-    environment_free(&session.for_sampler);
+    environment_free(&session.for_recorder);
     workspace_close(&session.workspace);
     free(session.request.perf_options.items);
     return status;

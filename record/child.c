@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agents/collector/program.h"
+
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 static sigset_t stop_signal_set(void)
@@ -49,7 +51,9 @@ static _Noreturn void become_command(int channel, char **command)
 {
     char go;
     if (read(channel, &go, 1) == 1) {
-        execvp(command[0], command);
+        size_t room = program_misfit(command[0], true, environ);
+        execvpe(command[0], command,
+                room ? environment_without_helpers(environ, memory_zeroed(room, 1)) : environ);
         int code = errno;
         send(channel, &code, sizeof code, MSG_NOSIGNAL);
     }

@@ -7,12 +7,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "agents/collector/settings.h"
 #include "base/file.h"
 #include "base/input.h"
 #include "base/string_set.h"
 #include "base/text.h"
 #include "inject/dump_name.h"
 #include "inject/scan.h"
+#include "record/guests.h"
 
 static bool open_if_from_this_run(const struct workspace *workspace, const char *path,
                                   struct input *file)
@@ -27,37 +29,73 @@ static bool open_if_from_this_run(const struct workspace *workspace, const char 
     return false;
 }
 
-static bool copy_in(const struct workspace *workspace, const struct input *file, const char *name)
+/* Returns a descriptor of the run's folder, or of a new one in it if `name` is taken there. */
+static int open_folder_for(const struct workspace *workspace, const char *name)
+{
+    char *again = string_format("%s/" SAME_NAME_FOLDER, workspace->directory.path);
+    bool is_taken = faccessat(workspace->directory.fd, name, F_OK, 0) == 0 && mkdtemp(again);
+    int fd = open(is_taken ? again : workspace->directory.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    free(again);
+    return fd;
+}
+
+static bool copy_in(int folder, const struct input *file, const char *name)
 {
     struct error ignored;
-    int copy = output_directory_add(&workspace->directory, name, &ignored);
+    int copy = openat(folder, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
     if (copy < 0)
         return false;
-    /* The original is removed, so it must not have grown meanwhile. */
-    struct stat now;
-    bool is_whole = input_copy(file, name, copy, name, &ignored) && fstat(file->fd, &now) == 0 &&
-                    (uint64_t)now.st_size == file->size;
+    bool is_whole = input_copy(file, name, copy, name, &ignored);
+    /* Its time helps to tell which process it is from. */
+    futimens(copy, (struct timespec[]){file->status.st_atim, file->status.st_mtim});
     if (close(copy) == 0 && is_whole)
         return true;
-    unlinkat(workspace->directory.fd, name, 0);
+    unlinkat(folder, name, 0);
     return false;
 }
 
-/* Neither way replaces a file of the same name, and the original goes only when there are two. */
+/* Neither way replaces a file, and the original goes only when all of it is in two places. */
 static void move_in(const struct workspace *workspace, const char *path, const struct input *file)
 {
     const char *name = path_base(path);
-    if (linkat(AT_FDCWD, path, workspace->directory.fd, name, 0) == 0 ||
-        (errno != EEXIST && copy_in(workspace, file, name)))
+    int folder = open_folder_for(workspace, name);
+    struct stat now;
+    if (linkat(AT_FDCWD, path, folder, name, 0) == 0 ||
+        (copy_in(folder, file, name) && fstat(file->fd, &now) == 0 &&
+         (uint64_t)now.st_size == file->size))
         unlink(path);
+    close(folder);
 }
 
-/* A log that the user asked for, with --prof or the like, lists code from its first lines on. */
-static bool is_idle_v8_log(const struct input *file)
+/* A copy is ours, so the guest can no longer change it. */
+static void keep_guests_file(int fd, const char *name, const void *workspace)
 {
-    char start[4096] = "";
-    return pread(file->fd, start, sizeof start - 1, 0) > 0 && !strstr(start, "shared-library,") &&
-           !strstr(start, "code-creation,");
+    struct input file = {.fd = fd};
+    if (fstat(fd, &file.status) != 0)
+        return;
+    file.size = (uint64_t)file.status.st_size;
+    struct dump_name dump;
+    if (!dump_name_parse(name, &dump) && !text_starts_with(name, NOTE_PREFIX))
+        return;
+    int folder = open_folder_for(workspace, name);
+    copy_in(folder, &file, name);
+    close(folder);
+}
+
+/* With nothing asked of it, V8 logs only its version and its memory. */
+static bool is_idle_v8_log(const char *path)
+{
+    FILE *log = fopen(path, "re");
+    if (!log)
+        return false;
+    bool is_idle = true;
+    char *line = NULL;
+    for (size_t room = 0; is_idle && getline(&line, &room, log) > 0;)
+        is_idle = text_starts_with(line, "v8-") || text_starts_with(line, "new,") ||
+                  text_starts_with(line, "delete,") || line[0] == '\n';
+    free(line);
+    fclose(log);
+    return is_idle;
 }
 
 /* With a dump, V8 also leaves an isolate-ADDRESS-PID-v8.log for each of its threads. */
@@ -73,7 +111,7 @@ static void gather_v8_logs(const struct workspace *workspace, const char *folder
         struct input file;
         if (ending && string_set_find(endings, ending) != NO_INDEX &&
             open_if_from_this_run(workspace, path, &file)) {
-            if (is_idle_v8_log(&file))
+            if (is_idle_v8_log(path))
                 move_in(workspace, path, &file);
             input_close(&file);
         }
@@ -113,8 +151,10 @@ static void gather_marked(const struct workspace *workspace, const struct scan *
 }
 
 /* Whatever is wrong with the recording, the injection that follows will say. */
-void gather_dumps(const struct workspace *workspace)
+void gather_dumps(struct workspace *workspace)
 {
+    guests_remove(workspace->guests, keep_guests_file, workspace);
+    workspace->guests = NULL;
     struct scan scan;
     struct warnings warnings = {0};
     struct error error;

@@ -5,9 +5,9 @@
 #include "record/workspace.h"
 
 /*
- * Moves in the dumps that the recording names, from wherever their runtimes put them. One that is
+ * Moves in the dumps of guests, and those that the collector did not catch. One that is
  * older than the run, still in use or someone else's stays where it is, and is found there.
  */
-void gather_dumps(const struct workspace *workspace);
+void gather_dumps(struct workspace *workspace);
 
 #endif

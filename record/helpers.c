@@ -1,10 +1,70 @@
 #include "record/helpers.h"
 
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "base/file.h"
+#include "base/hash.h"
+#include "base/input.h"
+#include "base/output.h"
 
 #ifndef JITDUMP_HELPER_DIR
 #define JITDUMP_HELPER_DIR "../lib/jitdump"
 #endif
+
+/* The copies stay, since a process that outlives the run may yet start a program. */
+#define PUBLIC_COPIES "/var/cache/jitdump"
+
+static bool is_public(const char *path)
+{
+    char *rest = string_copy(path);
+    struct stat status;
+    bool is_open = stat(rest, &status) == 0 && status.st_mode & S_IROTH;
+    for (char *slash; is_open && (slash = strrchr(rest, '/')) && slash > rest;) {
+        *slash = '\0';
+        is_open = stat(rest, &status) == 0 && status.st_mode & S_IXOTH;
+    }
+    free(rest);
+    return is_open;
+}
+
+static bool write_copy(const struct input *file, const char *path)
+{
+    struct error ignored;
+    struct output copy;
+    bool written = output_create(&copy, path, 0644, &ignored) &&
+                   input_copy(file, path, copy.fd, path, &ignored) &&
+                   output_commit(&copy, &ignored);
+    output_close(&copy);
+    return written;
+}
+
+/* Returns NULL if there can be none. */
+static char *public_copy(const char *path)
+{
+    struct error ignored;
+    struct input file;
+    if (!input_open(&file, path, INPUT_ANY_OWNER, &ignored))
+        return NULL;
+    void *bytes = memory_zeroed((size_t)file.size, 1);
+    bool was_read = input_read(file.fd, path, 0, bytes, (size_t)file.size, &ignored);
+    char *folder =
+        string_format(PUBLIC_COPIES "/%016" PRIx64, hash_bytes(0, bytes, (size_t)file.size));
+    char *copy = string_format("%s/%s", folder, path_base(path));
+    mode_t mask = umask(022);
+    mkdir(PUBLIC_COPIES, 0755);
+    mkdir(folder, 0755);
+    if (!was_read || (access(copy, R_OK) != 0 && !write_copy(&file, copy))) {
+        free(copy);
+        copy = NULL;
+    }
+    umask(mask);
+    free(folder);
+    free(bytes);
+    input_close(&file);
+    return copy;
+}
 
 char *find_helper(const char *name)
 {
@@ -18,5 +78,9 @@ char *find_helper(const char *name)
     free(path);
     free(directory);
     free(program);
-    return found;
+    /* Root's command may become a user who cannot see a build in root's home. */
+    char *copy = found && geteuid() == 0 && !is_public(found) ? public_copy(found) : NULL;
+    if (copy)
+        free(found);
+    return copy ? copy : found;
 }

@@ -1,7 +1,6 @@
 #include "record/runtimes.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -48,9 +47,6 @@ static void add_options(struct environment *environment, const char *name, const
 static void choose_dump_directory(struct environment *environment,
                                   const struct workspace *workspace)
 {
-    ARRAY_FOR_EACH(variable, &environment->variables)
-        if (strcmp(variable->name, "JITDUMPDIR") == 0)
-            return;
     suggest(environment, "JITDUMPDIR", workspace->directory.path);
 }
 
@@ -76,28 +72,19 @@ static bool switch_on_java(const struct workspace *workspace, struct environment
     return usable;
 }
 
-/* This only asks for a dump. Whether PHP compiles at all stays the user's choice. */
-static bool switch_on_php(const struct workspace *workspace, struct environment *environment,
-                          struct error *error)
+static bool switch_on_php(struct environment *environment, struct error *error)
 {
-    static const char setting[] = "opcache.jit_debug=0x20\n";
-    const char *directory = workspace->directory.path;
-    if (strchr(directory, ':'))
-        return FAIL(error, directory, NO_OFFSET,
-                    "PHP cannot read settings from a path with a colon; choose another with -o");
-    int fd = output_directory_add(&workspace->directory, "php-jitdump.ini", error);
-    if (fd < 0)
-        return false;
-    bool written =
-        file_write(fd, setting, sizeof setting - 1) || FAIL_SYSTEM(error, directory, "write in it");
-    close(fd);
+    char *settings = find_helper("php-jitdump.ini");
+    if (!settings)
+        return FAIL(error, "php-jitdump.ini", NO_OFFSET, "is not installed; install jitdump again");
+    char *directory = path_directory(settings);
+    free(settings);
     /* An empty entry stands for PHP's own directory, and an empty list for none. */
-    const char *present = getenv("PHP_INI_SCAN_DIR");
-    if (written)
-        environment_set(environment, "PHP_INI_SCAN_DIR",
-                        string_format("%s%s%s", present ? present : "",
-                                      present && !*present ? "" : ":", directory));
-    return written;
+    environment_append(environment, "PHP_INI_SCAN_DIR",
+                       string_format("%s%s", getenv("PHP_INI_SCAN_DIR") ? "" : ":", directory),
+                       ':');
+    free(directory);
+    return true;
 }
 
 bool runtime_switch_on(enum runtime runtime, const struct workspace *workspace,
@@ -125,7 +112,7 @@ bool runtime_switch_on(enum runtime runtime, const struct workspace *workspace,
     case RUNTIME_JAVA:
         return switch_on_java(workspace, environment, error);
     case RUNTIME_PHP:
-        return switch_on_php(workspace, environment, error);
+        return switch_on_php(environment, error);
     case RUNTIME_JITWRITER:
         suggest(environment, "JITWRITER_ENABLE", "1");
         choose_dump_directory(environment, workspace);

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/file.h"
 #include "record/guests.h"
 
 #define RUN_PREFIX "run-"
@@ -18,8 +18,14 @@ bool workspace_create(struct workspace *workspace, const char *output, struct er
     if (!made)
         return false;
     workspace->recording = string_format("%s/perf.data", workspace->directory.path);
+    /* Or git, npm and the like would take in files that are still growing. */
+    int fd = output_directory_add(&workspace->directory, ".gitignore", error);
+    if (fd < 0)
+        return false;
+    bool written = file_write(fd, "*\n", 2) || FAIL_SYSTEM(error, output, "write beside it");
+    close(fd);
     workspace->guests = geteuid() == 0 ? guests_create() : NULL;
-    return true;
+    return written;
 }
 
 void workspace_close(struct workspace *workspace)

@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
@@ -62,9 +61,8 @@ def as_user():
     with tempfile.TemporaryDirectory(prefix="jitdump test ", dir="/tmp") as name:
         home = Path(name)
         (home / "bin").mkdir()
-        (home / "lib" / "jitdump").mkdir(parents=True)
-        for file, place in ((JITDUMP, "bin"), (PROGRAMS / "deny_perf", "bin"), (PRELOAD, "lib/jitdump"),
-                            (SPLIT_JS, "app.js")):
+        shutil.copytree(PRELOAD.parent, home / "lib" / "jitdump")
+        for file, place in ((JITDUMP, "bin"), (PROGRAMS / "deny_perf", "bin"), (SPLIT_JS, "app.js")):
             shutil.copy(file, home / place)
         options = dict(cwd=home, env={**os.environ, "HOME": name})
         if os.geteuid() == 0:
@@ -143,11 +141,14 @@ def test_a_command_that_cannot_run_leaves_nothing(recorder, tmp_path):
 
 def test_ctrl_c_still_gives_a_profile(recorder, tmp_path):
     keyboard, terminal = pty.openpty()
-    command = [need("setsid"), "--ctty", JITDUMP, "record", *recorder, need("node"), SPLIT_JS, "1e9"]
+    script = """(function spin(x, said) { for (;;) {
+        for (let i = 0; i < 1e6; i++) x = Math.imul(x, x) + i | 0;
+        if (!said && process.cpuUsage().user > 400e3) said = !console.log("warm");
+    } })(1)"""
+    command = [need("setsid"), "--ctty", JITDUMP, "record", *recorder, need("node"), "-e", script]
     with subprocess.Popen(command, cwd=tmp_path, stdin=terminal, stdout=subprocess.PIPE,
                           preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         assert process.stdout.readline() == b"warm\n"
-        time.sleep(0.3)
         os.write(keyboard, b"\x03")
         assert process.wait(60) == 128 + signal.SIGINT
     os.close(keyboard)
@@ -226,11 +227,12 @@ def test_what_is_set_is_what_is_said_and_the_users_settings_win(tmp_path):
     done = record(tmp_path, "--sampler", "env", env={**os.environ, **mine})
     seen = done.stdout.splitlines()
     said = re.findall(r"^    (\w+=.*)$", done.stderr, re.M)
-    assert set(said) <= set(seen) and "DOTNET_PerfMapEnabled=1" in seen
-    assert {"NODE_OPTIONS=--perf-prof --interpreted-frames-native-stack --mine",
+    assert "mine" not in done.stderr and "DOTNET_PerfMapEnabled=1" in seen
+    assert {re.sub(r"\$(\w+)", lambda name: mine[name[1]], line) for line in said} <= set(seen)
+    assert {"NODE_OPTIONS=--perf-prof --interpreted-frames-native-stack $NODE_OPTIONS",
             "PYTHON_PERF_JIT_SUPPORT=1", "DOTNET_PerfMapStubGranularity=2", "ERL_AFLAGS=+JPperf true",
             "ENABLE_JITPROFILING=1", "JITWRITER_ENABLE=1"} <= set(said)
-    assert any(line.startswith("PHP_INI_SCAN_DIR=/mine:/") for line in said)
+    assert any(line.startswith("PHP_INI_SCAN_DIR=$PHP_INI_SCAN_DIR:/") for line in said)
     assert "NODE_OPTIONS" not in record(tmp_path, "--sampler", "--runtime", "none", "env").stdout
 
 

@@ -1,0 +1,73 @@
+/* Stays out of the programs that cannot load our libraries. */
+#include <alloca.h>
+#include <errno.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "agents/collector/next.h"
+#include "agents/collector/program.h"
+
+typedef char *const *words;
+
+/* On the stack, because a child of vfork() may not allocate. */
+#define INTERPOSE_START(name, search_path, arguments, ...)                                         \
+    INTERPOSE(int, name, __VA_ARGS__, words command, words environment)                            \
+    {                                                                                              \
+        int before = errno;                                                                        \
+        size_t room = program_misfit(program, search_path, environment);                           \
+        if (room)                                                                                  \
+            environment = environment_without_helpers(environment, alloca(room));                  \
+        errno = before;                                                                            \
+        return next_##name() arguments; /* NOLINT(bugprone-macro-parentheses) */                   \
+    }
+
+#define INTERPOSE_SPAWN(name, search_path)                                                         \
+    INTERPOSE_START(name, search_path, (pid, program, actions, attributes, command, environment),  \
+                    pid_t *pid, const char *program, const posix_spawn_file_actions_t *actions,    \
+                    const posix_spawnattr_t *attributes)
+
+INTERPOSE_START(execve, false, (program, command, environment), const char *program)
+INTERPOSE_START(execvpe, true, (program, command, environment), const char *program)
+INTERPOSE_SPAWN(posix_spawn, false)
+INTERPOSE_SPAWN(posix_spawnp, true)
+
+EXPORT(int, execv, const char *program, words command)
+{
+    return our_execve(program, command, environ);
+}
+
+EXPORT(int, execvp, const char *program, words command)
+{
+    return our_execvpe(program, command, environ);
+}
+
+static int exec_list(execve_function *exec, bool lists_environment, const char *program,
+                     char *first, va_list rest)
+{
+    va_list counted;
+    va_copy(counted, rest);
+    size_t count = 0;
+    for (const char *word = first; word; word = va_arg(counted, char *))
+        count++;
+    va_end(counted);
+    char **command = alloca((count + 1) * sizeof *command);
+    command[0] = first;
+    for (size_t i = 1; i <= count; i++)
+        command[i] = va_arg(rest, char *);
+    return exec(program, command, lists_environment ? va_arg(rest, words) : environ);
+}
+
+#define EXPORT_LISTED(name, exec, lists_environment)                                               \
+    EXPORT(int, name, const char *program, char *first, ...)                                       \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = exec_list(exec, lists_environment, program, first, rest);                     \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+EXPORT_LISTED(execl, our_execve, false)
+EXPORT_LISTED(execle, our_execve, true)
+EXPORT_LISTED(execlp, our_execvpe, false)

@@ -1,0 +1,196 @@
+#include "agents/collector/program.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agents/collector/settings.h"
+
+#define PRELOAD_SEPARATORS ": "
+
+/* The linker's name for the ELF header of the file that this code is in. */
+extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+static char *value_of(char *entry, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(entry, name, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
+}
+
+char *variable_in(char *const *environment, const char *name)
+{
+    char *value = NULL;
+    for (; environment && *environment && !value; environment++)
+        value = value_of(*environment, name);
+    return value;
+}
+
+const char *users_java_options(char *const *environment, const char *options)
+{
+    const char *ours = variable_in(environment, COLLECTOR_JAVA_OPTIONS);
+    if (!ours || strncmp(options, ours, strlen(ours)) != 0)
+        return NULL;
+    const char *rest = options + strlen(ours);
+    return rest + (*rest == ' ');
+}
+
+/* Leaves the file's path in `path`. A name with a slash is not searched for. */
+static bool find_file(char *path, const char *name, size_t length, const char *folders, int mode)
+{
+    if (!folders || memchr(name, '/', length))
+        folders = "";
+    for (;; folders++) {
+        size_t prefix = strcspn(folders, ":");
+        if (prefix + length + 1 < PATH_MAX) {
+            char *end = mempcpy(path, folders, prefix);
+            if (prefix)
+                *end++ = '/';
+            *(char *)mempcpy(end, name, length) = '\0';
+            if (access(path, mode) == 0)
+                return true;
+        }
+        folders += prefix;
+        if (!*folders)
+            return false;
+    }
+}
+
+static const char *own_loader(void)
+{
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    uintptr_t base = 0;
+    for (size_t i = 0; i < getauxval(AT_PHNUM); i++) {
+        if (segments[i].p_type == PT_PHDR)
+            base = (uintptr_t)segments - segments[i].p_vaddr;
+        if (segments[i].p_type == PT_INTERP)
+            return (const char *)(base + segments[i].p_vaddr);
+    }
+    return NULL;
+}
+
+static bool is_other_loader(const char *path)
+{
+    const char *own = own_loader();
+    struct stat ours;
+    struct stat theirs;
+    return own && strcmp(own, path) != 0 &&
+           (stat(own, &ours) || stat(path, &theirs) || ours.st_dev != theirs.st_dev ||
+            ours.st_ino != theirs.st_ino);
+}
+
+/* A static program has no loader to mind, and its children may well be like us. */
+static bool is_foreign_file(int fd, char *scratch)
+{
+    ElfW(Ehdr) header;
+    if (pread(fd, &header, sizeof header, 0) != (ssize_t)sizeof header ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+    if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
+        header.e_machine != __ehdr_start.e_machine)
+        return true;
+    ElfW(Phdr) segment;
+    for (size_t i = 0; i < header.e_phnum; i++) {
+        off_t offset = (off_t)(header.e_phoff + i * sizeof segment);
+        if (pread(fd, &segment, sizeof segment, offset) != (ssize_t)sizeof segment)
+            return false;
+        if (segment.p_type != PT_INTERP)
+            continue;
+        ssize_t length = pread(fd, scratch, PATH_MAX - 1, (off_t)segment.p_offset);
+        scratch[length > 0 ? length : 0] = '\0';
+        return is_other_loader(scratch);
+    }
+    return false;
+}
+
+static bool is_foreign(const char *program, bool search_path, char *path)
+{
+    const char *folders = search_path ? variable_in(environ, "PATH") : NULL;
+    struct stat status;
+    if (!find_file(path, program, strlen(program), folders, X_OK) || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode))
+        return false;
+    int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    bool foreign = fd >= 0 && is_foreign_file(fd, path);
+    if (fd >= 0)
+        close(fd);
+    return foreign;
+}
+
+static bool ends_with(const char *text, size_t length, const char *end)
+{
+    return length >= strlen(end) && memcmp(text + length - strlen(end), end, strlen(end)) == 0;
+}
+
+static bool is_helper(const char *library, size_t length)
+{
+    return ends_with(library, length, COLLECTOR_LIBRARY) ||
+           ends_with(library, length, SAMPLER_LIBRARY);
+}
+
+size_t program_misfit(const char *program, bool search_path, char *const *environment)
+{
+    const char *folders = variable_in(environment, "LD_LIBRARY_PATH");
+    char path[PATH_MAX];
+    bool has_helper = false;
+    bool lacks_file = false;
+    for (const char *rest = variable_in(environment, "LD_PRELOAD"); rest && *rest;) {
+        size_t length = strcspn(rest, PRELOAD_SEPARATORS);
+        if (is_helper(rest, length)) {
+            has_helper = true;
+            lacks_file |= !find_file(path, rest, length, folders, R_OK);
+        }
+        rest += length + (rest[length] != '\0');
+    }
+    if (!has_helper || !program || !(lacks_file || is_foreign(program, search_path, path)))
+        return 0;
+    size_t room = sizeof(char *);
+    for (; *environment; environment++) {
+        bool is_edited =
+            value_of(*environment, "LD_PRELOAD") || value_of(*environment, "JAVA_TOOL_OPTIONS");
+        room += sizeof(char *) + (is_edited ? strlen(*environment) + 1 : 0);
+    }
+    return room;
+}
+
+static char *copy_other_libraries(char *out, const char *libraries)
+{
+    while (*libraries) {
+        size_t length = strcspn(libraries, PRELOAD_SEPARATORS);
+        size_t with_separator = length + (libraries[length] != '\0');
+        if (!is_helper(libraries, length))
+            out = mempcpy(out, libraries, with_separator);
+        libraries += with_separator;
+    }
+    return out;
+}
+
+char **environment_without_helpers(char *const *environment, void *room)
+{
+    size_t count = 0;
+    while (environment[count])
+        count++;
+    char **kept = room;
+    char *text = (char *)(kept + count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const char *libraries = value_of(environment[i], "LD_PRELOAD");
+        const char *options = value_of(environment[i], "JAVA_TOOL_OPTIONS");
+        const char *users = options ? users_java_options(environment, options) : NULL;
+        if (!libraries && !users) {
+            *kept++ = environment[i];
+            continue;
+        }
+        char *value = mempcpy(text, environment[i], strcspn(environment[i], "=") + 1);
+        char *end = libraries ? copy_other_libraries(value, libraries) : stpcpy(value, users);
+        *end = '\0';
+        if (end > value) {
+            *kept++ = text;
+            text = end + 1;
+        }
+    }
+    *kept = NULL;
+    return room;
+}

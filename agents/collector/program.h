@@ -1,0 +1,20 @@
+/*
+ * The environment for a program that cannot load our libraries: one for another CPU or C library,
+ * or one in a root that lacks them. Its loader would complain, or refuse to start it.
+ * `jitdump record` uses this too. All of it is safe after vfork().
+ */
+#ifndef AGENTS_COLLECTOR_PROGRAM_H
+#define AGENTS_COLLECTOR_PROGRAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* 0 if the environment suits the program; otherwise the room that the next function needs. */
+size_t program_misfit(const char *program, bool search_path, char *const *environment);
+char **environment_without_helpers(char *const *environment, void *room);
+
+char *variable_in(char *const *environment, const char *name);
+/* What follows our part of JAVA_TOOL_OPTIONS, or NULL if `options` do not start with that. */
+const char *users_java_options(char *const *environment, const char *options);
+
+#endif

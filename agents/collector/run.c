@@ -1,0 +1,75 @@
+#include "agents/collector/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agents/collector/settings.h"
+
+static char own_folder[PATH_MAX];
+static char guests_folder[PATH_MAX];
+
+static void copy_variable(char *copy, const char *name)
+{
+    const char *value = getenv(name);
+    if (value && strlen(value) < PATH_MAX)
+        memcpy(copy, value, strlen(value) + 1);
+}
+
+/* Programs clear their environment, or write their title over it. */
+__attribute__((constructor)) static void remember_folders(void)
+{
+    copy_variable(own_folder, COLLECTOR_FOLDER);
+    copy_variable(guests_folder, COLLECTOR_GUESTS);
+}
+
+const char *run_own_folder(void)
+{
+    return own_folder;
+}
+
+static bool is_writable(const char *folder)
+{
+    return faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) == 0;
+}
+
+const char *run_folder(void)
+{
+    return is_writable(own_folder) ? own_folder : is_writable(guests_folder) ? guests_folder : NULL;
+}
+
+static bool join(char *path, const char *folder, const char *name)
+{
+    return folder && snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
+}
+
+static int create_in(const char *folder, const char *name, int flags)
+{
+    char path[PATH_MAX];
+    errno = ENOENT;
+    return join(path, folder, name)
+               ? openat(AT_FDCWD, path, flags | O_RDWR | O_CREAT | O_EXCL, 0600)
+               : -1;
+}
+
+int run_create_file(const char *name, int flags)
+{
+    const char *folder = run_folder();
+    int fd = create_in(folder, name, flags);
+    char again[PATH_MAX];
+    if (fd < 0 && errno == EEXIST && join(again, folder, SAME_NAME_FOLDER))
+        fd = create_in(mkdtemp(again), name, flags);
+    return fd;
+}
+
+void run_leave_note(const char *name)
+{
+    int fd = create_in(run_folder(), name, O_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
+}

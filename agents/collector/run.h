@@ -1,0 +1,14 @@
+/* The folder of the run that this process belongs to. */
+#ifndef AGENTS_COLLECTOR_RUN_H
+#define AGENTS_COLLECTOR_RUN_H
+
+/* As `record` named it, or "". */
+const char *run_own_folder(void);
+/* The one that this process may write in, or NULL. */
+const char *run_folder(void);
+
+/* Opens a new file there for reading and writing. It never replaces one. Returns -1 on failure. */
+int run_create_file(const char *name, int flags);
+void run_leave_note(const char *name);
+
+#endif

@@ -1,0 +1,24 @@
+/* What `jitdump record` and its collector tell each other. */
+#ifndef AGENTS_COLLECTOR_SETTINGS_H
+#define AGENTS_COLLECTOR_SETTINGS_H
+
+#define COLLECTOR_LIBRARY "libjitdump-collector.so"
+#define SAMPLER_LIBRARY "libjitsampler-preload.so"
+
+/* Variables: the run's folder, and the one for users who cannot reach it. */
+#define COLLECTOR_FOLDER "JITDUMP_RUN"
+#define COLLECTOR_GUESTS "JITDUMP_RUN_GUESTS"
+/* What `record` put before the user's JAVA_TOOL_OPTIONS. */
+#define COLLECTOR_JAVA_OPTIONS "JITDUMP_RUN_JAVA"
+/* Set if it was `record`, not the user, that asked for Python's dumps. */
+#define COLLECTOR_ASKED_PYTHON "JITDUMP_RUN_PYTHON"
+
+/* Empty files that the collector leaves in the folder. */
+#define NOTE_PREFIX "note-"
+#define NOTE_PYTHON_SWITCHED_ON NOTE_PREFIX "python-switched-on"
+#define NOTE_PYTHON_KEPT_JIT NOTE_PREFIX "python-kept-jit"
+
+/* A folder for a file whose name is taken, as after an exec or in two containers. */
+#define SAME_NAME_FOLDER "again-XXXXXX"
+
+#endif

@@ -1,0 +1,78 @@
+/* Keeps the variables that `record` sets from changing more than that a dump is written. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "agents/collector/next.h"
+#include "agents/collector/program.h"
+#include "agents/collector/python.h"
+#include "agents/collector/run.h"
+#include "agents/collector/settings.h"
+
+static char *python_switch(char *value)
+{
+    bool uses_jit = python_uses_jit();
+    run_leave_note(uses_jit ? NOTE_PYTHON_KEPT_JIT : NOTE_PYTHON_SWITCHED_ON);
+    return uses_jit ? NULL : value;
+}
+
+/* The process may have become a user who cannot reach the run's own folder. */
+static char *dump_folder(char *value)
+{
+    const char *folder = strcmp(value, run_own_folder()) == 0 ? run_folder() : NULL;
+    return folder ? (char *)folder : value;
+}
+
+INTERPOSE(char *, getenv, const char *name)
+{
+    /* Allocators read variables as they start, and dlsym() may allocate. */
+    char *value = found_getenv ? next_getenv()(name) : variable_in(environ, name);
+    if (!value)
+        return NULL;
+    int before = errno;
+    if (strcmp(name, "JITDUMPDIR") == 0)
+        value = dump_folder(value);
+    else if (strcmp(name, "PYTHON_PERF_JIT_SUPPORT") == 0 && dlsym(RTLD_DEFAULT, "Py_Version") &&
+             variable_in(environ, COLLECTOR_ASKED_PYTHON))
+        value = python_switch(value);
+    errno = before;
+    return value;
+}
+
+/* HotSpot announces JAVA_TOOL_OPTIONS. It gets to say what it would without our part of them. */
+static bool is_jvm_announcement(FILE *out, const char *format, va_list values)
+{
+    if (format[0] != 'P' || strcmp(format, "Picked up %s: %s\n") != 0)
+        return false;
+    va_list copy;
+    va_copy(copy, values);
+    const char *name = va_arg(copy, const char *);
+    const char *options = va_arg(copy, const char *);
+    va_end(copy);
+    const char *users =
+        strcmp(name, "JAVA_TOOL_OPTIONS") == 0 ? users_java_options(environ, options) : NULL;
+    if (users && *users)
+        fprintf(out, "Picked up %s: %s\n", name, users);
+    return users != NULL;
+}
+
+INTERPOSE(int, vfprintf, FILE *out, const char *format, va_list values)
+{
+    return is_jvm_announcement(out, format, values) ? 0 : next_vfprintf()(out, format, values);
+}
+
+INTERPOSE(int, __vfprintf_chk, FILE *out, int level, const char *format, va_list values)
+{
+    return is_jvm_announcement(out, format, values)
+               ? 0
+               : next___vfprintf_chk()(out, level, format, values);
+}
+
+/* For a program whose own ASAN_OPTIONS replace ours: it would refuse to start after this library.
+ */
+EXPORT(const char *, __asan_default_options, void)
+{
+    return "verify_asan_link_order=0";
+}

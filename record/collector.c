@@ -1,0 +1,31 @@
+#include "record/collector.h"
+
+#include <unistd.h>
+
+#include "agents/collector/settings.h"
+#include "record/preload.h"
+
+static void pass(struct environment *environment, const char *name, const char *value)
+{
+    if (value)
+        environment_set(environment, name, string_copy(value));
+}
+
+bool collector_switch_on(const struct workspace *workspace, const struct environment *for_runtimes,
+                         struct environment *environment, struct error *error)
+{
+    pass(environment, COLLECTOR_FOLDER, workspace->directory.path);
+    pass(environment, COLLECTOR_GUESTS, workspace->guests);
+    pass(environment, COLLECTOR_JAVA_OPTIONS, environment_value(for_runtimes, "JAVA_TOOL_OPTIONS"));
+    pass(environment, COLLECTOR_ASKED_PYTHON,
+         environment_value(for_runtimes, "PYTHON_PERF_JIT_SUPPORT"));
+    return preload_helper(COLLECTOR_LIBRARY, environment, error);
+}
+
+struct collector_notes collector_take_notes(const struct workspace *workspace)
+{
+    return (struct collector_notes){
+        .python_switched_on = unlinkat(workspace->directory.fd, NOTE_PYTHON_SWITCHED_ON, 0) == 0,
+        .python_kept_jit = unlinkat(workspace->directory.fd, NOTE_PYTHON_KEPT_JIT, 0) == 0,
+    };
+}

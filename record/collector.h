@@ -1,0 +1,18 @@
+/* The library that catches each runtime's dump: see agents/collector/. */
+#ifndef RECORD_COLLECTOR_H
+#define RECORD_COLLECTOR_H
+
+#include "record/environment.h"
+#include "record/workspace.h"
+
+struct collector_notes {
+    bool python_switched_on;
+    bool python_kept_jit; /* and so wrote no dump */
+};
+
+bool collector_switch_on(const struct workspace *workspace, const struct environment *for_runtimes,
+                         struct environment *environment, struct error *error);
+/* Call it after gather_dumps(). */
+struct collector_notes collector_take_notes(const struct workspace *workspace);
+
+#endif

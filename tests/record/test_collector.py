@@ -1,0 +1,227 @@
+"""The collector: dumps are whole and in the run's folder, and the program is as it is alone."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from support import BUILD, JITDUMP, NOBODY, ROOT, jitdump, need, run
+from support.perf import need_recording, stacks
+from support.runtimes import TOYJIT, need_python, needs_plain_jvm_agent, needs_toyjit
+
+BUFFERED_JIT = BUILD / "tests" / "record" / "buffered_jit"
+SPLIT_JS = ROOT / "tests" / "sampler" / "split.js"
+AS_NOBODY = ["setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+@pytest.fixture(autouse=True)
+def under_perf():
+    need_recording()
+
+
+@pytest.fixture
+def open_folder():
+    """One that every user may read, and only its owner write."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+def record(folder, *arguments, **options):
+    return jitdump("record", *arguments, cwd=folder, **options)
+
+
+def logged(folder):
+    """The names in each dump of the run, but for the filler."""
+    listings = (jitdump("show", "--kind", "load", dump, status=None).stdout
+                for dump in (folder / "perf.jit.data.raw").rglob("jit-*.dump"))
+    return sorted(re.findall(r"\bf_\w+", listing) for listing in listings)
+
+
+def names(folder):
+    return "\n".join(name for chain in stacks(folder / "perf.jit.data") for name in chain)
+
+
+def compiled(folder, compiler, *flags):
+    (folder / "main.c").write_text("int main(void) { return 0; }")
+    run(need(compiler), *flags, "main.c", "-o", "main", cwd=folder)
+    return folder / "main"
+
+
+@pytest.mark.parametrize("opening", ["open", "fopen"])
+@pytest.mark.parametrize("steps, status, expected", [
+    ("+f_a *5000 +f_b kill", 137, [["f_a", "f_b"]]),
+    ("+f_a _exit", 0, [["f_a"]]),
+    ("+f_a exec open +f_b", 0, [["f_a"], ["f_b"]]),
+    ("+f_a close open +f_b", 0, [["f_a"], ["f_b"]]),
+    ("+f_a fork +f_child +f_b", 0, [["f_a", "f_b"], ["f_child"]]),
+    ("+f_a fork close *100 +f_b", 0, [["f_a", "f_b"]]),
+])
+def test_a_dump_is_whole_however_its_process_ends(opening, steps, status, expected, tmp_path):
+    done = record(tmp_path, BUFFERED_JIT, opening, *steps.split(), status=status)
+    assert logged(tmp_path) == expected
+    assert "warning" not in done.stderr and not list(tmp_path.glob("jit-*"))
+
+
+def test_a_descriptor_that_the_host_took_over_is_left_alone(tmp_path):
+    record(tmp_path, BUFFERED_JIT, "open", "+f_a", "reuse", "*5000")
+    assert (tmp_path / "own").stat().st_size == 0 and logged(tmp_path) == [["f_a"]]
+
+
+def test_a_file_size_limit_ends_the_dump_and_not_the_program(tmp_path):
+    done = record(tmp_path, BUFFERED_JIT, "limit", "open", "+f_a", "*5000", "+f_b")
+    assert logged(tmp_path) == [["f_a"]] and "cut-tail" in done.stderr
+
+
+@pytest.mark.parametrize("node", ["node", "node26"])
+def test_node_leaves_nothing_in_its_folder_and_keeps_its_names_when_killed(node, tmp_path):
+    (tmp_path / "work").mkdir()
+    script = f"""process.title = 'server'; process.argv[2] = 300; require('{SPLIT_JS}');
+        new (require('worker_threads').Worker)('0', {{eval: true}}).on('exit', () => {{
+            require('fs').writeSync(1, require('fs').readdirSync('.').join());
+            process.kill(process.pid, 'SIGKILL');
+        }})"""
+    done = record(tmp_path / "work", "-o", "../perf.jit.data", need(node), "-e", script, status=137)
+    assert done.stdout == "warm\n"
+    assert all(re.search(rf"[*+]'?{part} ", names(tmp_path)) for part in ("sixty", "thirty", "ten"))
+
+
+@pytest.mark.parametrize("words, stays", [
+    (["--log-deopt", "app.js"], True), (["--no-warnings", "--log_maps", "app.js"], True),
+    (["app.js", "--log-requests"], False),
+])
+def test_v8s_log_stays_only_if_it_was_asked_for(words, stays, tmp_path):
+    (tmp_path / "app.js").write_text("")
+    record(tmp_path, need("node"), *words)
+    assert len(list(tmp_path.glob("isolate-*.log"))) == stays
+
+
+@pytest.mark.parametrize("flags, stays", [([], False), (["--log-function-events"], True)])
+def test_without_the_collector_files_are_gathered_afterwards(flags, stays, tmp_path):
+    record(tmp_path, "env", "-u", "LD_PRELOAD", need("node"), *flags, SPLIT_JS, 150)
+    assert "sixty" in names(tmp_path) and not list(tmp_path.glob("jit-*"))
+    assert len(list(tmp_path.glob("isolate-*.log"))) == stays
+
+
+def test_the_runs_folder_is_hidden_from_git(tmp_path):
+    run(need("git"), "init", cwd=tmp_path)
+    assert record(tmp_path, "git", "status", "--porcelain").stdout == ""
+
+
+def test_a_forked_python_worker_has_names(tmp_path):
+    script = """import os
+def in_worker():
+    for i in range(3000000): pass
+if not os.fork():
+    in_worker()
+    os._exit(0)
+os.wait()"""
+    record(tmp_path, need_python(), "-c", script)
+    assert "py::in_worker" in names(tmp_path)
+
+
+def test_pythons_jit_stays_on(tmp_path):
+    command = ["env", "PYTHON_JIT=1", need("python3.14"), "-W", "error", "-c",
+               "import sys; print(sys._jit.is_enabled(), sys.is_stack_trampoline_active())"]
+    if run(*command).stdout != "True False\n":
+        pytest.skip("this Python has no JIT")
+    done = record(tmp_path, *command)
+    assert done.stdout == "True False\n" and "PYTHON_JIT=0" in done.stderr
+    assert record(tmp_path, "env", "PYTHON_JIT=0", *command[2:]).stdout == "False True\n"
+
+
+def test_a_failure_that_pythons_switch_may_cause_names_the_way_out(tmp_path):
+    script = ("import sys; sys.setrecursionlimit(10**6)\n"
+              "def down(n): return n and 1 + down(n - 1)\n"
+              "down(200000)")
+    command = ["-q", "--call-graph", "fp", need_python(), "-c", script]
+    done = record(tmp_path, *command, status=None)
+    assert done.returncode and "PYTHON_PERF_JIT_SUPPORT" in done.stderr
+    assert record(tmp_path, "--runtime", "none", *command).stderr == ""
+    off = {**os.environ, "PYTHON_PERF_JIT_SUPPORT": "0"}
+    assert record(tmp_path, *command, env=off).stderr == ""
+
+
+@needs_plain_jvm_agent
+@pytest.mark.parametrize("users", [{}, {"JAVA_TOOL_OPTIONS": "-Xmx99m -Da=b"}])
+def test_the_jvms_output_is_its_own(users, tmp_path):
+    options = {"env": {**os.environ, **users}}
+    alone = run(need("java"), "-version", **options)
+    assert record(tmp_path, "-q", "java", "-version", **options).stderr == alone.stderr
+    assert list((tmp_path / "perf.jit.data.raw").rglob("jit-*.dump"))
+
+
+@pytest.mark.parametrize("start", [[], ["env"], ["sh", "-c"], ["xargs"]])
+@pytest.mark.parametrize("recorder", [[], ["--sampler"]])
+def test_a_program_for_another_c_library_runs_without_our_libraries(recorder, start, tmp_path):
+    done = record(tmp_path, "-q", *recorder, *start, compiled(tmp_path, "musl-gcc"), status=None)
+    if recorder and not start:
+        assert "nothing was sampled" in done.stderr
+    else:
+        assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_users_own_preloads_and_java_options_reach_such_a_program(tmp_path):
+    (tmp_path / "env.c").write_text("""#include <stdio.h>
+        int main(int c, char **w, char **all) { while (*all) puts(*all++); }""")
+    run(need("musl-gcc"), "env.c", cwd=tmp_path)
+    users = {"LD_PRELOAD": "libm.so.6", "JAVA_TOOL_OPTIONS": "-Xmx99m"}
+    seen = record(tmp_path, "env", "./a.out", env={**os.environ, **users}).stdout.splitlines()
+    assert {"LD_PRELOAD=libm.so.6", "JAVA_TOOL_OPTIONS=-Xmx99m"} <= set(seen)
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread", "undefined"])
+def test_a_sanitizer_build_with_options_of_its_own_runs(sanitizer, tmp_path):
+    command = ["env", "ASAN_OPTIONS=detect_leaks=0", need("setarch"), "-R",
+               compiled(tmp_path, "gcc", f"-fsanitize={sanitizer}")]
+    assert record(tmp_path, "-q", *command).stderr == ""
+
+
+@needs_root
+def test_a_root_that_lacks_our_libraries_hears_nothing_of_them(tmp_path):
+    root = tmp_path / "root"
+    program = compiled(tmp_path, "cc")
+    for file in (program, *map(Path, re.findall(r"/\S+", run("ldd", program).stdout))):
+        (root / file.parent.relative_to("/")).mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, root / file.relative_to("/"))
+    assert record(tmp_path, "-q", need("chroot"), root, program).stderr == ""
+
+
+@needs_root
+def test_a_command_that_changes_user_midway_keeps_its_dump(tmp_path):
+    record(tmp_path, BUFFERED_JIT, "nobody", "open", "+f_a", "kill", status=137)
+    assert logged(tmp_path) == [["f_a"]]
+
+
+@needs_root
+@needs_toyjit
+@pytest.mark.parametrize("is_build_private", [False, True])
+def test_a_command_that_changes_user_has_names(is_build_private, open_folder, tmp_path):
+    for file in TOYJIT, ROOT / "examples" / "split.toy":
+        shutil.copy(file, open_folder)
+    build = (tmp_path if is_build_private else open_folder) / "build"
+    shutil.copytree(BUILD / "lib" / "jitdump", build / "lib" / "jitdump")
+    (build / "bin").mkdir()
+    program = shutil.copy(JITDUMP, build / "bin")
+    done = run(program, "record", "-q", "-o", tmp_path / "perf.jit.data", *AS_NOBODY, "./toyjit",
+               "split.toy", 300, cwd=open_folder)
+    assert done.stderr == "" and "sixty" in names(tmp_path)
+
+
+@needs_root
+def test_another_user_can_neither_find_nor_reach_the_commands_folder(tmp_path):
+    command = [JITDUMP, "record", "-q", "sh", "-c", "echo $JITDUMP_RUN $JITDUMP_RUN_GUESTS; cat"]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          text=True) as process:
+        own, guests = map(Path, process.stdout.readline().split())
+        for folder in own, guests, guests.parent:
+            assert run(*AS_NOBODY, "ls", folder, status=None).returncode
+        for folder in own, guests.parent:
+            assert run(*AS_NOBODY, "touch", folder / "jit-1.dump", status=None).returncode
+        assert len(guests.name) == 32
+    assert process.returncode == 0 and not guests.parent.exists()
