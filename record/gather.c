@@ -92,7 +92,8 @@ static bool is_idle_v8_log(const char *path)
     char *line = NULL;
     for (size_t room = 0; is_idle && getline(&line, &room, log) > 0;)
         is_idle = text_starts_with(line, "v8-") || text_starts_with(line, "new,") ||
-                  text_starts_with(line, "delete,") || line[0] == '\n';
+                  text_starts_with(line, "delete,") || text_starts_with(line, "heap-") ||
+                  line[0] == '\n';
     free(line);
     fclose(log);
     return is_idle;

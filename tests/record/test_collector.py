@@ -36,10 +36,14 @@ def record(folder, *arguments, **options):
     return jitdump("record", *arguments, cwd=folder, **options)
 
 
+def dumps(folder):
+    return list((folder / "perf.jit.data.raw").rglob("jit-*.dump"))
+
+
 def logged(folder):
     """The names in each dump of the run, but for the filler."""
     listings = (jitdump("show", "--kind", "load", dump, status=None).stdout
-                for dump in (folder / "perf.jit.data.raw").rglob("jit-*.dump"))
+                for dump in dumps(folder))
     return sorted(re.findall(r"\bf_\w+", listing) for listing in listings)
 
 
@@ -63,9 +67,10 @@ def compiled(folder, compiler, *flags):
     ("+f_a fork close *100 +f_b", 0, [["f_a", "f_b"]]),
 ])
 def test_a_dump_is_whole_however_its_process_ends(opening, steps, status, expected, tmp_path):
-    done = record(tmp_path, BUFFERED_JIT, opening, *steps.split(), status=status)
+    record(tmp_path, BUFFERED_JIT, opening, *steps.split(), status=status)
     assert logged(tmp_path) == expected
-    assert "warning" not in done.stderr and not list(tmp_path.glob("jit-*"))
+    jitdump("check", *dumps(tmp_path), status=0)
+    assert not list(tmp_path.glob("jit-*"))
 
 
 def test_a_descriptor_that_the_host_took_over_is_left_alone(tmp_path):
@@ -74,8 +79,9 @@ def test_a_descriptor_that_the_host_took_over_is_left_alone(tmp_path):
 
 
 def test_a_file_size_limit_ends_the_dump_and_not_the_program(tmp_path):
-    done = record(tmp_path, BUFFERED_JIT, "limit", "open", "+f_a", "*5000", "+f_b")
-    assert logged(tmp_path) == [["f_a"]] and "cut-tail" in done.stderr
+    record(tmp_path, BUFFERED_JIT, "limit", "open", "+f_a", "*5000", "+f_b")
+    [dump] = dumps(tmp_path)
+    assert logged(tmp_path) == [["f_a"]] and "cut-tail" in jitdump("check", dump, status=1).stdout
 
 
 @pytest.mark.parametrize("node", ["node", "node26"])
@@ -153,7 +159,7 @@ def test_the_jvms_output_is_its_own(users, tmp_path):
     options = {"env": {**os.environ, **users}}
     alone = run(need("java"), "-version", **options)
     assert record(tmp_path, "-q", "java", "-version", **options).stderr == alone.stderr
-    assert list((tmp_path / "perf.jit.data.raw").rglob("jit-*.dump"))
+    assert dumps(tmp_path)
 
 
 @pytest.mark.parametrize("start", [[], ["env"], ["sh", "-c"], ["xargs"]])
