@@ -58,10 +58,9 @@ static bool switch_on_java(const struct workspace *workspace, struct environment
     bool usable = agent && !strpbrk(agent, "\"=");
     if (usable) {
         const char *quote = strpbrk(agent, " \t\n'") ? "\"" : "";
-        environment_prepend(environment, "JAVA_TOOL_OPTIONS",
-                            string_format("%s-agentpath:%s=verbose%s -XX:+PreserveFramePointer",
-                                          quote, agent, quote),
-                            ' ');
+        environment_prepend(
+            environment, "JAVA_TOOL_OPTIONS",
+            string_format("%s-agentpath:%s%s -XX:+PreserveFramePointer", quote, agent, quote), ' ');
         choose_dump_directory(environment, workspace);
     } else {
         error_describe(error, agent, NO_OFFSET, "%s",

@@ -184,13 +184,6 @@ def test_a_failure_is_silent_unless_messages_were_asked_for(java, tmp_path, opti
     assert not any(tmp_path.iterdir())
 
 
-@pytest.mark.skipif(SANITIZED, reason="the command to record would be `env`")
-def test_record_asks_for_messages(java, tmp_path):
-    done = jitdump("record", "--sampler", "--", *java(), cwd=tmp_path,
-                   env={**os.environ, "JITDUMPDIR": os.devnull})
-    assert f"jitdump agent: Java code will have no names: {os.devnull}" in done.stderr
-
-
 def test_only_the_entry_points_are_exported():
     names = run(need("nm"), "-D", "--defined-only", "--format=just-symbols", AGENT).stdout.split()
     assert names == ["Agent_OnAttach", "Agent_OnLoad", "Agent_OnUnload"]
