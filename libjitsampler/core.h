@@ -139,6 +139,10 @@ void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread);
 void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread);
 void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight);
 
+/* Or NULL. Whether the thread is in a call that a signal would cut short, and where. */
+extern bool (*jsmp_find_fragile_wait)(const jitsampler_thread *thread,
+                                      struct jitsampler_registers *registers);
+
 /* sample.c. `registers` is NULL if they could not be read. */
 void jsmp_serve_requests(jitsampler_thread *thread, const struct jitsampler_registers *registers);
 void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirations,

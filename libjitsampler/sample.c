@@ -23,8 +23,8 @@ static bool enqueue(jitsampler *sampler, const void *record, size_t size)
 /* Threads mostly name themselves early, so the checks start dense. */
 static void follow_name(jitsampler_thread *thread)
 {
-    if (atomic_load(&thread->parking) != NOT_PARKED)
-        return; /* this is another thread */
+    if (thread != jsmp_current_thread())
+        return;
     unsigned count = thread->sample_count++;
     bool due = count % NAME_CHECK_INTERVAL == 0 || (count & (count - 1)) == 0;
     char name[THREAD_NAME_SIZE] = "";

@@ -27,6 +27,8 @@ static struct {
     uint32_t random;
 } ticker;
 
+bool (*jsmp_find_fragile_wait)(const jitsampler_thread *, struct jitsampler_registers *);
+
 void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
 {
     atomic_size_t *requested = &thread->tracks[sampler->slot].requested;
@@ -55,7 +57,12 @@ static bool sample_if_parked(jitsampler *sampler, jitsampler_thread *thread, uin
 
 static void charge_wall_time(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
 {
-    if (!sample_if_parked(sampler, thread, weight))
+    struct jitsampler_registers registers;
+    if (sample_if_parked(sampler, thread, weight))
+        return;
+    if (jsmp_find_fragile_wait && jsmp_find_fragile_wait(thread, &registers))
+        jsmp_sample(sampler, thread, weight, &registers);
+    else
         jsmp_request_sample(sampler, thread, weight);
 }
 

@@ -91,17 +91,22 @@ INTERPOSE(int, thrd_create, void *thread, int (*routine)(void *), void *argument
 
 /* Processes. A fork handler would run too early: an allocator's own might not have run yet. */
 
-INTERPOSE(pid_t, fork, void)
-{
-    bool sampled = session_is_ours();
-    /* Our locks are held meanwhile, and a handler that called exit() would wait for them. */
-    sigset_t before = jsmp_block_signals();
-    pid_t child = next_fork()();
-    if (child == 0 && sampled)
-        session_restart_after_fork();
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return child;
-}
+/* Our locks are held meanwhile, and a handler that called exit() would wait for them. */
+#define INTERPOSE_FORK(name, arguments, ...)                                                       \
+    INTERPOSE(pid_t, name, __VA_ARGS__)                                                            \
+    {                                                                                              \
+        bool sampled = session_is_ours();                                                          \
+        sigset_t before = jsmp_block_signals();                                                    \
+        pid_t child = next_##name() arguments;                                                     \
+        if (child == 0 && sampled)                                                                 \
+            session_restart_after_fork();                                                          \
+        pthread_sigmask(SIG_SETMASK, &before, NULL);                                               \
+        return child;                                                                              \
+    }
+
+INTERPOSE_FORK(fork, (), void)
+INTERPOSE_FORK(forkpty, (master, name, settings, size), int *master, char *name,
+               const void *settings, const void *size)
 
 INTERPOSE(int, daemon, int keep_directory, int keep_streams)
 {

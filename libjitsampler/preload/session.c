@@ -17,6 +17,7 @@
 
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/preload/lease.h"
+#include "libjitsampler/preload/raw_waits.h"
 #include "libjitsampler/preload/sanitizers.h"
 #include "libjitsampler/sigprof/handler.h"
 
@@ -257,6 +258,7 @@ __attribute__((constructor)) static void begin(void)
             become_first_process();
         snprintf(guests, sizeof guests, "%s", setting("JITSAMPLER_GUESTS", ""));
         lease_follow(setting("JITSAMPLER_LEASE", NULL));
+        jsmp_find_fragile_wait = raw_wait_find;
         options.path = path;
         owner = getpid();
         session_enter_thread(0);

@@ -21,11 +21,11 @@
 #define WORD_COUNT 7
 typedef long any_function(WORDS);
 
-/* What a call does with the set of signals that is one of its arguments. */
+/* How to pass on the set of signals that is one of a call's arguments. */
 enum set_use {
     NO_SET,
-    TAKES,  /* waits for them */
-    BLOCKS, /* while it waits */
+    WITHOUT_OURS, /* the call waits for these */
+    WITH_OURS,    /* it blocks these while it waits */
 };
 
 static long call(any_function *function, const long *words)
@@ -56,7 +56,7 @@ static void replace_set(long *argument, enum set_use use, sigset_t *copy)
         return;
     sigemptyset(copy);
     memcpy(copy, (const void *)*argument, KERNEL_SET_SIZE);
-    if (use == TAKES)
+    if (use == WITHOUT_OURS)
         sigdelset(copy, SAMPLE_SIGNAL);
     else
         sigaddset(copy, SAMPLE_SIGNAL);
@@ -130,16 +130,16 @@ WAIT(read) WAIT(__read_chk) WAIT(readv) WAIT(write) WAIT(writev) WAIT(getrandom)
 WAIT(recv) WAIT(__recv_chk) WAIT(recvfrom) WAIT(__recvfrom_chk) WAIT(recvmsg) WAIT(recvmmsg)
 WAIT(send) WAIT(sendto) WAIT(sendmsg) WAIT(sendmmsg)
 
-WAIT_WITH_SET(sigwait, TAKES, 0)
-WAIT_WITH_SET(sigwaitinfo, TAKES, 0)
-WAIT_WITH_SET(sigtimedwait, TAKES, 0)
-WAIT_WITH_SET(signalfd, TAKES, 1)
-WAIT_WITH_SET(sigsuspend, BLOCKS, 0)
-WAIT_WITH_SET(ppoll, BLOCKS, 3)
-WAIT_WITH_SET(__ppoll_chk, BLOCKS, 3)
-WAIT_WITH_SET(pselect, BLOCKS, 5)
-WAIT_WITH_SET(epoll_pwait, BLOCKS, 4)
-WAIT_WITH_SET(epoll_pwait2, BLOCKS, 4)
+WAIT_WITH_SET(sigwait, WITHOUT_OURS, 0)
+WAIT_WITH_SET(sigwaitinfo, WITHOUT_OURS, 0)
+WAIT_WITH_SET(sigtimedwait, WITHOUT_OURS, 0)
+WAIT_WITH_SET(signalfd, WITHOUT_OURS, 1)
+WAIT_WITH_SET(sigsuspend, WITH_OURS, 0)
+WAIT_WITH_SET(ppoll, WITH_OURS, 3)
+WAIT_WITH_SET(__ppoll_chk, WITH_OURS, 3)
+WAIT_WITH_SET(pselect, WITH_OURS, 5)
+WAIT_WITH_SET(epoll_pwait, WITH_OURS, 4)
+WAIT_WITH_SET(epoll_pwait2, WITH_OURS, 4)
     /* clang-format on */
 
     /* The system calls that runtimes make by number, and that a signal cuts short. */
@@ -149,12 +149,18 @@ WAIT_WITH_SET(epoll_pwait2, BLOCKS, 4)
     unsigned position; /* of the set, counting the number */
 } numbered_waits[] = {
 #ifdef SYS_futex
-    {SYS_futex, NO_SET, 0},          {SYS_nanosleep, NO_SET, 0},  {SYS_clock_nanosleep, NO_SET, 0},
-    {SYS_io_getevents, NO_SET, 0},   {SYS_pselect6, NO_SET, 0},   {SYS_ppoll, BLOCKS, 4},
-    {SYS_rt_sigtimedwait, TAKES, 1},
+    {SYS_futex, NO_SET, 0},
+    {SYS_nanosleep, NO_SET, 0},
+    {SYS_clock_nanosleep, NO_SET, 0},
+    {SYS_io_getevents, NO_SET, 0},
+    {SYS_pselect6, NO_SET, 0},
+    {SYS_ppoll, WITH_OURS, 4},
+    {SYS_rt_sigtimedwait, WITHOUT_OURS, 1},
 #endif
 #ifdef SYS_poll
-    {SYS_poll, NO_SET, 0},           {SYS_epoll_wait, NO_SET, 0}, {SYS_pause, NO_SET, 0},
+    {SYS_poll, NO_SET, 0},
+    {SYS_epoll_wait, NO_SET, 0},
+    {SYS_pause, NO_SET, 0},
 #endif
 #ifdef SYS_select
     {SYS_select, NO_SET, 0},
@@ -163,11 +169,16 @@ WAIT_WITH_SET(epoll_pwait2, BLOCKS, 4)
     {SYS_io_uring_enter, NO_SET, 0},
 #endif
 #ifdef SYS_epoll_pwait2
-    {SYS_epoll_pwait2, BLOCKS, 5},
+    {SYS_epoll_pwait2, WITH_OURS, 5},
 #endif
-    {SYS_read, NO_SET, 0},           {SYS_write, NO_SET, 0},      {SYS_recvfrom, NO_SET, 0},
-    {SYS_recvmsg, NO_SET, 0},        {SYS_accept4, NO_SET, 0},    {SYS_epoll_pwait, BLOCKS, 5},
-    {SYS_rt_sigsuspend, BLOCKS, 1},  {SYS_signalfd4, TAKES, 2},
+    {SYS_read, NO_SET, 0},
+    {SYS_write, NO_SET, 0},
+    {SYS_recvfrom, NO_SET, 0},
+    {SYS_recvmsg, NO_SET, 0},
+    {SYS_accept4, NO_SET, 0},
+    {SYS_epoll_pwait, WITH_OURS, 5},
+    {SYS_rt_sigsuspend, WITH_OURS, 1},
+    {SYS_signalfd4, WITHOUT_OURS, 2},
 };
 
 static const struct numbered_wait *find_numbered_wait(long number)
@@ -199,13 +210,13 @@ static any_function *real_syscall(void)
     return next_syscall();
 }
 
-/* A thread that blocks every signal is still sampled. */
+/* A thread that blocks every signal is still sampled, and so is one that jumped out of a wait. */
 static int change_mask(int (*next)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
                        sigset_t *old)
 {
     long argument = (long)set;
     sigset_t copy;
-    replace_set(&argument, TAKES, &copy);
+    replace_set(&argument, how == SIG_UNBLOCK ? WITH_OURS : WITHOUT_OURS, &copy);
     return next(how, (const sigset_t *)argument, old);
 }
 

@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -75,6 +77,68 @@ static void family(void)
     char *command[] = {words[0], scene, NULL};
     REQUIRE(posix_spawn(&child, words[0], NULL, NULL, command, environ) == 0);
     wait_for(child);
+    in_main(SHARE);
+}
+
+static void thread_and_child(void)
+{
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, run_thread, NULL) == 0);
+    REQUIRE(pthread_join(thread, NULL) == 0);
+    pid_t child = fork();
+    if (child == 0) {
+        in_forked_child(SHARE);
+        _exit(0);
+    }
+    wait_for(child);
+}
+
+static void *work_briefly(void *duration)
+{
+    in_thread((uintptr_t)duration);
+    return NULL;
+}
+
+static void brief_threads(void)
+{
+    for (uintptr_t turn = 0; turn < 400; turn++) {
+        uintptr_t duration = MILLISECONDS(1) + turn * 7919 % 200 * 10000;
+        pthread_t thread;
+        REQUIRE(pthread_create(&thread, NULL, work_briefly, (void *)duration) == 0);
+        in_main(duration);
+        REQUIRE(pthread_join(thread, NULL) == 0);
+    }
+}
+
+static bool has_timers(void)
+{
+    struct itimerspec schedule;
+    for (long timer = 0; timer < 16; timer++)
+        if (syscall(SYS_timer_gettime, timer, &schedule) == 0)
+            return true;
+    return false;
+}
+
+static void outlive(void)
+{
+    alarm(30);
+    REQUIRE(has_timers());
+    fprintf(stderr, "%s\n", getenv("JITSAMPLER_GUESTS"));
+    REQUIRE(write(STDOUT_FILENO, "\n", 1) == 1);
+    while (has_timers())
+        poll(NULL, 0, 5);
+    REQUIRE(execl("/", "/", (char *)NULL) == -1 && !has_timers());
+    fputs("left alone\n", stderr);
+}
+
+/* A failed exec() has the samples written, or at least tried. */
+static void lack_room(void)
+{
+    struct rlimit before;
+    REQUIRE(getrlimit(RLIMIT_FSIZE, &before) == 0);
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, before.rlim_max}) == 0);
+    in_thread(SHARE);
+    REQUIRE(execl("/", "/", (char *)NULL) == -1 && setrlimit(RLIMIT_FSIZE, &before) == 0);
     in_main(SHARE);
 }
 
@@ -264,6 +328,10 @@ int main(int argc, char **argv)
         void (*play)(void);
     } scenes[] = {
         {"family", family},
+        {"thread-and-child", thread_and_child},
+        {"brief-threads", brief_threads},
+        {"outlive", outlive},
+        {"lack-room", lack_room},
         {"spawned", spawned},
         {"executed", executed},
         {"exec-with-signal-pending", exec_with_signal_pending},

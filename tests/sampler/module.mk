@@ -1,7 +1,7 @@
 # The programs that the sampler's tests run.
 SAMPLER_TESTS := $(BUILD)/tests/sampler
 SAMPLER_CLIENTS := $(addprefix $(SAMPLER_TESTS)/,split scenes stress)
-SAMPLER_HOSTS := $(addprefix $(SAMPLER_TESTS)/,host deny_perf)
+SAMPLER_HOSTS := $(addprefix $(SAMPLER_TESTS)/,host waits deny_perf)
 SAMPLER_PLUGINS := $(SAMPLER_TESTS)/first_plugin.so $(SAMPLER_TESTS)/second_plugin.so
 SAMPLER_UNITS := $(patsubst %.c,%,$(wildcard tests/unit/sampler_*_test.c))
 
