@@ -33,9 +33,11 @@ struct jitsampler {
     atomic_size_t by_state[JITSAMPLER_MAX_STATES];
     atomic_size_t without_registers;
     atomic_size_t lost;
+    atomic_ptrdiff_t shared_debt; /* of young threads, in timer intervals */
 
     /* Under the registry lock. */
     size_t ticked_threads; /* those without a timer */
+    uint64_t next_sharing; /* of debt; 0 if no thread has had a CPU timer */
     uint64_t next_tick;
     unsigned tick_count;
 };
@@ -51,6 +53,7 @@ static inline uint64_t jsmp_nominal_period(const jitsampler *sampler)
 struct jsmp_track {
     atomic_size_t requested; /* the weight of a sample that was asked for and not yet taken */
     atomic_bool has_timer;
+    atomic_size_t shared_time; /* the timer intervals that it has added to the shared debt */
 
     /* Under the registry lock. */
     bool ticked;
@@ -58,7 +61,8 @@ struct jsmp_track {
     uint64_t last_progress; /* when that last grew */
 
     /* The same, but while there is a timer these are its handler's. */
-    int64_t debt;              /* CPU time that no sample stands for yet */
+    int64_t debt; /* CPU time that no sample stands for yet */
+    bool is_old;
     uint64_t credit;           /* the part of the period that the kernel's ticks have covered */
     atomic_size_t expirations; /* of the timer, since `cpu_time` was read; it wraps around */
 
@@ -152,6 +156,11 @@ void jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
 /* On the thread itself, before it is parked. */
 void jsmp_refresh_name(jitsampler_thread *thread);
 void jsmp_announce_exit(jitsampler *sampler, jitsampler_thread *thread);
+
+/* weights.c. Sharing needs the registry lock. The weight is 0 if no sample is due. */
+void jsmp_share_debt(jitsampler *sampler, jitsampler_thread *thread, uint64_t tick);
+uint64_t jsmp_weigh_tick(jitsampler *sampler, struct jsmp_track *track, unsigned expirations,
+                         uint64_t period);
 
 /* walk.c. The registers of the caller of the function that has this frame and return address. */
 struct jitsampler_registers jsmp_caller_registers(const jitsampler_thread *thread, void *frame,

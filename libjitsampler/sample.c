@@ -6,7 +6,6 @@
 #include "libjitsampler/records.h"
 #include "libjitsampler/target.h"
 
-#define CARRIED_TICKS 4
 #define NAME_CHECK_INTERVAL 64u
 #define REGISTERS_ABI (sizeof(void *) == 8 ? PERFDATA_REGS_ABI_64 : PERFDATA_REGS_ABI_32)
 
@@ -221,29 +220,6 @@ void jsmp_serve_requests(jitsampler_thread *thread, const struct jitsampler_regi
     }
 }
 
-/*
- * A tick stands for the time between two ticks, not for what the thread has used since its last
- * sample: the many threads that work briefly and meet no tick are made up for by those that do.
- * Only where that strays far from the thread's own clock is the weight corrected.
- * Returns 0 if no sample is due.
- */
-static uint64_t weigh_tick(struct jsmp_track *track, unsigned expirations, uint64_t period)
-{
-    int64_t tick = (int64_t)jsmp_cpu_time_step();
-    int64_t most = CARRIED_TICKS * tick;
-    int64_t debt = track->debt + (int64_t)(expirations * CPU_TIMER_INTERVAL) - tick;
-    int64_t correction = debt > most ? debt - most : debt < -most ? debt + most : 0;
-    if (correction < -tick)
-        correction = -tick;
-    track->debt = debt - correction;
-    if (period <= (uint64_t)tick)
-        return (uint64_t)(tick + correction);
-    track->credit += (uint64_t)(tick + correction);
-    uint64_t weight = track->credit - track->credit % period;
-    track->credit -= weight;
-    return weight;
-}
-
 void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirations,
                       const struct jitsampler_registers *registers)
 {
@@ -251,10 +227,9 @@ void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirat
     jitsampler *sampler = enter(slot);
     uint64_t period = sampler ? atomic_load(&sampler->period) : 0;
     if (period && atomic_load(&track->has_timer)) {
-        atomic_fetch_add(&track->expirations, expirations);
         uint64_t weight = sampler->flags & JITSAMPLER_WALL_CLOCK
                               ? period * expirations
-                              : weigh_tick(track, expirations, period);
+                              : jsmp_weigh_tick(sampler, track, expirations, period);
         if (weight)
             sample_with_rests(sampler, thread, weight, registers);
     }

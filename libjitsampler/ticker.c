@@ -17,6 +17,8 @@
 #define IDLE_AFTER (20 * MILLISECOND)
 /* A request this old is not on its way: the thread has blocked our signal. */
 #define STUCK_PERIODS 8u
+#define SHARING_GAP (50 * MILLISECOND)
+#define SHARING_GAP_PER_THREAD (100 * MICROSECOND)
 #define MAX_REQUESTED (2 * SECOND)
 
 static struct {
@@ -112,6 +114,19 @@ static void tick(jitsampler *sampler, uint64_t now)
     sampler->next_tick += (periods - 1) * period + (wall_clock ? period : vary(period));
 }
 
+/* A thread that meets no tick cannot tell of its own debt. */
+static void share_debts(jitsampler *sampler, uint64_t now)
+{
+    uint64_t step = jsmp_cpu_time_step();
+    uint64_t gap = 0;
+    for (jitsampler_thread *thread = jsmp_threads; thread; thread = thread->next)
+        if (atomic_load(&thread->tracks[sampler->slot].has_timer)) {
+            jsmp_share_debt(sampler, thread, step);
+            gap += SHARING_GAP_PER_THREAD;
+        }
+    sampler->next_sharing = gap ? now + SHARING_GAP + gap : 0;
+}
+
 /* Returns when to come back. There is always a pause, so that others get the registry lock. */
 static uint64_t tick_all(void)
 {
@@ -119,6 +134,10 @@ static uint64_t tick_all(void)
     uint64_t start = jsmp_now();
     for (unsigned slot = 0; slot < JITSAMPLER_MAX_SAMPLERS; slot++) {
         jitsampler *sampler = atomic_load(&jsmp_slots[slot].sampler);
+        if (sampler && sampler->next_sharing && sampler->next_sharing <= start)
+            share_debts(sampler, start);
+        if (sampler && sampler->next_sharing && sampler->next_sharing < next)
+            next = sampler->next_sharing;
         if (!sampler || !sampler->ticked_threads)
             continue;
         if (sampler->next_tick <= start)
@@ -195,12 +214,19 @@ void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread)
     int64_t head_start = 2 * ((int64_t)vary(period) - (int64_t)period);
     track->cpu_time = jsmp_target_cpu_time(thread);
     track->debt = 0;
+    track->is_old = false;
+    atomic_store(&track->shared_time, 0);
     track->credit = (uint64_t)((int64_t)period / 2 + head_start);
     atomic_store(&track->expirations, 0);
     atomic_store(&track->has_timer, true);
-    if (jsmp_target_start_timer(thread, sampler->slot, sampler->flags & JITSAMPLER_WALL_CLOCK,
-                                period))
+    bool wall_clock = sampler->flags & JITSAMPLER_WALL_CLOCK;
+    if (jsmp_target_start_timer(thread, sampler->slot, wall_clock, period)) {
+        if (!wall_clock && !sampler->next_sharing) {
+            sampler->next_sharing = jsmp_now() + SHARING_GAP;
+            jsmp_event_set(ticker.wake);
+        }
         return;
+    }
     atomic_store(&track->has_timer, false);
     track->ticked = true;
     track->last_progress = jsmp_now();
@@ -236,6 +262,8 @@ void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread)
         uint64_t missed = unsampled_cpu_time(thread, track) / spacing;
         if (missed >= STUCK_PERIODS)
             atomic_fetch_add(&sampler->lost, (size_t)missed);
+        else if (had_timer)
+            jsmp_share_debt(sampler, thread, jsmp_cpu_time_step());
     }
     if (track->ticked)
         sampler->ticked_threads--;
