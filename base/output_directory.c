@@ -7,8 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/file.h"
 #include "base/output.h"
+#include "base/parallel.h"
 #include "base/unfinished.h"
 
 #define MOST_ATTEMPTS 100u
@@ -115,21 +117,37 @@ int output_directory_add(const struct output_directory *directory, const char *n
     return fd;
 }
 
+struct sync_job {
+    const struct output_directory *directory;
+    ARRAY(char *) names;
+};
+
+static bool sync_one(void *context, size_t worker, size_t index, struct error *error)
+{
+    (void)worker;
+    const struct sync_job *job = context;
+    int fd = openat(job->directory->fd, job->names.items[index], O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    bool ok = (fd >= 0 && file_sync(fd)) || FAIL_SYSTEM(error, job->directory->path, "write");
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
+/* Syncs that wait together share their trips to the disk. */
 bool output_directory_sync(const struct output_directory *directory, struct error *error)
 {
     DIR *listing = opendir(directory->path);
-    bool ok = listing;
+    if (!listing)
+        return FAIL_SYSTEM(error, directory->path, "open the directory");
+    struct sync_job job = {.directory = directory};
     /* With "." and "..", whose entries lead to the files. */
-    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
-        int fd = openat(directory->fd, entry->d_name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-        ok = fd >= 0 && file_sync(fd);
-        if (fd >= 0)
-            close(fd);
-    }
-    if (!ok)
-        error_describe_system(error, directory->path, "write");
-    if (listing)
-        closedir(listing);
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        *ARRAY_PUSH(&job.names) = string_copy(entry->d_name);
+    closedir(listing);
+    bool ok = parallel_wait(sync_one, &job, job.names.count, error);
+    ARRAY_FOR_EACH(name, &job.names)
+        free(*name);
+    free(job.names.items);
     return ok;
 }
 

@@ -7,6 +7,7 @@
 #include "base/number.h"
 
 #define MOST_CPUS 32768
+#define MOST_WAITERS 32u
 
 struct team {
     parallel_job *run;
@@ -36,17 +37,29 @@ static size_t usable_cpus(void)
     return sched_getaffinity(0, sizeof cpus, cpus) ? 1 : (size_t)CPU_COUNT_S(sizeof cpus, cpus);
 }
 
+/* If a thread cannot start, the others do its share. */
+static bool run_team(struct team *team, uint64_t threads_wanted, bool caller_works)
+{
+    pthread_t threads[MOST_WAITERS];
+    size_t started = 0;
+    while (started < threads_wanted && pthread_create(&threads[started], NULL, work, team) == 0)
+        started++;
+    if (caller_works || !started)
+        work(team);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    return !team->failed;
+}
+
 bool parallel_run(parallel_job *run, void *context, size_t count, struct error *error)
 {
     struct team team = {.run = run, .context = context, .count = count, .error = error};
     uint64_t wanted = min_u64(min_u64(usable_cpus(), PARALLEL_MAX_WORKERS), count);
-    pthread_t threads[PARALLEL_MAX_WORKERS];
-    size_t started = 0;
-    /* If a thread cannot start, the others do its share. */
-    while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, &team) == 0)
-        started++;
-    work(&team);
-    while (started)
-        pthread_join(threads[--started], NULL);
-    return !team.failed;
+    return run_team(&team, saturating_subtract(wanted, 1), true);
+}
+
+bool parallel_wait(parallel_job *run, void *context, size_t count, struct error *error)
+{
+    struct team team = {.run = run, .context = context, .count = count, .error = error};
+    return run_team(&team, min_u64(MOST_WAITERS, count), false);
 }

@@ -122,10 +122,10 @@ def test_an_output_and_its_images_reach_the_disk_before_they_replace_another(sto
     for number in range(more):
         process.run(f"h{number}", 0x100 * number)
     story.write()
-    watch = ("-y", "-e", "trace=fsync,syncfs,?rename,?renameat,?renameat2")
-    assert not any("sync" in line.split("(")[0] for line in traced_inject(story, *watch)[1])
+    watch = ("-f", "-y", "-e", "trace=fsync,syncfs,?rename,?renameat,?renameat2")
+    assert not re.search(r"fsync\(|syncfs\(", "".join(traced_inject(story, *watch)[1]))
     calls = traced_inject(story, *watch)[1]
-    before = "".join(itertools.takewhile(lambda line: not line.startswith("rename"), calls))
+    before = "".join(itertools.takewhile(lambda line: " rename" not in line, calls))
     assert re.search(r"fsync\(\d+<[^>]*/(#\d+|\.jitdump-)", before)
     assert "syncfs(" in before if more else before.count(".so>") == 2
 
