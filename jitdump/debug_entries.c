@@ -1,6 +1,6 @@
 /*
- * Node 20 copies a script's name out of memory that it has freed, so the name keeps its length
- * but starts with the allocator's pointers, NULs and all.
+ * Node 20 to 24 copy a script's name out of memory that they have freed, so the name keeps its
+ * length but starts with the allocator's pointers, NULs and all.
  */
 #include "jitdump/debug_entries.h"
 
@@ -100,21 +100,6 @@ void debug_reader_begin(struct debug_reader *reader, const struct dump *dump,
         reader->by_search = reader->one_length = false;
 }
 
-/* The length of a function's name without the ":LINE:COLUMN" that V8 ends it with. */
-static size_t length_before_position(const char *name)
-{
-    size_t length = strlen(name);
-    for (int numbers = 0; numbers < 2; numbers++) {
-        size_t start = length;
-        while (start && name[start - 1] >= '0' && name[start - 1] <= '9')
-            start--;
-        if (start == length || !start || name[start - 1] != ':')
-            break;
-        length = start - 1;
-    }
-    return length;
-}
-
 /* The part of a damaged name that was not overwritten, or "". */
 static const char *surviving_tail(struct written_name name)
 {
@@ -129,7 +114,7 @@ static const char *surviving_tail(struct written_name name)
 static const char *recover_name(struct debug_reader *reader, struct written_name name)
 {
     if (!reader->own_file_end)
-        reader->own_file_end = length_before_position(reader->function_name);
+        reader->own_file_end = v8_length_before_position(reader->function_name);
     const char *end = reader->function_name + reader->own_file_end;
     const char *tail = surviving_tail(name);
     size_t longest = name.length + (*tail ? 0 : name.slack);
@@ -150,7 +135,8 @@ static const char *recover_name(struct debug_reader *reader, struct written_name
     return dump_keep_string(reader->dump, own, length);
 }
 
-static const char *resolve_name(struct debug_reader *reader, struct written_name name)
+static const char *resolve_name(struct debug_reader *reader, struct written_name name,
+                                bool *is_lost)
 {
     if (name.length == 1 && name.bytes[0] == '\xff') {
         reader->saw_shorthand = true;
@@ -170,7 +156,7 @@ static const char *resolve_name(struct debug_reader *reader, struct written_name
     /* V8 writes only UTF-8. Another runtime's odd name may be a real one. */
     if (strlen(name.bytes) == name.length && !dump_is_from_v8(reader->dump))
         return name.bytes;
-    reader->saw_lost_name = true;
+    reader->saw_lost_name = *is_lost = true;
     const char *slash = strchr(surviving_tail(name), '/');
     return slash && slash[1] ? slash + 1 : UNKNOWN_FILE;
 }
@@ -186,6 +172,32 @@ bool debug_reader_next(struct debug_reader *reader, struct debug_entry *entry)
         reader->left = 0;
         return false;
     }
-    entry->file = reader->previous_file = resolve_name(reader, name);
+    entry->file_is_lost = false;
+    entry->file = reader->previous_file = resolve_name(reader, name, &entry->file_is_lost);
     return true;
+}
+
+void debug_entries_read(struct debug_reader *reader, const struct dump *dump,
+                        const struct dump_load *load, debug_entries *entries)
+{
+    struct dump_record record;
+    *reader = (struct debug_reader){.dump = dump};
+    entries->count = 0;
+    if (dump_record_at(dump, load->debug_offset, RECORD_DEBUG, &record))
+        debug_reader_begin(reader, dump, &record, load);
+    for (struct debug_entry entry; debug_reader_next(reader, &entry);)
+        *ARRAY_PUSH(entries) = entry;
+}
+
+bool debug_entries_name_several_files(const debug_entries *entries)
+{
+    const char *first = NULL;
+    ARRAY_FOR_EACH(entry, entries) {
+        if (entry->file_is_lost || entry->file == first)
+            continue;
+        if (first && strcmp(first, entry->file) != 0)
+            return true;
+        first = entry->file;
+    }
+    return false;
 }

@@ -3,6 +3,7 @@
 #define JITDUMP_DEBUG_ENTRIES_H
 
 #include "jitdump/record.h"
+#include "jitdump/v8_names.h"
 
 #define UNKNOWN_FILE "<unknown>"
 
@@ -10,8 +11,17 @@ struct debug_entry {
     uint64_t address;
     int32_t line;
     int32_t column;
-    const char *file; /* never garbage; lives as long as the dump */
+    const char *file;  /* never garbage; lives as long as the dump */
+    bool file_is_lost; /* `file` is at best the end of its name */
 };
+
+typedef ARRAY(struct debug_entry) debug_entries;
+
+/* 0 for an entry without a line. */
+static inline uint64_t debug_entry_position(const struct debug_entry *entry)
+{
+    return entry->line > 0 ? v8_position((uint32_t)entry->line, (uint32_t)entry->column) : 0;
+}
 
 /* Reads one record's entries. The last four fields say what was wrong with them. */
 struct debug_reader {
@@ -35,5 +45,10 @@ struct debug_reader {
 void debug_reader_begin(struct debug_reader *reader, const struct dump *dump,
                         const struct dump_record *record, const struct dump_load *load);
 bool debug_reader_next(struct debug_reader *reader, struct debug_entry *entry);
+
+/* Replaces `entries` with all those of `load`, and leaves `reader` at their end. */
+void debug_entries_read(struct debug_reader *reader, const struct dump *dump,
+                        const struct dump_load *load, debug_entries *entries);
+bool debug_entries_name_several_files(const debug_entries *entries);
 
 #endif

@@ -1,21 +1,15 @@
 #include "jitdump/dump.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 
-#include "base/string_set.h"
 #include "jitdump/index.h"
 #include "jitdump/mapping.h"
 #include "jitdump/record.h"
+#include "jitdump/v8_functions.h"
 #include "jitdump/warning_kinds.h"
 
 #define V8_HEADER_PAD 0xdeadbeefu
 #define SPECIFICATION_REVISION 2u
-
-struct dump_strings {
-    pthread_mutex_t lock;
-    struct string_set set;
-};
 
 static bool starts_with(const struct dump *dump, const char *magic)
 {
@@ -102,8 +96,9 @@ struct dump *dump_open_input(const struct input *input, const char *name, int64_
     struct dump *dump = memory_zeroed(1, sizeof *dump);
     dump->path = string_copy(name);
     dump->status = input->status;
-    dump->strings = memory_zeroed(1, sizeof *dump->strings);
-    pthread_mutex_init(&dump->strings->lock, NULL);
+    dump->shared = memory_zeroed(1, sizeof *dump->shared);
+    pthread_mutex_init(&dump->shared->strings_lock, NULL);
+    pthread_mutex_init(&dump->shared->v8_lock, NULL);
     if (dump_map(dump, input, error) && read_header(dump, error) &&
         dump_index(dump, line_bias, error)) {
         dump_release_pages(dump);
@@ -129,9 +124,11 @@ void dump_close(struct dump *dump)
     if (!dump)
         return;
     dump_unmap(dump);
-    pthread_mutex_destroy(&dump->strings->lock);
-    string_set_free(&dump->strings->set);
-    free(dump->strings);
+    pthread_mutex_destroy(&dump->shared->strings_lock);
+    pthread_mutex_destroy(&dump->shared->v8_lock);
+    string_set_free(&dump->shared->strings);
+    v8_functions_free(dump->shared->v8_functions);
+    free(dump->shared);
     warnings_free(&dump->warnings);
     free(dump->entry_count_offsets.items);
     free(dump->loads.items);
@@ -157,12 +154,11 @@ const char *dump_time_unit(const struct dump *dump)
 
 const char *dump_keep_string(const struct dump *dump, const char *text, size_t length)
 {
-    struct dump_strings *strings = dump->strings;
+    struct dump_shared *shared = dump->shared;
     char *copy = memory_require(strndup(text, length));
-    pthread_mutex_lock(&strings->lock);
-    uint32_t number = string_set_add(&strings->set, copy);
-    const char *kept = strings->set.strings.items[number];
-    pthread_mutex_unlock(&strings->lock);
+    pthread_mutex_lock(&shared->strings_lock);
+    const char *kept = string_set_keep(&shared->strings, copy);
+    pthread_mutex_unlock(&shared->strings_lock);
     free(copy);
     return kept;
 }

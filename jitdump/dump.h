@@ -6,9 +6,11 @@
 #ifndef JITDUMP_DUMP_H
 #define JITDUMP_DUMP_H
 
+#include <pthread.h>
+
 #include "base/cursor.h"
 #include "base/input.h"
-#include "base/table.h"
+#include "base/string_set.h"
 #include "base/warnings.h"
 #include "jitdump/layout.h"
 
@@ -41,6 +43,13 @@ struct dump_options {
     int64_t line_bias;    /* what to subtract from line addresses, or LINE_BIAS_DETECT */
 };
 
+/* What the readers of an open dump add to it. */
+struct dump_shared {
+    pthread_mutex_t strings_lock, v8_lock;
+    struct string_set strings;
+    struct v8_functions *v8_functions;
+};
+
 struct dump {
     char *path;
     struct stat status;
@@ -54,8 +63,8 @@ struct dump {
     const char *producer;                /* the name in its PRODUCER record, or NULL */
     uint64_t line_bias;
     struct warnings warnings; /* what indexing found */
-    struct dump_strings *strings;
     char *names; /* NULL unless it stands for a perf map: then the loads' offsets point in here */
+    struct dump_shared *shared;
 };
 
 /* Takes gzip too. Returns NULL if the file is no dump at all, or is past a limit. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/sort.h"
-#include "jitdump/debug_entries.h"
+#include "jitdump/v8_lines.h"
 #include "jitdump/warning_kinds.h"
 
 /* Erlang gives a function's first line at the start of the prologue, which it logs apart. */
@@ -13,11 +13,12 @@ struct faults {
     uint64_t outside;
     int64_t first_outside; /* its distance from the start of the code */
     bool unsorted;
+    bool misplaced;
 };
 
 static struct line_row row_for(const struct debug_entry *entry, uint32_t offset)
 {
-    if (entry->line <= 0)
+    if (entry->line <= 0 || entry->file_is_lost)
         return (struct line_row){.offset = offset, .file = ""};
     return (struct line_row){offset, (uint32_t)entry->line,
                              entry->column > 0 ? (uint32_t)entry->column : 0,
@@ -49,21 +50,21 @@ static void drop_empty_rows(struct line_table *table)
     table->rows.count = kept;
 }
 
-static void collect_rows(struct debug_reader *reader, uint64_t start, uint32_t size,
+static void collect_rows(const debug_entries *entries, uint64_t start, uint32_t size,
                          struct line_table *table, struct faults *faults)
 {
     struct line_row prologue = {0};
     int64_t prologue_distance = -PROLOGUE_REACH;
-    for (struct debug_entry entry; debug_reader_next(reader, &entry);) {
-        int64_t distance = (int64_t)(entry.address - start);
+    ARRAY_FOR_EACH(entry, entries) {
+        int64_t distance = (int64_t)(entry->address - start);
         if (distance >= 0 && distance < size) {
             faults->unsorted |= table->rows.count && ARRAY_LAST(&table->rows)->offset > distance;
-            *ARRAY_PUSH(&table->rows) = row_for(&entry, (uint32_t)distance);
+            *ARRAY_PUSH(&table->rows) = row_for(entry, (uint32_t)distance);
         } else if (distance != size && !faults->outside++) {
             faults->first_outside = distance;
         }
         if (distance < 0 && distance >= prologue_distance) {
-            prologue = row_for(&entry, 0);
+            prologue = row_for(entry, 0);
             prologue_distance = distance;
         }
     }
@@ -90,6 +91,7 @@ static void report_faults(const struct debug_reader *reader, const struct dump_l
         {reader->saw_recovered_name, &warning_damaged_file_name,
          "have a file name that starts with garbage"},
         {reader->saw_shorthand, &warning_same_file_shorthand, "use FF 00 for the same file again"},
+        {faults->misplaced, &warning_misplaced_lines, "have the wrong file or address"},
         {faults->unsorted, &warning_unsorted_lines, "are not in the order of their addresses"},
     };
     const char *path = reader->dump->path;
@@ -108,14 +110,14 @@ static void report_faults(const struct debug_reader *reader, const struct dump_l
 void dump_read_lines(const struct dump *dump, const struct dump_load *load,
                      struct line_table *table, struct warnings *warnings)
 {
-    struct dump_record record;
-    table->rows.count = 0;
-    if (!dump_record_at(dump, load->debug_offset, RECORD_DEBUG, &record))
-        return;
     struct debug_reader reader;
-    struct faults faults = {0};
-    debug_reader_begin(&reader, dump, &record, load);
-    collect_rows(&reader, load->address + dump->line_bias, load->size, table, &faults);
+    debug_entries entries = {0};
+    debug_entries_read(&reader, dump, load, &entries);
+    struct faults faults = {.misplaced =
+                                dump_is_from_v8(dump) && v8_lines_repair(dump, load, &entries)};
+    table->rows.count = 0;
+    collect_rows(&entries, load->address + dump->line_bias, load->size, table, &faults);
+    free(entries.items);
     if (warnings)
         report_faults(&reader, load, &faults, warnings);
 }

@@ -2,6 +2,11 @@
 
 #include "base/number.h"
 
+/* V8 counts the last entry's file name in place of the first's, and a path has at most this. */
+#define LARGEST_SIZE_ERROR 4096u
+/* Between two records of one function, in nanoseconds. */
+#define LONGEST_PAUSE (UINT64_C(1) << 36)
+
 const char *const record_kind_names[RECORD_KIND_COUNT] = {
     [RECORD_LOAD] = "load",
     [RECORD_MOVE] = "move",
@@ -138,6 +143,44 @@ const char *dump_decode_record(const struct dump *dump, uint64_t offset, struct 
     const char *fault = decode_body(record, &body);
     record->rest = body;
     return !fault && body.overrun ? too_short : fault;
+}
+
+static bool record_follows(const struct dump *dump, uint64_t offset, enum record_kind kind,
+                           const struct dump_record *before)
+{
+    struct dump_record next;
+    return !dump_decode_record(dump, offset, &next) && next.kind == kind &&
+           next.time - before->time < LONGEST_PAUSE;
+}
+
+bool record_mend_size(const struct dump *dump, struct dump_record *record)
+{
+    if (record->id != JITDUMP_ID_DEBUG || !dump_is_from_v8(dump) ||
+        record_follows(dump, record->offset + record->size, RECORD_UNWIND, record))
+        return false;
+    uint64_t reach = min_u64(dump->size - record->offset,
+                             min_u64(record->size, JITDUMP_MAX_RECORD_SIZE) + LARGEST_SIZE_ERROR);
+    struct cursor rest = cursor_over(dump->bytes + record->offset, (size_t)reach, dump->swap);
+    cursor_take(&rest, RECORD_PREFIX_SIZE);
+    struct cursor body = rest;
+    cursor_u64(&rest);
+    for (uint64_t left = cursor_u64(&rest); left && !rest.overrun; left--) {
+        cursor_take(&rest, sizeof(struct jitdump_debug_entry));
+        cursor_string(&rest);
+    }
+    for (size_t padding = 0; padding < USUAL_PADDING && !rest.overrun; padding++) {
+        uint64_t size = reach - rest.left;
+        if (size != record->size && size + LARGEST_SIZE_ERROR > record->size &&
+            (record_follows(dump, record->offset + size, RECORD_UNWIND, record) ||
+             record_follows(dump, record->offset + size, RECORD_LOAD, record))) {
+            record->size = (uint32_t)size;
+            record->rest = cursor_slice(&body, size - RECORD_PREFIX_SIZE, 1);
+            return !decode_body(record, &record->rest);
+        }
+        if (cursor_u8(&rest))
+            break;
+    }
+    return false;
 }
 
 /* The specification puts the code directly after the name, and perf at the end of the record. */

@@ -69,13 +69,22 @@ const char *dump_decode_record(const struct dump *dump, uint64_t offset,
                                struct dump_record *record);
 
 /*
+ * V8 can misstate the size of a debug record that names several files. Given any record that
+ * starts in the dump, this decodes it again with its true size, and returns whether that differs.
+ */
+bool record_mend_size(const struct dump *dump, struct dump_record *record);
+
+/*
  * For an offset from the index. False if that is 0, which stands for no record, or if the file has
  * been overwritten since it was indexed.
  */
 static inline bool dump_record_at(const struct dump *dump, uint64_t offset, enum record_kind kind,
                                   struct dump_record *record)
 {
-    return offset && !dump_decode_record(dump, offset, record) && record->kind == kind;
+    if (!offset)
+        return false;
+    bool is_sound = !dump_decode_record(dump, offset, record);
+    return (record_mend_size(dump, record) || is_sound) && record->kind == kind;
 }
 
 /* Whether the record's size is one that the dump has room for. */

@@ -214,9 +214,27 @@ static bool accept_record(struct dump_walk *walk, const struct dump_record *reco
     return false;
 }
 
+/* No bytes are measured for two records, so that damage costs linear time. */
+static void mend_size_ahead(struct dump_walk *walk)
+{
+    struct dump_record *record = walk->ahead;
+    uint32_t stated = record->size;
+    if (record->id != JITDUMP_ID_DEBUG || record->offset < walk->measured_to)
+        return;
+    if (record_mend_size(walk->dump, record)) {
+        walk->ahead_fault = NULL;
+        if (walk->warnings)
+            warnings_add(walk->warnings, &warning_misstated_size, walk->dump->path, record->offset,
+                         "a debug record of %" PRIu32 " bytes claims %" PRIu32, record->size,
+                         stated);
+    }
+    walk->measured_to = record->offset + min_u64(record->size, JITDUMP_MAX_RECORD_SIZE);
+}
+
 const struct dump_record *dump_walk_next(struct dump_walk *walk)
 {
     while (walk->ahead->offset < walk->dump->size) {
+        mend_size_ahead(walk);
         const struct dump_record *record = walk->ahead;
         const char *fault = walk->ahead_fault;
         walk->ahead = &walk->records[record == walk->records];

@@ -14,6 +14,7 @@ struct dump_walk {
     struct dump_record *ahead;
     const char *ahead_fault;
     uint64_t searched_to;
+    uint64_t measured_to;
     uint64_t released_to;
 };
 

@@ -78,6 +78,15 @@ const struct warning_kind warning_invalid_record = {
     .stock_perf = "It skips the record or stops; older releases read out of bounds.",
 };
 
+const struct warning_kind warning_misstated_size = {
+    .name = "misstated-size",
+    .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
+    .cost = "Its true size was measured from its entries; nothing is lost.",
+    .remedy = "Nothing to do. Node 26 writes such records.",
+    .stock_perf = "It loses step, and drops the rest of the dump.",
+};
+
 const struct warning_kind warning_unknown_record = {
     .name = "unknown-record",
     .severity = SEVERITY_QUIRK,
@@ -192,15 +201,15 @@ const struct warning_kind warning_damaged_file_name = {
     .is_repaired = true,
     .cost = "The entries were recovered, and the file's name taken from the function's; nothing is "
             "lost.",
-    .remedy = "Nothing to do. Node 20 writes such names; later releases do not.",
+    .remedy = "Nothing to do. Node 20 to 24 write such names.",
     .stock_perf = "It loses step after the first entry, and shows garbage or no lines.",
 };
 
 const struct warning_kind warning_lost_file_name = {
     .name = "lost-file-name",
     .severity = SEVERITY_DAMAGE,
-    .cost = "The line numbers are kept, under what is left of the file's name or under <unknown>.",
-    .remedy = "Node 20 writes such names; use a later release.",
+    .cost = "Its code has no line, unless other records show which file it is from.",
+    .remedy = "Node 20 to 24 write such names; use a later release.",
     .stock_perf = "It loses step after the first entry, and shows garbage or no lines.",
 };
 
@@ -210,6 +219,15 @@ const struct warning_kind warning_damaged_lines = {
     .cost = "The entries that could be read are used; the rest of the function has no lines.",
     .remedy = "Report it to the runtime's authors, with the output of 'jitdump check'.",
     .stock_perf = "It drops the lines or shows garbage; older releases read out of bounds.",
+};
+
+const struct warning_kind warning_misplaced_lines = {
+    .name = "misplaced-lines",
+    .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
+    .cost = "Lines get their true file where the dump shows it; other code has no line.",
+    .remedy = "Nothing to do. Node 20 to 26 write such entries.",
+    .stock_perf = "It shows the wrong lines.",
 };
 
 const struct warning_kind warning_invalid_inline_tree = {
@@ -230,6 +248,7 @@ const struct warning_kind *const dump_warning_kinds[] = {
     &warning_hole,
     &warning_damaged_bytes,
     &warning_invalid_record,
+    &warning_misstated_size,
     &warning_unknown_record,
     &warning_after_close,
     &warning_padded_load,
@@ -245,6 +264,7 @@ const struct warning_kind *const dump_warning_kinds[] = {
     &warning_damaged_file_name,
     &warning_lost_file_name,
     &warning_damaged_lines,
+    &warning_misplaced_lines,
     &warning_invalid_inline_tree,
     NULL,
 };

@@ -16,6 +16,7 @@ extern const struct warning_kind warning_zero_tail;
 extern const struct warning_kind warning_hole;
 extern const struct warning_kind warning_damaged_bytes;
 extern const struct warning_kind warning_invalid_record;
+extern const struct warning_kind warning_misstated_size;
 extern const struct warning_kind warning_unknown_record;
 
 /* Records and their order. */
@@ -35,6 +36,7 @@ extern const struct warning_kind warning_same_file_shorthand;
 extern const struct warning_kind warning_damaged_file_name;
 extern const struct warning_kind warning_lost_file_name;
 extern const struct warning_kind warning_damaged_lines;
+extern const struct warning_kind warning_misplaced_lines;
 extern const struct warning_kind warning_invalid_inline_tree;
 
 /* All of the above, then NULL. */

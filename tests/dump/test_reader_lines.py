@@ -103,10 +103,10 @@ def test_an_inlined_file_never_gets_the_callers_name(tmp_path):
     files = [overwritten(own), overwritten("/srv/app/project/lib/util.js"), "node:path",
              overwritten("/srv/app/x.js"), overwritten(own)]
     function(dump, [(64 + 8 * n, n + 1, file) for n, file in enumerate(files)],
-             name=f"JS:*hot {own}:3:21", align=8)
+             name=f"hot {own}:3:21", align=8)
     path = dump.write(tmp_path)
     assert [source_at(path, BASE + 8 * n) for n in range(5)] == [
-        (own, 1), ("lib/util.js", 2), ("node:path", 3), ("<unknown>", 4), (own, 5)]
+        (own, 1), None, ("node:path", 3), None, (own, 5)]
     assert "lost-file-name" in findings(path, status=1)
 
 
