@@ -37,6 +37,7 @@ struct dump_move {
 };
 
 #define LINE_BIAS_DETECT (-1)
+#define V8_HEADER_PAD 0xdeadbeefu
 
 struct dump_options {
     unsigned input_flags; /* enum input_flag */
@@ -79,9 +80,16 @@ struct dump *dump_open_input(const struct input *input, const char *name, int64_
 bool dump_check_unchanged(const struct dump *dump, struct error *error);
 
 /* Whether V8 (Node, Deno, Chromium) wrote it. */
-bool dump_is_from_v8(const struct dump *dump);
+static inline bool dump_is_from_v8(const struct dump *dump)
+{
+    return dump->header.pad == V8_HEADER_PAD;
+}
+
 /* What its header says of its times. The second gives "ticks" or "nanoseconds". */
-bool dump_counts_ticks(const struct dump *dump);
+static inline bool dump_counts_ticks(const struct dump *dump)
+{
+    return dump->header.flags & JITDUMP_FLAG_COUNTER_TIME;
+}
 const char *dump_time_unit(const struct dump *dump);
 
 /* A copy that lives as long as the dump. Any thread may ask for one. */
