@@ -44,6 +44,14 @@ struct dump_clock clock_choose(const struct scan *scan, const struct process *pr
                                uint64_t marker_time, const struct dump *dump,
                                struct dump_times times);
 
+/*
+ * What in its times shows the dump to be of another run, or NULL. `is_recorded_file` says that it
+ * has the inode that the marker had.
+ */
+const char *clock_sign_of_another_run(const struct scan *scan, const struct process *process,
+                                      const struct dump *dump, struct dump_times times,
+                                      const struct dump_clock *clock, bool is_recorded_file);
+
 static inline bool clock_is_exact(const struct dump_clock *clock)
 {
     return clock->kind == CLOCK_KIND_SAME || clock->kind == CLOCK_KIND_CONVERTED;

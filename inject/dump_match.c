@@ -61,6 +61,11 @@ static uint64_t distance_in_time(const struct source *source, const struct pairi
     return min_u64(distance >> 10, UINT32_MAX);
 }
 
+static bool is_recorded_file(const struct source *source, const struct candidate *candidate)
+{
+    return source->inode && source->inode == candidate->dump->status.st_ino;
+}
+
 static uint64_t rank_of(const struct source *source, const struct pairing *pairing,
                         struct dump_fit fit)
 {
@@ -69,7 +74,7 @@ static uint64_t rank_of(const struct source *source, const struct pairing *pairi
     uint64_t rank = !source->is_given;
     rank = rank << 1 | pairing->clock.contradicted;
     rank = rank << 1 | !candidate->is_in_named_directory;
-    rank = rank << 1 | !(source->inode && source->inode == candidate->dump->status.st_ino);
+    rank = rank << 1 | !is_recorded_file(source, candidate);
     rank = rank << 4 | (tried ? fit.outside * FIT_STEPS / tried : FIT_STEPS);
     rank = rank << 8 | (LONGEST_LIKENESS - likeness(source->path, candidate->path));
     return rank << 32 | distance_in_time(source, pairing);
@@ -86,8 +91,16 @@ static bool consider(struct matcher *matcher, uint32_t index, struct candidate *
         return true;
     }
     struct pairing pairing = {.source = index, .candidate = candidate};
-    pairing.clock = clock_choose(scan, &scan->processes.list.items[source->process],
-                                 source->marker_time, candidate->dump, candidate->times);
+    const struct process *process = &scan->processes.list.items[source->process];
+    pairing.clock =
+        clock_choose(scan, process, source->marker_time, candidate->dump, candidate->times);
+    const char *sign =
+        clock_sign_of_another_run(scan, process, candidate->dump, candidate->times, &pairing.clock,
+                                  is_recorded_file(source, candidate));
+    if (sign) {
+        refuse(source, SOURCE_STALE, string_format("%s: %s", candidate->path, sign));
+        return true;
+    }
     struct dump_fit fit =
         dump_fit_measure(scan, &matcher->memories, source->process, candidate->dump, &pairing.clock,
                          (uint64_t)matcher->sources->list.count * matcher->found.list.count);

@@ -133,7 +133,7 @@ static void warn_of_clock(const struct source *source, const struct scan *scan,
     const char *cause = says_ticks ? "it counts CPU ticks, and the recording has no conversion"
                                    : "the recording was made without -k mono";
     if (source->clock.contradicted)
-        cause = "its times do not fit the recording: another clock, or a dump from another run";
+        cause = "the runtime logs another clock than its header says";
     if (source->clock.kind == CLOCK_KIND_ESTIMATED)
         warnings_add(warnings, &warning_clock_estimated, path, NO_OFFSET, "the clocks differ: %s",
                      cause);

@@ -1,10 +1,13 @@
 """Dumps and recordings on the same clock, on different ones, and on none."""
 
+import os
+
 import pytest
 
+from support import jitdump
 from support.perf import leaf_names
 from support.recordings import IP, PERIOD, TID, Event
-from support.stories import START, Story, warnings_in
+from support.stories import START, Story, inject, warnings_in
 
 COUNTER_FLAG = 1
 SHIFT, MULTIPLIER = 24, 6_710_886  # a counter of 2.5 GHz
@@ -96,6 +99,85 @@ def test_with_an_estimated_clock_every_wrong_name_is_counted_as_in_doubt(tmp_pat
     wrong = sum(found != name for found, name in zip(leaf_names(story.output), story.expected))
     assert wrong <= summary["samples"]["in_doubt"] and wrong <= 0.1 * len(story.expected)
     assert ("samples-in-doubt" in warnings_in(summary)) == (summary["samples"]["in_doubt"] > 0)
+
+
+V8 = 0xDEADBEEF
+SECOND, DATE, CLOCK_DATA = 10**9, 1_700_000_000 * 10**9, 29
+
+
+def short_run(story, **dump):
+    process = story.start(**dump)
+    use_each_address_once(process)
+    process.exit()
+    return process
+
+
+def assert_refused(story):
+    summary = inject(story.input, story.output, story.images, status=1)
+    assert "dump-stale" in warnings_in(summary) and summary["samples"]["named"] == 0
+
+
+@pytest.mark.parametrize("pad", [0, V8], ids=["any", "v8"])
+@pytest.mark.parametrize("shift", [-4000, -0.1, 0.1, 3, 10**6])
+def test_a_dump_of_an_earlier_or_later_run_is_refused_by_every_command(story, shift, pad):
+    short_run(story, clock=lambda time: time + int(shift * SECOND), pad=pad)
+    story.write()
+    assert_refused(story)
+    report = jitdump("report", "-i", story.input, status=1)
+    assert "dump-stale" in report.stderr and " f0" not in report.stdout
+    assert "dump-stale" in jitdump("check", "--json", story.input, status=1).stdout
+
+
+@pytest.mark.parametrize("clock", [lambda time: time - START, lambda time: time // 1000],
+                         ids=["from-its-start", "microseconds"])
+def test_times_that_no_other_run_would_have_are_another_clock(story, clock):
+    short_run(story, clock=clock)
+    assert list(warnings_in(story.check())) == ["clock-estimated"]
+
+
+@pytest.mark.parametrize("shift, written, is_of_this_run", [
+    (60 * SECOND, 0, True), (60 * SECOND, 60 * SECOND, False),
+    (DATE - START, 60 * SECOND, True), (DATE - START + 60 * SECOND, 60 * SECOND, False),
+], ids=["time-namespace", "later-run", "wall-clock", "wall-clock-of-a-later-run"])
+def test_the_recordings_date_tells_another_clock_from_another_run(story, shift, written,
+                                                                  is_of_this_run):
+    story.recording.features[CLOCK_DATA] = story.recording.pack("2I2Q", 1, 1, DATE, START)
+    short_run(story, clock=lambda time: time + shift)
+    story.write()
+    (dump,) = story.dumps
+    os.utime(dump, ns=(DATE, DATE + story.now - START + written))
+    if is_of_this_run:
+        inject(story.input, story.output, story.images)
+        assert leaf_names(story.output) == story.expected
+    else:
+        assert_refused(story)
+
+
+def test_without_a_common_clock_a_dump_cannot_span_more_than_its_process(tmp_path, images):
+    story = Story(tmp_path, images, Event(clock=None))
+    process = short_run(story, pad=V8)
+    process.dump.load("late", process.arena + 0x1000, time=story.now + SECOND)
+    story.write()
+    assert_refused(story)
+
+
+@pytest.mark.parametrize("begun", [-5, 5])
+def test_without_a_common_clock_a_dump_cannot_be_newer_than_the_recording(tmp_path, images, begun):
+    story = Story(tmp_path, images, Event(clock=None))
+    process = story.start(pad=V8, marker=False)
+    (dump,) = story.dumps
+    dump.touch()
+    process.mark(dump, inode=dump.stat().st_ino)
+    use_each_address_once(process)
+    story.write()
+    with dump.open("r+b") as file:
+        file.seek(24)
+        file.write(story.recording.pack("Q", (DATE + begun * SECOND) // 1000))
+    os.utime(story.input, ns=(DATE, DATE))
+    if begun > 0:
+        assert_refused(story)
+    else:
+        assert inject(story.input, story.output, story.images)["samples"]["named"] == 5
 
 
 def test_a_conversion_that_the_kernel_marks_unusable_is_not_used(tmp_path, images):
