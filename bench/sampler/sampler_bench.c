@@ -208,7 +208,6 @@ int main(int argc, char **argv)
         measure_sampler("sampler, wall clock", 1000, JITSAMPLER_WALL_CLOCK, rounds);
     measure_kernel(1000, rounds);
     measure_sampler("sampler, CPU time", 100, 0, rounds);
-    measure_sampler("sampler, CPU time", 10000, 0, rounds);
     struct result fast =
         measure_sampler("sampler, wall clock", 10000, JITSAMPLER_WALL_CLOCK, rounds);
     measure_kernel(10000, rounds);
