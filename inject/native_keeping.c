@@ -26,7 +26,8 @@ struct file_state {
 struct keeping {
     struct scan scan;
     bool times_are_exact;
-    int64_t boot; /* the time of day at which the recording's clock began */
+    uint32_t launcher; /* a process */
+    int64_t boot;      /* the time of day at which the recording's clock began */
     int64_t now;
     struct file_state *files; /* by mapped file, as is the next */
     bool *needs_reach;
@@ -105,10 +106,26 @@ static void examine(struct keeping *keeping, size_t index)
     }
 }
 
+/* Our own child until its exec, which perf found running. NO_INDEX if there was none. */
+static uint32_t find_launcher(const struct processes *processes)
+{
+    char *own_path = realpath("/proc/self/exe", NULL);
+    uint32_t launcher = NO_INDEX;
+    ARRAY_FOR_EACH(mapping, &processes->mappings) {
+        const struct process *process = &processes->list.items[mapping->process];
+        if (own_path && !process->birth && process->end != UINT64_MAX &&
+            strcmp(mapping_file(processes, mapping)->path, own_path) == 0)
+            launcher = (uint32_t)mapping->process;
+    }
+    free(own_path);
+    return launcher;
+}
+
 static bool examine_all(struct keeping *keeping, struct error *error)
 {
     const struct processes *processes = &keeping->scan.processes;
     size_t count = processes->files.list.count;
+    keeping->launcher = keeping->times_are_exact ? find_launcher(processes) : NO_INDEX;
     keeping->files = memory_zeroed(count + 1, sizeof *keeping->files);
     keeping->needs_reach = memory_zeroed(count + 1, sizeof(bool));
     keeping->first_reach = memory_zeroed(processes->mappings.count + 1, sizeof(uint64_t));
@@ -116,7 +133,7 @@ static bool examine_all(struct keeping *keeping, struct error *error)
         keeping->files[i].first_mapped = END_OF_TIME;
     ARRAY_FOR_EACH(mapping, &processes->mappings) {
         uint64_t *first = &keeping->files[mapping->file].first_mapped;
-        if (mapping->protection & PERFDATA_PROT_EXEC)
+        if (mapping->protection & PERFDATA_PROT_EXEC && mapping->process != keeping->launcher)
             *first = min_u64(*first, mapping->span.time);
     }
     for (size_t i = 0; i < count; i++)
@@ -184,6 +201,17 @@ static bool write_id(int fd, uint64_t offset, const struct record *record,
     return file_write_at(fd, &head, sizeof head, offset);
 }
 
+/*
+ * perf forgets no mapping at an exec, and takes a file to start at its lowest one. So the
+ * launcher's C library would often break the unwinding of the command's, unless it has another
+ * name.
+ */
+static bool rename_mapping(int fd, uint64_t offset)
+{
+    static const char name[] = "[setup]"; /* a path is padded to at least this size */
+    return file_write_at(fd, name, sizeof name, offset + sizeof(struct perfdata_mmap2));
+}
+
 static const struct mapping *mapping_of(const struct scan *scan, const struct record *record)
 {
     struct mmap_event event;
@@ -217,9 +245,14 @@ static bool write_ids(const struct keeping *keeping, struct error *error)
         const struct mapping *mapping = mapping_of(&keeping->scan, &record);
         if (!mapping)
             continue;
+        uint64_t offset = part->offset + record.position;
         struct build_id id = id_for(keeping, mapping);
-        ok = !id.size || write_id(fd, part->offset + record.position, &record, &id) ||
-             FAIL_SYSTEM(error, recording->name, "write");
+        if (mapping->process == keeping->launcher && mapping->kind == MEMORY_FILE)
+            ok = rename_mapping(fd, offset);
+        else if (id.size)
+            ok = write_id(fd, offset, &record, &id);
+        if (!ok)
+            error_describe_system(error, recording->name, "write");
     }
     close(fd);
     return walk_end(&walk) && ok;
