@@ -45,6 +45,7 @@ static uint64_t grains_below(uint64_t offset)
 void finder_settle(struct finder *finder, struct settled_page *known, uint64_t address)
 {
     const struct span_bounds *bounds = &finder_find(finder, address)->bounds;
+    finder->settled_from = bounds->start;
     uint64_t page = address >> FINDER_PAGE_SHIFT;
     uint64_t base = page << FINDER_PAGE_SHIFT;
     if (!finder_page_holds(finder, known, page))

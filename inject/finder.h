@@ -36,6 +36,7 @@ struct finder {
     uint32_t tid;
     uint64_t time;
 
+    uint64_t settled_from; /* where the last finding that was settled starts */
     struct remembered last;
     struct remembered by_grain[1u << FINDER_SLOT_BITS];
     struct settled_page pages[1u << FINDER_SLOT_BITS];
@@ -68,6 +69,12 @@ static inline const struct settled_page *finder_touch(struct finder *finder, uin
         !(known->grains >> (address >> FINDER_GRAIN_SHIFT) % 64 & 1))
         finder_settle(finder, known, address);
     return known;
+}
+
+/* For the address that was just touched: whether the byte before it may need another use. */
+static inline bool finder_may_differ_before(const struct finder *finder, uint64_t address)
+{
+    return address % (1u << FINDER_GRAIN_SHIFT) == 0 || address == finder->settled_from;
 }
 
 #endif

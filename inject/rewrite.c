@@ -93,13 +93,12 @@ static void map_first_byte(struct rewrite *rewrite, const struct use *use, struc
     mmap_event_append(&rewrite->timeline->scan->recording, &rewrite->records, &event, use->time);
 }
 
-static void append_use(struct rewrite *rewrite, const struct use *use)
+static void append_use(struct rewrite *rewrite, const struct uses *uses, const struct use *use)
 {
     const struct scan *scan = rewrite->timeline->scan;
     const struct process *process = &scan->processes.list.items[use->process];
     const struct placement *placements = rewrite->timeline->placements.items;
-    struct span span =
-        use->end ? (struct span){use->start, use->end, 0} : placements[use->placement].span;
+    struct span span = use->reach ? use_reach(uses, use) : placements[use->placement].span;
     const struct mapping *mapping =
         use->mapping == NO_INDEX ? NULL : &scan->processes.mappings.items[use->mapping];
     struct mmap_event event = {
@@ -134,7 +133,7 @@ void rewrite_records(struct rewriter *rewriter, const struct timeline *timeline,
         if (rewriter->sink.failed)
             break;
         copy_until(&rewrite, scan_position_for(timeline->scan, use->time));
-        append_use(&rewrite, use);
+        append_use(&rewrite, uses, use);
         rewriter_insert(rewriter, &rewrite.records);
     }
     copy_until(&rewrite, timeline->scan->recording.end);

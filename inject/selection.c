@@ -82,7 +82,7 @@ static void touch_addresses(struct selector *selector, struct cursor words)
         finder_touch(&selector->finder, selector->hits[i]);
 }
 
-static void touch_frame(struct selector *selector, uint64_t address)
+static inline void touch_frame(struct selector *selector, uint64_t address)
 {
     struct last_chain *last = &selector->last_chain;
     const struct settled_page *known = finder_touch(&selector->finder, address);
@@ -113,7 +113,7 @@ static void touch_callchain(struct selector *selector, struct cursor chain, uint
     for (size_t i = 0; i < count; i++) {
         /* perf looks up a return address, and a report the call before it. */
         touch_frame(selector, selector->hits[i]);
-        if (selector->hits[i] != leaf)
+        if (finder_may_differ_before(finder, selector->hits[i]) && selector->hits[i] != leaf)
             touch_frame(selector, selector->hits[i] - 1);
     }
 }
@@ -125,7 +125,8 @@ static void touch_return_addresses(struct selector *selector, struct cursor word
         words.left ? filter_words(selector, words, word_size, selector->return_address_mask) : 0;
     for (size_t i = 0; i < count; i++) {
         finder_touch(&selector->finder, selector->hits[i]);
-        finder_touch(&selector->finder, selector->hits[i] - 1);
+        if (finder_may_differ_before(&selector->finder, selector->hits[i]))
+            finder_touch(&selector->finder, selector->hits[i] - 1);
     }
 }
 

@@ -3,22 +3,32 @@
 #include "base/hash.h"
 #include "base/sort.h"
 
+#define REACH_MASK ((1u << 30) - 1)
+
 /* Takes `other` into `known` if they are the same use. Tables may be announced several times. */
 static bool absorb(struct use *known, const struct use *other)
 {
     if (known->placement != other->placement || known->mapping != other->mapping ||
         known->process != other->process || known->kind != other->kind ||
-        known->time != other->time || known->start != other->start || known->end != other->end)
+        known->time != other->time || known->reach != other->reach)
         return false;
     known->samples += other->samples;
     known->tid = other->tid < known->tid ? other->tid : known->tid;
     return true;
 }
 
+static unsigned reach_of(struct uses *uses, uint64_t start, uint64_t end)
+{
+    uint64_t *number = number_map_at(&uses->reaches, start, end);
+    if (!*number)
+        *number = uses->reaches.entries.count;
+    return (unsigned)*number;
+}
+
 static uint32_t add(struct uses *uses, const struct use *use)
 {
     uint64_t hash = hash_word(hash_word(use->kind, (uint64_t)use->process << 32 | use->placement),
-                              use->mapping ^ use->start);
+                              (uint64_t)use->reach << 32 | use->mapping);
     struct table_probe probe = table_probe(&uses->table, hash);
     for (uint32_t index; table_next(&uses->table, &probe, &index);)
         if (absorb(&uses->list.items[index], use))
@@ -45,8 +55,7 @@ static uint32_t add_for_map(struct uses *uses, const struct timeline *timeline, 
     struct use use = {
         .time = max_u64(mapping->span.time, processes->list.items[process].birth) + 1,
         .since = mapping->span.time + 1,
-        .start = finding->bounds.start,
-        .end = finding->bounds.end,
+        .reach = reach_of(uses, finding->bounds.start, finding->bounds.end) & REACH_MASK,
         .kind = is_named ? USE_FUNCTION : USE_MEMORY,
         .process = process,
         .placement =
@@ -95,24 +104,39 @@ uint32_t uses_add_finding(struct uses *uses, const struct timeline *timeline, ui
 void uses_merge(struct uses *into, const struct uses *from)
 {
     ARRAY_RESERVE(&into->list, from->list.count);
-    ARRAY_FOR_EACH(use, &from->list)
+    ARRAY_FOR_EACH(use, &from->list) {
         *ARRAY_PUSH(&into->list) = *use;
+        if (use->reach) {
+            struct span span = use_reach(from, use);
+            ARRAY_LAST(&into->list)->reach = reach_of(into, span.start, span.end) & REACH_MASK;
+        }
+    }
 }
+
+struct order {
+    const struct uses *uses;
+    const struct placement *placements;
+};
 
 /* Where records of one time overlap, what became true last must come last. */
 static int compare(const void *left, const void *right, void *context)
 {
     const struct use *a = left;
     const struct use *b = right;
-    const struct placement *placements = context;
+    const struct order *order_of = context;
+    const struct placement *placements = order_of->placements;
     if (a->since != b->since)
         return COMPARE(a->since, b->since);
     /* What dumps say comes after what maps do. */
-    if (a->end != b->end)
-        return COMPARE(b->end, a->end);
-    if (a->start != b->start)
-        return COMPARE(a->start, b->start);
-    if (a->placement != b->placement && a->end)
+    if (!a->reach != !b->reach)
+        return a->reach ? -1 : 1;
+    if (a->reach != b->reach) {
+        struct span one = use_reach(order_of->uses, a);
+        struct span other = use_reach(order_of->uses, b);
+        return one.start != other.start ? COMPARE(one.start, other.start)
+                                        : COMPARE(one.end, other.end);
+    }
+    if (a->reach && a->placement != b->placement)
         return COMPARE(a->placement, b->placement);
     if (a->placement != b->placement) {
         int order = COMPARE(placements[a->placement].span.time, placements[b->placement].span.time);
@@ -134,7 +158,8 @@ void uses_sort(struct uses *uses, const struct timeline *timeline)
     for (size_t first = 0, end = 0; first < uses->list.count;) {
         while (end < uses->list.count && items[end].time == items[first].time)
             end++;
-        qsort_r(items + first, end - first, sizeof *items, compare, timeline->placements.items);
+        qsort_r(items + first, end - first, sizeof *items, compare,
+                &(struct order){uses, timeline->placements.items});
         for (; first < end; first++)
             if (!kept || !absorb(&items[kept - 1], &items[first]))
                 items[kept++] = items[first];
@@ -146,5 +171,6 @@ void uses_free(struct uses *uses)
 {
     free(uses->list.items);
     free(uses->table.slots);
+    number_map_free(&uses->reaches);
     *uses = (struct uses){0};
 }

@@ -18,10 +18,8 @@ struct use {
     uint64_t time;  /* of the record */
     uint64_t since; /* when it became true; earlier than `time` if a fork passed it on */
     uint64_t samples;
-    /* Where dumps have no code, the addresses that it is about. Otherwise both are 0. */
-    uint64_t start;
-    uint64_t end;
-    enum use_kind kind;
+    unsigned kind : 2;   /* an enum use_kind */
+    unsigned reach : 30; /* where dumps have no code, one more than an index into the reaches */
     uint32_t process;
     uint32_t placement; /* NO_INDEX only with USE_MEMORY, for code that a perf map must not name */
     uint32_t mapping;   /* that the record must stay within, or NO_INDEX */
@@ -33,6 +31,7 @@ struct use {
 struct uses {
     ARRAY(struct use) list;
     struct table table;
+    struct number_map reaches; /* the starts and ends of uses that are not a whole placement */
 };
 
 /* The use that makes readers agree with a finding, or NO_INDEX if they do without one. */
@@ -42,5 +41,13 @@ void uses_merge(struct uses *into, const struct uses *from);
 /* Puts them in the order of their records, and joins repeats. No finding may be added later. */
 void uses_sort(struct uses *uses, const struct timeline *timeline);
 void uses_free(struct uses *uses);
+
+/* For a use that has one. */
+static inline struct span use_reach(const struct uses *uses, const struct use *use)
+{
+    size_t index = use->reach - 1u;
+    return (struct span){uses->reaches.entries.items[index].first,
+                         uses->reaches.entries.items[index].second, 0};
+}
 
 #endif
