@@ -6,7 +6,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from support import jitdump, need, run
 from support.perf import leaf_counts, need_recording, script, source_lines, stacks
 from support.reports import line_counts, self_counts, summary
@@ -152,7 +151,8 @@ def test_the_vdso_is_named(profile, tmp_path):
     recording = profile("./program")
     rows = [row for row in summary(recording)["functions"] if row["module"] == "[vdso]"]
     assert any(row["named"] for row in rows)
-    assert {"time", "clock_getres", "__vdso_time", "__vdso_clock_getres"} & set(leaf_counts(recording))
+    exported = {"time", "clock_getres", "__vdso_time", "__vdso_clock_getres"}
+    assert exported & set(leaf_counts(recording))
 
 
 def test_perf_unwinds_through_a_library_that_record_itself_has_mapped(tmp_path):
@@ -160,7 +160,8 @@ def test_perf_unwinds_through_a_library_that_record_itself_has_mapped(tmp_path):
     build(tmp_path, "old")
     jitdump("record", "--call-graph", "dwarf", "--", "./program", cwd=tmp_path)
     recording = tmp_path / "perf.jit.data"
-    before_exec = script(recording, "--show-mmap-events", "--show-task-events").split("COMM exec")[0]
+    events = script(recording, "--show-mmap-events", "--show-task-events")
+    before_exec = events.split("COMM exec")[0]
     assert "[setup]" in before_exec and not re.search(r"MMAP2.*(libc[.-]|vdso)", before_exec)
     overwrite(tmp_path)
     assert any(stack[:3] == ["old_work", "entry", "main"] and "_start" in stack
