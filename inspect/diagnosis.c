@@ -126,17 +126,16 @@ static unsigned cause_of(struct doctor *doctor, const struct finding *finding,
                          const struct process_state *state, const char **file)
 {
     const struct mapping *mapping = finding->mapping;
-    bool is_in_image = mapping && mapping->kind == MEMORY_IMAGE;
-    switch (is_in_image && finding->content == CONTENT_FUNCTION ? CONTENT_IMAGE
-                                                                : finding->content) {
+    if (mapping && mapping->kind == MEMORY_IMAGE && finding->content != CONTENT_NOTHING) {
+        *file = mapping_file(doctor->processes, mapping)->path;
+        return image_exists(doctor, mapping) ? NAMED : CAUSE_IMAGE_MISSING;
+    }
+    switch (finding->content) {
     case CONTENT_FUNCTION:
         *file = placement_source(&doctor->analysis->timeline, finding->placement)->dump->path;
         return lies_in_program(doctor, mapping) ? NOT_GENERATED : CAUSE_NOT_INJECTED;
     case CONTENT_MAP_ENTRY:
         return NAMED;
-    case CONTENT_IMAGE:
-        *file = mapping_file(doctor->processes, mapping)->path;
-        return image_exists(doctor, mapping) ? NAMED : CAUSE_IMAGE_MISSING;
     case CONTENT_UNNAMED:
         if (finding->verdict == VERDICT_AMBIGUOUS)
             return CAUSE_IN_DOUBT;
