@@ -2,7 +2,7 @@
 CORE_SOURCES := $(wildcard base/*.c jitdump/*.c perfdata/*.c inject/*.c record/*.c inspect/*.c report/*.c) \
     agents/collector/program.c
 CORE_ARCHIVE := $(BUILD)/obj/core.a
-CORE_LIBS ?= -ldw -lelf -lzstd -lz -lm -ldl
+CORE_LIBS ?= -ldw -lelf -liberty -lzstd -lz -lm -lrt
 
 PRODUCTS += $(BUILD)/bin/jitdump
 

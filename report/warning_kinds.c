@@ -58,13 +58,6 @@ const struct warning_kind warning_stack_too_deep = {
     .remedy = "Pass --no-inline.",
 };
 
-const struct warning_kind warning_no_demangler = {
-    .name = "no-demangler",
-    .severity = SEVERITY_QUIRK,
-    .cost = "C++ names stay mangled.",
-    .remedy = "Install libstdc++ or libc++abi, or pass --no-demangle.",
-};
-
 const struct warning_kind warning_huge_mangled_name = {
     .name = "huge-mangled-name",
     .severity = SEVERITY_QUIRK,

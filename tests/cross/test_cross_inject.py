@@ -3,6 +3,7 @@
 import functools
 import os
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -13,15 +14,16 @@ from support.perf import source_lines
 from support.stories import PID, Story
 
 DEBIAN_NAMES = {"s390x": "s390x", "aarch64": "arm64"}
-LIBRARIES = "-ldw -lelf -lzstd -lz -llzma -lbz2 -lm"
+LIBRARIES = "-ldw -lelf -liberty -lzstd -lz -llzma -lbz2 -lm"
 
 
 def build(cpu, product):
     """Static, because the links in an unpacked package lead nowhere."""
     sysroot, output = CACHE / f"sysroot-{DEBIAN_NAMES[cpu]}", CACHE / f"inject-{cpu}"
     compiler = need_tool(TARGETS[cpu].compiler[0])
-    if not sysroot.exists():
+    if not (sysroot / "usr/include/libiberty").exists():
         need_tool("apt-get")
+        shutil.rmtree(sysroot, ignore_errors=True)
         run(ROOT / "tests/cross/make-sysroot", DEBIAN_NAMES[cpu], sysroot)
     run("make", "-C", ROOT, f"-j{os.cpu_count()}", f"BUILD={output}", f"CC={compiler}", "SANITIZE=",
         f"CPPFLAGS=-isystem {sysroot}/usr/include",

@@ -30,18 +30,9 @@ def test_frames_in_a_stack(tmp_path, past):
     assert len(stack) == 16384 and "outermost" not in stack
 
 
-def rust_steps(count):
-    """A method whose impl's path, which is read but not printed, has that many arguments."""
-    return "_RNvMINvC1a1b" + "u" * count + "Eu1f"
-
-
 MANGLED = {
     "1024 bytes": lambda past: f"_Z{1018 + past}{'n' * (1018 + past)}v",
-    "32 back-references": lambda past: "_Z1fI1p" + "S0_" * (32 + past) + "Evv",
-    "200 levels": lambda past: "_R" + "Nv" * (199 + past) + "C1a" + "1b" * (199 + past),
-    "50000 steps": lambda past: rust_steps(50_000 - 6 + past),
     "64 KiB": lambda past: f"_RC{65536 + past}{'n' * (65536 + past)}",
-    "256 bytes of Punycode": lambda past: f"_RCu{256 + past}{'n' * (252 + past)}_9ca",
 }
 
 

@@ -135,7 +135,7 @@ def test_every_line_of_the_real_table_has_a_known_probe_and_four_names():
     rows = [line.split() for line in lines if line and not line.startswith("#")]
     assert {len(row) for row in rows} == {6}
     probes = {row[1].split(":")[0] for row in rows}
-    assert probes <= {"compiler", "header", "program", "starts", "package"}
+    assert probes <= {"compiler", "header", "program", "starts", "plugin", "package"}
 
 
 @pytest.mark.parametrize("target, installs", [("all", False), ("install", False), ("demo", True), ("test", True)])
