@@ -10,6 +10,16 @@
 #define MAX_OPTIONS 40
 #define HELP_COLUMN 28
 
+const struct command_option *option_after(const struct command *command,
+                                          const struct command_option *option)
+{
+    static const struct command_option help = {'h', "help", NULL, "show this help"};
+    if (option == &help)
+        return NULL;
+    option = option ? option + 1 : command->options;
+    return option->key ? option : &help;
+}
+
 static void print_option(const struct command_option *option)
 {
     int width = option->key < FIRST_LONG_KEY ? printf("  -%c, ", option->key) : printf("      ");
@@ -35,9 +45,8 @@ static _Noreturn void print_help(const struct command *command)
     if (command->details)
         printf("\n%s\n", command->details);
     printf("\nOptions:\n");
-    for (const struct command_option *option = command->options; option->key; option++)
+    FOR_EACH_OPTION(option, command)
         print_option(option);
-    print_option(&(struct command_option){'h', "help", NULL, "show this help"});
     printf("\nExample:\n  %s\n", command->example);
     exit(finish_standard_output(STATUS_DONE));
 }

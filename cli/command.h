@@ -31,6 +31,12 @@ struct command {
     int (*run)(struct arguments *arguments);
 };
 
+/* Goes through a command's own options, and then --help. NULL comes before and after them. */
+const struct command_option *option_after(const struct command *command,
+                                          const struct command_option *option);
+#define FOR_EACH_OPTION(option, command)                                                           \
+    for (const struct command_option *(option) = NULL; ((option) = option_after(command, option));)
+
 struct arguments {
     const struct command *command;
     int count;

@@ -13,4 +13,7 @@ extern const struct command stats_command;
 extern const struct command diff_command;
 extern const struct command extract_command;
 
+/* In the order of the help. Ends with NULL. */
+extern const struct command *const all_commands[];
+
 #endif

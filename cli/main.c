@@ -5,19 +5,15 @@
 
 #include "base/table.h"
 #include "cli/commands.h"
+#include "cli/generate.h"
 #include "cli/messages.h"
 #include "cli/signals.h"
-
-static const struct command *const commands[] = {
-    &record_command, &inject_command, &report_command,  &show_command, &check_command,
-    &stats_command,  &diff_command,   &extract_command, NULL,
-};
 
 static void print_overview(FILE *out)
 {
     fprintf(out, "Usage: jitdump COMMAND [OPTION]...\n\n"
                  "Makes JIT-compiled code visible to Linux perf.\n\nCommands:\n");
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct command *const *command = all_commands; *command; command++)
         fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
     fprintf(out, "\n'jitdump COMMAND --help' explains one. 'jitdump --version' gives the version.\n"
                  "\nExample:\n  jitdump record -- node app.js\n");
@@ -25,7 +21,7 @@ static void print_overview(FILE *out)
 
 static int run_command(int count, char **words)
 {
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct command *const *command = all_commands; *command; command++)
         if (strcmp(words[0], (*command)->name) == 0)
             return (*command)->run(
                 &(struct arguments){.command = *command, .count = count, .words = words});
@@ -67,6 +63,8 @@ int main(int argc, char **argv)
         print_overview(stdout);
     } else if (strcmp(argv[1], "--version") == 0) {
         printf("jitdump %s\n", JITDUMP_VERSION);
+    } else if (strcmp(argv[1], "--generate") == 0 && argc == 3) {
+        status = generate(argv[2]);
     } else {
         status = run_command(argc - 1, argv + 1);
     }

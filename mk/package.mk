@@ -8,7 +8,7 @@ MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/jitdump
 BASH_COMPLETION_DIR ?= $(DATADIR)/bash-completion/completions
 ZSH_COMPLETION_DIR ?= $(DATADIR)/zsh/site-functions
-# Its help becomes the manual pages and the completion, so a cross build needs one that runs here.
+# It prints the manual pages and the completion, so a cross build needs one that runs here.
 RUN_JITDUMP ?= $(BUILD)/bin/jitdump
 
 INSTALL_VARIABLES := BUILD VERSION RELEASE_DATE RUN_JITDUMP DESTDIR PREFIX BINDIR LIBDIR \

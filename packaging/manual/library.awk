@@ -102,7 +102,9 @@ END {
         names = names ", " functions[i]
         print ".so man3/" page_name ".3" > (directory "/" functions[i] ".3")
     }
-    begin_page(page_name, 3, names, purpose)
+    begin_page(page_name, 3)
+    heading("NAME")
+    put(escape(names) " \\- " escape(purpose))
     heading("SYNOPSIS")
     put_literal("#include <" page_name ".h>\n" prototypes)
     if (library != "")

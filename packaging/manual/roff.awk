@@ -20,14 +20,12 @@ function put(line) {
     print line > page
 }
 
-function begin_page(title, section, names, purpose) {
+function begin_page(title, section) {
     if (page)
         close(page)
     page = directory "/" title "." section
     put(".TH " toupper(title) " " section " " date " \"jitdump " version "\"")
     put(".nr HY 0\n.nh\n.ad l")
-    heading("NAME")
-    put(escape(names) " \\- " escape(purpose))
 }
 
 function heading(title) {

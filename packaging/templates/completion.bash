@@ -5,13 +5,20 @@ _jitdump_offer() {
     mapfile -t COMPREPLY < <(compgen "$@" -- "$current")
 }
 
-# Completes the command that jitdump is to run, if that has begun. $1: the options with a value.
+# _jitdump_option SPELLINGS [takes [COMPGEN_ARGUMENT...]]
+_jitdump_option() {
+    options+=" $1"
+    [[ -z ${2-} ]] || with_value+="$1 "
+    [[ " $1 " != *" $previous "* ]] || value=("${@:2}")
+}
+
+# Completes the command that jitdump is to run, if that has begun.
 _jitdump_operand_command() {
     local i=2
     while ((i < COMP_CWORD)) && [[ ${COMP_WORDS[i]} == -* && ${COMP_WORDS[i]} != -- ]]; do
         if [[ ${COMP_WORDS[i + 1]} == = ]]; then
             ((i += 2))
-        elif [[ $1 == *" ${COMP_WORDS[i]} "* ]]; then
+        elif [[ $with_value == *" ${COMP_WORDS[i]} "* ]]; then
             ((i++))
         fi
         ((i++))
@@ -35,9 +42,20 @@ _jitdump() {
     [[ $current != = ]] || current=
     ((COMP_CWORD == 1)) || command=${COMP_WORDS[1]}
     COMPREPLY=()
-    case $command in
+    local commands=() value=() options='' with_value=' ' operands=''
 @GENERATED@
-    esac
+    [[ $operands == command ]] && _jitdump_operand_command && return
+    if [[ -z $command ]]; then
+        _jitdump_offer -W "${commands[*]} help --help --version"
+    elif [[ $command == help ]]; then
+        _jitdump_offer -W "${commands[*]}"
+    elif ((${#value[@]})); then
+        ((${#value[@]} == 1)) || _jitdump_offer "${value[@]:1}"
+    elif [[ $operands == file && $current != -* ]]; then
+        _jitdump_offer -A file
+    else
+        _jitdump_offer -W "$options"
+    fi
 }
 
 complete -F _jitdump jitdump

@@ -10,6 +10,6 @@ elif [[ $PREFIX == -* ]]; then
     return
 fi
 
-case $command in
+local -a subcommands
 @GENERATED@
-esac
+[[ $command == help ]] && _describe command subcommands
