@@ -2,6 +2,9 @@ import signal
 
 import pytest
 
+from support.expected_skips import pytest_make_collect_report, pytest_runtest_makereport  # noqa: F401
+from support.running_alone import pytest_itemcollected  # noqa: F401
+
 # A run in the background, or under nohup, inherits these ignored, and so would the programs tested.
 for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
     if signal.getsignal(number) == signal.SIG_IGN:

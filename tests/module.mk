@@ -18,7 +18,12 @@ TEST_PROGRAMS += $(UNIT_TESTS)
 .SECONDEXPANSION:
 test-programs: all $$(TEST_PROGRAMS)
 
-# TESTS='tests/e2e/test_lines.py -k node' runs a part.
-TESTS ?= tests
+# TESTS='tests/e2e/test_lines.py -k node' runs a part, one test at a time.
+RUN_PYTEST = JITDUMP_BUILD=$(abspath $(BUILD)) $(PYTEST)
 run-tests: test-programs
-	JITDUMP_BUILD=$(abspath $(BUILD)) $(PYTEST) $(TESTS)
+ifdef TESTS
+	$(RUN_PYTEST) $(TESTS)
+else
+	$(RUN_PYTEST) tests -m 'not alone' -n auto --maxprocesses 8; first=$$?; \
+	    $(RUN_PYTEST) tests -m alone && exit $$first
+endif

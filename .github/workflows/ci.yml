@@ -18,8 +18,11 @@ jobs:
       options: --privileged
     steps:
       - name: Install git, so that the checkout is a repository
-        run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
+        run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Run every stage
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"

@@ -64,7 +64,9 @@ def test_an_option_takes_a_value_in_all_commands_or_in_none():
 def test_processes_are_chosen_alike(story, command):
     def lists_a_function(*pids):
         choice = [word for pid in pids for word in ("--process", pid)]
-        return bool(re.search(r"[ =]f\d+$", jitdump(command, *choice, *operands(command, story), status=None).stdout, re.MULTILINE))
+        done = jitdump(command, *choice, *operands(command, story), status=None)
+        assert done.returncode == 0 or "no sample matches" in done.stderr, done.stderr
+        return bool(re.search(r"[ =]f\d+$", done.stdout, re.MULTILINE))
 
     assert lists_a_function(PID) and lists_a_function(PID, PID + 1) and not lists_a_function(PID + 1)
 

@@ -19,7 +19,8 @@ def inject(story, *flags, status=0, written=False):
     if not written:
         story.write()
     for command in (("report", "--folded", "-i"), ("check",)):
-        assert capped(*command, story.input, status=None).returncode in (0, 1, 2), command
+        done = capped(*command, story.input, status=None)
+        assert done.returncode in (0, 1) or "has no samples" in done.stderr, (command, done.stderr)
     for command in ("check", "stats"):
         for path in list(story.dumps)[:1]:
             assert capped(command, path, status=None).returncode in (0, 1), command
@@ -91,7 +92,7 @@ def test_many_markers_for_one_dump(story):
     for number in range(MANY):
         process.mark(f"/nowhere/{number}/jit-{PID}.dump")
         process.map(place=0x1000 + 32 * number, size=16)
-    assert named(inject(story, status=None)) == 1
+    assert named(inject(story, status=1)) == 1
 
 
 def test_many_processes_claim_one_large_dump_of_another_run(story):

@@ -219,5 +219,6 @@ def test_running_out_of_memory_leaves_nothing(story):
         process.run(f"{number:2}" + "\1" * (MIB - 2), 0x40 * number)
     story.write()
     before = set(story.folder.iterdir())
-    assert "out of memory" in refusal("inject", "-i", story.input, "-o", story.output, memory=48 * MIB)
+    assert "out of memory" in refusal("inject", "-i", story.input, "-o", story.output, memory=48 * MIB,
+                                      may_run_out=True)
     assert set(story.folder.iterdir()) == before

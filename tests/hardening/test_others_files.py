@@ -64,7 +64,7 @@ def test_a_strangers_file_needs_force(story, command, which):
     done = jitdump(command, *words, story.input, status=2 if which == "perf.data" else 1)
     assert f"is owned by user {STRANGER}, not by you or root; use -f" in done.stdout + done.stderr
     done = jitdump(command, "-f", *words, story.input, status=None)
-    assert "is owned" not in done.stdout + done.stderr and done.returncode <= (command == "check")
+    assert "is owned" not in done.stdout + done.stderr and 0 <= done.returncode <= (command == "check")
 
 
 @as_root

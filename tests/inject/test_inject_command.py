@@ -272,6 +272,6 @@ def test_another_users_file_needs_force(story, owned):
     story.write()
     os.chown(story.folder / owned, 12345, 12345)
     done = in_folder(story, status=None)
-    assert done.returncode and owned in done.stderr and "-f" in done.stderr
+    assert done.returncode in (1, 2) and owned in done.stderr and "-f" in done.stderr
     in_folder(story, "-f")
     assert leaf_names(story.output) == story.expected

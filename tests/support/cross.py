@@ -4,7 +4,7 @@
     program = target.build(tmp_path / "hello", "hello.c", "-DX=1")    # hello.exe on Windows
     target.run(program, "argument", cwd=tmp_path)
 
-A missing compiler or emulator skips the test, unless JITDUMP_CROSS_REQUIRED is set.
+A missing compiler or emulator skips the test.
 """
 
 import atexit
@@ -27,8 +27,7 @@ CACHE = BUILD / "cross"
 def need_tool(program):
     path = shutil.which(program)
     if not path:
-        stop = pytest.fail if os.environ.get("JITDUMP_CROSS_REQUIRED") else pytest.skip
-        stop(f"{program} is not installed")
+        pytest.skip(f"{program} is not installed")
     return path
 
 

@@ -12,7 +12,7 @@ MIB, GIB = 1 << 20, 1 << 30
 past_or_not = pytest.mark.parametrize("past", [0, 1], ids=["at", "past"])
 
 
-def capped(*arguments, seconds=5, memory=256 * MIB, file_size=None, **options):
+def capped(*arguments, seconds=5, memory=256 * MIB, file_size=None, may_run_out=False, **options):
     """Past `seconds` of CPU it is killed. Sanitizers get more time, and need all the memory."""
     def set_limits():
         limits = {resource.RLIMIT_CPU: seconds * (6 if SANITIZED else 1), resource.RLIMIT_CORE: 0,
@@ -22,7 +22,10 @@ def capped(*arguments, seconds=5, memory=256 * MIB, file_size=None, **options):
             if limit is not None:
                 resource.setrlimit(kind, (limit, limit))
 
-    return jitdump(*arguments, preexec_fn=set_limits, **options)
+    done = jitdump(*arguments, preexec_fn=set_limits, **options)
+    # That exits 2, as a refusal does.
+    assert may_run_out or "out of memory" not in str(done.stderr), done.stderr
+    return done
 
 
 def capped_inject(story, *flags, memory=64 * MIB, **caps):
