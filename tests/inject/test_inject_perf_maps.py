@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from support import NOBODY, jitdump, need
 from support.perf import leaf_names, need_recording, perf, stacks
 from support.recordings import (
@@ -148,7 +149,8 @@ def test_a_map_beside_a_directory_is_found_however_that_is_spelled(story, ending
 @pytest.mark.parametrize("text", ["\ufeff{}\n", "{}\r\n", "1 1 a\r{}\r", "\n  {} \t\n\n"])
 def test_a_map_as_an_editor_saves_it(story, text):
     start(story).sample(0x100, "f g")
-    (story.folder / f"perf-{PID}.map").write_bytes(text.format(f"{ARENA + 0x100:x} 40 f g").encode())
+    saved = text.format(f"{ARENA + 0x100:x} 40 f g").encode()
+    (story.folder / f"perf-{PID}.map").write_bytes(saved)
     assert not assert_all_agree(story)["warnings"]
 
 

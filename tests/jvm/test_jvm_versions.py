@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+
 from support import jitdump, need, run
 from support.runtimes import JVM_AGENT, needs_plain_jvm_agent
 

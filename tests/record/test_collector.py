@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+
 from support import BUILD, JITDUMP, NOBODY, ROOT, jitdump, need, run
 from support.perf import need_recording, stacks
 from support.runtimes import TOYJIT, need_python, needs_plain_jvm_agent, needs_toyjit

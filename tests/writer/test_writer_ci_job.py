@@ -6,6 +6,7 @@ import shutil
 import textwrap
 
 import pytest
+
 from support import BUILD, ROOT, run
 from writer.programs import NATIVE, program_for
 
