@@ -26,6 +26,9 @@ struct warning_kind {
     const char *stock_perf; /* what `perf inject --jit` does with it, or NULL */
 };
 
+/* The build lists them all here, and then NULL. */
+extern const struct warning_kind *const every_warning_kind[];
+
 struct warning_case {
     char *file;      /* or NULL */
     uint64_t offset; /* or NO_OFFSET */

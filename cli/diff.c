@@ -1,5 +1,5 @@
 #include "inspect/diff.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"

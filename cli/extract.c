@@ -1,10 +1,10 @@
 #include "inspect/extract.h"
-#include "base/file.h"
+#include "analysis/target.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/dump_tool.h"
-#include "inject/image.h"
-#include "inject/target.h"
+#include "inject/image/image.h"
 
 static const struct command_option options[] = {
     {'o', "output", "DIR", "where to put the images; required"},

@@ -1,7 +1,7 @@
 #include "cli/inject.h"
 
-#include "base/file.h"
-#include "base/runs.h"
+#include "base/files/file.h"
+#include "base/files/runs.h"
 #include "cli/commands.h"
 #include "cli/inject_summary.h"
 #include "cli/progress_line.h"

@@ -1,12 +1,19 @@
 # The jitdump command, and the archive of everything under it, which tests link too.
-CORE_SOURCES := $(wildcard base/*.c jitdump/*.c perfdata/*.c inject/*.c record/*.c inspect/*.c report/*.c) \
-    agents/collector/program.c
+CORE_FOLDERS := base jitdump perfdata analysis native unwind inject report inspect record
+CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c)) \
+    agents/collector/program.c $(BUILD)/every_warning_kind.c
 CORE_ARCHIVE := $(BUILD)/obj/core.a
 CORE_LIBS ?= -ldw -lelf -liberty -lzstd -lz -lm -lrt
 
 PRODUCTS += $(BUILD)/bin/jitdump
 
-$(call objects,report/flamegraph.c): report/flamegraph.html report/flamegraph.js
+$(call objects,report/page/flamegraph.c): report/page/flamegraph.html report/page/flamegraph.js
+
+$(BUILD)/every_warning_kind.c: $(wildcard */warning_kinds.c)
+	@mkdir -p $(@D)
+	@{ printf '#include "%s"\n' $(^:.c=.h); \
+	    echo 'const struct warning_kind *const every_warning_kind[] = {'; \
+	    sed -n 's/^const struct warning_kind \([a-z0-9_]*\) =.*/\&\1,/p' $^; echo '0};'; } >$@
 
 $(CORE_ARCHIVE): $(call objects,$(CORE_SOURCES))
 	rm -f $@

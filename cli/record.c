@@ -1,12 +1,12 @@
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/output.h"
+#include "base/files/file.h"
+#include "base/files/output.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/inject.h"
 #include "cli/signals.h"
-#include "inject/native_keeping.h"
+#include "native/keeping.h"
 #include "record/child.h"
 #include "record/collector.h"
 #include "record/gather.h"

@@ -2,13 +2,13 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/output.h"
+#include "base/files/file.h"
+#include "base/files/output.h"
 #include "cli/commands.h"
 #include "cli/progress_line.h"
 #include "cli/report_summary.h"
 #include "cli/shared_options.h"
-#include "report/exports.h"
+#include "report/export/exports.h"
 
 #define DEFAULT_TOP 20u
 

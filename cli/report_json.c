@@ -1,6 +1,6 @@
 #include "cli/json_output.h"
 #include "cli/report_summary.h"
-#include "report/event_names.h"
+#include "perfdata/event_names.h"
 
 static void json_cost(struct json *json, const char *key, struct cost cost)
 {

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "cli/messages.h"
 #include "cli/report_summary.h"
-#include "report/event_names.h"
+#include "perfdata/event_names.h"
 
 #define MOST_THREADS 5u
 #define WIDEST_MODULE 24

@@ -2,9 +2,9 @@
 #ifndef CLI_SHARED_OPTIONS_H
 #define CLI_SHARED_OPTIONS_H
 
+#include "analysis/analysis.h"
 #include "cli/outcome.h"
 #include "cli/values.h"
-#include "inject/analysis.h"
 #include "inspect/function_filter.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/unfinished.h"
+#include "base/files/file.h"
+#include "base/files/unfinished.h"
 #include "cli/status.h"
 #include "record/child.h"
 

@@ -1,7 +1,7 @@
 #include "inject/build_id_table.h"
 
-#include "inject/build_id.h"
-#include "inject/image_elf.h"
+#include "analysis/build_id.h"
+#include "native/elf_writer.h"
 #include "perfdata/build_ids.h"
 
 void build_id_table_add_images(struct buffer *table, const struct plan *plan,
@@ -23,7 +23,7 @@ static void add_from_disk(struct buffer *table, const struct mapped_file *file)
     if (!input_open(&input, file->path, INPUT_ANY_OWNER | INPUT_OWN_LINK, &ignored))
         return;
     bool is_same = !file->identity.inode || file->identity.inode == input.status.st_ino;
-    image_elf_initialize();
+    elf_writer_initialize();
     Elf *elf = is_same ? elf_begin(input.fd, ELF_C_READ, NULL) : NULL;
     struct build_id id = build_id_from_elf(elf);
     size_t size = (size_t)min_u64(id.size, PERFDATA_BUILD_ID_SIZE);

@@ -2,11 +2,13 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/runs.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "base/runs.h"
 #include "base/text.h"
+#include "inject/warning_kinds.h"
+#include "native/build_id_cache.h"
 
 #define STANDARD_OUTPUT_PARENT "perf.jit.data.images"
 /* Each sync of a file waits for the disk, so past this many one sync of everything is quicker. */
@@ -131,4 +133,17 @@ void image_store_close(struct image_store *store)
     output_directory_close(&store->directory);
     free(store->parent);
     free(store->recorded_path);
+}
+
+void image_store_fill_cache(const struct image_store *store, const struct plan *plan,
+                            struct warnings *warnings)
+{
+    ARRAY_FOR_EACH(planned, &plan->images) {
+        char *path = string_format("%s/%s", store->directory.path, planned->name);
+        struct build_id id = build_id_from(planned->image.build_id, IMAGE_BUILD_ID_SIZE);
+        struct error error;
+        if (!build_id_cache_link(path, &id, &error))
+            warnings_add(warnings, &warning_cache_not_filled, NULL, NO_OFFSET, "%s", error.message);
+        free(path);
+    }
 }

@@ -2,7 +2,7 @@
 #ifndef INJECT_IMAGE_STORE_H
 #define INJECT_IMAGE_STORE_H
 
-#include "base/output_directory.h"
+#include "base/files/output_directory.h"
 #include "inject/plan.h"
 
 struct image_store {
@@ -26,5 +26,8 @@ void image_store_close(struct image_store *store);
 /* Valid until the buffer's next use. */
 const char *image_store_path(const struct image_store *store, const struct planned_image *image,
                              struct buffer *buffer);
+/* Puts the images in perf's build-id cache. A failure is only a warning. */
+void image_store_fill_cache(const struct image_store *store, const struct plan *plan,
+                            struct warnings *warnings);
 
 #endif

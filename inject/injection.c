@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/unfinished.h"
 #include "base/progress.h"
-#include "base/unfinished.h"
-#include "inject/build_id_cache.h"
 #include "inject/build_id_table.h"
 #include "inject/plan_build.h"
 #include "inject/rewrite.h"
@@ -113,7 +112,7 @@ bool injection_run(struct injection *injection, const struct injection_options *
     if (!ok)
         return false;
     if (options->fills_cache)
-        build_id_cache_fill(&injection->plan, &injection->store, &analysis->warnings);
+        image_store_fill_cache(&injection->store, &injection->plan, &analysis->warnings);
     if (!analysis->sources.list.count && !options->analysis.sources.given.count)
         warnings_add(&analysis->warnings, &warning_no_jit, analysis->scan.recording.name, NO_OFFSET,
                      "no process maps a jit-PID.dump");

@@ -2,7 +2,7 @@
 #ifndef INJECT_PLAN_H
 #define INJECT_PLAN_H
 
-#include "inject/image.h"
+#include "inject/image/image.h"
 #include "inject/uses.h"
 
 /* With copied stacks, each move copies a function. This much is allowed, and the dumps' size. */

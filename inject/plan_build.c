@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "analysis/target.h"
 #include "inject/plan_functions.h"
 #include "inject/plan_images.h"
-#include "inject/target.h"
 
 static void gather_members(struct plan *plan, const struct timeline *timeline)
 {

@@ -3,11 +3,11 @@
 #include <elf.h>
 #include <inttypes.h>
 
+#include "analysis/target.h"
+#include "analysis/warning_kinds.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "inject/finder.h"
-#include "inject/target.h"
-#include "inject/warning_kinds.h"
 
 #define MOST_WORDS (PERFDATA_MAX_RECORD_SIZE / sizeof(uint32_t) + 1)
 

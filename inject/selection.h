@@ -2,7 +2,7 @@
 #ifndef INJECT_SELECTION_H
 #define INJECT_SELECTION_H
 
-#include "inject/analysis.h"
+#include "analysis/analysis.h"
 #include "inject/uses.h"
 
 /* Samples, by the address at which they were taken. */

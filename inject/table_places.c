@@ -1,6 +1,6 @@
 #include "inject/table_places.h"
 
-#include "inject/address_set.h"
+#include "analysis/address_set.h"
 #include "inject/warning_kinds.h"
 
 #define REACH ((UINT64_C(1) << 31) - (1u << 20))

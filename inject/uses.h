@@ -5,7 +5,7 @@
 #ifndef INJECT_USES_H
 #define INJECT_USES_H
 
-#include "inject/timeline.h"
+#include "analysis/timeline.h"
 
 enum use_kind {
     USE_FUNCTION,

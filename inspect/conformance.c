@@ -2,17 +2,17 @@
 
 #include <inttypes.h>
 
-#include "base/file.h"
+#include "analysis/target.h"
+#include "base/files/file.h"
 #include "base/number.h"
 #include "base/number_map.h"
 #include "base/search.h"
-#include "inject/frames.h"
-#include "inject/target.h"
 #include "inspect/entry_counts.h"
 #include "inspect/warning_kinds.h"
 #include "jitdump/inline_tree.h"
 #include "jitdump/lines.h"
 #include "jitdump/record.h"
+#include "unwind/frames.h"
 
 #define YEAR_2001 UINT64_C(1000000000) /* in seconds since 1970: no machine is up that long */
 #define YEAR_2096 UINT64_C(4000000000)

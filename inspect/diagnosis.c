@@ -4,8 +4,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "inject/build_id_cache.h"
 #include "jitdump/warning_kinds.h"
+#include "native/build_id_cache.h"
 
 #define CACHE_SIZE 16384u
 

@@ -2,8 +2,8 @@
 #ifndef INSPECT_DIAGNOSIS_H
 #define INSPECT_DIAGNOSIS_H
 
+#include "analysis/analysis.h"
 #include "base/json.h"
-#include "inject/analysis.h"
 #include "inspect/causes.h"
 #include "inspect/runtime_advice.h"
 

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "base/output.h"
+#include "base/files/output.h"
 #include "base/parallel.h"
 #include "inspect/baseline.h"
 

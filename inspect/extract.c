@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/files/output.h"
+#include "base/files/output_directory.h"
 #include "base/number_map.h"
-#include "base/output.h"
-#include "base/output_directory.h"
-#include "inject/image.h"
+#include "inject/image/image.h"
 
 /* As perf names them, with a further number where a code index is repeated. */
 static void choose_images(struct extraction *extraction)

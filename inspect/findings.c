@@ -4,21 +4,13 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "inject/warning_kinds.h"
 #include "inspect/causes.h"
-#include "inspect/warning_kinds.h"
-#include "jitdump/warning_kinds.h"
-#include "perfdata/warning_kinds.h"
 
 bool finding_exists(const char *name)
 {
-    static const struct warning_kind *const *const lists[] = {
-        dump_warning_kinds, conformance_warning_kinds, recording_warning_kinds,
-        injection_warning_kinds};
-    for (size_t i = 0; i < LENGTH_OF(lists); i++)
-        for (const struct warning_kind *const *kind = lists[i]; *kind; kind++)
-            if (strcmp((*kind)->name, name) == 0)
-                return true;
+    for (const struct warning_kind *const *kind = every_warning_kind; *kind; kind++)
+        if (strcmp((*kind)->name, name) == 0)
+            return true;
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         if (strcmp(cause_kinds[cause].name, name) == 0)
             return true;

@@ -1,6 +1,6 @@
 #include "inspect/runtime_advice.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 
 #define V8_TO_END "V8 buffers the dump: handle the signal and exit normally, rather than kill it."

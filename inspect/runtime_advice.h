@@ -2,7 +2,7 @@
 #ifndef INSPECT_RUNTIME_ADVICE_H
 #define INSPECT_RUNTIME_ADVICE_H
 
-#include "inject/processes.h"
+#include "analysis/processes.h"
 
 struct runtime_advice {
     const char *name;   /* as `record --runtime` spells it; NULL if we do not know it */

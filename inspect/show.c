@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 
+#include "analysis/target.h"
 #include "base/number_map.h"
-#include "inject/frames.h"
-#include "inject/target.h"
 #include "jitdump/debug_entries.h"
 #include "jitdump/inline_tree.h"
 #include "jitdump/lines.h"
 #include "jitdump/walk.h"
+#include "unwind/frames.h"
 
 struct owner {
     uint64_t offset;

@@ -1,10 +1,10 @@
 #include "inspect/summary.h"
 
+#include "analysis/target.h"
 #include "base/number_map.h"
-#include "inject/frames.h"
-#include "inject/target.h"
 #include "jitdump/inline_tree.h"
 #include "jitdump/lines.h"
+#include "unwind/frames.h"
 
 static void add_totals(struct code_totals *sum, const struct code_totals *more)
 {

@@ -152,25 +152,3 @@ const struct warning_kind warning_unknown_count = {
     .remedy = "The runtime should give the code index of a load in the same dump.",
     .stock_perf = "It skips entry counts.",
 };
-
-const struct warning_kind *const conformance_warning_kinds[] = {
-    &warning_wall_clock_time,
-    &warning_zero_time,
-    &warning_header_clock,
-    &warning_coarse_clock,
-    &warning_counter_time,
-    &warning_time_order,
-    &warning_no_machine,
-    &warning_misnamed_dump,
-    &warning_foreign_pid,
-    &warning_invalid_tid,
-    &warning_vma_mismatch,
-    &warning_empty_name,
-    &warning_repeated_load,
-    &warning_stale_move,
-    &warning_unwind_overlap,
-    &warning_unwind_unmapped,
-    &warning_unwind_without_header,
-    &warning_unknown_count,
-    NULL,
-};

@@ -23,7 +23,4 @@ extern const struct warning_kind warning_unwind_unmapped;
 extern const struct warning_kind warning_unwind_without_header;
 extern const struct warning_kind warning_unknown_count;
 
-/* All of the above, then NULL. */
-extern const struct warning_kind *const conformance_warning_kinds[];
-
 #endif

@@ -9,7 +9,7 @@
 #include <pthread.h>
 
 #include "base/cursor.h"
-#include "base/input.h"
+#include "base/files/input.h"
 #include "base/string_set.h"
 #include "base/warnings.h"
 #include "jitdump/layout.h"

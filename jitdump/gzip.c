@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "base/cursor.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/number.h"
 #include "base/progress.h"
 #include "jitdump/layout.h"

@@ -2,7 +2,7 @@
 #ifndef JITDUMP_GZIP_H
 #define JITDUMP_GZIP_H
 
-#include "base/input.h"
+#include "base/files/input.h"
 #include "base/warnings.h"
 
 bool gzip_starts_at(const struct input *input, uint64_t offset);

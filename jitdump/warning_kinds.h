@@ -39,7 +39,4 @@ extern const struct warning_kind warning_damaged_lines;
 extern const struct warning_kind warning_misplaced_lines;
 extern const struct warning_kind warning_invalid_inline_tree;
 
-/* All of the above, then NULL. */
-extern const struct warning_kind *const dump_warning_kinds[];
-
 #endif

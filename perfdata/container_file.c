@@ -1,6 +1,6 @@
 #include "perfdata/container.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "perfdata/record.h"
 
 /* perf leaves up to a page before the records. Keeping that keeps a plain copy identical. */

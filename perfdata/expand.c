@@ -4,7 +4,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "perfdata/sink.h"
 
 #define CHUNK_SIZE (256u << 10)

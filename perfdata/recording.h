@@ -6,7 +6,7 @@
 #ifndef PERFDATA_RECORDING_H
 #define PERFDATA_RECORDING_H
 
-#include "base/input.h"
+#include "base/files/input.h"
 #include "base/warnings.h"
 #include "perfdata/events.h"
 

@@ -5,7 +5,7 @@
 #ifndef PERFDATA_REWRITER_H
 #define PERFDATA_REWRITER_H
 
-#include "base/output.h"
+#include "base/files/output.h"
 #include "perfdata/compressor.h"
 
 struct rewriter {

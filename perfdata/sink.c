@@ -6,7 +6,7 @@
 
 #include <fcntl.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/progress.h"
 #include "base/search.h"
 

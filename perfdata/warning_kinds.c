@@ -21,10 +21,3 @@ const struct warning_kind warning_feature_left_out = {
     .cost = "The pipe format cannot carry this part of the header; no sample is affected.",
     .remedy = "Write to a file with -o to keep it.",
 };
-
-const struct warning_kind *const recording_warning_kinds[] = {
-    &warning_kcore_left_out,
-    &warning_unfinished_recording,
-    &warning_feature_left_out,
-    NULL,
-};

@@ -8,7 +8,4 @@ extern const struct warning_kind warning_kcore_left_out;
 extern const struct warning_kind warning_unfinished_recording;
 extern const struct warning_kind warning_feature_left_out;
 
-/* All of the above, then NULL. */
-extern const struct warning_kind *const recording_warning_kinds[];
-
 #endif

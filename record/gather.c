@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "agents/collector/settings.h"
-#include "base/file.h"
-#include "base/input.h"
+#include "analysis/dump_name.h"
+#include "analysis/scan.h"
+#include "base/files/file.h"
+#include "base/files/input.h"
 #include "base/string_set.h"
 #include "base/text.h"
-#include "inject/dump_name.h"
-#include "inject/scan.h"
 #include "record/guests.h"
 
 static bool open_if_from_this_run(const struct workspace *workspace, const char *path,

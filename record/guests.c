@@ -7,9 +7,9 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/unfinished.h"
 #include "base/memory.h"
-#include "base/unfinished.h"
 
 #define DEEPEST 16u /* a runtime may make a few levels of its own for a dump */
 

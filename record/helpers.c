@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/input.h"
+#include "base/files/output.h"
 #include "base/hash.h"
-#include "base/input.h"
-#include "base/output.h"
 
 #ifndef JITDUMP_HELPER_DIR
 #define JITDUMP_HELPER_DIR "../lib/jitdump"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "inject/perf_map_search.h"
+#include "analysis/sources/perf_map_search.h"
 
 struct copier {
     const struct workspace *workspace;

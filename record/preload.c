@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "record/helpers.h"
 
 /* LD_PRELOAD is split at spaces and colons, but the search path only at colons and semicolons. */

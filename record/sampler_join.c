@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "perfdata/layout.h"
 
 #define PIECE_SIZE (128u << 10) /* more than any record */

@@ -3,10 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/runs.h"
 #include "record/guests.h"
-
-#define RUN_PREFIX "run-"
 
 bool workspace_create(struct workspace *workspace, const char *output, struct error *error)
 {

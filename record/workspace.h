@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "base/output_directory.h"
+#include "base/files/output_directory.h"
 
 struct workspace {
     struct output_directory directory; /* removed when closed, unless it is kept */

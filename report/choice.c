@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "report/event_names.h"
+#include "perfdata/event_names.h"
 
 #define MOST_LISTED 12u
 

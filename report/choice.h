@@ -2,7 +2,7 @@
 #ifndef REPORT_CHOICE_H
 #define REPORT_CHOICE_H
 
-#include "inject/scan.h"
+#include "analysis/scan.h"
 #include "report/options.h"
 #include "report/profile.h"
 

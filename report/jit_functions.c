@@ -1,8 +1,7 @@
 #include "report/jit_functions.h"
 
 #include "base/search.h"
-#include "inject/dwarf_paths.h"
-#include "inject/image.h"
+#include "native/dwarf_paths.h"
 
 #define FUNCTIONS_BETWEEN_RELEASES 256u
 

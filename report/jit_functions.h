@@ -6,7 +6,7 @@
 #include "base/string_set.h"
 #include "jitdump/inline_tree.h"
 #include "jitdump/lines.h"
-#include "report/source_frames.h"
+#include "native/source_frames.h"
 
 struct jit_line {
     uint32_t offset;

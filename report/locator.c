@@ -1,6 +1,6 @@
 #include "report/locator.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 /* What stands for a module's code that has no name. Free the result. */
 static char *stand_in_name(const struct profile *profile, const struct module *module)

@@ -2,10 +2,10 @@
 #ifndef REPORT_LOCATOR_H
 #define REPORT_LOCATOR_H
 
-#include "report/demangle.h"
+#include "native/demangle.h"
+#include "native/source_frames.h"
 #include "report/options.h"
 #include "report/profile.h"
-#include "report/source_frames.h"
 
 /* Fill in the first three fields, and leave the rest zero. */
 struct locator {

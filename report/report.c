@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
+#include "analysis/target.h"
+#include "analysis/warning_kinds.h"
 #include "base/progress.h"
-#include "inject/target.h"
-#include "inject/warning_kinds.h"
+#include "perfdata/event_names.h"
+#include "perfdata/recorded_host.h"
 #include "report/choice.h"
-#include "report/event_names.h"
-#include "report/recorded_host.h"
 #include "report/stacks.h"
 #include "report/warning_kinds.h"
 

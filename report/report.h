@@ -2,8 +2,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "inject/analysis.h"
-#include "report/inventory.h"
+#include "analysis/analysis.h"
+#include "analysis/inventory.h"
 #include "report/options.h"
 #include "report/profile.h"
 

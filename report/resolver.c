@@ -1,13 +1,13 @@
 #include "report/resolver.h"
 
+#include "analysis/target.h"
 #include "base/hash.h"
-#include "inject/frames.h"
-#include "inject/target.h"
-#include "report/binary.h"
+#include "native/binary.h"
+#include "native/kernel_symbols.h"
+#include "perfdata/recorded_host.h"
 #include "report/jit_functions.h"
-#include "report/kernel_symbols.h"
 #include "report/locator.h"
-#include "report/recorded_host.h"
+#include "unwind/frames.h"
 
 #define CACHE_BITS 15u
 

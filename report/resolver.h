@@ -2,11 +2,11 @@
 #ifndef REPORT_RESOLVER_H
 #define REPORT_RESOLVER_H
 
-#include "inject/analysis.h"
-#include "report/kernel_layout.h"
+#include "analysis/analysis.h"
+#include "analysis/kernel_layout.h"
 #include "report/options.h"
 #include "report/profile.h"
-#include "report/unwind.h"
+#include "unwind/unwind.h"
 
 struct resolved {
     uint32_t location;

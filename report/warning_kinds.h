@@ -1,18 +1,13 @@
-/* What a report may warn of, beyond what an injection does. */
+/* What a report may warn of, beyond what the analysis does. */
 #ifndef REPORT_WARNING_KINDS_H
 #define REPORT_WARNING_KINDS_H
 
 #include "base/warnings.h"
 
-extern const struct warning_kind warning_binary_missing;
-extern const struct warning_kind warning_binary_differs;
-extern const struct warning_kind warning_image_missing;
-extern const struct warning_kind warning_no_kernel_symbols;
 extern const struct warning_kind warning_unnamed_jit_code;
 extern const struct warning_kind warning_cannot_unwind;
 extern const struct warning_kind warning_long_unwind_expression;
 extern const struct warning_kind warning_stack_too_deep;
-extern const struct warning_kind warning_huge_mangled_name;
 extern const struct warning_kind warning_samples_lost;
 
 #endif

@@ -2,16 +2,9 @@
 REFERENCE_PAGES := $(BUILD)/reference/commands.md $(BUILD)/reference/warnings.md
 TEST_PROGRAMS += $(REFERENCE_PAGES)
 
-$(BUILD)/reference/kinds.c: $(CORE_SOURCES) $(wildcard cli/*.c)
-	@mkdir -p $(@D)
-	@kinds=$$(sed -n 's/^const struct warning_kind \([a-z0-9_]*\) =.*/\1/p' $^) && { \
-	    echo '#include "base/warnings.h"'; \
-	    printf 'extern const struct warning_kind %s;\n' $$kinds; \
-	    echo 'const struct warning_kind *const every_warning_kind[] = {'; \
-	    printf '&%s,\n' $$kinds; echo '0};'; } >$@
-
-$(BUILD)/reference/print: $(call objects,tests/docs/reference.c $(BUILD)/reference/kinds.c \
+$(BUILD)/reference/print: $(call objects,tests/docs/reference.c \
     $(filter-out cli/main.c,$(wildcard cli/*.c))) $(CORE_ARCHIVE)
+	@mkdir -p $(@D)
 	$(LINK) $^ $(CORE_LIBS) $(LDLIBS) -o $@
 
 $(REFERENCE_PAGES): $(BUILD)/reference/%.md: $(BUILD)/reference/print

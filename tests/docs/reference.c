@@ -7,9 +7,6 @@
 #include "cli/commands.h"
 #include "inspect/causes.h"
 
-/* module.mk lists them from the sources, and ends the list with NULL. */
-extern const struct warning_kind *const every_warning_kind[];
-
 static void put_text(const char *before, const char *text, const char *after)
 {
     fputs(before, stdout);

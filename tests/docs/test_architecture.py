@@ -30,3 +30,9 @@ def test_no_row_names_a_folder_below_it():
     for folder, uses in USES.items():
         assert all(use.startswith(tuple(above)) for use in uses if "/" in use), folder
         above.append(folder)
+
+
+def test_no_folder_has_too_many_files():
+    sizes = {folder.relative_to(ROOT): len(list(folder.glob("*.c")))
+             for top in USES for folder in (ROOT / top).glob("**")}
+    assert max(sizes.values()) <= 27, sizes

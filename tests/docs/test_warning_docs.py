@@ -41,11 +41,10 @@ def test_the_pages_explain_exactly_the_kinds_in_the_source():
     assert by_name(kinds_on_pages()) == by_name(kinds_in_source())
 
 
-def test_check_knows_every_name_but_those_of_a_report():
-    reporting = (ROOT / "docs" / "warnings.md").read_text().partition("## Reporting")[2]
+def test_check_knows_every_name():
     table = (ROOT / "docs" / "dump-tools.md").read_text().partition("| Cause |")[2].partition("\n\n")[0]
     causes = {name for row in table.splitlines()[2:] for name in re.findall("`(.+?)`", row.split("|")[1])}
     names = causes | {kind["name"] for kind in kinds_on_pages()}
     done = jitdump("check", "--allow", ",".join(names), ROOT / "tests/data/dumps/toyjit-x86_64.dump")
     unknown = set(re.findall("no finding is named '(.+?)'", done.stderr))
-    assert "no-marker" in causes and unknown == set(re.findall("### `(.+)`", reporting)) - causes
+    assert "no-marker" in causes and unknown == set()

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_CONTENTS_H
 #define TESTS_FUZZ_CONTENTS_H
 
-#include "inject/scan.h"
+#include "analysis/scan.h"
 
 struct contents {
     size_t events;

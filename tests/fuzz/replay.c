@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/input.h"
+#include "base/files/input.h"
 #include "tests/fuzz/harness.h"
 
 static void replay(const char *path, bool every_prefix)

@@ -5,10 +5,10 @@
 #include <elf.h>
 #include <stdio.h>
 
-#include "inject/frames_encode.h"
-#include "inject/frames_instructions.h"
 #include "jitdump/record.h"
 #include "tests/fuzz/harness.h"
+#include "unwind/frames_encode.h"
+#include "unwind/frames_instructions.h"
 
 enum {
     CHOICE_SWAP = 1 << 0,

@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "inject/frames.h"
-#include "inject/image.h"
+#include "inject/image/image.h"
+#include "unwind/frames.h"
 
 static void print_row(const struct frame_row *row, void *name)
 {

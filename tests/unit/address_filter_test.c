@@ -1,7 +1,7 @@
 /* The filter never drops an address that was added, and its vector twin agrees with the scalar. */
 #include <stdio.h>
 
-#include "inject/address_filter.h"
+#include "analysis/address_filter.h"
 #include "tests/unit/draw.h"
 #include "tests/unit/unit.h"
 

@@ -5,11 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/input.h"
-#include "base/output.h"
-#include "base/output_directory.h"
-#include "base/unfinished.h"
+#include "base/files/file.h"
+#include "base/files/input.h"
+#include "base/files/output.h"
+#include "base/files/output_directory.h"
+#include "base/files/unfinished.h"
 #include "tests/unit/unit.h"
 
 static struct error error;

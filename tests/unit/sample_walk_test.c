@@ -1,8 +1,8 @@
 /* The sample walk, over small recordings in the pipe format. */
 #include <stdio.h>
 
-#include "inject/sample_walk.h"
-#include "inject/warning_kinds.h"
+#include "analysis/sample_walk.h"
+#include "analysis/warning_kinds.h"
 #include "tests/unit/unit.h"
 
 #define PID 70u

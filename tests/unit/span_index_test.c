@@ -1,6 +1,6 @@
 /* The index, through a line of forks, against a plain search. */
 #include "base/sort.h"
-#include "inject/span_index.h"
+#include "base/span_index.h"
 #include "tests/unit/draw.h"
 #include "tests/unit/unit.h"
 

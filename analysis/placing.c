@@ -1,0 +1,121 @@
+#include "analysis/placing.h"
+
+#include "analysis/pid_resolver.h"
+#include "analysis/warning_kinds.h"
+
+struct placer {
+    struct timeline *timeline;
+    const struct source *source;
+    uint32_t source_index;
+    struct pid_resolver resolver;
+    struct number_map occupants; /* by writer and address: one more than a load; only for moves */
+    struct foreign_moves *foreign;
+    struct warnings *warnings;
+    /* Of the record at hand: */
+    uint32_t process;
+    uint64_t writer; /* the process, or something made of its pid if that is unknown */
+    uint64_t time;
+};
+
+static void begin_record(struct placer *placer, uint32_t pid, uint64_t time, uint64_t offset)
+{
+    placer->time = clock_convert(&placer->source->clock, time);
+    placer->process = pid_resolve(&placer->resolver, pid, placer->time);
+    placer->writer = placer->process == NO_INDEX ? ~(uint64_t)pid : placer->process;
+    if (placer->process == NO_INDEX)
+        warnings_add(placer->warnings, &warning_unknown_process, placer->source->dump->path, offset,
+                     "process %u wrote this record, and cannot be found in the recording",
+                     (unsigned)pid);
+}
+
+static void place(struct placer *placer, uint64_t address, uint32_t size, uint32_t load)
+{
+    struct timeline *timeline = placer->timeline;
+    const struct scan *scan = timeline->scan;
+    uint32_t process = placer->process == NO_INDEX ? placer->source->process : placer->process;
+    uint64_t birth = scan->processes.list.items[process].birth;
+    struct placement placement = {
+        .span = {address, saturating_add(address, size), max_u64(placer->time, birth)},
+        .layer = process,
+        .source = placer->source_index,
+        .load = load,
+        .predates_recording = !birth && placer->time < scan->first_time,
+    };
+    if (placement.span.start == placement.span.end)
+        return;
+    if (placer->process != NO_INDEX)
+        *ARRAY_PUSH(&timeline->placements) = placement;
+    if (timeline->layers.count == scan->processes.list.count)
+        return;
+    uint64_t when = clock_is_exact(&placer->source->clock) ? placement.span.time : END_OF_TIME;
+    placement.layer = timeline_shared_layer(
+        timeline, processes_mapping_at(&scan->processes, process, address, when, NULL));
+    if (placement.layer != NO_INDEX)
+        *ARRAY_PUSH(&timeline->placements) = placement;
+}
+
+static void place_load(struct placer *placer, uint32_t index)
+{
+    const struct dump *dump = placer->source->dump;
+    const struct dump_load *load = &dump->loads.items[index];
+    begin_record(placer, load->pid, load->time, load->offset);
+    place(placer, load->address, load->size, index);
+    if (dump->moves.count && load->size)
+        *number_map_at(&placer->occupants, placer->writer, load->address) = index + UINT64_C(1);
+}
+
+/* Another thread may have logged new code at the old address before this move was written. */
+static bool leaves_a_gap(const struct placer *placer, const struct dump_move *move,
+                         const uint64_t *occupant, uint32_t load)
+{
+    if (placer->source->clock.kind == CLOCK_KIND_NONE || move->old_address == move->new_address)
+        return false;
+    if (occupant)
+        return *occupant == load + UINT64_C(1);
+    return placer->process != NO_INDEX &&
+           placer->timeline->scan->processes.list.items[placer->process].parent != NO_INDEX;
+}
+
+static void place_move(struct placer *placer, const struct dump_move *move)
+{
+    const struct dump *dump = placer->source->dump;
+    begin_record(placer, move->pid, move->time, move->offset);
+    const uint64_t *occupant =
+        number_map_find(&placer->occupants, placer->writer, move->old_address);
+    uint32_t load = move->load;
+    uint32_t size = load == NO_INDEX ? move->size : dump->loads.items[load].size;
+    if (leaves_a_gap(placer, move, occupant, load)) {
+        place(placer, move->old_address, size, NO_INDEX);
+        *number_map_at(&placer->occupants, placer->writer, move->old_address) = 0;
+    }
+    place(placer, move->new_address, size, load);
+    *number_map_at(&placer->occupants, placer->writer, move->new_address) = load + UINT64_C(1);
+    if (load == NO_INDEX && placer->process != NO_INDEX)
+        *ARRAY_PUSH(&placer->foreign->list) = (struct foreign_move){
+            placer->time, placer->process, move->old_address, move->new_address, size};
+}
+
+void place_source(struct timeline *timeline, uint32_t source, struct foreign_moves *foreign,
+                  struct warnings *warnings)
+{
+    struct placer placer = {
+        .timeline = timeline,
+        .source = &timeline->sources->list.items[source],
+        .source_index = source,
+        .foreign = foreign,
+        .warnings = warnings,
+    };
+    const struct dump *dump = placer.source->dump;
+    placer.resolver = pid_resolver_begin(&timeline->scan->processes, placer.source);
+    ARRAY_RESERVE(&timeline->placements, dump->loads.count);
+    uint32_t load = 0;
+    ARRAY_FOR_EACH(move, &dump->moves) {
+        for (; load < dump->loads.count && dump->loads.items[load].offset < move->offset; load++)
+            place_load(&placer, load);
+        place_move(&placer, move);
+    }
+    for (; load < dump->loads.count; load++)
+        place_load(&placer, load);
+    pid_resolver_end(&placer.resolver);
+    number_map_free(&placer.occupants);
+}

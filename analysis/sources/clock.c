@@ -1,0 +1,174 @@
+#include "analysis/sources/clock.h"
+
+/* A runtime may round its times, or take them from the coarse clock. */
+#define ROUNDING (10 * MILLISECOND)
+/* Between mapping the marker and stamping the header, on a busy machine. */
+#define START_UP (500 * MILLISECOND)
+/* A recording may stop shortly before the first function is logged. */
+#define AFTER_THE_END (2 * SECOND)
+/* No runtime waits an hour for its first function, even counted in ticks of a fast counter. */
+#define LONGEST_WAIT (5 * SECOND * 3600)
+/* In nanoseconds, this is the year 2001, or an uptime of 31 years. */
+#define EARLIEST_DATE (UINT64_C(1000000000) * SECOND)
+#define DAY (24 * 3600 * SECOND)
+#define MICROSECONDS_PER_SECOND UINT64_C(1000000)
+
+const char *const clock_kind_names[] = {
+    [CLOCK_KIND_SAME] = "same",
+    [CLOCK_KIND_CONVERTED] = "converted",
+    [CLOCK_KIND_ESTIMATED] = "estimated",
+    [CLOCK_KIND_NONE] = "none",
+};
+
+struct dump_times dump_times_of(const struct dump *dump)
+{
+    struct dump_times times = {.first = UINT64_MAX};
+    ARRAY_FOR_EACH(load, &dump->loads) {
+        times.first = min_u64(times.first, load->time ? load->time : UINT64_MAX);
+        times.last = max_u64(times.last, load->time);
+    }
+    ARRAY_FOR_EACH(move, &dump->moves) {
+        times.first = min_u64(times.first, move->time ? move->time : UINT64_MAX);
+        times.last = max_u64(times.last, move->time);
+    }
+    times.first = min_u64(times.first, times.last);
+    return times;
+}
+
+bool dump_header_time_is_usable(const struct dump *dump, struct dump_times times)
+{
+    uint64_t stamp = dump->header.timestamp;
+    return stamp && stamp <= times.first && times.first - stamp < min_u64(LONGEST_WAIT, stamp);
+}
+
+uint64_t clock_convert(const struct dump_clock *clock, uint64_t dump_time)
+{
+    switch (clock->kind) {
+    case CLOCK_KIND_SAME:
+        return min_u64(dump_time, END_OF_TIME);
+    case CLOCK_KIND_CONVERTED:
+        return min_u64(time_conversion_apply(&clock->conversion, dump_time), END_OF_TIME);
+    case CLOCK_KIND_ESTIMATED: {
+        double time = clock->time + (double)(int64_t)(dump_time - clock->dump_time) * clock->slope;
+        return time > 0 ? (time < (double)INT64_MAX ? (uint64_t)time : END_OF_TIME) : 0;
+    }
+    default:
+        return 0;
+    }
+}
+
+/* If so, nothing wrote its dump after the recording. Other threads can outlive the main one. */
+static bool ended_in_recording(const struct process *process)
+{
+    return process->exit != UINT64_MAX && !process->forks.count;
+}
+
+/* Whether, on this clock, the dump was written while the process lived. */
+static bool is_plausible(const struct dump_clock *clock, const struct scan *scan,
+                         const struct process *process, uint64_t marker_time,
+                         const struct dump *dump, struct dump_times times)
+{
+    /* A forked child may repeat its parent's records. */
+    const struct process *oldest = process;
+    while (oldest->parent != NO_INDEX)
+        oldest = &scan->processes.list.items[oldest->parent];
+    if (clock_convert(clock, times.last) < saturating_subtract(oldest->birth, ROUNDING))
+        return false;
+    if (marker_time && dump_header_time_is_usable(dump, times) &&
+        clock_convert(clock, dump->header.timestamp) > saturating_add(marker_time, START_UP))
+        return false;
+    uint64_t end = min_u64(process->end, scan->last_time);
+    return clock_convert(clock, times.first) <=
+           saturating_add(end, ended_in_recording(process) ? ROUNDING : AFTER_THE_END);
+}
+
+struct dump_clock clock_choose(const struct scan *scan, const struct process *process,
+                               uint64_t marker_time, const struct dump *dump,
+                               struct dump_times times)
+{
+    if (!scan->has_times || (!times.last && dump->loads.count))
+        return (struct dump_clock){.kind = CLOCK_KIND_NONE};
+    bool says_ticks = dump_counts_ticks(dump);
+    const struct dump_clock readings[] = {
+        {.kind = CLOCK_KIND_SAME, .flag_lies = says_ticks},
+        {.kind = CLOCK_KIND_CONVERTED, .flag_lies = !says_ticks, .conversion = scan->conversion},
+    };
+    const bool available[] = {scan->is_monotonic, scan->conversion.multiplier != 0};
+    if (!times.last)
+        return (struct dump_clock){.kind = CLOCK_KIND_SAME};
+    for (size_t attempt = 0; attempt < LENGTH_OF(readings); attempt++) {
+        size_t reading = attempt ^ says_ticks;
+        if (available[reading] &&
+            is_plausible(&readings[reading], scan, process, marker_time, dump, times))
+            return readings[reading];
+    }
+    return (struct dump_clock){.kind = CLOCK_KIND_ESTIMATED, .contradicted = available[says_ticks]};
+}
+
+/* The longest that the process can have been writing its dump, or UINT64_MAX. */
+static uint64_t time_to_write(const struct scan *scan, const struct process *process)
+{
+    return process->birth && process->parent == NO_INDEX && ended_in_recording(process)
+               ? saturating_subtract(min_u64(process->end, scan->last_time), process->birth)
+               : UINT64_MAX;
+}
+
+/* Whether a date lies between the process's birth and the recording's end; false if unknown. */
+static bool is_date_in_run(const struct scan *scan, const struct process *process, uint64_t date)
+{
+    uint64_t birth =
+        recorded_wall_time(&scan->recording, max_u64(process->birth, scan->first_time));
+    uint64_t end = recorded_wall_time(&scan->recording, min_u64(process->end, scan->last_time));
+    return birth && saturating_add(date, ROUNDING) >= birth &&
+           date <= saturating_add(end, ROUNDING);
+}
+
+/* Whether something shows that the dump keeps another clock, rather than being of another run. */
+static bool shows_another_clock(const struct scan *scan, const struct process *process,
+                                const struct dump *dump, struct dump_times times)
+{
+    const struct timespec *written = &dump->status.st_mtim;
+    if (is_date_in_run(scan, process,
+                       (uint64_t)written->tv_sec * SECOND + (uint64_t)written->tv_nsec))
+        return true;
+    if (dump_counts_ticks(dump))
+        return false;
+    if (times.first >= EARLIEST_DATE)
+        return !recorded_wall_time(&scan->recording, scan->last_time) || !process->birth ||
+               is_date_in_run(scan, process, times.first);
+    uint64_t recorded =
+        saturating_subtract(scan->last_time, max_u64(process->birth, scan->first_time));
+    bool counts_from_its_start = times.first < SECOND;
+    bool counts_microseconds =
+        times.first >= process->birth / 1000 && times.first <= scan->last_time / 1000;
+    bool counts_ticks =
+        times.first > saturating_add(scan->last_time, DAY) && times.last - times.first > recorded;
+    return !dump_is_from_v8(dump) && (counts_from_its_start || counts_microseconds || counts_ticks);
+}
+
+/* V8 dates its header. Only files that were never copied are sure to share a wall clock. */
+static bool was_begun_after_recording(const struct scan *scan, const struct dump *dump)
+{
+    const struct stat *recording = scan->recording.files.items;
+    return dump_is_from_v8(dump) && scan->recording.files.count && S_ISREG(recording->st_mode) &&
+           dump->header.timestamp / MICROSECONDS_PER_SECOND > (uint64_t)recording->st_mtime + 1;
+}
+
+const char *clock_sign_of_another_run(const struct scan *scan, const struct process *process,
+                                      const struct dump *dump, struct dump_times times,
+                                      const struct dump_clock *clock, bool is_recorded_file)
+{
+    if (clock->kind != CLOCK_KIND_ESTIMATED)
+        return NULL;
+    if (clock->contradicted)
+        return shows_another_clock(scan, process, dump, times)
+                   ? NULL
+                   : "its times lie outside the process's life";
+    uint64_t life = time_to_write(scan, process);
+    if (dump_is_from_v8(dump) &&
+        times.last - times.first > saturating_add(life, life / 100 + ROUNDING))
+        return "its times span more than the process's life";
+    return is_recorded_file && was_begun_after_recording(scan, dump)
+               ? "it was begun after the recording was made"
+               : NULL;
+}

@@ -1,0 +1,142 @@
+#include "analysis/sources/clock_estimate.h"
+
+#include <math.h>
+
+#include "analysis/sample_walk.h"
+#include "base/sort.h"
+
+/* Among this many sampled functions, one is nearly always sampled just after its load. */
+#define MANY_WITNESSES 20u
+/* Further apart than this, perf's clock and CLOCK_MONOTONIC are taken to be unrelated. */
+#define USUAL_DIFFERENCE (1000 * (double)MILLISECOND)
+/* Some runtimes log a function a little after it starts to run. */
+#define LATEST_LOGGING (50 * (double)MILLISECOND)
+#define CLEARLY_FASTER 0.7
+#define USUAL_TICK 0.33
+
+/* Dump times here count from the clock's `dump_time`: the header's stamp or the first record. */
+struct estimate {
+    struct source *source;
+    struct estimate *next; /* of the same process */
+    ARRAY(struct span) loads;
+    struct span_index index;
+    bool *is_witness;
+    size_t witnesses;
+    double assumed_slope;
+    double latest_start;   /* given that slope */
+    double steepest_slope; /* given that the dump starts at the marker */
+};
+
+static void begin_estimate(struct estimate *estimate, struct source *source)
+{
+    const struct dump *dump = source->dump;
+    bool says_ticks = dump_counts_ticks(dump);
+    source->clock.dump_time = dump_header_time_is_usable(dump, source->times)
+                                  ? dump->header.timestamp
+                                  : source->times.first;
+    *estimate = (struct estimate){.source = source,
+                                  .assumed_slope = says_ticks ? USUAL_TICK : 1,
+                                  .latest_start = INFINITY,
+                                  .steepest_slope = INFINITY};
+    ARRAY_FOR_EACH(load, &dump->loads)
+        if (load->size && load->time)
+            *ARRAY_PUSH(&estimate->loads) =
+                (struct span){load->address, load->address + load->size, load->time};
+    ARRAY_SORT_BY(&estimate->loads, time);
+    span_index_build(&estimate->index, SPAN_ARRAY(&estimate->loads), 0, estimate->loads.count,
+                     NULL);
+    estimate->is_witness = memory_zeroed(estimate->loads.count + 1, sizeof(bool));
+}
+
+static void note_leaf(void *context, uint32_t process, uint64_t address, uint64_t time)
+{
+    struct estimate **by_process = context;
+    for (struct estimate *estimate = by_process[process]; estimate; estimate = estimate->next) {
+        const struct source *source = estimate->source;
+        struct span_bounds first = SPAN_UNBOUNDED;
+        span_find(&estimate->index, address, 0, &first);
+        /* What ran before the marker was logged after the fact, and proves nothing. */
+        if (first.next == NO_INDEX || time <= source->marker_time)
+            continue;
+        estimate->witnesses += !estimate->is_witness[first.next];
+        estimate->is_witness[first.next] = true;
+        double loaded = (double)(first.until - source->clock.dump_time);
+        estimate->latest_start =
+            fmin(estimate->latest_start, (double)time - loaded * estimate->assumed_slope);
+        if (loaded > 0)
+            estimate->steepest_slope =
+                fmin(estimate->steepest_slope, (double)(time - source->marker_time) / loaded);
+    }
+}
+
+static uint64_t as_duration(double nanoseconds)
+{
+    return nanoseconds < (double)INT64_MAX ? (uint64_t)fmax(nanoseconds, 0) : UINT64_MAX;
+}
+
+static bool counts_ticks(const struct estimate *estimate)
+{
+    double earliest = (double)estimate->source->marker_time;
+    return estimate->assumed_slope < 1 || (estimate->steepest_slope < CLEARLY_FASTER &&
+                                           estimate->latest_start < earliest - LATEST_LOGGING);
+}
+
+static double likeliest_start(const struct estimate *estimate, double earliest, double latest)
+{
+    const struct source *source = estimate->source;
+    double just_in_time = fmax(earliest, latest - (double)MILLISECOND);
+    if (source->marker_time) {
+        bool starts_at_marker = source->clock.dump_time != source->times.first;
+        return starts_at_marker || estimate->witnesses < MANY_WITNESSES ? earliest : just_in_time;
+    }
+    /* After an attach every load may be old, and then the samples bound nothing closely. */
+    double unshifted = (double)source->clock.dump_time;
+    bool could_be_unshifted = !source->clock.contradicted && estimate->assumed_slope >= 1;
+    return could_be_unshifted && unshifted < latest - USUAL_DIFFERENCE ? unshifted : just_in_time;
+}
+
+static void finish_estimate(const struct estimate *estimate, const struct scan *scan)
+{
+    struct source *source = estimate->source;
+    struct dump_clock *clock = &source->clock;
+    clock->error_before = clock->error_after = UINT64_MAX;
+    if (source->marker_time && counts_ticks(estimate)) {
+        /* The slope has no lower bound, so every reused address stays in doubt. */
+        clock->time = (double)source->marker_time;
+        clock->slope = isinf(estimate->steepest_slope) ? USUAL_TICK : estimate->steepest_slope;
+        return;
+    }
+    double earliest = source->marker_time ? (double)source->marker_time : -INFINITY;
+    double latest = fmax(earliest, fmin(estimate->latest_start, (double)scan->last_time));
+    clock->slope = estimate->assumed_slope;
+    clock->time = likeliest_start(estimate, earliest, latest);
+    if (clock->slope >= 1) {
+        clock->error_before = as_duration(clock->time - earliest + (double)MILLISECOND);
+        clock->error_after = as_duration(latest - clock->time);
+    }
+}
+
+bool clocks_estimate(struct sources *sources, const struct scan *scan, struct error *error)
+{
+    ARRAY(struct estimate) estimates = {0};
+    ARRAY_FOR_EACH(source, &sources->list)
+        if (source->state == SOURCE_USED && source->clock.kind == CLOCK_KIND_ESTIMATED)
+            begin_estimate(ARRAY_PUSH(&estimates), source);
+    if (!estimates.count)
+        return true;
+    struct estimate **by_process = memory_zeroed(scan->processes.list.count, sizeof(void *));
+    ARRAY_FOR_EACH(estimate, &estimates) {
+        estimate->next = by_process[estimate->source->process];
+        by_process[estimate->source->process] = estimate;
+    }
+    bool ok = scan_leaves(scan, note_leaf, by_process, error);
+    ARRAY_FOR_EACH(estimate, &estimates) {
+        finish_estimate(estimate, scan);
+        span_index_free(&estimate->index);
+        free(estimate->loads.items);
+        free(estimate->is_witness);
+    }
+    free(by_process);
+    free(estimates.items);
+    return ok;
+}

@@ -1,0 +1,59 @@
+#include "analysis/sources/live_process.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/files/text_file.h"
+
+#define FIELDS_FROM_NAME_TO_START 20
+
+/* Empty if the process is gone. Free the result. */
+static char *read_entry(uint32_t pid, const char *name)
+{
+    char *path = string_format("/proc/%" PRIu32 "/%s", pid, name);
+    struct buffer text = {0};
+    struct error ignored;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        text_file_read(fd, path, &text, &ignored);
+        close(fd);
+    }
+    buffer_u8(&text, 0);
+    free(path);
+    return (char *)text.items;
+}
+
+static uint32_t last_number(const char *status, const char *label, uint32_t otherwise)
+{
+    const char *line = strstr(status, label);
+    const char *tab = line ? memrchr(line, '\t', 1 + strcspn(line + 1, "\n")) : NULL;
+    return tab ? (uint32_t)strtoul(tab, NULL, 10) : otherwise;
+}
+
+static uint64_t now_by(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+struct live_process live_process_read(uint32_t pid)
+{
+    struct live_process live = {0};
+    char *numbers = read_entry(pid, "stat");
+    const char *field = strrchr(numbers, ')');
+    for (int i = 0; field && i < FIELDS_FROM_NAME_TO_START; i++)
+        field = strchr(field + 1, ' ');
+    if (field) {
+        char *status = read_entry(pid, "status");
+        uint64_t since_boot = strtoull(field, NULL, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+        live = (struct live_process){pid, last_number(status, "\nNSpid:", pid),
+                                     last_number(status, "\nUid:", 0),
+                                     now_by(CLOCK_REALTIME) - now_by(CLOCK_BOOTTIME) + since_boot};
+        free(status);
+    }
+    free(numbers);
+    return live;
+}

@@ -1,0 +1,16 @@
+/* What /proc says of the process that has a pid now. */
+#ifndef ANALYSIS_SOURCES_LIVE_PROCESS_H
+#define ANALYSIS_SOURCES_LIVE_PROCESS_H
+
+#include <stdint.h>
+
+struct live_process {
+    uint32_t pid;       /* 0 if there is none */
+    uint32_t inner_pid; /* as it sees itself, in a container */
+    uint32_t user;      /* who owns the files that it makes */
+    uint64_t start;     /* in nanoseconds since 1970 */
+};
+
+struct live_process live_process_read(uint32_t pid);
+
+#endif

@@ -1,0 +1,166 @@
+#include "base/span_index.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/search.h"
+#include "base/sort.h"
+
+/* The leaves that a span covers. */
+struct leaf_range {
+    uint32_t ends[2];
+};
+
+#define EDGES_PER_SIGNPOST 32u
+
+static const struct span *span_at(const struct span_index *index, size_t number)
+{
+    return (const void *)((const char *)index->spans.items + number * index->spans.item_size);
+}
+
+/* A span that is not wanted is left covering no leaves. */
+static void find_edges(struct span_index *index, size_t first, size_t count,
+                       bool (*wanted)(const struct span *span), struct leaf_range *ranges)
+{
+    struct keyed *ends = memory_resize(NULL, 2 * count, sizeof *ends);
+    size_t end_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct span *span = span_at(index, first + i);
+        if (wanted && !wanted(span))
+            continue;
+        ends[end_count++] = (struct keyed){span->start, 2 * i};
+        ends[end_count++] = (struct keyed){span->end, 2 * i + 1};
+    }
+    sort_keyed(ends, end_count);
+    index->edges = memory_resize(NULL, end_count + 1, sizeof *index->edges);
+    for (size_t i = 0; i < end_count; i++) {
+        index->leaves += i && ends[i].key != ends[i - 1].key;
+        index->edges[index->leaves] = ends[i].key;
+        ranges[ends[i].value / 2].ends[ends[i].value % 2] = (uint32_t)index->leaves;
+    }
+    free(ends);
+    size_t signposts = index->leaves / EDGES_PER_SIGNPOST;
+    index->signposts = signposts ? memory_resize(NULL, signposts, sizeof *index->signposts) : NULL;
+    for (size_t i = 0; i < signposts; i++)
+        index->signposts[i] = index->edges[(i + 1) * EDGES_PER_SIGNPOST];
+}
+
+static void list_at(struct span_index *index, size_t node, uint32_t span)
+{
+    if (index->lists)
+        index->lists[--index->list_starts[node]] = span;
+    else
+        index->list_starts[node]++;
+}
+
+/* Lists the span at the fewest nodes that make up its range; only counts until there are lists. */
+static void list_span(struct span_index *index, struct leaf_range range, uint32_t span)
+{
+    size_t low = index->leaves + range.ends[0];
+    size_t high = index->leaves + range.ends[1];
+    for (unsigned level = 1; low < high; low /= 2, high /= 2, level++) {
+        if (low % 2)
+            list_at(index, low++, span);
+        if (high % 2)
+            list_at(index, --high, span);
+        index->levels = level > index->levels ? level : index->levels;
+    }
+}
+
+void span_index_build(struct span_index *index, struct span_array spans, size_t first, size_t count,
+                      bool (*wanted)(const struct span *span))
+{
+    *index = (struct span_index){.spans = spans};
+    if (!count)
+        return;
+    struct leaf_range *ranges = memory_zeroed(count, sizeof *ranges);
+    find_edges(index, first, count, wanted, ranges);
+    size_t nodes = 2 * index->leaves;
+    index->list_starts = memory_zeroed(nodes + 1, sizeof *index->list_starts);
+    for (size_t i = 0; i < count; i++)
+        list_span(index, ranges[i], 0);
+    uint64_t total = 0;
+    for (size_t node = 0; node <= nodes; node++) {
+        total += index->list_starts[node];
+        index->list_starts[node] = (uint32_t)total;
+    }
+    index->lists =
+        memory_resize(NULL, total < UINT32_MAX ? (size_t)total + 1 : SIZE_MAX, sizeof(uint32_t));
+    /* Lists fill from their ends. */
+    for (size_t i = count; i--;)
+        list_span(index, ranges[i], (uint32_t)(first + i));
+    free(ranges);
+}
+
+void span_index_inherit(struct span_index *index, const struct span_index *parent, uint64_t time)
+{
+    index->parent = parent->leaves ? parent : parent->parent;
+    index->inherited_at = parent->leaves ? time : min_u64(time, parent->inherited_at);
+}
+
+void span_index_free(struct span_index *index)
+{
+    free(index->edges);
+    free(index->signposts);
+    free(index->list_starts);
+    free(index->lists);
+}
+
+static size_t count_edges_up_to(const struct span_index *index, uint64_t address)
+{
+    size_t first = EDGES_PER_SIGNPOST *
+                   count_up_to(index->signposts, index->leaves / EDGES_PER_SIGNPOST, address);
+    size_t count = (size_t)min_u64(EDGES_PER_SIGNPOST, index->leaves + 1 - first);
+    /* Unlike a search, a count lets all these reads wait for memory at once. */
+    __builtin_prefetch(&index->list_starts[index->leaves + first]);
+    __builtin_prefetch(&index->list_starts[index->leaves + first + count / 2]);
+    size_t below = first;
+    for (size_t i = 0; i < count; i++)
+        below += index->edges[first + i] <= address;
+    return below;
+}
+
+static uint32_t find_in_leaf(const struct span_index *index, size_t leaf, uint64_t time,
+                             uint32_t *next)
+{
+    uint32_t latest = NO_INDEX;
+    size_t node = index->leaves + leaf;
+    for (unsigned level = 0; level < index->levels && node; level++, node /= 2) {
+        const uint32_t *list = index->lists + index->list_starts[node];
+        size_t count = index->list_starts[node + 1] - index->list_starts[node];
+        size_t before = COUNT_PASSING(count, i, span_at(index, list[i])->time <= time);
+        if (before && (latest == NO_INDEX || list[before - 1] > latest))
+            latest = list[before - 1];
+        if (before < count && list[before] < *next)
+            *next = list[before];
+    }
+    return latest;
+}
+
+uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t time,
+                   struct span_bounds *bounds)
+{
+    for (uint64_t limit = UINT64_MAX; index;
+         limit = min_u64(limit, index->inherited_at), index = index->parent) {
+        if (!index->leaves)
+            continue;
+        size_t edges_below = count_edges_up_to(index, address);
+        if (edges_below)
+            bounds->start = max_u64(bounds->start, index->edges[edges_below - 1]);
+        if (edges_below <= index->leaves)
+            bounds->end = min_u64(bounds->end, index->edges[edges_below]);
+        if (!edges_below || edges_below > index->leaves)
+            continue;
+        uint32_t next = NO_INDEX;
+        uint32_t latest = find_in_leaf(index, edges_below - 1, min_u64(time, limit), &next);
+        uint64_t next_time = next == NO_INDEX ? UINT64_MAX : span_at(index, next)->time;
+        if (next_time <= limit && next_time < bounds->until) {
+            bounds->until = next_time;
+            bounds->next = next;
+        }
+        if (latest != NO_INDEX) {
+            bounds->from = max_u64(bounds->from, span_at(index, latest)->time);
+            return latest;
+        }
+    }
+    return NO_INDEX;
+}

@@ -1,0 +1,134 @@
+#include "native/binary.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "native/dwarf_paths.h"
+
+static bool has_section(const struct elf_file *file, const char *name)
+{
+    GElf_Shdr header;
+    return elf_find_section(file->elf, name, &header);
+}
+
+static void read_symbols(struct binary *binary)
+{
+    struct symbols *symbols = &binary->symbols;
+    if (!symbols_add_elf(symbols, binary->debug_file.elf, SHT_SYMTAB))
+        symbols_add_elf(symbols, binary->file.elf, SHT_SYMTAB);
+    symbols_add_plt(symbols, binary->file.elf);
+    symbols_finish(symbols);
+}
+
+struct binary *binary_open(const struct file_search *search, const struct mapped_file *mapped,
+                           uint32_t pid)
+{
+    struct binary *binary = memory_zeroed(1, sizeof *binary);
+    binary->search = search;
+    binary->is_image = mapped->kind == MEMORY_IMAGE;
+    if (!file_search_mapped(search, mapped, pid, &binary->file))
+        return binary;
+    if (!binary->is_image &&
+        !(has_section(&binary->file, ".symtab") && has_section(&binary->file, ".debug_info")))
+        file_search_debug(search, &binary->file, mapped->path, &binary->debug_file);
+    read_symbols(binary);
+    return binary;
+}
+
+/* Left to itself, libdw would open the shared file by its name, whatever is there. */
+static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *holder)
+{
+    const char *path;
+    const void *bytes;
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(binary->dwarf, &path, &bytes);
+    if (size <= 0)
+        return true;
+    struct build_id id = build_id_from(bytes, (size_t)size);
+    if (file_search_shared_debug(binary->search, holder, &id, path, &binary->shared_debug_file))
+        binary->shared_dwarf = dwarf_begin_elf(binary->shared_debug_file.elf, DWARF_C_READ, NULL);
+    if (binary->shared_dwarf)
+        dwarf_setalt(binary->dwarf, binary->shared_dwarf);
+    return binary->shared_dwarf;
+}
+
+static Dwarf *open_dwarf(struct binary *binary)
+{
+    if (binary->has_opened_dwarf)
+        return binary->dwarf;
+    binary->has_opened_dwarf = true;
+    const struct elf_file *holder = &binary->debug_file;
+    if (holder->elf)
+        binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
+    if (!binary->dwarf) {
+        holder = &binary->file;
+        binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
+    }
+    if (binary->dwarf && !attach_shared_dwarf(binary, holder)) {
+        dwarf_end(binary->dwarf);
+        binary->dwarf = NULL;
+    }
+    return binary->dwarf;
+}
+
+static const char *name_at(struct binary *binary, uint64_t address)
+{
+    const struct symbol *symbol = symbols_find(&binary->symbols, address);
+    if (!symbol && !binary->exports.starts) {
+        symbols_add_elf(&binary->exports, binary->file.elf, SHT_DYNSYM);
+        symbols_finish(&binary->exports);
+    }
+    if (!symbol)
+        symbol = symbols_find(&binary->exports, address);
+    return symbol ? symbol->name : NULL;
+}
+
+void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
+                     struct source_frames *frames)
+{
+    uint64_t address;
+    bool is_code = elf_file_address(&binary->file, offset, &address);
+    source_frames_begin(frames, is_code ? name_at(binary, address) : NULL);
+    if (!is_code || !with_source || !open_dwarf(binary))
+        return;
+    if (!binary->info)
+        binary->info = debug_info_create(binary->dwarf);
+    debug_info_describe(binary->info, address, frames);
+    ARRAY_FOR_EACH(frame, &frames->list)
+        if (binary->is_image && frame->file)
+            frame->file = source_path_from_image(frame->file, &binary->file_names);
+}
+
+Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)
+{
+    uint64_t address;
+    if (!elf_file_address(&binary->file, offset, &address))
+        return NULL;
+    if (!binary->has_opened_eh_frame)
+        binary->eh_frame = dwarf_getcfi_elf(binary->file.elf);
+    binary->has_opened_eh_frame = true;
+    Dwarf_Frame *state;
+    if (dwarf_cfi_addrframe(binary->eh_frame, address, &state) == 0)
+        return state;
+    bool has_debug_frame = has_section(&binary->file, ".debug_frame") ||
+                           has_section(&binary->debug_file, ".debug_frame");
+    return has_debug_frame &&
+                   dwarf_cfi_addrframe(dwarf_getcfi(open_dwarf(binary)), address, &state) == 0
+               ? state
+               : NULL;
+}
+
+void binary_close(struct binary *binary)
+{
+    if (!binary)
+        return;
+    debug_info_destroy(binary->info);
+    dwarf_cfi_end(binary->eh_frame);
+    dwarf_end(binary->dwarf);
+    dwarf_end(binary->shared_dwarf);
+    symbols_free(&binary->symbols);
+    symbols_free(&binary->exports);
+    string_set_free(&binary->file_names);
+    elf_file_close(&binary->shared_debug_file);
+    elf_file_close(&binary->debug_file);
+    elf_file_close(&binary->file);
+    free(binary);
+}

@@ -1,0 +1,15 @@
+/* C++ and Rust names, without parameters or hashes, as perf shows them. */
+#ifndef NATIVE_DEMANGLE_H
+#define NATIVE_DEMANGLE_H
+
+#include "base/warnings.h"
+
+/* All zeros is ready for use, by one thread at a time. That thread needs 2 MiB of stack. */
+struct demangler {
+    bool has_met_slow_name;
+};
+
+/* NULL if the symbol is not mangled, or cannot be read. Free the result. */
+char *demangle(struct demangler *demangler, const char *symbol, struct warnings *warnings);
+
+#endif

@@ -1,0 +1,131 @@
+#include "native/symbols.h"
+
+#include <limits.h>
+
+#include "base/number.h"
+#include "base/search.h"
+#include "base/sort.h"
+#include "native/elf_file.h"
+
+/* Such as $x and $d, by which Arm and RISC-V tell code from data. */
+static bool is_marker(const char *name)
+{
+    return name[0] == '$' && name[1] && strchr("adtx", name[1]) &&
+           (!name[2] || name[2] == '.' || name[2] == 'r');
+}
+
+static bool can_name_code(const GElf_Sym *symbol)
+{
+    unsigned type = GELF_ST_TYPE(symbol->st_info);
+    unsigned visibility = GELF_ST_VISIBILITY(symbol->st_other);
+    return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT ||
+           (type == STT_NOTYPE && visibility != STV_HIDDEN && visibility != STV_INTERNAL);
+}
+
+/* For each section, where it ends if it holds code, and otherwise 0. */
+static uint64_t *list_code_ends(Elf *elf, size_t count)
+{
+    uint64_t *ends = memory_zeroed(count + 1, sizeof *ends);
+    GElf_Shdr header;
+    for (size_t i = 1; i < count; i++)
+        if (gelf_getshdr(elf_getscn(elf, i), &header) && header.sh_flags & SHF_EXECINSTR)
+            ends[i] = saturating_add(header.sh_addr, header.sh_size);
+    return ends;
+}
+
+static void add_table(struct symbols *symbols, Elf *elf, Elf_Data *table, size_t strings)
+{
+    GElf_Ehdr file;
+    size_t section_count;
+    if (!gelf_getehdr(elf, &file) || elf_getshdrnum(elf, &section_count) != 0)
+        return;
+    uint64_t *ends = list_code_ends(elf, section_count);
+    GElf_Sym entry;
+    for (int i = 0; i < INT_MAX && gelf_getsym(table, i, &entry); i++) {
+        if (entry.st_shndx >= section_count || !ends[entry.st_shndx] || !can_name_code(&entry))
+            continue;
+        const char *name = elf_strptr(elf, strings, entry.st_name);
+        if (!name || !*name || (GELF_ST_TYPE(entry.st_info) == STT_NOTYPE && is_marker(name)))
+            continue;
+        bool marks_thumb = file.e_machine == EM_ARM && GELF_ST_TYPE(entry.st_info) == STT_FUNC;
+        uint64_t start = entry.st_value & ~(uint64_t)marks_thumb;
+        unsigned binding = GELF_ST_BIND(entry.st_info);
+        *ARRAY_PUSH(&symbols->list) = (struct symbol){
+            .start = start,
+            .end = entry.st_size ? saturating_add(start, entry.st_size) : ends[entry.st_shndx],
+            .name = name,
+            .binding = binding == STB_WEAK     ? SYMBOL_WEAK
+                       : binding == STB_GLOBAL ? SYMBOL_GLOBAL
+                                               : SYMBOL_LOCAL,
+            .is_unsized = !entry.st_size,
+        };
+    }
+    free(ends);
+}
+
+bool symbols_add_elf(struct symbols *symbols, Elf *elf, uint32_t section_type)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == section_type) {
+            add_table(symbols, elf, elf_getdata(section, NULL), header.sh_link);
+            return true;
+        }
+    return false;
+}
+
+/* `a` comes later in the table. */
+static bool is_better(const struct symbol *a, const struct symbol *b)
+{
+    if (a->is_unsized || b->is_unsized)
+        return b->is_unsized;
+    if (a->binding != b->binding)
+        return a->binding > b->binding;
+    size_t underscores_a = strspn(a->name, "_");
+    size_t underscores_b = strspn(b->name, "_");
+    if (underscores_a != underscores_b)
+        return underscores_a < underscores_b;
+    return strlen(a->name) > strlen(b->name);
+}
+
+void symbols_finish(struct symbols *symbols)
+{
+    ARRAY_SORT_BY(&symbols->list, start);
+    struct symbol *list = symbols->list.items;
+    size_t count = symbols->list.count;
+    symbols->starts = memory_resize(NULL, count + 1, sizeof *symbols->starts);
+    uint32_t kept = 0;
+    for (size_t next = 0; next < count;) {
+        struct symbol best = list[next++];
+        for (; next < count && list[next].start == best.start; next++)
+            if (is_better(&list[next], &best))
+                best = list[next];
+        best.enclosing = kept ? kept - 1 : NO_INDEX;
+        while (best.enclosing != NO_INDEX && list[best.enclosing].end <= best.start)
+            best.enclosing = list[best.enclosing].enclosing;
+        /* A label inside a function does not end the function. */
+        if (best.is_unsized && best.enclosing != NO_INDEX)
+            continue;
+        if (best.is_unsized && next < count)
+            best.end = min_u64(best.end, list[next].start);
+        symbols->starts[kept] = best.start;
+        list[kept++] = best;
+    }
+    symbols->list.count = kept;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    free(symbols->list.items);
+    free(symbols->starts);
+    string_set_free(&symbols->made_names);
+}
+
+const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+{
+    size_t started = count_up_to(symbols->starts, symbols->list.count, address);
+    uint32_t index = started ? (uint32_t)started - 1 : NO_INDEX;
+    while (index != NO_INDEX && symbols->list.items[index].end <= address)
+        index = symbols->list.items[index].enclosing;
+    return index == NO_INDEX ? NULL : &symbols->list.items[index];
+}

@@ -1,0 +1,14 @@
+/* What a recording calls its events. */
+#ifndef PERFDATA_EVENT_NAMES_H
+#define PERFDATA_EVENT_NAMES_H
+
+#include "perfdata/recording.h"
+
+/* Such as "cpu-clock:u". Free the result. */
+NEVER_NULL char *event_name(const struct recording *recording, uint32_t event);
+/* Whether its periods are nanoseconds. */
+bool event_is_clock(const struct event *event);
+/* Whether its samples end with a VM state. */
+bool event_has_states(const struct event *event, bool swap);
+
+#endif

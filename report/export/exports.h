@@ -1,0 +1,21 @@
+/* A profile in the forms that other programs read. The caller checks the stream for errors. */
+#ifndef REPORT_EXPORT_EXPORTS_H
+#define REPORT_EXPORT_EXPORTS_H
+
+#include <stdio.h>
+
+#include "report/profile.h"
+
+struct folded_style {
+    bool counts_period; /* rather than samples */
+    bool marks_kinds;   /* with _[j], _[i] and _[k] */
+};
+
+/* One line for each stack: "process;outer;inner COUNT". */
+void export_folded(const struct profile *profile, struct folded_style style, FILE *out);
+/* pprof's profile.proto, compressed with gzip. */
+void export_pprof(const struct profile *profile, FILE *out);
+/* One HTML page that needs no other file. */
+void export_flamegraph(const struct profile *profile, FILE *out);
+
+#endif

@@ -1,0 +1,24 @@
+/*
+ * Steps from a frame of a copied stack to its caller. libdw reads the unwinding tables, but we
+ * apply their rules: libdw's own unwinder knows code by its address alone, and a JIT reuses those.
+ */
+#ifndef UNWIND_UNWIND_H
+#define UNWIND_UNWIND_H
+
+#include "perfdata/sample.h"
+#include "unwind/machine_state.h"
+
+/* A copy of what libdw says of one address, or NULL if it is of no use. Free the result. */
+struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame);
+/* Whether the caller was interrupted, so that its address is exact and follows no call. */
+bool unwind_rule_is_signal_frame(const struct unwind_rule *rule);
+/* Whether it lacks an expression that was too long. */
+bool unwind_rule_is_past_limit(const struct unwind_rule *rule);
+
+/* False unless the sample has the program counter and the stack pointer. */
+bool unwind_begin(struct machine_state *state, const struct cpu *cpu, const struct event *event,
+                  const struct sample *sample);
+/* Without a rule it follows the frame pointer. False where the stack, or its copy, ends. */
+bool unwind_step(struct machine_state *state, const struct unwind_rule *rule);
+
+#endif

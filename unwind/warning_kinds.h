@@ -1,0 +1,9 @@
+/* What may be wrong with unwinding data. */
+#ifndef UNWIND_WARNING_KINDS_H
+#define UNWIND_WARNING_KINDS_H
+
+#include "base/warnings.h"
+
+extern const struct warning_kind warning_bad_unwind_data;
+
+#endif
