@@ -1,4 +1,4 @@
-/* What only the conformance check looks for. docs/dump-warnings.md explains each. */
+/* What only the conformance check looks for. docs/reference/warnings.md explains each. */
 #ifndef INSPECT_WARNING_KINDS_H
 #define INSPECT_WARNING_KINDS_H
 

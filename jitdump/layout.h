@@ -1,5 +1,5 @@
 /*
- * The bytes of a jitdump file. docs/format.md explains them.
+ * The bytes of a jitdump file. docs/reference/format.md explains them.
  *
  * Integers are in the writer's byte order. Records are not aligned in the file, so copy these
  * structures in and out; never point one into it. None has padding on any target.

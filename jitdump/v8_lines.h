@@ -1,4 +1,4 @@
-/* Puts right what V8 gets wrong in line entries. docs/format.md lists the faults. */
+/* Puts right what V8 gets wrong in line entries. docs/reference/format.md lists the faults. */
 #ifndef JITDUMP_V8_LINES_H
 #define JITDUMP_V8_LINES_H
 

@@ -1,4 +1,4 @@
-/* What the reader can find wrong with a dump. docs/dump-warnings.md explains each. */
+/* What the reader can find wrong with a dump. docs/reference/warnings.md explains each. */
 #ifndef JITDUMP_WARNING_KINDS_H
 #define JITDUMP_WARNING_KINDS_H
 

@@ -1,4 +1,4 @@
-# libjitsampler for Linux, and the library that preloads it. docs/sampler.md lists the folders that
+# libjitsampler for Linux, and the library that preloads it. docs/reference/sampler.md lists the folders that
 # other systems compile.
 JITSAMPLER_SOURCES := $(wildcard $(addprefix libjitsampler/,*.c posix/*.c sigprof/*.c linux/*.c))
 JITSAMPLER_OBJECTS := $(call objects,$(JITSAMPLER_SOURCES))

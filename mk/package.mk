@@ -1,4 +1,4 @@
-# Installation, the source archive and the Debian package. docs/install.md explains the variables.
+# Installation, the source archive and the Debian package. docs/reference/install.md explains the variables.
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib

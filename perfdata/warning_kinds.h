@@ -1,4 +1,4 @@
-/* What a recording's form can cost. docs/warnings.md explains each. */
+/* What a recording's form can cost. docs/reference/warnings.md explains each. */
 #ifndef PERFDATA_WARNING_KINDS_H
 #define PERFDATA_WARNING_KINDS_H
 

@@ -1,4 +1,4 @@
-"""The limits of docs/limits.md that take minutes, 8 GiB of memory or 6 GiB of disk to reach.
+"""The limits of docs/reference/limits.md that take minutes, 8 GiB of memory or 6 GiB of disk to reach.
 
 They run only when named: `make run-tests TESTS='tests/hardening/heavy_limits.py --durations=0'`.
 """

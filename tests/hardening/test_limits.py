@@ -1,4 +1,4 @@
-"""The first table of docs/limits.md: at a limit a file is read, and past it refused quickly, by name.
+"""The first table of docs/reference/limits.md: at a limit a file is read, and past it refused quickly, by name.
 
 heavy_limits.py has the cases that take gigabytes.
 """

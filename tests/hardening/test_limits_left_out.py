@@ -1,4 +1,4 @@
-"""The second table of docs/limits.md: at a limit nothing is lost, and past it a warning names it."""
+"""The second table of docs/reference/limits.md: at a limit nothing is lost, and past it a warning names it."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The third table of docs/limits.md: what `jitdump report` leaves out, and the warning that says so."""
+"""The third table of docs/reference/limits.md: what `jitdump report` leaves out, and the warning that says so."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Fresh recordings of real runtimes, made as docs/recipes.md says."""
+"""Fresh recordings of real runtimes, made as docs/reference/recipes.md says."""
 
 import platform
 import shutil

@@ -1,4 +1,4 @@
-"""Viewers other than perf. They expect one function to an image, as docs/recipes.md says."""
+"""Viewers other than perf. They expect one function to an image, as docs/reference/recipes.md says."""
 
 import collections
 import json

@@ -165,7 +165,7 @@ def test_there_are_no_thread_local_variables(library):
 @pytest.mark.skipif(SANITIZED, reason="the library needs the sanitizers' runtime")
 @pytest.mark.parametrize("compiler, language", [("cc", "c99"), ("c++", "c++11")])
 def test_the_manuals_example_builds_and_runs(compiler, language, tmp_path):
-    example = re.search(r"```c\n(.*?)```", (ROOT / "docs" / "sampler.md").read_text(), re.S)[1]
+    example = re.search(r"```c\n(.*?)```", (ROOT / "docs/reference/sampler.md").read_text(), re.S)[1]
     source = tmp_path / ("example.c" if compiler == "cc" else "example.cc")
     source.write_text(example)
     run(need(compiler), f"-std={language}", "-Wall", "-Wextra", "-pedantic", "-Werror", source,

@@ -45,7 +45,7 @@ def test_the_writers_guide(build, in_full, tmp_path):
 
 
 def test_the_hooks_guide(build, tmp_path):
-    source, = blocks_of("hooks.md")
+    source, = blocks_of("reference/hooks.md")
     program = build(source + 'int main(void) { runtime_start(); runtime_compiled("f", "ab", 2); }')
     NATIVE.run(program, cwd=tmp_path)
     NATIVE.run(program, cwd=tmp_path, env={"LD_PRELOAD": BUILD / "lib/jitdump/libjithooks.so"})
