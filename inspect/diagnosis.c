@@ -23,7 +23,7 @@ struct process_state {
     /* Why generated code that no dump describes has no name here. */
     enum cause cause;
     const char *file;
-    const struct runtime_advice *runtime;
+    const struct runtime *runtime;
     bool is_injected;
     uint64_t samples;
     uint32_t diagnosis; /* its index plus one, or 0 */
@@ -87,7 +87,7 @@ static void prepare_states(struct doctor *doctor)
     for (size_t i = 0; i < processes->list.count; i++) {
         const struct process *process = &processes->list.items[i];
         struct process_state *state = &doctor->states[i];
-        state->runtime = runtime_advice_for(processes, process);
+        state->runtime = runtime_of_process(processes, process);
         for (size_t j = 0; j < process->mapping_count; j++) {
             const struct mapping *mapping = &processes->mappings.items[process->first_mapping + j];
             state->is_injected |=

@@ -3,9 +3,9 @@
 #define INSPECT_DIAGNOSIS_H
 
 #include "analysis/analysis.h"
+#include "analysis/runtimes.h"
 #include "base/json.h"
 #include "inspect/causes.h"
-#include "inspect/runtime_advice.h"
 
 /* Samples, by where in their stack the unnamed code is. */
 struct unnamed {
@@ -18,7 +18,7 @@ struct unnamed {
 struct process_diagnosis {
     uint32_t pid;
     const char *command;
-    const struct runtime_advice *runtime;
+    const struct runtime *runtime;
     bool is_injected;
     uint64_t samples;
     uint64_t unnamed_samples; /* with any unnamed frame */

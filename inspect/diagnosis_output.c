@@ -7,7 +7,7 @@
 /* Free the result. */
 static char *remedy_for(const struct process_diagnosis *process, enum cause cause)
 {
-    const struct runtime_advice *runtime = process->runtime;
+    const struct runtime *runtime = process->runtime;
     const char *remedy = cause_kinds[cause].remedy;
     if (cause == CAUSE_NO_MARKER)
         return string_format("%s If it did write a dump, name that with --dump %" PRIu32 "=FILE.",

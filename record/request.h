@@ -3,8 +3,12 @@
 #define RECORD_REQUEST_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/array.h"
+
+#define DEFAULT_FREQUENCY 999u
+#define ALL_RUNTIMES UINT32_MAX
 
 enum call_graph {
     CALL_GRAPH_FP,
@@ -12,12 +16,38 @@ enum call_graph {
     CALL_GRAPH_NONE,
 };
 
+enum news {
+    NEWS_DETAIL, /* a note for -v */
+    NEWS_NOTE,
+    NEWS_QUOTE_IN_DETAIL,
+    NEWS_QUOTE, /* a line with no label, which belongs to the note before it */
+    NEWS_QUOTE_OF_ERROR,
+    NEWS_WARNING,
+    NEWS_ERROR,
+};
+
 struct record_request {
     char **command;
+    const char *output;
     unsigned frequency;
     enum call_graph call_graph;
+    bool chose_call_graph;
+    uint32_t runtimes; /* a bit for each row of the table */
+    bool chose_runtimes;
+    bool uses_sampler;
     bool wall_clock;                  /* only the sampler can */
     ARRAY(const char *) perf_options; /* words for `perf record`, after our own */
+
+    /* Hears what the user should be told, as it happens. */
+    void (*tell)(const void *listener, enum news kind, const char *text);
+    const void *listener;
 };
+
+void request_tell(const struct record_request *request, enum news kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Whether it has options that the sampler cannot follow. */
+bool request_needs_perf(const struct record_request *request);
+/* Makes the choices that the user left open. */
+void request_settle(struct record_request *request);
 
 #endif

@@ -1,0 +1,91 @@
+#include "record/recorder.h"
+
+#include "analysis/runtimes.h"
+#include "base/text.h"
+
+/* Lines that only tell of perf's progress are details. */
+static void quote_perf(struct session *session, enum news kind)
+{
+    char *text = perf_new_messages(&session->perf);
+    char *rest = text;
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (*line)
+            request_tell(session->request,
+                         text_starts_with(line, "[ perf record:") ? NEWS_QUOTE_IN_DETAIL : kind,
+                         "perf: %s", line);
+    free(text);
+}
+
+static bool prepare_child(struct session *session, struct error *error)
+{
+    return child_prepare(&session->child, session->request->command, &session->for_runtimes,
+                         &session->for_recorder, error);
+}
+
+static bool perf_works_without_options(const struct session *session)
+{
+    struct record_request plain = {.frequency = DEFAULT_FREQUENCY};
+    struct perf_run trial;
+    struct error ignored;
+    bool works =
+        perf_start(&trial, &plain, session->child.pid, session->workspace.recording, &ignored);
+    if (works)
+        perf_stop(&trial);
+    perf_close(&trial);
+    return works;
+}
+
+/* Where perf cannot record at all, this chooses the sampler, which is no failure. */
+static bool attach_perf(struct session *session, struct error *error)
+{
+    if (!prepare_child(session, error))
+        return false;
+    bool attached = perf_start(&session->perf, session->request, session->child.pid,
+                               session->workspace.recording, error);
+    request_tell(session->request, NEWS_DETAIL, "%s", session->perf.command_line);
+    bool options_refused =
+        !attached && request_needs_perf(session->request) && perf_works_without_options(session);
+    quote_perf(session, options_refused ? NEWS_QUOTE_OF_ERROR : NEWS_QUOTE_IN_DETAIL);
+    if (attached)
+        return true;
+    child_cancel(&session->child);
+    if (options_refused)
+        return FAIL(error, NULL, NO_OFFSET, "perf refused the options; see 'man perf-record'");
+    request_tell(session->request, NEWS_NOTE, "%s; using the built-in sampler", error->message);
+    if (request_needs_perf(session->request))
+        request_tell(
+            session->request, NEWS_NOTE,
+            "it counts CPU time and follows frame pointers: the options for perf are unused");
+    session->request->uses_sampler = true;
+    return true;
+}
+
+bool recorder_start(struct session *session, struct error *error)
+{
+    if (!session->request->uses_sampler && !attach_perf(session, error))
+        return false;
+    if (!session->request->uses_sampler)
+        return true;
+    const struct runtime *named = runtime_of_command(session->request->command[0]);
+    if (named && named->needs_copied_stacks)
+        request_tell(session->request, NEWS_NOTE,
+                     "the sampler sees Python's functions only if Python keeps frame pointers");
+    return sampler_switch_on(&session->sampler, session->request, &session->workspace,
+                             &session->for_recorder, error) &&
+           prepare_child(session, error);
+}
+
+bool recorder_stop(struct session *session)
+{
+    struct error error;
+    if (!sampler_finish(&session->sampler, &session->workspace, &error))
+        request_tell(session->request, NEWS_WARNING, "%s", error.message);
+    if (session->request->uses_sampler)
+        return true;
+    bool succeeded = perf_stop(&session->perf);
+    quote_perf(session, succeeded ? NEWS_QUOTE : NEWS_QUOTE_OF_ERROR);
+    if (!succeeded)
+        request_tell(session->request, NEWS_ERROR,
+                     "perf failed while it recorded; the profile may end early");
+    return succeeded;
+}

@@ -1,0 +1,34 @@
+#include "record/request.h"
+
+#include <string.h>
+
+#include "analysis/runtimes.h"
+
+void request_tell(const struct record_request *request, enum news kind, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *text = string_vformat(format, values);
+    va_end(values);
+    request->tell(request->listener, kind, text);
+    free(text);
+}
+
+bool request_needs_perf(const struct record_request *request)
+{
+    return request->perf_options.count ||
+           (request->chose_call_graph && request->call_graph == CALL_GRAPH_DWARF);
+}
+
+void request_settle(struct record_request *request)
+{
+    const struct runtime *named = runtime_of_command(request->command[0]);
+    if (!request->chose_runtimes)
+        request->runtimes = named ? 0 : ALL_RUNTIMES;
+    /* A runtime that has no command of its own may be inside any other. */
+    for (size_t i = 0; !request->chose_runtimes && i < runtime_count; i++)
+        if (&runtimes[i] == named || !runtimes[i].commands[0])
+            request->runtimes |= 1u << i;
+    if (!request->chose_call_graph && named && named->needs_copied_stacks)
+        request->call_graph = CALL_GRAPH_DWARF;
+}

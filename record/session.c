@@ -1,0 +1,138 @@
+#include "record/session.h"
+
+#include <unistd.h>
+
+#include "base/files/file.h"
+#include "base/files/output.h"
+#include "native/keeping.h"
+#include "record/collector.h"
+#include "record/gather.h"
+#include "record/perf_maps.h"
+#include "record/recorder.h"
+#include "record/switches.h"
+
+/* Before the command runs, so that a long run does not end in a path that cannot be written. */
+static bool check_output(const char *path, struct error *error)
+{
+    struct stat status;
+    if (path_is_dash(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return FAIL(error, path, NO_OFFSET, "is not a file; name one, as the dumps go beside it");
+    struct output output;
+    bool writable = output_create(&output, path, S_IRUSR | S_IWUSR, error);
+    output_close(&output);
+    return writable;
+}
+
+static void switch_on_runtimes(struct session *session)
+{
+    const struct record_request *request = session->request;
+    struct error error;
+    for (size_t i = 0; i < runtime_count; i++)
+        if (request->runtimes >> i & 1 &&
+            !runtime_switch_on(&runtimes[i], &session->workspace, &session->for_runtimes, &error))
+            request_tell(request, request->runtimes == ALL_RUNTIMES ? NEWS_DETAIL : NEWS_NOTE,
+                         "%s code will have no names: %s", runtimes[i].name, error.message);
+    if ((request->runtimes || request->uses_sampler) &&
+        !collector_switch_on(&session->workspace, &session->for_runtimes, &session->for_recorder,
+                             &error))
+        request_tell(request, NEWS_NOTE, "dumps are gathered afterwards: %s", error.message);
+}
+
+static void tell_what_is_set(const struct session *session)
+{
+    if (!session->for_runtimes.variables.count)
+        return;
+    request_tell(session->request, NEWS_NOTE,
+                 "to get dumps of JIT code, preloading a collector and setting");
+    ARRAY_FOR_EACH(variable, &session->for_runtimes.variables) {
+        char *text = variable_describe(variable);
+        request_tell(session->request, NEWS_QUOTE, "    %s", text);
+        free(text);
+    }
+}
+
+static bool prepare(struct session *session, struct error *error)
+{
+    const char *output = session->request->output;
+    if (!check_output(output, error) || !workspace_create(&session->workspace, output, error))
+        return false;
+    switch_on_runtimes(session);
+    return recorder_start(session, error);
+}
+
+static bool collect(struct session *session)
+{
+    struct workspace *workspace = &session->workspace;
+    session->hold = sampler_hold_recording(workspace);
+    if (session->hold < 0) {
+        if (session->request->uses_sampler)
+            request_tell(
+                session->request, NEWS_ERROR,
+                "%s: nothing was sampled; the sampler cannot enter a static or set-user-id "
+                "program, or one built for another C library, so these need perf",
+                session->request->command[0]);
+        return false;
+    }
+    output_directory_keep(&workspace->directory);
+    gather_dumps(workspace);
+    copy_perf_maps(workspace);
+    request_tell(session->request, NEWS_NOTE, "the raw recording and its dumps are in %s.raw/%s",
+                 session->request->output, path_base(workspace->directory.path));
+    struct error error;
+    if (!keep_native_files(workspace->recording, !session->request->uses_sampler, &error))
+        request_tell(session->request, NEWS_NOTE,
+                     "a rebuild will take native names from this profile, unless PERF_BUILDID_DIR "
+                     "names a cache that can be written: %s",
+                     error.message);
+    return true;
+}
+
+void session_record(struct session *session, struct record_request *request)
+{
+    *session =
+        (struct session){.request = request, .perf = {.channel = -1, .messages = -1}, .hold = -1};
+    request_settle(request);
+    struct error error;
+    if (!prepare(session, &error)) {
+        request_tell(request, NEWS_ERROR, "%s", error.message);
+        return;
+    }
+    tell_what_is_set(session);
+    int refusal = child_start(&session->child, request->command[0], &error);
+    session->status = refusal ? refusal : child_wait(&session->child);
+    session->is_whole = recorder_stop(session);
+    child_finish(&session->child);
+    if (refusal)
+        request_tell(request, NEWS_ERROR, "%s", error.message);
+    else
+        session->has_recording = collect(session);
+}
+
+void session_tell_costs(const struct session *session)
+{
+    int status = session->status;
+    struct collector_notes notes = collector_take_notes(&session->workspace);
+    if (notes.python_kept_jit)
+        request_tell(session->request, NEWS_NOTE,
+                     "Python cannot log its functions while its own JIT is on, "
+                     "so they have no names; PYTHON_JIT=0 gives them");
+    bool was_stopped =
+        status == STATUS_SIGNAL_BASE + SIGINT || status == STATUS_SIGNAL_BASE + SIGTERM;
+    if (notes.python_switched_on && status && !was_stopped)
+        request_tell(session->request, NEWS_WARNING,
+                     "the command failed. If it works alone: with PYTHON_PERF_JIT_SUPPORT=1 each "
+                     "Python call takes C stack, so deep recursion can fail; set it to 0, or pass "
+                     "--runtime none, to record without Python's names");
+}
+
+void session_close(struct session *session)
+{
+    struct error ignored;
+    if (session->hold >= 0)
+        close(session->hold);
+    perf_close(&session->perf);
+    sampler_finish(&session->sampler, &session->workspace, &ignored);
+    environment_free(&session->for_runtimes);
+    environment_free(&session->for_recorder);
+    workspace_close(&session->workspace);
+}

@@ -1,0 +1,30 @@
+/* One run of `jitdump record`, from an empty folder to a raw recording with its dumps beside it. */
+#ifndef RECORD_SESSION_H
+#define RECORD_SESSION_H
+
+#include "record/child.h"
+#include "record/perf.h"
+#include "record/sampler.h"
+
+struct session {
+    struct record_request *request;
+    struct workspace workspace;
+    struct environment for_runtimes; /* which the user is told of */
+    struct environment for_recorder;
+    struct child child;
+    struct perf_run perf;
+    struct sampler_run sampler;
+    int hold; /* keeps the sampler from writing while the recording is read */
+
+    int status;         /* the command's, as a shell would give it */
+    bool has_recording; /* in the workspace, ready to inject */
+    bool is_whole;
+};
+
+/* Failures are told to the request's listener. Always close it afterwards. */
+void session_record(struct session *session, struct record_request *request);
+/* Tells what the runtimes' switches may have cost. It comes last, where the user will see it. */
+void session_tell_costs(const struct session *session);
+void session_close(struct session *session);
+
+#endif

@@ -1,0 +1,71 @@
+#include "record/switches.h"
+
+#include <string.h>
+
+#include "base/files/file.h"
+#include "record/helpers.h"
+
+static bool add_jvm_agent(const struct runtime_switch *step, struct environment *environment,
+                          struct error *error)
+{
+    char *agent = find_helper(step->value);
+    /* The JVM takes an equals sign for the start of the agent's options. */
+    bool usable = agent && !strpbrk(agent, "\"=");
+    if (usable) {
+        const char *quote = strpbrk(agent, " \t\n'") ? "\"" : "";
+        environment_prepend(
+            environment, step->variable,
+            string_format("%s-agentpath:%s%s -XX:+PreserveFramePointer", quote, agent, quote), ' ');
+    } else {
+        error_describe(error, agent, NO_OFFSET, "%s",
+                       agent ? "the JVM cannot load an agent from such a path; install it elsewhere"
+                             : "the JVM agent is not installed; build jitdump with a JDK present");
+    }
+    free(agent);
+    return usable;
+}
+
+static bool add_php_settings(const struct runtime_switch *step, struct environment *environment,
+                             struct error *error)
+{
+    char *settings = find_helper(step->value);
+    if (!settings)
+        return FAIL(error, step->value, NO_OFFSET, "is not installed; install jitdump again");
+    char *directory = path_directory(settings);
+    free(settings);
+    /* An empty entry stands for PHP's own directory, and an empty list for none. */
+    environment_append(environment, step->variable,
+                       string_format("%s%s", getenv(step->variable) ? "" : ":", directory), ':');
+    free(directory);
+    return true;
+}
+
+static bool apply(const struct runtime_switch *step, const struct workspace *workspace,
+                  struct environment *environment, struct error *error)
+{
+    switch (step->kind) {
+    case SWITCH_VALUE:
+        environment_suggest(environment, step->variable, string_copy(step->value));
+        break;
+    case SWITCH_OPTIONS:
+        environment_prepend(environment, step->variable, string_copy(step->value), ' ');
+        break;
+    case SWITCH_DUMP_FOLDER:
+        environment_suggest(environment, step->variable, string_copy(workspace->directory.path));
+        break;
+    case SWITCH_JVM_AGENT:
+        return add_jvm_agent(step, environment, error);
+    case SWITCH_PHP_SETTINGS:
+        return add_php_settings(step, environment, error);
+    }
+    return true;
+}
+
+bool runtime_switch_on(const struct runtime *runtime, const struct workspace *workspace,
+                       struct environment *environment, struct error *error)
+{
+    for (const struct runtime_switch *step = runtime->switches; step->variable; step++)
+        if (!apply(step, workspace, environment, error))
+            return false;
+    return true;
+}
