@@ -46,6 +46,7 @@ const struct warning_kind warning_cut_tail = {
 const struct warning_kind warning_zero_tail = {
     .name = "zero-tail",
     .severity = SEVERITY_QUIRK,
+    .is_repaired = true,
     .cost = "The zeros are ignored. Nothing is lost if they are only space set aside for records.",
     .remedy = "The runtime should truncate the dump when it closes it; after a system crash, "
               "record again.",
