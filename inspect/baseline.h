@@ -1,4 +1,4 @@
-/* A summary stored as text, to keep in version control. docs/ci.md gives the format. */
+/* A summary stored as text, for version control. docs/reference/dump-tools.md gives the format. */
 #ifndef INSPECT_BASELINE_H
 #define INSPECT_BASELINE_H
 

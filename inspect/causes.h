@@ -1,4 +1,4 @@
-/* Why a frame in generated code can be without a name. docs/reference/dump-tools.md lists each cause. */
+/* Why a frame in generated code can have no name. docs/reference/warnings.md lists each cause. */
 #ifndef INSPECT_CAUSES_H
 #define INSPECT_CAUSES_H
 

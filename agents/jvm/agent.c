@@ -1,5 +1,6 @@
 /*
- * A JVMTI agent that logs the JVM's generated code with libjitwriter. docs/reference/java.md is its manual.
+ * A JVMTI agent that logs the JVM's generated code with libjitwriter.
+ * docs/reference/java.md is its manual.
  *
  * It never stops the JVM. It has no caller to return an error to, so with the option "verbose" it
  * reports its first failure, and only that, on standard error.
