@@ -9,15 +9,15 @@
 
 const char *jitsampler_error(void)
 {
-    if (jsmp_system_init() != 0)
-        return "cannot set up thread-local storage or fork handlers";
+    if (jsmp_reasons_init() != 0)
+        return NO_INIT_REASON;
     const char *reason = jsmp_last_reason();
     return reason ? reason : "";
 }
 
 int jsmp_fail(int code, const char *reason)
 {
-    if (jsmp_system_init() == 0)
+    if (jsmp_reasons_init() == 0)
         jsmp_set_last_reason(reason);
     return code;
 }
@@ -35,15 +35,4 @@ int jsmp_copy_options(void *ours, size_t our_size, const void *theirs)
             return jsmp_fail(-ENOTSUP, "an option needs a later release of libjitsampler");
     memcpy(ours, theirs, size < our_size ? size : our_size);
     return 0;
-}
-
-void jsmp_copy_name(char *name, size_t size, const char *text)
-{
-    size_t length = 0;
-    while (length < size - 1 && text[length])
-        length++;
-    while (length && ((unsigned char)text[length] & 0xc0) == 0x80)
-        length--;
-    memcpy(name, text, length);
-    memset(name + length, 0, size - length);
 }

@@ -17,6 +17,7 @@
 #define DEFAULT_PERIOD MILLISECOND
 /* So short that a CPU timer expires at each of the kernel's ticks that finds its thread running. */
 #define CPU_TIMER_INTERVAL (10 * MICROSECOND)
+#define NO_INIT_REASON "cannot set up thread-local storage or fork handlers"
 #define NO_WORKER_REASON "cannot start a thread; is there a limit on processes or memory?"
 
 struct jitsampler {
@@ -111,11 +112,13 @@ struct jsmp_slot {
     atomic_uint visitors;
 };
 
-/* registry.c. Both change only under the registry lock. */
+/* Of sample.c and ticker.c, which read them. Only registry.c changes them, under its lock. */
 extern struct jsmp_slot jsmp_slots[JITSAMPLER_MAX_SAMPLERS];
 extern jitsampler_thread *jsmp_threads;
 
+/* registry.c */
 void jsmp_add_thread(jitsampler_thread *thread);
+/* On the thread itself. Frees it. */
 void jsmp_remove_thread(jitsampler_thread *thread);
 /* These two need the lifecycle lock. Adding starts the sampling. */
 int jsmp_add_sampler(jitsampler *sampler);
@@ -171,7 +174,8 @@ struct jitsampler_registers jsmp_caller_registers(const jitsampler_thread *threa
 int jsmp_fail(int code, const char *reason);
 /* Copies a caller's struct, older or newer than ours, or NULL, into a zeroed one. */
 int jsmp_copy_options(void *ours, size_t our_size, const void *theirs);
-/* Cuts between UTF-8 characters, and fills the rest with NULs. */
+
+/* names.c. Cuts between UTF-8 characters, and fills the rest with NULs. */
 void jsmp_copy_name(char *name, size_t size, const char *text);
 
 #endif

@@ -1,12 +1,11 @@
 /* Which threads and samplers there are, also across fork(). */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "libjitsampler/core.h"
 #include "libjitsampler/target.h"
 
-struct jsmp_slot jsmp_slots[JITSAMPLER_MAX_SAMPLERS];
-jitsampler_thread *jsmp_threads;
 struct jsmp_origin jsmp_origin;
 
 static unsigned sampler_count;
@@ -48,6 +47,7 @@ void jsmp_add_thread(jitsampler_thread *thread)
 
 void jsmp_remove_thread(jitsampler_thread *thread)
 {
+    jsmp_set_current_thread(NULL); /* from here on, a signal on its way finds nothing to sample */
     jsmp_lock(LOCK_REGISTRY);
     *thread->link = thread->next;
     if (thread->next)
@@ -55,6 +55,8 @@ void jsmp_remove_thread(jitsampler_thread *thread)
     for_each_sampler(jsmp_unschedule, thread);
     for_each_sampler(jsmp_announce_exit, thread);
     jsmp_unlock(LOCK_REGISTRY);
+    jsmp_target_close(thread);
+    free(thread);
 }
 
 static int start_machinery(void)

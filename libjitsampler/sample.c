@@ -176,6 +176,8 @@ void jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
         atomic_fetch_add(&sampler->lost, 1);
 }
 
+struct jsmp_slot jsmp_slots[JITSAMPLER_MAX_SAMPLERS];
+
 static jitsampler *enter(unsigned slot)
 {
     atomic_fetch_add(&jsmp_slots[slot].visitors, 1);

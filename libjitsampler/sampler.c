@@ -117,7 +117,7 @@ int jitsampler_start(jitsampler **sampler, const struct jitsampler_options *opti
         return result;
     result = jsmp_system_init();
     if (result)
-        return result;
+        return jsmp_fail(result, NO_INIT_REASON);
     jitsampler *made = create_sampler(&chosen);
     if (!made)
         return jsmp_fail(-ENOMEM, "out of memory; try a smaller buffer_size");

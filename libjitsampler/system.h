@@ -19,8 +19,10 @@
 #define THREAD_NAME_SIZE 16
 #define HOST_NAME_SIZE 64
 
-/* Any call that may be the first begins with this. jitsampler_error() knows its failure. */
+/* Any call that may be the first begins with this. */
 int jsmp_system_init(void);
+/* The part of it that the last reason needs. */
+int jsmp_reasons_init(void);
 
 /* Nanoseconds on libjitwriter's clock. A signal handler may call it. */
 uint64_t jsmp_now(void);

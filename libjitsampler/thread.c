@@ -34,7 +34,7 @@ int jitsampler_register_thread(jitsampler_thread **thread,
         return result;
     result = jsmp_system_init();
     if (result)
-        return result;
+        return jsmp_fail(result, NO_INIT_REASON);
     if (jsmp_current_thread())
         return jsmp_fail(-EEXIST, "this thread is registered already");
     jitsampler_thread *made = malloc(sizeof *made + JITSAMPLER_MAX_FRAMES * sizeof *made->frames);
@@ -54,10 +54,7 @@ int jitsampler_unregister_thread(jitsampler_thread *thread)
         return 0;
     if (thread != jsmp_current_thread())
         return jsmp_fail(-EPERM, "only a thread itself can unregister, and only once");
-    jsmp_set_current_thread(NULL); /* from here on, a signal on its way finds nothing to sample */
     jsmp_remove_thread(thread);
-    jsmp_target_close(thread);
-    free(thread);
     return 0;
 }
 

@@ -21,6 +21,8 @@
 #define SHARING_GAP_PER_THREAD (100 * MICROSECOND)
 #define MAX_REQUESTED (2 * SECOND)
 
+jitsampler_thread *jsmp_threads;
+
 static struct {
     struct jsmp_worker *worker;
     struct jsmp_event *wake;

@@ -14,6 +14,9 @@
 int jsmp_condition_init(pthread_cond_t *condition);
 int jsmp_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline);
 
+/* Once, before jsmp_set_current_thread(). The function is called for registered threads. */
+int jsmp_current_thread_init(void (*at_thread_exit)(void *thread));
+
 /* Where every worker starts, by which the preload library knows them from the host's threads. */
 void *jsmp_worker_main(void *worker);
 

@@ -12,44 +12,23 @@
 static pthread_mutex_t locks[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static pthread_key_t current_thread;
 static pthread_key_t last_reason;
-static int init_result;
+static int reasons_result;
 
-static void on_thread_exit(void *thread)
+static void create_reason_key(void)
 {
-    /* The host cannot tell that we hold a lock here, and its handlers may call exit() or exec(). */
-    sigset_t before = jsmp_block_signals();
-    jsmp_set_current_thread(thread); /* the key is cleared before its destructor runs */
-    jitsampler_unregister_thread(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    reasons_result = -pthread_key_create(&last_reason, NULL);
 }
 
-static void init_once(void)
-{
-    /* We allocate under our locks, so any fork handlers of the allocator's must come first. */
-    void *volatile first_allocation = malloc(1);
-    free(first_allocation);
-    init_result = -pthread_key_create(&current_thread, on_thread_exit);
-    if (!init_result)
-        init_result = -pthread_key_create(&last_reason, NULL);
-    if (!init_result)
-        init_result =
-            -pthread_atfork(jsmp_before_fork, jsmp_after_fork_in_parent, jsmp_after_fork_in_child);
-}
-
-int jsmp_system_init(void)
+int jsmp_reasons_init(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, init_once);
-    return init_result;
+    pthread_once(&once, create_reason_key);
+    return reasons_result;
 }
 
-/*
- * At load time, because fork() runs the earliest handlers last: ours must lock after any that the
- * host has for a lock under which it calls us.
- */
-__attribute__((constructor(102))) static void init_early(void)
+int jsmp_current_thread_init(void (*at_thread_exit)(void *thread))
 {
-    jsmp_system_init();
+    return -pthread_key_create(&current_thread, at_thread_exit);
 }
 
 uint32_t jsmp_process_id(void)

@@ -71,6 +71,11 @@ int jsmp_system_init(void)
     return InitOnceExecuteOnce(&once, init_once, NULL, NULL) ? 0 : -ENOMEM;
 }
 
+int jsmp_reasons_init(void)
+{
+    return jsmp_system_init();
+}
+
 uint64_t jsmp_now(void)
 {
     LARGE_INTEGER counter;
