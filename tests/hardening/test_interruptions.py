@@ -1,20 +1,19 @@
 """However a run ends early, the previous output and its images stay, and nothing else does."""
 
 import collections
+import contextlib
 import gzip
 import itertools
 import os
 import pty
 import re
-import select
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 
-from support import JITDUMP, jitdump, need, run
+from support import JITDUMP, ROOT, jitdump, need, run
 from support.limits import MIB, capped
 from support.perf import leaf_names
 from support.stories import PID, Story
@@ -162,14 +161,15 @@ def test_a_disk_that_is_really_full(story, tmp_path, size):
 def stopped_at(story, call, change):
     """Runs an injection, and makes a change to its inputs while it is stopped at its first such call."""
     calls_that_write(story)
-    log = story.folder.parent / "stopped"
-    words = ["strace", "-o", log, "-e", f"inject={call}:signal=STOP:when=1", JITDUMP, *command(story)]
+    log, log_end = os.pipe()
+    words = ["strace", "-o", f"/dev/fd/{log_end}", "-e", f"trace={call}",
+             "-e", f"inject={call}:signal=STOP:when=1", JITDUMP, *command(story)]
     before = {path: data for path, data in snapshot(story.folder).items() if ".jit.data" in str(path)}
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, env=traced_environment(),
-                          preexec_fn=one_cpu, start_new_session=True) as tracer:
-        deadline = time.monotonic() + 60
-        while time.monotonic() < deadline and not (log.exists() and "stopped by" in log.read_text()):
-            time.sleep(0.01)
+                          preexec_fn=one_cpu, start_new_session=True,
+                          pass_fds=[log_end]) as tracer, open(log) as calls:
+        os.close(log_end)
+        assert any("stopped by" in line for line in calls)
         try:
             change()
         finally:
@@ -222,64 +222,67 @@ def test_inputs_that_grow(story):
     assert leaf_names(story.output) == ["f", "g"]
 
 
-def drain_slowly(story, messages, flags=(), until=None):
-    """A reader that takes its time makes a long run of a small one. Returns what `messages` showed."""
-    for _ in range(100):
-        story.recording.record(200, bytes(65000))
-    story.write()
+@pytest.fixture(scope="module")
+def racing_clock(tmp_path_factory):
+    """An environment in which every step of a run seems to take long enough to be shown."""
+    library = tmp_path_factory.mktemp("clock") / "racing_clock.so"
+    run(need("cc"), "-shared", "-fPIC", ROOT / "tests/hardening/racing_clock.c", "-o", library)
+    return os.environ | {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
+def watch(story, environment, messages, flags=(), until=None):
+    """Returns the status and what `messages` showed. A run that awaits a signal cannot finish,
+    because nothing reads its output."""
     shown = b""
-    with subprocess.Popen([JITDUMP, *command(story, "-"), *flags], stdout=subprocess.PIPE,
-                          stderr=messages[1], cwd=story.folder) as process:
+    with subprocess.Popen([JITDUMP, *command(story, "-"), *flags], stderr=messages[1],
+                          stdout=subprocess.PIPE if until else subprocess.DEVNULL,
+                          cwd=story.folder, env=environment) as process:
         os.close(messages[1])
-        while process.stdout.read(MIB // 4):
-            time.sleep(0.05)
-            if until and select.select([messages[0]], [], [], 0)[0]:
-                shown += os.read(messages[0], 4096)
-                process.send_signal(until)
-                break
+        with contextlib.suppress(OSError):  # a terminal with nothing left to show
+            while more := os.read(messages[0], 65536):
+                shown += more
+                if until and b"writing the recording" in shown:
+                    process.send_signal(until)
+                    until = None
         process.wait(60)
-    try:
-        shown += os.read(messages[0], 65536)
-    except OSError:  # a terminal with nothing left to show
-        pass
     os.close(messages[0])
     return process.returncode, shown.decode()
 
 
-def test_a_long_run_shows_progress_on_a_terminal_and_wipes_it(story):
-    status, shown = drain_slowly(story, pty.openpty())
+@pytest.fixture
+def long_story(story):
+    for _ in range(100):
+        story.recording.record(200, bytes(65000))
+    story.write()
+    return story
+
+
+def test_a_long_run_shows_progress_on_a_terminal_and_wipes_it(long_story, racing_clock):
+    status, shown = watch(long_story, racing_clock, pty.openpty())
     percents = [int(number) for number in re.findall(r"writing the recording: (\d+)% *\r", shown)]
     assert status == 0 and len(percents) > 1 and percents == sorted(percents)
     assert re.search(r"% *\r {40,}\r\S", shown)
 
 
-def test_progress_covers_the_reading_of_a_dump(story):
+def test_progress_covers_the_reading_of_a_dump(story, racing_clock):
     [(path, dump)] = story.dumps.items()
     dump.load("large", 1 << 32, 3 * MIB)
     dump.load("last", 2 << 32, 1)
     story.write()
     path.write_bytes(gzip.compress(path.read_bytes()))
-    screen, terminal = pty.openpty()
-    with subprocess.Popen([JITDUMP, "inject", "-i", "-", "-o", story.output], stdin=subprocess.PIPE,
-                          stderr=terminal, cwd=story.folder) as process:
-        # Nothing shows in the first half second. This is too much for a pipe, so the run has begun.
-        process.stdin.write(story.input.read_bytes() + bytes(MIB))
-        time.sleep(0.6)
-        process.communicate(timeout=60)
-    shown = os.read(screen, 65536).decode()
-    os.close(screen)
-    os.close(terminal)
+    shown = watch(story, racing_clock, pty.openpty())[1]
     stages = re.findall(r"jitdump: ([a-z ]+): \d+%", shown)
     assert {"decompressing a dump", "reading a dump", "writing images"} <= set(stages), shown
 
 
-def test_no_progress_in_a_pipe_or_when_quiet(story):
-    assert "\r" not in drain_slowly(story, os.pipe())[1]
-    assert drain_slowly(story, pty.openpty(), flags=["-q"]) == (0, "")
+def test_no_progress_in_a_pipe_or_when_quiet(long_story, racing_clock):
+    status, shown = watch(long_story, racing_clock, os.pipe())
+    assert status == 0 and "\r" not in shown
+    assert watch(long_story, racing_clock, pty.openpty(), flags=["-q"]) == (0, "")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_stopping_a_long_run_leaves_nothing(story, number):
-    status, shown = drain_slowly(story, pty.openpty(), until=number)
+def test_stopping_a_long_run_leaves_nothing(long_story, racing_clock, number):
+    status, shown = watch(long_story, racing_clock, pty.openpty(), until=number)
     assert status == -number and "%" in shown
-    assert set(story.folder.iterdir()) == {story.input, *story.dumps}
+    assert set(long_story.folder.iterdir()) == {long_story.input, *long_story.dumps}
