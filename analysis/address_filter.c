@@ -71,9 +71,45 @@ size_t filter_words_scalar(const struct address_filter *filter, const uint8_t *w
     return hit_count;
 }
 
-#if !defined(__x86_64__) && !defined(__AARCH64EL__)
+#ifdef __x86_64__
+#define FOR_VECTOR_UNIT __attribute__((target("avx2")))
+#define HAS_VECTOR_UNIT __builtin_cpu_supports("avx2")
+#define LANES 4u
+#else
+#define FOR_VECTOR_UNIT
+#define HAS_VECTOR_UNIT true /* or else the compiler spells the lanes out */
+#define LANES 2u
+#endif
+/* AVX2 compares only signed numbers; flipping the top bit of both sides orders them as unsigned. */
+#define TOP_BIT (UINT64_C(1) << 63)
+
+typedef uint64_t word_block __attribute__((vector_size(LANES * sizeof(uint64_t))));
+typedef int64_t signed_block __attribute__((vector_size(sizeof(word_block))));
+
+FOR_VECTOR_UNIT static size_t filter_blocks(const struct address_filter *filter,
+                                            const uint8_t *words, size_t count, uint64_t mask,
+                                            uint64_t *hits)
+{
+    const struct address_filter ranges = *filter;
+    size_t hit_count = 0;
+    for (word_block block; count >= LANES; count -= LANES, words += sizeof block) {
+        memcpy(&block, words, sizeof block);
+        block &= mask;
+        signed_block passes = {0};
+#pragma GCC unroll 4
+        for (size_t i = 0; i < FILTER_RANGES; i++)
+            passes |= (signed_block)(block - (ranges.starts[i] ^ TOP_BIT)) <
+                      (int64_t)(ranges.sizes[i] ^ TOP_BIT);
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < LANES; lane++) {
+            hits[hit_count] = block[lane];
+            hit_count -= (size_t)passes[lane];
+        }
+    }
+    return hit_count + filter_words_scalar(filter, words, count, mask, hits + hit_count);
+}
+
 word_filter *filter_words_vector(void)
 {
-    return NULL;
+    return HAS_VECTOR_UNIT ? filter_blocks : NULL;
 }
-#endif

@@ -8,12 +8,6 @@
 #include "base/files/file.h"
 #include "base/files/output.h"
 
-static void look_ahead(void *context, uint32_t pid, const char *path)
-{
-    struct analysis *analysis = context;
-    dump_search_look_ahead(analysis->sources.search, pid, path);
-}
-
 static void add_perf_map(void *context, const struct found_map *found)
 {
     struct analysis *analysis = context;
@@ -36,14 +30,14 @@ static void add_perf_map(void *context, const struct found_map *found)
 bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
                    struct error *error)
 {
-    *analysis = (struct analysis){
-        .sources.search = dump_search_create(&analysis->scan.recording, &options->sources)};
+    *analysis = (struct analysis){0};
     struct scan_options scan_options = {options->input, options->sources.dump.input_flags,
-                                        look_ahead, analysis, options->listener};
-    bool scanned = scan_open(&analysis->scan, &scan_options, &analysis->warnings, error);
-    dump_search_wait(analysis->sources.search);
-    if (!scanned || !sources_find(&analysis->sources, &analysis->scan, &options->sources,
-                                  &analysis->warnings, error))
+                                        options->listener};
+    if (!scan_open(&analysis->scan, &scan_options, &analysis->warnings, error))
+        return false;
+    analysis->sources.search = dump_search_create(&analysis->scan.recording, &options->sources);
+    if (!sources_find(&analysis->sources, &analysis->scan, &options->sources, &analysis->warnings,
+                      error))
         return false;
     ARRAY_FOR_EACH(pid, &analysis->scan.processes.cut_off)
         warnings_add(&analysis->warnings, &warning_long_fork_chain, analysis->scan.recording.name,

@@ -43,9 +43,6 @@ static const char *take_mapping(struct scanner *scanner, const struct record *re
     struct dump_name name;
     if (!dump_name_parse(event.path, &name))
         return NULL;
-    if (!scan->markers.count && scanner->options->on_first_marker)
-        scanner->options->on_first_marker(scanner->options->context, event.pid,
-                                          scan->processes.files.list.items[file].path);
     *ARRAY_PUSH(&scan->markers) = (struct marker){.position = record->position,
                                                   .size = record->size,
                                                   .pid = event.pid,

@@ -49,9 +49,6 @@ struct sideband_listener {
 struct scan_options {
     const char *path;
     unsigned input_flags; /* as for recording_open() */
-    /* May be NULL. Called as soon as there is a marker; the path lasts as long as the scan. */
-    void (*on_first_marker)(void *context, uint32_t pid, const char *path);
-    void *context;
     struct sideband_listener listener;
 };
 

@@ -12,7 +12,7 @@ void progress_set_display(progress_display *display);
 void progress_begin(const char *stage, uint64_t total);
 /* From any thread. */
 void progress_advance(uint64_t amount);
-/* For work on any thread that may run beside a stage. It shows once that stage is complete. */
+/* For work between stages, from any thread. It shows only if the last stage is complete. */
 void progress_aside(const char *work, uint64_t done, uint64_t total);
 void progress_end(void);
 

@@ -111,8 +111,6 @@ static size_t count_edges_up_to(const struct span_index *index, uint64_t address
                    count_up_to(index->signposts, index->leaves / EDGES_PER_SIGNPOST, address);
     size_t count = (size_t)min_u64(EDGES_PER_SIGNPOST, index->leaves + 1 - first);
     /* Unlike a search, a count lets all these reads wait for memory at once. */
-    __builtin_prefetch(&index->list_starts[index->leaves + first]);
-    __builtin_prefetch(&index->list_starts[index->leaves + first + count / 2]);
     size_t below = first;
     for (size_t i = 0; i < count; i++)
         below += index->edges[first + i] <= address;

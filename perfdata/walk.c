@@ -53,8 +53,8 @@ static bool move_window(struct walk *walk, const struct recording_part *part, ui
     size_t skipped = (size_t)(offset % (uint64_t)sysconf(_SC_PAGESIZE));
     size_t size = (size_t)min_u64(left, WINDOW_SIZE);
     /* A FUSE file system without a cache refuses MAP_SHARED. */
-    void *mapping = mmap(NULL, skipped + size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, part->fd,
-                         (off_t)(offset - skipped));
+    void *mapping =
+        mmap(NULL, skipped + size, PROT_READ, MAP_PRIVATE, part->fd, (off_t)(offset - skipped));
     if (mapping == MAP_FAILED) {
         walk->failed = true;
         return FAIL_SYSTEM(walk->error, part->name, "map");

@@ -5,9 +5,6 @@
 #include "perfdata/record.h"
 #include "perfdata/recording.h"
 
-#define WALK_PREFETCH_DISTANCE 2048u
-#define WALK_CACHE_LINE 64u
-
 struct walk {
     const struct recording *recording;
     uint64_t position; /* of the next record */
@@ -38,10 +35,6 @@ static inline bool walk_next(struct walk *walk, struct record *record)
     struct cursor window = walk->window;
     if (!record_frame(&window, record) || record->type >= PERFDATA_FIRST_TOOL_RECORD)
         return walk_next_slowly(walk, record);
-    /* Each header lies beyond the last record, so waiting for memory would dominate. */
-    size_t ahead = (size_t)min_u64(record->size, WALK_PREFETCH_DISTANCE);
-    for (size_t line = 0; line < ahead; line += WALK_CACHE_LINE)
-        __builtin_prefetch((const void *)((uintptr_t)window.next + WALK_PREFETCH_DISTANCE - line));
     walk->window = window;
     record->position = walk->position;
     walk->position += record->size;

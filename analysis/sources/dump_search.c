@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 
 #include "analysis/dump_name.h"
 #include "base/files/file.h"
@@ -20,17 +19,13 @@ struct folder {
 
 struct dump_search {
     const struct source_options *options;
-    const struct recording *recording;
-    char *beside; /* the directory that holds it */
+    char *beside; /* the directory that holds the recording */
     ARRAY(struct candidate *) opened;
     struct number_map by_inode; /* one more than an index into `opened` */
     bool has_walked;
     const char *limit_met;   /* by the walk, or NULL */
     struct string_set names; /* of the dumps in subdirectories */
     ARRAY(ARRAY(char *)) paths_by_name;
-    pthread_t thread;
-    const char *path_ahead; /* not NULL while the thread runs */
-    uint32_t pid_ahead;
 };
 
 struct dump_search *dump_search_create(const struct recording *recording,
@@ -38,7 +33,7 @@ struct dump_search *dump_search_create(const struct recording *recording,
 {
     struct dump_search *search = memory_zeroed(1, sizeof *search);
     search->options = options;
-    search->recording = recording;
+    search->beside = recording_home(recording);
     return search;
 }
 
@@ -176,8 +171,6 @@ void dump_search_find(struct dump_search *search, const struct source *source, u
                       bool deep, struct candidates *found)
 {
     struct dump_name name;
-    if (!search->beside)
-        search->beside = recording_home(search->recording);
     found->list.count = 0;
     if (source->is_given) {
         try_path(search, source->path, 0, found);
@@ -196,31 +189,6 @@ void dump_search_find(struct dump_search *search, const struct source *source, u
         try_both_forms(search, root, "", source->path, path_length, INPUT_NO_LINK, found);
     if (deep)
         try_subdirectories(search, &name, found);
-}
-
-static void *open_ahead(void *argument)
-{
-    struct dump_search *search = argument;
-    struct candidates found = {0};
-    dump_search_find(search, &(struct source){.path = search->path_ahead}, search->pid_ahead, false,
-                     &found);
-    free(found.list.items);
-    return NULL;
-}
-
-void dump_search_look_ahead(struct dump_search *search, uint32_t pid, const char *path)
-{
-    search->path_ahead = path;
-    search->pid_ahead = pid;
-    if (pthread_create(&search->thread, NULL, open_ahead, search))
-        search->path_ahead = NULL;
-}
-
-void dump_search_wait(struct dump_search *search)
-{
-    if (search->path_ahead)
-        pthread_join(search->thread, NULL);
-    search->path_ahead = NULL;
 }
 
 const char *dump_search_limit_met(const struct dump_search *search)

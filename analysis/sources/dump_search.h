@@ -21,16 +21,11 @@ struct candidates {
     ARRAY(struct candidate *) list;
 };
 
-/* The recording need not be open until the first search. */
 NEVER_NULL struct dump_search *dump_search_create(const struct recording *recording,
                                                   const struct source_options *options);
 /* Closes the dumps that no source took. */
 void dump_search_close_unused(struct dump_search *search);
 void dump_search_destroy(struct dump_search *search);
-
-/* Starts to open a marker's dump on another thread. Wait for that before any other call. */
-void dump_search_look_ahead(struct dump_search *search, uint32_t pid, const char *path);
-void dump_search_wait(struct dump_search *search);
 
 /* Replaces `found`. Only a `deep` search looks through subdirectories, which may take long. */
 void dump_search_find(struct dump_search *search, const struct source *source, uint32_t pid,

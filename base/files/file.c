@@ -88,7 +88,7 @@ bool path_names_a_descriptor(const char *path)
            text_starts_with(path, "/proc/self/fd/");
 }
 
-uint32_t path_random_number(void)
+static uint32_t path_random_number(void)
 {
     uint32_t random = 0;
     if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)

@@ -34,8 +34,6 @@ const char *spool_directory(void);
 bool path_is_dash(const char *path);
 /* Such as /dev/stdout or /dev/fd/3. */
 bool path_names_a_descriptor(const char *path);
-/* For a name that nobody else has taken. */
-uint32_t path_random_number(void);
 #define PATH_RANDOM_DIGITS 6
 /* PARENT/PREFIX and that many random digits. Free the result. */
 NEVER_NULL char *path_with_random_end(const char *parent, const char *prefix);

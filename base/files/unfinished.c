@@ -1,11 +1,9 @@
 #include "base/files/unfinished.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <stdint.h>
-#include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -49,16 +47,12 @@ void unfinished_release_signals(const sigset_t *before)
 /* readdir() allocates, so this reads the kernel's entries itself. */
 static void remove_files(int fd)
 {
-    enum {
-        LENGTH_OFFSET = 16,
-        NAME_OFFSET = 19,
-    };
-    char entries[8192];
-    for (long size; (size = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0;) {
-        uint16_t length;
-        for (long at = 0; at < size; at += length) {
-            memcpy(&length, entries + at + LENGTH_OFFSET, sizeof length);
-            unlinkat(fd, entries + at + NAME_OFFSET, 0);
+    struct dirent64 entries[32];
+    for (ssize_t size; (size = getdents64(fd, entries, sizeof entries)) > 0;) {
+        const struct dirent64 *entry;
+        for (ssize_t at = 0; at < size; at += entry->d_reclen) {
+            entry = (const void *)((const char *)entries + at);
+            unlinkat(fd, entry->d_name, 0);
         }
     }
 }
