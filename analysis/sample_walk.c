@@ -108,6 +108,11 @@ static bool add_chain(struct sample_walk *walk)
     bool follows_call = false;
     bool has_user_frames = false;
     struct cursor deferred = walk->deferred_chain;
+    /* With room for them all and the leaf, the loop needs to keep nothing in memory. */
+    ARRAY_RESERVE(&walk->frames,
+                  (walk->fields.callchain.left + deferred.left) / sizeof(uint64_t) + 1);
+    struct stack_frame *const first = walk->frames.items;
+    struct stack_frame *next = first;
     for (struct cursor chain = walk->fields.callchain; chain.left;) {
         uint64_t word = cursor_u64(&chain);
         if (word == PERFDATA_CONTEXT_USER_DEFERRED) {
@@ -118,14 +123,14 @@ static bool add_chain(struct sample_walk *walk)
             space = space_after(walk, word);
             follows_call = false;
         } else if (word) {
-            if (space != walk->space)
-                begin_with_leaf(walk);
-            *ARRAY_PUSH(&walk->frames) =
-                (struct stack_frame){word - follows_call, space, follows_call};
+            if (next == first && space != walk->space)
+                *next++ = (struct stack_frame){walk->fields.ip, walk->space, false};
+            *next++ = (struct stack_frame){word - follows_call, space, follows_call};
             has_user_frames |= space == walk->process;
             follows_call = true;
         }
     }
+    walk->frames.count = (size_t)(next - first);
     return has_user_frames;
 }
 

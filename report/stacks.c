@@ -31,7 +31,8 @@ void stack_read(struct stack_reader *reader, struct sample_walk *sample)
 {
     sample_walk_read_frames(sample, unwind, reader);
     reader->locations.count = 0;
-    size_t depth = 0;
+    ARRAY_RESERVE(&reader->locations, sample->frames.count);
+    size_t depth = 0, count = 0;
     ARRAY_FOR_EACH(frame, &sample->frames) {
         struct resolved resolved =
             resolver_find(reader->resolver, frame->space, frame->address, sample->time);
@@ -41,7 +42,8 @@ void stack_read(struct stack_reader *reader, struct sample_walk *sample)
                 &reader->analysis->timeline, frame->space, frame->address, sample->time);
         depth += 1u + resolved.inlined_calls;
         if (is_leaf || depth <= STACK_MAX_DEPTH)
-            *ARRAY_PUSH(&reader->locations) = resolved.location;
+            reader->locations.items[count++] = resolved.location;
     }
+    reader->locations.count = count;
     reader->samples_too_deep += depth > STACK_MAX_DEPTH;
 }
