@@ -5,20 +5,8 @@
 
 #include "base/memory.h"
 
-#define FEW_ITEMS 48u
 #define DIGIT_BITS 8u
 #define DIGIT_VALUES (1u << DIGIT_BITS)
-
-static void insertion_sort(struct keyed *items, size_t count)
-{
-    for (size_t i = 1; i < count; i++) {
-        struct keyed item = items[i];
-        size_t at = i;
-        for (; at && items[at - 1].key > item.key; at--)
-            items[at] = items[at - 1];
-        items[at] = item;
-    }
-}
 
 static void distribute(const struct keyed *from, struct keyed *to, size_t count, unsigned shift)
 {
@@ -36,10 +24,6 @@ static void distribute(const struct keyed *from, struct keyed *to, size_t count,
 
 void sort_keyed(struct keyed *items, size_t count)
 {
-    if (count <= FEW_ITEMS) {
-        insertion_sort(items, count);
-        return;
-    }
     uint64_t varying = 0;
     bool sorted = true;
     for (size_t i = 1; i < count; i++) {
