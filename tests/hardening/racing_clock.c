@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     static atomic_int seconds;
