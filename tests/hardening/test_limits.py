@@ -189,7 +189,7 @@ def test_a_baseline_that_is_one_endless_line(tmp_path):
 def test_path_of_the_images_directory(story, past):
     story.start().run("f", 0)
     parent = os.path.realpath(story.folder)
-    while (left := 4015 + past - len("/run-12345678-123456") - len(parent)) > 200:
+    while (left := 4015 + past - len("/run-123456") - len(parent)) > 200:
         parent += "/" + "d" * 100
     os.makedirs(parent)
     done = capped("inject", "-i", story.write(), "-o", story.output, "--image-dir",

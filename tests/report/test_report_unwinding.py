@@ -46,7 +46,7 @@ def test_an_address_that_is_reused_for_another_frame(tmp_path):
     for recording in both_forms(tmp_path / "perf.data"):
         stacks = [stack for stack in folded(recording, "--no-inline") if stack[-1] == "spin"]
         assert sorted(stack[-3:] for stack in stacks) == [
-            ("main", f"frame of {size}", "spin") for size in (104, 56, 8)]
+            ("main", rf"frame of\x20{size}", "spin") for size in (104, 56, 8)]
         assert {stack[0] for stack in stacks} == {"_start"}
 
 
