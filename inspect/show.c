@@ -28,7 +28,7 @@ struct lister {
     struct listing *listing;
     struct warnings *warnings;
     struct owners owners[RECORD_KIND_COUNT];
-    struct number_map by_index; /* a load's number, if the dump has entry counts */
+    struct number_map by_index; /* a load's number, if any record gives only its index */
     struct frame_reader *frames;
     struct inline_tree tree;
     struct line_table lines;
@@ -56,7 +56,7 @@ static void find_owners(struct lister *lister)
         add_owner(&lister->owners[RECORD_DEBUG], load->debug_offset, load);
         add_owner(&lister->owners[RECORD_UNWIND], load->unwind_offset, load);
         add_owner(&lister->owners[RECORD_INLINE_TREE], load->inline_offset, load);
-        if (dump->entry_count_offsets.count)
+        if (dump->entry_count_offsets.count || dump->removals.count || dump->kinships.count)
             *number_map_at(&lister->by_index, dump_load_code_index(dump, load), 0) =
                 (uint64_t)(load - dump->loads.items);
     }
@@ -77,6 +77,23 @@ static const struct dump_load *owner_of(struct lister *lister, const struct dump
     return NULL;
 }
 
+static const struct dump_load *load_with_index(const struct lister *lister, uint64_t code_index)
+{
+    const uint64_t *number = number_map_find(&lister->by_index, code_index, 0);
+    return number ? &lister->dump->loads.items[*number] : NULL;
+}
+
+static bool removes_wanted_load(const struct lister *lister, const struct dump_record *record)
+{
+    struct cursor indexes = record->rest;
+    for (uint64_t i = 0; i < record->removal_count; i++) {
+        const struct dump_load *load = load_with_index(lister, cursor_u64(&indexes));
+        if (load && filter_takes_load(&lister->options->filter, lister->dump, load))
+            return true;
+    }
+    return false;
+}
+
 static bool is_wanted(const struct lister *lister, const struct dump_record *record,
                       const struct dump_load *load)
 {
@@ -87,6 +104,10 @@ static bool is_wanted(const struct lister *lister, const struct dump_record *rec
         return false;
     if (filter_takes_everything(filter))
         return true;
+    if (record->kind == RECORD_REMOVAL)
+        return removes_wanted_load(lister, record);
+    if (record->kind == RECORD_LINK)
+        load = load_with_index(lister, record->link.code_index);
     if (record->kind != RECORD_MOVE)
         return load && filter_takes_load(filter, lister->dump, load);
     return filter_takes_pid(filter, record->move.pid) &&
@@ -268,14 +289,73 @@ static void show_entry_counts(struct lister *lister, const struct dump_record *r
     listing_begin_list(lister->listing, "counts");
     for (uint64_t i = 0; i < record->entry_count; i++) {
         struct jitdump_entry_count count = record_next_entry_count(&rest);
-        const uint64_t *number = number_map_find(&lister->by_index, count.code_index, 0);
         listing_begin_row(lister->listing, NULL, "count");
         varying_address(lister, "address", count.code_address);
         if (count.code_index != JITDUMP_NO_CODE_INDEX)
             varying_number(lister, "code_index", count.code_index);
         listing_unsigned(lister->listing, "entries", count.entries);
-        show_name(lister, number ? &lister->dump->loads.items[*number] : NULL);
+        show_name(lister, load_with_index(lister, count.code_index));
         listing_end_row(lister->listing);
+    }
+    listing_end_list(lister->listing);
+}
+
+static void show_removal(struct lister *lister, const struct dump_record *record)
+{
+    struct cursor indexes = record->rest;
+    listing_unsigned(lister->listing, "count", record->removal_count);
+    listing_begin_list(lister->listing, "removed");
+    for (uint64_t i = 0; i < record->removal_count; i++) {
+        uint64_t code_index = cursor_u64(&indexes);
+        listing_begin_row(lister->listing, NULL, "removed");
+        varying_number(lister, "code_index", code_index);
+        show_name(lister, load_with_index(lister, code_index));
+        listing_end_row(lister->listing);
+    }
+    listing_end_list(lister->listing);
+}
+
+static void show_link(struct lister *lister, const struct dump_record *record)
+{
+    uint32_t relation = record->link.relation;
+    varying_number(lister, "code_index", record->link.code_index);
+    varying_number(lister, "earlier_index", record->link.earlier_index);
+    listing_string(lister->listing, "relation",
+                   relation == JITDUMP_LINK_PART    ? "part"
+                   : relation == JITDUMP_LINK_PATCH ? "patch"
+                                                    : "unknown");
+    show_name(lister, load_with_index(lister, record->link.earlier_index));
+}
+
+static void show_object(struct lister *lister, const struct dump_record *record)
+{
+    struct listing *listing = lister->listing;
+    varying_number(lister, "first_index", record->object.first_index);
+    listing_unsigned(listing, "load_count", record->object.load_count);
+    listing_unsigned(listing, "object_size", record->object.size);
+    varying_address(lister, "eh_frame_address", record->object.eh_frame_address);
+    listing_unsigned(listing, "eh_frame_size", record->object.eh_frame_size);
+    if (lister->options->bytes)
+        listing_bytes(listing, "object", record->rest.next, (size_t)record->object.size);
+}
+
+static void show_source(struct lister *lister, const struct dump_record *record)
+{
+    listing_unsigned(lister->listing, "text_size", record->source.text_size);
+    show_file(lister, "file", record->source.name);
+    if (!lister->options->lines)
+        return;
+    const char *line = (const char *)record->rest.next, *end = line + record->source.text_size;
+    listing_begin_list(lister->listing, "lines");
+    for (uint64_t number = 1; line < end; number++) {
+        const char *newline = memchr(line, '\n', (size_t)(end - line));
+        char *text = memory_require(strndup(line, (size_t)((newline ? newline : end) - line)));
+        listing_begin_row(lister->listing, NULL, "text");
+        listing_unsigned(lister->listing, "line", number);
+        listing_string(lister->listing, "text", text);
+        listing_end_row(lister->listing);
+        free(text);
+        line = newline ? newline + 1 : end;
     }
     listing_end_list(lister->listing);
 }
@@ -301,6 +381,18 @@ static void show_body(struct lister *lister, const struct dump_record *record,
         break;
     case RECORD_ENTRY_COUNTS:
         show_entry_counts(lister, record);
+        break;
+    case RECORD_REMOVAL:
+        show_removal(lister, record);
+        break;
+    case RECORD_LINK:
+        show_link(lister, record);
+        break;
+    case RECORD_OBJECT:
+        show_object(lister, record);
+        break;
+    case RECORD_SOURCE:
+        show_source(lister, record);
         break;
     case RECORD_PRODUCER:
         if (!lister->options->normalised) /* it holds a version */

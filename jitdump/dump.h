@@ -36,6 +36,34 @@ struct dump_move {
     uint32_t load; /* an index into the loads, or NO_INDEX if this dump does not have it */
 };
 
+/* From then on, a load's code is no longer where it last lay. */
+struct dump_removal {
+    uint64_t offset;
+    uint64_t time;
+    uint64_t address;
+    uint32_t load;
+};
+
+/* What a load is to its function. Both numbers are indexes into the loads. */
+struct dump_kinship {
+    uint32_t function; /* the function's first load */
+    uint32_t namer;    /* only in that load: its last patch, or itself */
+    bool is_part;
+    bool is_patched; /* a later load describes this code */
+};
+
+/* An object record, and the loads of its functions. */
+struct dump_object {
+    uint64_t offset;
+    uint32_t first_load;
+    uint32_t load_count;
+};
+
+struct dump_source_text {
+    uint64_t offset;
+    const char *name;
+};
+
 #define LINE_BIAS_DETECT (-1)
 #define V8_HEADER_PAD 0xdeadbeefu
 
@@ -60,8 +88,12 @@ struct dump {
     struct jitdump_header header;  /* in the host's order */
     ARRAY(struct dump_load) loads; /* in file order, as are the moves */
     ARRAY(struct dump_move) moves;
-    ARRAY(uint64_t) entry_count_offsets; /* of those extension records */
-    const char *producer;                /* the name in its PRODUCER record, or NULL */
+    ARRAY(struct dump_removal) removals; /* at most one for each load */
+    ARRAY(struct dump_kinship) kinships; /* one for each load, or none in a dump without links */
+    ARRAY(struct dump_object) objects;
+    ARRAY(struct dump_source_text) source_texts; /* by name, then offset */
+    ARRAY(uint64_t) entry_count_offsets;         /* of those extension records */
+    const char *producer;                        /* the name in its PRODUCER record, or NULL */
     uint64_t line_bias;
     struct warnings warnings; /* what indexing found */
     char *names; /* NULL unless it stands for a perf map: then the loads' offsets point in here */

@@ -130,6 +130,10 @@ void dump_close(struct dump *dump)
     free(dump->entry_count_offsets.items);
     free(dump->loads.items);
     free(dump->moves.items);
+    free(dump->removals.items);
+    free(dump->kinships.items);
+    free(dump->objects.items);
+    free(dump->source_texts.items);
     free(dump->path);
     free(dump);
 }

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/search.h"
 #include "jitdump/pairing.h"
+#include "jitdump/source_texts.h"
 #include "jitdump/walk.h"
 #include "jitdump/warning_kinds.h"
 
@@ -20,6 +21,10 @@ struct indexer {
     ARRAY(uint64_t) ascending_indexes; /* of the first loads, for as long as they ascend */
     struct number_map by_index;        /* of the other loads: by pid and code index */
     struct number_map by_place;        /* where an index alone is not enough: by address too */
+    struct number_map removed;         /* by load: 1 */
+    size_t noted_moves;
+    struct number_map moved_to;      /* by load: its address after that many moves */
+    struct dump_record link, object; /* the last of each that may await loads; else offset 0 */
 };
 
 static uint64_t find_ascending(const struct indexer *indexer, uint32_t pid, uint64_t code_index)
@@ -64,6 +69,96 @@ static void note_index(struct indexer *indexer, const struct dump_record *record
                  code_index);
 }
 
+/* For the extensions, which have no pid. NO_INDEX unless exactly one load has the code index. */
+static uint32_t find_indexed(const struct indexer *indexer, uint64_t code_index)
+{
+    uint32_t pid = indexer->dump->header.pid;
+    const uint64_t *known = number_map_find(&indexer->by_index, pid, code_index);
+    uint64_t found = known ? *known : find_ascending(indexer, pid, code_index);
+    return found && found != SEVERAL_LOADS ? (uint32_t)(found - 1) : NO_INDEX;
+}
+
+/* Where damage took the load, the damage has been reported instead. */
+static void report_no_load(struct indexer *indexer, const struct dump_record *record,
+                           uint64_t code_index)
+{
+    if (!indexer->pairing.damage_end)
+        warnings_add(&indexer->dump->warnings, &warning_unpaired_record, indexer->dump->path,
+                     record->offset, "this %s record finds no load with code index %" PRIu64,
+                     record_kind_names[record->kind], code_index);
+}
+
+static void drop_link(struct indexer *indexer)
+{
+    if (indexer->link.offset)
+        report_no_load(indexer, &indexer->link, indexer->link.link.code_index);
+    indexer->link.offset = 0;
+}
+
+static void complete_kinships(struct dump *dump)
+{
+    for (uint32_t load = (uint32_t)dump->kinships.count; load < dump->loads.count; load++)
+        *ARRAY_PUSH(&dump->kinships) = (struct dump_kinship){.function = load, .namer = load};
+}
+
+static void link_last_load(struct indexer *indexer, const struct dump_record *link)
+{
+    struct dump *dump = indexer->dump;
+    uint32_t load = (uint32_t)dump->loads.count - 1;
+    uint32_t earlier = find_indexed(indexer, link->link.earlier_index);
+    if (earlier >= load) {
+        report_no_load(indexer, link, link->link.earlier_index);
+        return;
+    }
+    bool is_patch = link->link.relation == JITDUMP_LINK_PATCH;
+    if (!is_patch && link->link.relation != JITDUMP_LINK_PART)
+        return;
+    complete_kinships(dump);
+    struct dump_kinship *all = dump->kinships.items;
+    all[load].function = all[earlier].function;
+    all[load].is_part = !is_patch || all[earlier].is_part;
+    all[earlier].is_patched |= is_patch;
+    if (!all[load].is_part)
+        all[all[load].function].namer = load;
+}
+
+static void attach_extensions(struct indexer *indexer, uint64_t code_index)
+{
+    struct dump *dump = indexer->dump;
+    if (indexer->link.offset && indexer->link.link.code_index == code_index) {
+        link_last_load(indexer, &indexer->link);
+        indexer->link.offset = 0;
+    }
+    drop_link(indexer);
+    if (!indexer->object.offset)
+        return;
+    if (code_index - indexer->object.object.first_index < indexer->object.object.load_count)
+        ARRAY_LAST(&dump->objects)->load_count++;
+    else
+        indexer->object.offset = 0;
+}
+
+static void add_removal(struct indexer *indexer, const struct dump_record *record)
+{
+    struct dump *dump = indexer->dump;
+    while (indexer->noted_moves < dump->moves.count) {
+        const struct dump_move *move = &dump->moves.items[indexer->noted_moves++];
+        *number_map_at(&indexer->moved_to, move->load, 0) = move->new_address;
+    }
+    struct cursor indexes = record->rest;
+    for (uint64_t i = 0; i < record->removal_count; i++) {
+        uint64_t code_index = cursor_u64(&indexes);
+        uint32_t load = find_indexed(indexer, code_index);
+        if (load == NO_INDEX || (*number_map_at(&indexer->removed, load, 0))++) {
+            report_no_load(indexer, record, code_index);
+            continue;
+        }
+        const uint64_t *moved = number_map_find(&indexer->moved_to, load, 0);
+        *ARRAY_PUSH(&dump->removals) = (struct dump_removal){
+            record->offset, record->time, moved ? *moved : dump->loads.items[load].address, load};
+    }
+}
+
 static void add_load(struct indexer *indexer, const struct dump_record *record)
 {
     struct dump *dump = indexer->dump;
@@ -76,6 +171,7 @@ static void add_load(struct indexer *indexer, const struct dump_record *record)
     };
     pairing_attach(&indexer->pairing);
     note_index(indexer, record);
+    attach_extensions(indexer, record->load.code_index);
     if (record->load.padding)
         warnings_add(&dump->warnings, &warning_padded_load, dump->path, record->offset,
                      "the load of '%.200s' has %zu bytes of padding %s its code", record->load.name,
@@ -184,6 +280,23 @@ static void add_record(struct indexer *indexer, const struct dump_record *record
     case RECORD_ENTRY_COUNTS:
         *ARRAY_PUSH(&dump->entry_count_offsets) = record->offset;
         break;
+    case RECORD_REMOVAL:
+        add_removal(indexer, record);
+        break;
+    case RECORD_LINK:
+        drop_link(indexer);
+        indexer->link = *record;
+        break;
+    case RECORD_OBJECT:
+        indexer->object = *record;
+        *ARRAY_PUSH(&dump->objects) =
+            (struct dump_object){record->offset, (uint32_t)dump->loads.count, 0};
+        break;
+    case RECORD_SOURCE:
+        *ARRAY_PUSH(&dump->source_texts) = (struct dump_source_text){
+            record->offset,
+            dump_keep_string(dump, record->source.name, strlen(record->source.name))};
+        break;
     case RECORD_UNKNOWN:
         warnings_add(&dump->warnings, &warning_unknown_record, dump->path, record->offset,
                      "a record of %" PRIu32 " bytes has the unknown id %" PRIu32, record->size,
@@ -216,9 +329,15 @@ bool dump_index(struct dump *dump, int64_t line_bias, struct error *error)
     }
     indexer.pairing.damage_end = walk.damage_end;
     pairing_finish(&indexer.pairing);
+    drop_link(&indexer);
+    if (dump->kinships.count)
+        complete_kinships(dump);
+    dump_sort_source_texts(dump);
     settle_line_bias(dump, &indexer.pairing.bias, line_bias);
     free(indexer.ascending_indexes.items);
     number_map_free(&indexer.by_index);
     number_map_free(&indexer.by_place);
+    number_map_free(&indexer.removed);
+    number_map_free(&indexer.moved_to);
     return !record;
 }

@@ -25,6 +25,8 @@
 #define JITDUMP_MAX_NAME_LENGTH (1u << 20)
 #define JITDUMP_MAX_LINE_ENTRIES (1u << 24)
 #define JITDUMP_MAX_INLINE_DEPTH 1024u
+#define JITDUMP_MAX_OBJECT_SIZE (1u << 28)
+#define JITDUMP_MAX_SOURCE_SIZE (1u << 26)
 
 struct jitdump_header {
     uint32_t magic;
@@ -95,6 +97,10 @@ struct jitdump_unwind {
 #define JITDUMP_SUBTYPE_PRODUCER 1u
 #define JITDUMP_SUBTYPE_INLINE_TREE 2u
 #define JITDUMP_SUBTYPE_ENTRY_COUNTS 3u
+#define JITDUMP_SUBTYPE_REMOVAL 4u
+#define JITDUMP_SUBTYPE_LINK 5u
+#define JITDUMP_SUBTYPE_OBJECT 6u
+#define JITDUMP_SUBTYPE_SOURCE 7u
 #define JITDUMP_EXTENSION_VERSION 1u
 
 /* PRODUCER: then the writer's name with its NUL. It vouches that line addresses are true ones. */
@@ -145,6 +151,43 @@ struct jitdump_entry_count {
     uint64_t code_address;
     uint64_t code_index;
     uint64_t entries;
+};
+
+/* Then a u64 code index for each load whose code was freed. */
+struct jitdump_removal {
+    struct jitdump_extension extension;
+    uint64_t count;
+};
+
+#define JITDUMP_LINK_PART 1u  /* another range of the same function */
+#define JITDUMP_LINK_PATCH 2u /* the same code, with other bytes or another name */
+
+/* Says what the next load is to an earlier one. */
+struct jitdump_link {
+    struct jitdump_extension extension;
+    uint64_t code_index;
+    uint64_t earlier_index;
+    uint32_t relation;
+    uint32_t reserved;
+};
+
+/*
+ * Then an ELF object, and its .eh_frame as it lay in memory. The loads of its functions follow,
+ * with consecutive code indexes.
+ */
+struct jitdump_object {
+    struct jitdump_extension extension;
+    uint64_t first_index;
+    uint64_t load_count;
+    uint64_t object_size;
+    uint64_t eh_frame_address;
+    uint64_t eh_frame_size;
+};
+
+/* Then a file name with its NUL, then the text that line entries mean by that name. */
+struct jitdump_source {
+    struct jitdump_extension extension;
+    uint64_t text_size;
 };
 
 #endif

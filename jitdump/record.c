@@ -16,6 +16,10 @@ const char *const record_kind_names[RECORD_KIND_COUNT] = {
     [RECORD_PRODUCER] = "producer",
     [RECORD_INLINE_TREE] = "inline-tree",
     [RECORD_ENTRY_COUNTS] = "entry-counts",
+    [RECORD_REMOVAL] = "removal",
+    [RECORD_LINK] = "link",
+    [RECORD_OBJECT] = "object",
+    [RECORD_SOURCE] = "source",
     [RECORD_FILLER] = "filler",
     [RECORD_EXTENSION] = "extension",
     [RECORD_UNKNOWN] = "unknown",
@@ -75,6 +79,45 @@ static const char *decode_unwind(struct dump_record *record, struct cursor *body
                : NULL;
 }
 
+static const char *decode_link(struct dump_record *record, struct cursor *body)
+{
+    record->kind = RECORD_LINK;
+    record->link.code_index = cursor_u64(body);
+    record->link.earlier_index = cursor_u64(body);
+    record->link.relation = cursor_u32(body);
+    cursor_u32(body);
+    return NULL;
+}
+
+static const char *decode_object(struct dump_record *record, struct cursor *body)
+{
+    record->kind = RECORD_OBJECT;
+    record->object.first_index = cursor_u64(body);
+    record->object.load_count = cursor_u64(body);
+    record->object.size = cursor_u64(body);
+    record->object.eh_frame_address = cursor_u64(body);
+    record->object.eh_frame_size = cursor_u64(body);
+    if (saturating_add(record->object.size, record->object.eh_frame_size) > body->left)
+        return "claims more data than it holds";
+    return max_u64(record->object.size, record->object.eh_frame_size) > JITDUMP_MAX_OBJECT_SIZE
+               ? "is past the limit of 256 MiB"
+               : NULL;
+}
+
+static const char *decode_source(struct dump_record *record, struct cursor *body)
+{
+    record->kind = RECORD_SOURCE;
+    record->source.text_size = cursor_u64(body);
+    size_t before_name = body->left;
+    record->source.name = cursor_string(body);
+    if (record->source.text_size > body->left)
+        return "claims more text than it holds";
+    if (before_name - body->left > JITDUMP_MAX_NAME_LENGTH + 1)
+        return "has a name that is past the limit of 1 MiB";
+    return record->source.text_size > JITDUMP_MAX_SOURCE_SIZE ? "is past the limit of 64 MiB"
+                                                              : NULL;
+}
+
 static const char *decode_extension(struct dump_record *record, struct cursor *body)
 {
     record->kind = RECORD_FILLER;
@@ -100,6 +143,17 @@ static const char *decode_extension(struct dump_record *record, struct cursor *b
         record->entry_count = cursor_u64(body);
         if (record->entry_count > body->left / sizeof(struct jitdump_entry_count))
             return "claims more counts than it holds";
+    } else if (record->subtype == JITDUMP_SUBTYPE_REMOVAL) {
+        record->kind = RECORD_REMOVAL;
+        record->removal_count = cursor_u64(body);
+        if (record->removal_count > body->left / sizeof(uint64_t))
+            return "claims more code indexes than it holds";
+    } else if (record->subtype == JITDUMP_SUBTYPE_LINK) {
+        return decode_link(record, body);
+    } else if (record->subtype == JITDUMP_SUBTYPE_OBJECT) {
+        return decode_object(record, body);
+    } else if (record->subtype == JITDUMP_SUBTYPE_SOURCE) {
+        return decode_source(record, body);
     }
     return NULL;
 }

@@ -17,6 +17,10 @@ enum record_kind {
     RECORD_PRODUCER,
     RECORD_INLINE_TREE,
     RECORD_ENTRY_COUNTS,
+    RECORD_REMOVAL,
+    RECORD_LINK,
+    RECORD_OBJECT,
+    RECORD_SOURCE,
     RECORD_FILLER,
     RECORD_EXTENSION, /* of a subtype or version that we do not know */
     RECORD_UNKNOWN,
@@ -52,6 +56,18 @@ struct dump_record {
             uint64_t address;
             uint32_t site_count, range_count, strings_size;
         } inline_tree;
+        struct {
+            uint64_t code_index, earlier_index;
+            uint32_t relation;
+        } link;
+        struct {
+            uint64_t first_index, load_count, size, eh_frame_address, eh_frame_size;
+        } object;
+        struct {
+            const char *name;
+            uint64_t text_size;
+        } source;
+        uint64_t removal_count;
         const char *producer;
         uint64_t entry_count;
     };

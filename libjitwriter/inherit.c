@@ -8,7 +8,7 @@
 
 #define COPY_CHUNK (256u * 1024)
 
-/* Of the extensions, only inline trees describe code. */
+/* The child's dump has a producer record of its own, and its own counts. */
 static bool is_inherited(const uint8_t *bytes, const struct jitdump_record *record)
 {
     struct jitdump_extension extension;
@@ -16,7 +16,8 @@ static bool is_inherited(const uint8_t *bytes, const struct jitdump_record *reco
         return true;
     memcpy(&extension, bytes, sizeof extension);
     return extension.magic == JITDUMP_EXTENSION_MAGIC &&
-           extension.subtype == JITDUMP_SUBTYPE_INLINE_TREE;
+           extension.subtype != JITDUMP_SUBTYPE_PRODUCER &&
+           extension.subtype != JITDUMP_SUBTYPE_ENTRY_COUNTS;
 }
 
 struct chunk {

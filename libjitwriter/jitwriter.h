@@ -182,13 +182,33 @@ struct jitwriter_function {
     size_t eh_frame_size;
 
     /*
-     * How many bytes after the code will hold no other code. Only `perf inject --jit` cares: see
-     * jitwriter_room_needed().
+     * How many bytes after the code you leave empty; 0 if you pack your code. Only
+     * `perf inject --jit` cares: see jitwriter_room_needed().
      */
     size_t room_after;
 
     /* When the code became runnable, as jitwriter_now() gave it; 0: now. */
     uint64_t timestamp;
+
+    /*
+     * The id of a function of which this is a further range, such as its cold part. The part gets
+     * an id of its own, by which it can be moved or patched.
+     */
+    uint64_t part_of;
+
+    /*
+     * Or the id of the code at this address, if that was patched or renamed and not compiled
+     * again. Describe it in full. It keeps its id, which the call gives back even if it fails.
+     */
+    uint64_t patches;
+};
+
+/* An ELF object in memory, as a JIT would give it to GDB. Only `timestamp` is optional. */
+struct jitwriter_object {
+    size_t struct_size;
+    const void *bytes;
+    size_t size;        /* at most 256 MiB */
+    uint64_t timestamp; /* as in struct jitwriter_function */
 };
 
 /* How often one function was entered. */
@@ -219,19 +239,55 @@ JITWRITER_API int jitwriter_add(jitwriter *writer, const char *name, const void 
 
 /*
  * The same, with lines, inlined calls and unwinding data, all written as one group. Unless `id`
- * is NULL, it receives a number for jitwriter_move(), or 0 if nothing was logged.
+ * is NULL, it receives a number for jitwriter_move() and jitwriter_remove(), or 0 if nothing was
+ * logged.
  *
- * Errors as for jitwriter_add(), and -ENOTSUP: a field, step or CPU that this release lacks.
+ * Errors as for jitwriter_add(). -ENOTSUP: a field, step or CPU that this release lacks. -ENOENT:
+ * `part_of` or `patches` is not the id of a function that is still there.
  */
 JITWRITER_API int jitwriter_add_function(jitwriter *writer,
                                          const struct jitwriter_function *function, uint64_t *id);
 
 /*
+ * Logs each function in an object's symbol table, and the object itself, from which jitdump reads
+ * lines, inlined calls and unwinding data. Call it once the code is relocated. A function lies at
+ * its symbol's value, plus its section's sh_addr in an ET_REL object. Unless `id` is NULL, it
+ * receives one number for jitwriter_remove(), or 0 if nothing was logged.
+ *
+ * No address or size needs to be true. A function is left out if its code cannot be read, is not
+ * what the object holds, overlaps an earlier one's, or is larger than 16 MiB.
+ *
+ * -ENOEXEC: it is not a whole ELF object for this CPU, or all its functions were left out.
+ * -EFAULT: `bytes` cannot be read. Otherwise as for jitwriter_add().
+ */
+JITWRITER_API int jitwriter_add_object(jitwriter *writer, const struct jitwriter_object *object,
+                                       uint64_t *id);
+
+/*
+ * Logs source text that is in no file, such as a query. Lines refer to it by giving `name` as their
+ * file. Log it before its functions; a later text of the same name holds for later functions.
+ *
+ * -E2BIG: more than 64 MiB. Otherwise as for jitwriter_add().
+ */
+JITWRITER_API int jitwriter_add_source(jitwriter *writer, const char *name, const char *text,
+                                       size_t size);
+
+/*
  * Logs that a function now runs at `code`. Call it before it runs there. An id of 0 is ignored.
  *
- * -ENOENT: this writer gave no such id. Otherwise as for jitwriter_add().
+ * -ENOENT: this writer gave no such id, or it was removed. -EINVAL: it is an object's. Otherwise as
+ * for jitwriter_add().
  */
 JITWRITER_API int jitwriter_move(jitwriter *writer, uint64_t id, const void *code);
+
+/*
+ * Logs that a function with all its parts, or an object, was freed, so that whatever runs there
+ * next does not get its name. Code that was logged over it in the meantime stays. An id of 0 is
+ * ignored.
+ *
+ * -ENOENT: this writer gave no such id, or it was removed before. Otherwise as for jitwriter_add().
+ */
+JITWRITER_API int jitwriter_remove(jitwriter *writer, uint64_t id);
 
 /*
  * Logs how often functions were entered, for `jitdump stats`. A later total for a function
@@ -242,12 +298,12 @@ JITWRITER_API int jitwriter_add_entry_counts(jitwriter *writer,
                                              size_t count);
 
 /*
- * While paused, the dump does not grow: functions and counts are dropped, and moves wait for
- * jitwriter_resume(). Pauses do not nest. It cannot fail.
+ * While paused, the dump does not grow: moves and removals wait for jitwriter_resume(), and all
+ * else is dropped. Pauses do not nest. It cannot fail.
  */
 JITWRITER_API int jitwriter_pause(jitwriter *writer);
 
-/* Ends a pause, always. Returns the error of any waiting move that it could not log. */
+/* Ends a pause, always. Returns the error of any waiting move or removal that it could not log. */
 JITWRITER_API int jitwriter_resume(jitwriter *writer);
 
 /*
@@ -260,8 +316,9 @@ JITWRITER_API int jitwriter_close(jitwriter *writer);
 
 /*
  * The `room_after` that lets stock `perf inject --jit` unwind through this function; about 100
- * bytes. It maps the unwinding data there, which would hide any neighbour, so with less room the
- * data is logged but not mapped. `jitdump inject` needs no room.
+ * bytes. It maps the unwinding data there, which would hide any neighbour. So with less room, or if
+ * a logged function starts in it, the data is logged but not mapped.
+ * `jitdump inject` needs no room.
  *
  * With `unwind_steps`, `code` need not be set yet. Returns 0 if the function has no unwinding data,
  * or invalid data.
@@ -306,9 +363,15 @@ static inline int jitwriter_private_move(jitwriter *writer, uint64_t id, const v
     return writer ? jitwriter_move(writer, id, code) : 0;
 }
 
+static inline int jitwriter_private_remove(jitwriter *writer, uint64_t id)
+{
+    return writer ? jitwriter_remove(writer, id) : 0;
+}
+
 #define jitwriter_add(...) jitwriter_private_add(__VA_ARGS__)
 #define jitwriter_add_function(...) jitwriter_private_add_function(__VA_ARGS__)
 #define jitwriter_move(...) jitwriter_private_move(__VA_ARGS__)
+#define jitwriter_remove(...) jitwriter_private_remove(__VA_ARGS__)
 
 #ifdef __cplusplus
 }

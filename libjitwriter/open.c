@@ -10,7 +10,9 @@
 _Static_assert(sizeof(struct jitwriter_options) ==
                        offsetof(struct jitwriter_options, flags) + sizeof(uint32_t) &&
                    sizeof(struct jitwriter_function) ==
-                       offsetof(struct jitwriter_function, timestamp) + sizeof(uint64_t),
+                       offsetof(struct jitwriter_function, patches) + sizeof(uint64_t) &&
+                   sizeof(struct jitwriter_object) ==
+                       offsetof(struct jitwriter_object, timestamp) + sizeof(uint64_t),
                "a later field would lie in padding, which today's callers need not zero");
 
 int jitw_copy_struct(void *copy, size_t size, const void *original, size_t least, const char *name)
@@ -74,6 +76,7 @@ static void free_writer(struct jitwriter *writer)
     free(writer->names);
     free(writer->functions);
     free(writer->waiting_moves);
+    free(writer->starts.blocks);
     free(writer->directory);
     free(writer);
 }

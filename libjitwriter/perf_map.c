@@ -5,7 +5,7 @@
 
 void jitw_list_in_perf_map(struct jitwriter *writer, size_t index)
 {
-    if (writer->perf_map.handle == JITW_NO_HANDLE)
+    if (writer->perf_map.handle == JITW_NO_HANDLE || !writer->names[index])
         return;
     const struct jitw_function *function = &writer->functions[index];
     char numbers[40];
@@ -33,8 +33,10 @@ int jitw_start_perf_map(struct jitwriter *writer)
     if (!(writer->flags & JITWRITER_PERF_MAP))
         return 0;
     int error = jitw_perf_map_open(&writer->perf_map);
-    for (size_t i = 0; i < writer->function_count; i++)
-        jitw_list_in_perf_map(writer, i);
+    for (size_t i = 0; i < writer->function_count; i++) {
+        if (!writer->functions[i].is_removed && writer->functions[i].newest == i + 1)
+            jitw_list_in_perf_map(writer, i);
+    }
     return error;
 }
 

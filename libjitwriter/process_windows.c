@@ -98,3 +98,20 @@ void jitw_default_directories(const char *directories[JITW_DEFAULT_DIRECTORIES])
     directories[1] = jitw_environment("TMP");
     directories[2] = jitw_environment("TEMP");
 }
+
+int jitw_copier_open(struct jitw_copier *copier)
+{
+    (void)copier;
+    return 0;
+}
+
+int jitw_copy(struct jitw_copier *copier, void *to, uintptr_t from, size_t size)
+{
+    (void)copier;
+    return ReadProcessMemory(GetCurrentProcess(), (const void *)from, to, size, NULL) ? 0 : -EFAULT;
+}
+
+void jitw_copier_close(struct jitw_copier *copier)
+{
+    (void)copier;
+}

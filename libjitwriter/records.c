@@ -5,16 +5,6 @@
 
 #define PRODUCER_NAME "libjitwriter " JITDUMP_VERSION
 
-static struct jitdump_extension extension_of(uint16_t subtype, size_t size)
-{
-    return (struct jitdump_extension){
-        .record = {.id = JITDUMP_ID_EXTENSION, .size = (uint32_t)size},
-        .magic = JITDUMP_EXTENSION_MAGIC,
-        .subtype = subtype,
-        .version = JITDUMP_EXTENSION_VERSION,
-    };
-}
-
 static int put_name(struct jitw_buffer *out, const char *name)
 {
     size_t length = strnlen(name, JITDUMP_MAX_NAME_LENGTH + 1);
@@ -119,7 +109,7 @@ static int put_inline_tree(struct jitw_buffer *out, const struct jitwriter_funct
     size_t strings = out->size;
     error = put_inline_strings(out, function, record + sizeof tree);
     tree.strings_size = (uint32_t)(out->size - strings);
-    tree.extension = extension_of(JITDUMP_SUBTYPE_INLINE_TREE, out->size - record);
+    tree.extension = jitw_extension(JITDUMP_SUBTYPE_INLINE_TREE, out->size - record);
     jitw_patch(out, record, &tree, sizeof tree);
     return error;
 }
@@ -208,26 +198,49 @@ int jitw_check_function(const struct jitwriter_function *function)
     return 0;
 }
 
+static int put_link(struct jitw_buffer *out, const struct jitwriter_function *function)
+{
+    if (function->part_of && function->patches)
+        return JITW_FAIL(-EINVAL, "give part_of or patches, not both; a patched part stays a part");
+    struct jitdump_link link = {
+        .extension = jitw_extension(JITDUMP_SUBTYPE_LINK, sizeof link),
+        .relation = function->part_of ? JITDUMP_LINK_PART : JITDUMP_LINK_PATCH,
+    };
+    jitw_put(out, &link, sizeof link);
+    return 0;
+}
+
+static int put_unwinding(struct jitw_buffer *out, const struct jitwriter_function *function,
+                         struct jitw_group *group)
+{
+    size_t room = 0;
+    group->unwind = out->size;
+    int error = jitw_put_unwind(out, function, JITW_MACHINE, &room);
+    group->mapped_room = function->room_after >= room ? room : 0;
+    return error;
+}
+
 int jitw_put_function(struct jitw_buffer *out, const struct jitwriter_function *function,
-                      size_t *load)
+                      struct jitw_group *group)
 {
     if (!function->name || !*function->name)
         return JITW_FAIL(-EINVAL, "the function has no name");
     if (!function->code)
         return JITW_FAIL(-EINVAL, "the function's code is NULL");
     int error = jitw_check_function(function);
-    size_t room;
+    if (!error && (function->part_of || function->patches))
+        error = put_link(out, function);
     /* The tree goes first and the lines last, so that any reader pairs those with the load. */
     if (!error && (function->inline_site_count || function->inline_range_count))
         error = put_inline_tree(out, function);
     if (!error && (function->unwind_step_count || function->eh_frame_size))
-        error = jitw_put_unwind(out, function, JITW_MACHINE, &room);
+        error = put_unwinding(out, function, group);
     if (!error && function->line_count)
         error = put_lines(out, function);
     if (error)
         return error;
 
-    *load = out->size;
+    size_t load = group->load = out->size;
     jitw_extend(out, sizeof(struct jitdump_load));
     error = put_name(out, function->name);
     if (error)
@@ -235,12 +248,12 @@ int jitw_put_function(struct jitw_buffer *out, const struct jitwriter_function *
     if (!out->error && function->size > JITDUMP_MAX_RECORD_SIZE - out->size)
         out->error = -E2BIG;
     struct jitdump_load record = {
-        .record = {.id = JITDUMP_ID_LOAD, .size = (uint32_t)(out->size - *load + function->size)},
+        .record = {.id = JITDUMP_ID_LOAD, .size = (uint32_t)(out->size - load + function->size)},
         .vma = (uintptr_t)function->code,
         .code_address = (uintptr_t)function->code,
         .code_size = function->size,
     };
-    jitw_patch(out, *load, &record, sizeof record);
+    jitw_patch(out, load, &record, sizeof record);
     return jitw_buffer_status(out);
 }
 
@@ -250,8 +263,8 @@ int jitw_put_entry_counts(struct jitw_buffer *out, const struct jitwriter_entry_
     struct jitdump_entry_counts record = {.count = count};
     if (count > (JITDUMP_MAX_RECORD_SIZE - sizeof record) / sizeof(struct jitdump_entry_count))
         return JITW_FAIL(-E2BIG, "%zu entry counts do not fit in a record; split them", count);
-    record.extension = extension_of(JITDUMP_SUBTYPE_ENTRY_COUNTS,
-                                    sizeof record + count * sizeof(struct jitdump_entry_count));
+    record.extension = jitw_extension(JITDUMP_SUBTYPE_ENTRY_COUNTS,
+                                      sizeof record + count * sizeof(struct jitdump_entry_count));
     jitw_put(out, &record, sizeof record);
     for (size_t i = 0; i < count; i++) {
         struct jitdump_entry_count stored = {counts[i].address,
@@ -259,6 +272,26 @@ int jitw_put_entry_counts(struct jitw_buffer *out, const struct jitwriter_entry_
                                              counts[i].entries};
         jitw_put(out, &stored, sizeof stored);
     }
+    return jitw_buffer_status(out);
+}
+
+int jitw_put_source(struct jitw_buffer *out, const char *name, struct jitw_span text)
+{
+    if (!name || !*name)
+        return JITW_FAIL(-EINVAL, "the source has no name");
+    if (!text.bytes)
+        return JITW_FAIL(-EINVAL, "the source's text is NULL");
+    if (text.size > JITDUMP_MAX_SOURCE_SIZE)
+        return JITW_FAIL(-E2BIG, "%zu bytes of source text are past the limit of %u", text.size,
+                         JITDUMP_MAX_SOURCE_SIZE);
+    struct jitdump_source source = {.text_size = text.size};
+    jitw_extend(out, sizeof source);
+    int error = put_name(out, name);
+    if (error)
+        return error;
+    jitw_put(out, text.bytes, text.size);
+    source.extension = jitw_extension(JITDUMP_SUBTYPE_SOURCE, out->size);
+    jitw_patch(out, 0, &source, sizeof source);
     return jitw_buffer_status(out);
 }
 
@@ -274,7 +307,7 @@ void jitw_put_preamble(struct jitw_buffer *out, const struct jitw_stamp *stamp, 
         .flags = counter_time ? JITDUMP_FLAG_COUNTER_TIME : 0,
     };
     struct jitdump_extension producer =
-        extension_of(JITDUMP_SUBTYPE_PRODUCER, sizeof producer + sizeof PRODUCER_NAME);
+        jitw_extension(JITDUMP_SUBTYPE_PRODUCER, sizeof producer + sizeof PRODUCER_NAME);
     producer.record.timestamp = stamp->time;
     jitw_put(out, &header, sizeof header);
     jitw_put(out, &producer, sizeof producer);

@@ -111,6 +111,14 @@ JITW_INTERNAL void jitw_file_disown(struct jitw_file *file);
 /* In case the host has closed the handle, and perhaps reused its number: makes it good again. */
 JITW_INTERNAL int jitw_file_regain(struct jitw_file *file);
 
+/* Copies from addresses that may not be mapped, with -EFAULT in place of a signal. */
+struct jitw_copier {
+    int pipe[2]; /* on Linux */
+};
+JITW_INTERNAL int jitw_copier_open(struct jitw_copier *copier);
+JITW_INTERNAL int jitw_copy(struct jitw_copier *copier, void *to, uintptr_t from, size_t size);
+JITW_INTERNAL void jitw_copier_close(struct jitw_copier *copier);
+
 /* /tmp/perf-PID.map, which other libraries in the process may be appending to as well. */
 JITW_INTERNAL int jitw_perf_map_open(struct jitw_file *map);
 JITW_INTERNAL int jitw_perf_map_append(struct jitw_file *map, const void *line, size_t size);

@@ -76,3 +76,27 @@ time_t jitw_process_start(void)
     time_t started = (time_t)(strtoll(field, NULL, 10) / sysconf(_SC_CLK_TCK));
     return time(NULL) - (uptime.tv_sec - started);
 }
+
+/* Through a pipe, since a sandbox may kill a process that calls process_vm_readv(). */
+int jitw_copier_open(struct jitw_copier *copier)
+{
+    return pipe2(copier->pipe, O_CLOEXEC | O_NONBLOCK) == 0 ? 0 : -errno;
+}
+
+int jitw_copy(struct jitw_copier *copier, void *to, uintptr_t from, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        /* Directly, since a sanitizer's write() would check the address, and abort. */
+        long sent = syscall(SYS_write, copier->pipe[1], from + done, size - done);
+        if (sent <= 0 || syscall(SYS_read, copier->pipe[0], (char *)to + done, sent) != sent)
+            return -EFAULT;
+        done += (size_t)sent;
+    }
+    return 0;
+}
+
+void jitw_copier_close(struct jitw_copier *copier)
+{
+    close(copier->pipe[1]);
+    close(copier->pipe[0]);
+}

@@ -1,3 +1,4 @@
+#include <mach/mach.h>
 #include <sys/mman.h>
 #include <sys/sysctl.h>
 #include <unistd.h>
@@ -63,4 +64,24 @@ void *jitw_file_map_window(const struct jitw_file *file, uint64_t offset, size_t
     (void)offset;
     (void)size;
     return NULL;
+}
+
+int jitw_copier_open(struct jitw_copier *copier)
+{
+    (void)copier;
+    return 0;
+}
+
+int jitw_copy(struct jitw_copier *copier, void *to, uintptr_t from, size_t size)
+{
+    (void)copier;
+    vm_size_t copied = 0;
+    kern_return_t result =
+        vm_read_overwrite(mach_task_self(), from, size, (vm_address_t)to, &copied);
+    return result == KERN_SUCCESS && copied == size ? 0 : -EFAULT;
+}
+
+void jitw_copier_close(struct jitw_copier *copier)
+{
+    (void)copier;
 }

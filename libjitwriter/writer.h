@@ -5,15 +5,20 @@
 #include <stdatomic.h>
 
 #include "libjitwriter/records.h"
+#include "libjitwriter/starts.h"
 #include "libjitwriter/store.h"
 
-/* A function that was logged. Its id, which is also its code_index, is its index plus 1. */
+/* A load that was logged. Its id, which is also its code_index, is its index plus 1. */
 struct jitw_function {
     uintptr_t address;
     uint32_t size;
+    uint32_t newest;   /* the id of its last patch, or its own */
+    uint32_t next_kin; /* an id: parts, patches or an object's functions form a ring */
+    bool is_removed;
+    bool is_in_object;
 };
 
-/* A move that waits for the end of a pause. */
+/* A move that waits for the end of a pause, or a removal if `address` is 0. */
 struct jitw_waiting_move {
     uint64_t order; /* 0: this function has not moved */
     uint64_t id;
@@ -37,6 +42,7 @@ struct jitwriter {
     size_t function_capacity;
     struct jitw_waiting_move *waiting_moves; /* NULL, or one for each function */
     uint64_t waiting_order;
+    struct jitw_starts starts; /* kept from the first `room_after` on */
 
     /* With JITWRITER_PERF_MAP. */
     struct jitw_file perf_map;
@@ -66,6 +72,20 @@ JITW_INTERNAL int jitw_need_dump(struct jitwriter *writer);
 JITW_INTERNAL int jitw_begin_session(struct jitwriter *writer, const char *directory);
 JITW_INTERNAL int jitw_end_session(struct jitwriter *writer);
 
+/* functions.c: the table of what was logged. */
+
+/* Makes room for as many more. */
+JITW_INTERNAL int jitw_reserve_functions(struct jitwriter *writer, size_t count);
+/* Enters a load that was written, in the ring of `kin` unless that is 0. Returns its id. */
+JITW_INTERNAL uint32_t jitw_enter_function(struct jitwriter *writer, uintptr_t address, size_t size,
+                                           const char *name, uint64_t kin);
+/* Starts the dump if need be, since only then is it known which inherited functions are in it. */
+JITW_INTERNAL int jitw_check_id(struct jitwriter *writer, uint64_t id);
+/* The same for an id that is not 0, and it must not have been removed. */
+JITW_INTERNAL int jitw_check_live_id(struct jitwriter *writer, uint64_t id);
+/* Whether a logged function starts in these bytes, or there is no memory to find that out. */
+JITW_INTERNAL bool jitw_has_neighbour(struct jitwriter *writer, uintptr_t address, size_t size);
+
 /* inherit.c: copies the inherited records into the child's new dump. */
 JITW_INTERNAL int jitw_copy_inherited(struct jitwriter *writer);
 
@@ -73,6 +93,34 @@ JITW_INTERNAL int jitw_copy_inherited(struct jitwriter *writer);
 JITW_INTERNAL int jitw_start_perf_map(struct jitwriter *writer);
 JITW_INTERNAL void jitw_stop_perf_map(struct jitwriter *writer);
 JITW_INTERNAL void jitw_list_in_perf_map(struct jitwriter *writer, size_t index);
+
+static inline bool jitw_is_paused(const struct jitwriter *writer)
+{
+    return atomic_load_explicit(&writer->paused, memory_order_relaxed);
+}
+
+static inline uint32_t jitw_cached_thread_id(void)
+{
+    struct jitw_thread *thread = jitw_this_thread();
+    if (!thread)
+        return jitw_thread_id();
+    if (!thread->id)
+        thread->id = jitw_thread_id();
+    return thread->id;
+}
+
+#define JITW_NO_CODE ((struct jitw_span){NULL, 0})
+
+/* The time is read under the lock, so that times ascend through the file. */
+JITW_FRAMELESS int jitw_log_records(struct jitwriter *writer, void *records, size_t size,
+                                    struct jitw_span code, uint64_t time)
+{
+    if (!time)
+        time = jitwriter_now(writer);
+    jitw_stamp_records(records, size,
+                       &(struct jitw_stamp){time, writer->pid, jitw_cached_thread_id()});
+    return jitw_store_add(&writer->store, (struct jitw_span){records, size}, code);
+}
 
 static inline void jitw_report_later(struct jitwriter *writer, int error, const char *action)
 {

@@ -3,6 +3,8 @@
     <elf-symbol name='jitwriter_add' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_add_entry_counts' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_add_function' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitwriter_add_object' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitwriter_add_source' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_close' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_error' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_move' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -10,6 +12,7 @@
     <elf-symbol name='jitwriter_open' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_path' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_pause' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitwriter_remove' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_resume' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_room_needed' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
@@ -34,7 +37,7 @@
         <var-decl name='entries' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='jitwriter_function' size-in-bits='1088' is-struct='yes' visibility='default' id='ef63c520'>
+    <class-decl name='jitwriter_function' size-in-bits='1216' is-struct='yes' visibility='default' id='ef63c520'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -85,6 +88,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1024'>
         <var-decl name='timestamp' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='part_of' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='patches' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='jitwriter_inline_range' size-in-bits='96' is-struct='yes' visibility='default' id='07aae51b'>
@@ -150,8 +159,6 @@
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <type-decl name='unsigned int' size-in-bits='32' id='f0981eeb'/>
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eec'/>
-    <qualified-type-def type-id='c06ded80' const='yes' id='b9b89950'/>
-    <pointer-type-def type-id='b9b89950' size-in-bits='64' id='d7999b0e'/>
     <qualified-type-def type-id='fc6961a0' const='yes' id='bab74653'/>
     <pointer-type-def type-id='bab74653' size-in-bits='64' id='6783f07b'/>
     <qualified-type-def type-id='ef63c520' const='yes' id='b8991cc1'/>
@@ -169,10 +176,6 @@
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <type-decl name='void' id='48b5725f'/>
     <class-decl name='jitwriter' is-struct='yes' visibility='default' is-declaration-only='yes' id='b70b9bf7'/>
-    <function-decl name='jitwriter_now' mangled-name='jitwriter_now' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_now@@JITWRITER_1.0'>
-      <parameter type-id='d7999b0e' name='writer'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
     <function-decl name='jitwriter_add' mangled-name='jitwriter_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_add@@JITWRITER_1.0'>
       <parameter type-id='296226ff' name='writer'/>
       <parameter type-id='80f4b756' name='name'/>
@@ -190,16 +193,30 @@
       <parameter type-id='840885f1' name='function'/>
       <return type-id='b59d7dce'/>
     </function-decl>
+    <function-decl name='jitwriter_add_entry_counts' mangled-name='jitwriter_add_entry_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_add_entry_counts@@JITWRITER_1.0'>
+      <parameter type-id='296226ff' name='writer'/>
+      <parameter type-id='6783f07b' name='counts'/>
+      <parameter type-id='b59d7dce' name='count'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='jitwriter_add_source' mangled-name='jitwriter_add_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_add_source@@JITWRITER_1.1'>
+      <parameter type-id='296226ff' name='writer'/>
+      <parameter type-id='80f4b756' name='name'/>
+      <parameter type-id='80f4b756' name='text'/>
+      <parameter type-id='b59d7dce' name='size'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='libjitwriter/moves.c' language='LANG_C11'>
     <function-decl name='jitwriter_move' mangled-name='jitwriter_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_move@@JITWRITER_1.0'>
       <parameter type-id='296226ff' name='writer'/>
       <parameter type-id='9c313c2d' name='id'/>
       <parameter type-id='eaa32e2f' name='code'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-    <function-decl name='jitwriter_add_entry_counts' mangled-name='jitwriter_add_entry_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_add_entry_counts@@JITWRITER_1.0'>
+    <function-decl name='jitwriter_remove' mangled-name='jitwriter_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_remove@@JITWRITER_1.1'>
       <parameter type-id='296226ff' name='writer'/>
-      <parameter type-id='6783f07b' name='counts'/>
-      <parameter type-id='b59d7dce' name='count'/>
+      <parameter type-id='9c313c2d' name='id'/>
       <return type-id='95e97e5e'/>
     </function-decl>
     <function-decl name='jitwriter_pause' mangled-name='jitwriter_pause' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_pause@@JITWRITER_1.0'>
@@ -208,6 +225,30 @@
     </function-decl>
     <function-decl name='jitwriter_resume' mangled-name='jitwriter_resume' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_resume@@JITWRITER_1.0'>
       <parameter type-id='296226ff' name='writer'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='libjitwriter/object_logging.c' language='LANG_C11'>
+    <class-decl name='jitwriter_object' size-in-bits='256' is-struct='yes' visibility='default' id='d7a3b52f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='bytes' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='timestamp' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <qualified-type-def type-id='d7a3b52f' const='yes' id='68e603d2'/>
+    <pointer-type-def type-id='68e603d2' size-in-bits='64' id='1a183f68'/>
+    <function-decl name='jitwriter_add_object' mangled-name='jitwriter_add_object' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_add_object@@JITWRITER_1.1'>
+      <parameter type-id='296226ff' name='writer'/>
+      <parameter type-id='1a183f68' name='object'/>
+      <parameter type-id='5d6479ae' name='id'/>
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
@@ -244,6 +285,14 @@
     <function-decl name='jitwriter_path' mangled-name='jitwriter_path' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_path@@JITWRITER_1.0'>
       <parameter type-id='296226ff' name='writer'/>
       <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='libjitwriter/session.c' language='LANG_C11'>
+    <qualified-type-def type-id='c06ded80' const='yes' id='b9b89950'/>
+    <pointer-type-def type-id='b9b89950' size-in-bits='64' id='d7999b0e'/>
+    <function-decl name='jitwriter_now' mangled-name='jitwriter_now' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_now@@JITWRITER_1.0'>
+      <parameter type-id='d7999b0e' name='writer'/>
+      <return type-id='9c313c2d'/>
     </function-decl>
   </abi-instr>
 </abi-corpus>

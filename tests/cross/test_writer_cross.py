@@ -3,7 +3,12 @@
 import pytest
 
 from support.cross import TARGETS
-from writer import test_writer_calls, test_writer_processes
+from writer import (
+    test_writer_calls,
+    test_writer_lifetimes,
+    test_writer_objects,
+    test_writer_processes,
+)
 from writer.programs import SOURCES, mode, program_for, start  # noqa: F401
 
 LINUX = ["musl", "aarch64", "arm", "riscv64", "s390x"]
@@ -20,6 +25,8 @@ def on_targets(module, names):
 
 
 TestCalls = on_targets(test_writer_calls, [*LINUX, "windows"])
+TestLifetimes = on_targets(test_writer_lifetimes, [*LINUX, "windows"])
+TestObjects = on_targets(test_writer_objects, LINUX)
 TestProcesses = on_targets(test_writer_processes, LINUX)
 
 

@@ -72,6 +72,7 @@ static ssize_t write_half(int descriptor, const struct iovec *vectors, int count
 #define munmap(...) THEN_FAIL(munmap, __VA_ARGS__)
 #define open(...) UNLESS_DUE(open, -1, __VA_ARGS__)
 #define openat(...) UNLESS_DUE(openat, -1, __VA_ARGS__)
+#define pipe2(...) UNLESS_DUE(pipe2, -1, __VA_ARGS__)
 #define pread(...) UNLESS_DUE(pread, -1, __VA_ARGS__)
 #define pthread_atfork(...) UNLESS_DUE(pthread_atfork, ENOMEM, __VA_ARGS__)
 #define pthread_key_create(...) UNLESS_DUE(pthread_key_create, EAGAIN, __VA_ARGS__)
@@ -149,6 +150,10 @@ static void use_writer(jitwriter *writer)
         report("move", error ? error : resumed);
     report("counts",
            jitwriter_add_entry_counts(writer, &(struct jitwriter_entry_count){1, 0, 1}, 1));
+    struct jitwriter_object zeros = {
+        .struct_size = sizeof zeros, .bytes = code, .size = sizeof code};
+    error = jitwriter_add_object(writer, &zeros, NULL);
+    report("object", error == -ENOEXEC ? 0 : error);
 
     pid_t child = fork();
     int status = 0;

@@ -18,7 +18,7 @@ CANNOT_FAIL = set("""
     strrchr pthread_sigmask sigaddset sigemptyset sigismember sigpending sigtimedwait""".split())
 # If these fail, the library only waits for its lock in the ordinary way.
 ONLY_DELAY = {"nanosleep", "pthread_mutex_trylock"}
-MADE_TO_FAIL = set(re.findall(r"^#define ([a-z_]+)\(", (SOURCES / "faults.c").read_text(), re.M))
+MADE_TO_FAIL = set(re.findall(r"^#define ([a-z][a-z0-9_]*)\(", (SOURCES / "faults.c").read_text(), re.M))
 
 
 def test_no_call_is_left_out_of_the_fault_test():

@@ -10,11 +10,12 @@ from support.dumps import CLOSE, DEBUG, EXTENSION, EXTENSION_MAGIC, LOAD, MAGIC,
 Function = collections.namedtuple("Function", "name address code id time tid lines unwind tree")
 Move = collections.namedtuple("Move", "id old new size")
 Unwind = collections.namedtuple("Unwind", "data header_size mapped_size")
+Object = collections.namedtuple("Object", "first_id count elf eh_frame")
 
 
 def _text(data, offset):
     end = data.index(0, offset)
-    return data[offset:end].decode(), end + 1
+    return data[offset:end].decode(errors="replace"), end + 1
 
 
 class Written:
@@ -26,6 +27,7 @@ class Written:
         assert (magic, version, offset, pad) == (MAGIC, 1, 40, 0)
         assert self.path.name == f"jit-{self.pid}.dump"
         self.functions, self.moves, self.counts, self.times = [], [], [], []
+        self.removals, self.links, self.objects, self.sources = [], [], [], []
         self.producer, self.closed, self.free_space, self._pending = None, False, 0, {}
         while offset < len(data):
             kind, size, time = self._unpack("2IQ", data, offset)
@@ -106,6 +108,21 @@ class Written:
             ranges = [self._unpack("3I", body, ranges_at + 12 * i) for i in range(range_count)]
             self._describe("tree", (sites, ranges))
             self._describe("tree at", address)
+        elif subtype == 4:
+            count, *ids = self._unpack(f"{len(body) // 8}Q", body)
+            assert count == len(set(ids)) == len(ids)
+            self.removals.append(set(ids))
+        elif subtype == 5:
+            assert len(body) == 24
+            self.links.append(self._unpack("2QI", body))
+        elif subtype == 6:
+            first_id, count, size, _, eh_frame_size = self._unpack("5Q", body)
+            assert len(body) == 40 + size + eh_frame_size
+            self.objects.append(Object(first_id, count, body[40:40 + size], body[40 + size:]))
+        elif subtype == 7:
+            name, offset = _text(body, 8)
+            assert self._unpack("Q", body) == (len(body) - offset,)
+            self.sources.append((name, body[offset:]))
         else:
             count, = self._unpack("Q", body)
             assert (subtype, len(body)) == (3, 8 + 24 * count)
