@@ -7,6 +7,7 @@
 #include "cli/shared_options.h"
 #include "inspect/conformance.h"
 #include "inspect/diagnosis.h"
+#include "inspect/dump_folder.h"
 
 enum {
     KEY_ALLOW = FIRST_OWN_KEY,
@@ -28,6 +29,7 @@ struct check {
     struct string_set allowed;
     double max_unnamed; /* or negative */
     struct findings findings;
+    size_t dump_count;
 };
 
 struct score {
@@ -145,7 +147,37 @@ static bool check_dump(struct check *check, const struct input *input, const cha
         return false;
     check_conformance(dump, &check->findings);
     dump_close(dump);
+    check->dump_count++;
     return true;
+}
+
+static bool check_folder(struct check *check, const char *folder, struct error *error)
+{
+    struct string_set paths = {0};
+    bool ok = dump_folder_list(folder, &paths, error);
+    for (size_t i = 0; ok && i < paths.strings.count; i++) {
+        struct input input;
+        if ((ok = input_open(&input, paths.strings.items[i], FOLDER_DUMP_FLAGS, error))) {
+            ok = check_dump(check, &input, paths.strings.items[i], error);
+            input_close(&input);
+        }
+    }
+    string_set_free(&paths);
+    return ok;
+}
+
+/* As `perf record --threads` makes one. */
+static bool is_recording_folder(const char *path)
+{
+    char *header = string_format("%s/data", path);
+    struct error ignored;
+    struct input input;
+    bool is_open = input_open(&input, header, INPUT_ANY_OWNER, &ignored);
+    bool is_recording = is_open ? input_is_recording(&input) : !is_folder(header) && !access(header, F_OK);
+    if (is_open)
+        input_close(&input);
+    free(header);
+    return is_recording;
 }
 
 /* A pipe is used up by looking at it, so the copy that was made becomes standard input. */
@@ -162,10 +194,10 @@ static int conclude_dumps(struct check *check, const struct arguments *arguments
     const struct source_options *sources = &check->recording.sources;
     if (check->max_unnamed >= 0 || sources->directories.count || sources->given.count)
         usage_error(arguments, "--max-unnamed, --dump-dir and --dump need a recording, not a dump");
-    if (arguments->count == 1)
+    if (arguments->count == 1 && check->dump_count == 1)
         return conclude(check, input_display_name(arguments->words[0]), NULL);
     char subject[32];
-    snprintf(subject, sizeof subject, "%d dumps", arguments->count);
+    snprintf(subject, sizeof subject, "%zu dumps", check->dump_count);
     return conclude(check, subject, NULL);
 }
 
@@ -175,10 +207,14 @@ static int check_operands(struct check *check, const struct arguments *arguments
     for (int i = 0; i < arguments->count; i++) {
         const char *path = arguments->words[i];
         const char *name = input_display_name(path);
-        struct stat status;
-        if (is_alone && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            return check_recording(check, path, name);
         struct error error;
+        if (is_folder(path)) {
+            if (is_alone && is_recording_folder(path))
+                return check_recording(check, path, name);
+            if (!check_folder(check, path, &error))
+                return fail_with(&error);
+            continue;
+        }
         struct input input;
         if (!input_open(&input, path, NAMED_DUMP_FLAGS, &error))
             return fail_with(&error);
@@ -218,10 +254,11 @@ static int run(struct arguments *arguments)
 const struct command check_command = {
     .name = "check",
     .summary = "test dumps for faults, or say why a recording's frames have no names",
-    .operands = "DUMP... | RECORDING",
+    .operands = "DUMP... | FOLDER... | RECORDING",
     .details =
         "Each finding says what it does to stock 'perf inject --jit', and what jitdump does\n"
-        "about it. Damage exits 1; a quirk does so only with --strict.\n\n"
+        "about it. Damage exits 1; a quirk does so only with --strict. A folder stands for\n"
+        "all the dumps below it.\n\n"
         "For a recording, injected or not, it lists each process that has unnamed frames\n"
         "in generated code, with their share, the cause and the remedy.",
     .example = "jitdump check --strict --allow line-bias jit-1234.dump\n"

@@ -31,7 +31,7 @@ static const struct command_option options[] = {
     {KEY_TOP, "top", "COUNT", "changes to list; 0 for all (50; in JSON, all)"},
     {KEY_MARKDOWN, "markdown", NULL, "print Markdown, for a pull request"},
     {KEY_SAVE_BASELINE, "save-baseline", "FILE",
-     "compare nothing, but store one DUMP as a baseline"},
+     "compare nothing, but store one dump or folder as a baseline"},
     DUMP_TOOL_OPTIONS,
     {0},
 };
@@ -89,7 +89,7 @@ static void settle(struct request *request, const struct dump_tool *tool,
         usage_error(arguments, "--markdown does not go with --json");
     if (request->baseline && (arguments->count != 1 || diff_has_limits(limits) ||
                               request->markdown || tool->outcome.wants_json))
-        usage_error(arguments, "--save-baseline takes one DUMP, and no limit or output format");
+        usage_error(arguments, "--save-baseline takes one dump or folder, and no limit or output format");
     if (request->baseline)
         return;
     arguments_expect(arguments, 2);
@@ -158,9 +158,9 @@ const struct command diff_command = {
     .name = "diff",
     .summary = "compare the code of two runs, function by function",
     .operands = "OLD NEW",
-    .details = "Each side is a dump or a stored baseline. Functions are matched by name; pids,\n"
-               "addresses, times and order do not matter. Without a limit, it exits 0.\n"
-               "With one, it also exits 1 if NEW has no function at all.",
+    .details = "Each side is a dump, a folder of dumps or a stored baseline. Functions are matched\n"
+               "by name; pids, addresses, times and order do not matter. Without a limit, it\n"
+               "exits 0. With one, it also exits 1 if NEW has no function at all.",
     .example = "jitdump diff --save-baseline code.baseline jit-1234.dump\n"
                "  jitdump diff --max-growth 5 code.baseline jit-5678.dump",
     .options = options,

@@ -22,11 +22,12 @@ static int run(struct arguments *arguments)
         else
             arguments_pattern(arguments, &strip);
     arguments_expect(arguments, 1);
-    int status = STATUS_FAILED;
-    struct dump *dump = dump_tool_open(&tool, arguments->words[0]);
-    if (dump) {
+    int status;
+    struct error error;
+    struct run_dumps dumps = {0};
+    if (run_dumps_open(&dumps, arguments->words[0], &tool.options, &tool.warnings, &error)) {
         struct stats stats;
-        stats_compute(&stats, dump, &strip, top, &tool.warnings);
+        stats_compute(&stats, &dumps, &strip, top, &tool.warnings);
         dump_tool_begin_output(&tool, "jitdump-stats");
         if (tool.outcome.wants_json)
             stats_json(&stats, &tool.json);
@@ -34,8 +35,11 @@ static int run(struct arguments *arguments)
             stats_print(&stats, stdout);
         status = dump_tool_finish(&tool, true);
         stats_free(&stats);
+    } else {
+        status = fail_with(&error);
+        warnings_free(&tool.warnings);
     }
-    dump_close(dump);
+    run_dumps_close(&dumps);
     patterns_free(&strip);
     return status;
 }
@@ -43,9 +47,10 @@ static int run(struct arguments *arguments)
 const struct command stats_command = {
     .name = "stats",
     .summary = "give a dump's totals and its largest and most recompiled functions",
-    .operands = "DUMP",
+    .operands = "DUMP | FOLDER",
     .details = "Loads with the same name count as one function. Where a runtime puts the tier in\n"
-               "the name, --strip it to see how often the function was compiled.",
+               "the name, --strip it to see how often the function was compiled.\n"
+               "A folder stands for all the dumps below it.",
     .example = "jitdump stats --strip '^JS:[~^+*]?' jit-1234.dump",
     .options = options,
     .run = run,

@@ -224,11 +224,36 @@ static void check_moves(struct checker *checker)
     number_map_free(&places);
 }
 
+static void check_removals(struct checker *checker)
+{
+    const struct dump *dump = checker->dump;
+    ARRAY_FOR_EACH(removal, &dump->removals) {
+        const struct dump_load *load = &dump->loads.items[removal->load];
+        if (removal->time < load->time)
+            REPORT(checker, &warning_time_order, removal->offset,
+                   "'%.200s' is removed at time %" PRIu64 ", and was loaded at %" PRIu64,
+                   dump_load_name(dump, load), removal->time, load->time);
+    }
+}
+
 static int compare_places(const void *first, const void *second)
 {
     const struct number_map_entry *a = first;
     const struct number_map_entry *b = second;
     return a->first != b->first ? COMPARE(a->first, b->first) : COMPARE(a->second, b->second);
+}
+
+/* For each load, the offset of the record that first takes it from its address. Free it. */
+static uint64_t *find_departures(const struct dump *dump)
+{
+    uint64_t *departures = memory_resize(NULL, dump->loads.count, sizeof *departures);
+    memset(departures, 0xff, dump->loads.count * sizeof *departures);
+    ARRAY_FOR_EACH(removal, &dump->removals)
+        departures[removal->load] = removal->offset;
+    ARRAY_FOR_EACH(move, &dump->moves)
+        if (move->load != NO_INDEX)
+            departures[move->load] = min_u64(departures[move->load], move->offset);
+    return departures;
 }
 
 /* Sorts the occupants, which leaves them of no use as a map. */
@@ -240,16 +265,22 @@ static void check_overlaps(struct checker *checker)
     ARRAY_SORT(&checker->occupants.entries, compare_places);
     const struct number_map_entry *places = checker->occupants.entries.items;
     size_t count = checker->occupants.entries.count;
+    uint64_t *departures = find_departures(dump);
     ARRAY_FOR_EACH(data, &checker->mapped) {
         struct number_map_entry end = {data->load->pid, data->load->address + data->load->size, 0};
         size_t next = COUNT_PASSING(count, i, compare_places(&places[i], &end) < 0);
-        if (next < count && places[next].first == end.first && places[next].second < data->end)
+        if (next == count || places[next].first != end.first || places[next].second >= data->end)
+            continue;
+        size_t neighbour = (size_t)places[next].value - 1;
+        if (departures[neighbour] > data->load->offset &&
+            departures[data->load - dump->loads.items] > dump->loads.items[neighbour].offset)
             REPORT(checker, &warning_unwind_overlap, data->load->unwind_offset,
                    "the unwinding data of '%.200s' is mapped over '%.200s' at 0x%" PRIx64,
                    dump_load_name(dump, data->load),
-                   dump_load_name(dump, &dump->loads.items[places[next].value - 1]),
+                   dump_load_name(dump, &dump->loads.items[neighbour]),
                    places[next].second);
     }
+    free(departures);
 }
 
 static void check_entry_counts(struct checker *checker)
@@ -279,6 +310,7 @@ void check_conformance(const struct dump *dump, struct findings *findings)
     check_clock(&checker);
     check_loads(&checker);
     check_moves(&checker);
+    check_removals(&checker);
     check_overlaps(&checker);
     check_entry_counts(&checker);
     number_map_free(&checker.occupants);

@@ -33,9 +33,23 @@ static bool read_input(struct diff_side *side, const struct input *input, const 
     if (!dump)
         return false;
     warnings_merge(&side->warnings, &dump->warnings);
-    summary_add_dump(&side->summary, side->rules, dump, MERGE_REPEATS, &side->warnings);
-    dump_close(dump);
+    struct run_dumps run = {0};
+    *ARRAY_PUSH(&run.list) = (struct run_dump){.dump = dump};
+    summary_add_run(&side->summary, side->rules, &run, MERGE_REPEATS, &side->warnings);
+    run_dumps_close(&run);
     return true;
+}
+
+static bool read_folder(struct diff_side *side)
+{
+    struct run_dumps run = {0};
+    bool ok = run_dumps_open(&run, side->path, side->options, &side->warnings, &side->error);
+    if (ok)
+        summary_add_run(&side->summary, side->rules, &run, MERGE_REPEATS, &side->warnings);
+    ARRAY_FOR_EACH(one, &run.list)
+        *ARRAY_PUSH(&side->inputs) = one->dump->status;
+    run_dumps_close(&run);
+    return ok;
 }
 
 /* A side keeps its own error, so that the one reported does not depend on which failed first. */
@@ -45,8 +59,10 @@ static bool read_side(void *sides, size_t worker, size_t number, struct error *u
     (void)unused;
     struct diff_side *side = (struct diff_side *)sides + number;
     struct input input;
-    if (input_open(&input, side->path, side->options->input_flags, &side->error)) {
-        side->status = input.status;
+    if (is_folder(side->path)) {
+        side->ok = read_folder(side);
+    } else if (input_open(&input, side->path, side->options->input_flags, &side->error)) {
+        *ARRAY_PUSH(&side->inputs) = input.status;
         side->ok = read_input(side, &input, input_display_name(side->path));
         input_close(&input);
     }
@@ -66,16 +82,21 @@ bool diff_sides_read(struct diff_side *sides, size_t count, struct error *error)
 
 void diff_side_free(struct diff_side *side)
 {
+    free(side->inputs.items);
     summary_free(&side->summary);
     warnings_free(&side->warnings);
 }
 
 bool diff_side_save_baseline(const struct diff_side *side, const char *path, struct error *error)
 {
-    if (output_would_replace(path, &side->status))
-        return FAIL(error, path, NO_OFFSET, "is the input too; name another file");
+    mode_t mode = ALLPERMS;
+    ARRAY_FOR_EACH(input, &side->inputs) {
+        if (output_would_replace(path, input))
+            return FAIL(error, path, NO_OFFSET, "is the input too; name another file");
+        mode &= output_mode_for(input);
+    }
     struct output output;
-    bool ok = output_create(&output, path, output_mode_for(&side->status), error);
+    bool ok = output_create(&output, path, mode, error);
     if (ok) {
         baseline_write(&side->summary, side->rules, output_text(&output));
         ok = output_commit(&output, error);

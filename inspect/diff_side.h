@@ -1,4 +1,4 @@
-/* One side of a comparison, read from a dump or from a baseline. */
+/* One side of a comparison, read from a dump, a folder or from a baseline. */
 #ifndef INSPECT_DIFF_SIDE_H
 #define INSPECT_DIFF_SIDE_H
 
@@ -12,7 +12,7 @@ struct diff_side {
 
     bool ok;
     struct error error;
-    struct stat status;
+    ARRAY(struct stat) inputs;
     struct summary summary;
     struct warnings warnings;
 };

@@ -106,6 +106,15 @@ static void drop_moved(const struct dump *dump, uint64_t time, struct number_map
     }
 }
 
+static void drop_removed(const struct dump *dump, uint64_t time, struct number_map *latest)
+{
+    uint64_t *number = number_map_find(latest, dump->header.pid, 0);
+    ARRAY_FOR_EACH(removal, &dump->removals)
+        if (number && *number && removal->time <= time &&
+            removal->load == arrival_of(dump, *number).load)
+            *number = 0;
+}
+
 size_t lookup_address(const struct dump *dump, const struct function_filter *filter, uint64_t time,
                       struct listing *listing, struct warnings *warnings)
 {
@@ -120,6 +129,7 @@ size_t lookup_address(const struct dump *dump, const struct function_filter *fil
             *best = number;
     }
     drop_moved(dump, time, &latest);
+    drop_removed(dump, time, &latest);
     size_t count = 0;
     listing_begin_list(listing, "code");
     ARRAY_FOR_EACH(entry, &latest.entries)

@@ -1,6 +1,7 @@
 #include "inspect/stats.h"
 
 #include "inspect/entry_counts.h"
+#include "jitdump/kinship.h"
 
 static int compare_entries(const void *first, const void *second)
 {
@@ -39,71 +40,108 @@ static void rank_sizes(struct stats *stats, size_t top)
         one.value = one.totals.largest;
         offer(&stats->largest, top, &one);
         one.value = one.totals.loads;
-        if (one.value > 1)
+        if (one.value > one.totals.dump_count)
             offer(&stats->most_recompiled, top, &one);
     }
     trim(&stats->largest, top);
     trim(&stats->most_recompiled, top);
 }
 
-static void rank_entries(struct stats *stats, const struct patterns *strip, size_t top)
+static void count_entries(struct stats *stats, const struct dump *dump, const struct patterns *strip,
+                          size_t top, uint64_t *by_name)
 {
     struct summary *summary = &stats->summary;
     struct entry_counts counts = {0};
-    dump_read_entry_counts(stats->dump, &counts);
-    uint64_t *by_name = memory_zeroed(summary->functions.count, sizeof *by_name);
+    dump_read_entry_counts(dump, &counts);
     ARRAY_FOR_EACH(count, &counts.list) {
         stats->entries = saturating_add(stats->entries, count->entries);
         uint32_t number = NO_INDEX;
         if (count->load)
             number = string_set_find(
                 &summary->names,
-                patterns_strip(strip, dump_load_name(stats->dump, count->load), &summary->scratch));
+                patterns_strip(strip, dump_function_name(dump, count->load), &summary->scratch));
         if (number != NO_INDEX)
             by_name[number] = saturating_add(by_name[number], count->entries);
         else
             offer(&stats->most_entered, top,
                   &(struct top_entry){.value = count->entries, .address = count->address});
     }
-    for (size_t i = 0; counts.list.count && i < summary->functions.count; i++)
+    free(counts.list.items);
+}
+
+static void rank_entries(struct stats *stats, const struct patterns *strip, size_t top)
+{
+    struct summary *summary = &stats->summary;
+    uint64_t *by_name = memory_zeroed(summary->functions.count, sizeof *by_name);
+    ARRAY_FOR_EACH(one, &stats->run->list)
+        count_entries(stats, one->dump, strip, top, by_name);
+    for (size_t i = 0; i < summary->functions.count; i++)
         if (by_name[i])
             offer(
                 &stats->most_entered, top,
                 &(struct top_entry){.name = summary->names.strings.items[i], .value = by_name[i]});
     trim(&stats->most_entered, top);
     free(by_name);
-    free(counts.list.items);
+}
+
+static void widen_timeline(struct stats *stats, const struct dump *dump, const struct dump_load *load)
+{
+    (void)dump;
+    stats->first_time = min_u64(stats->first_time, load->time);
+    stats->last_time = max_u64(stats->last_time, load->time);
+}
+
+static void add_to_timeline(struct stats *stats, const struct dump *dump,
+                            const struct dump_load *load)
+{
+    struct timeline_step *step =
+        &stats->timeline[(load->time - stats->first_time) / stats->step_length];
+    step->loads += dump_starts_function(dump, load);
+    step->bytes += dump_kinship_of(dump, load).is_patched ? 0 : load->size;
+}
+
+static void for_each_timed_load(struct stats *stats,
+                                void (*visit)(struct stats *, const struct dump *,
+                                              const struct dump_load *))
+{
+    ARRAY_FOR_EACH(one, &stats->run->list)
+        if (dump_counts_ticks(one->dump) == dump_counts_ticks(stats->first))
+            for (size_t i = one->inherited_loads; i < one->dump->loads.count; i++)
+                visit(stats, one->dump, &one->dump->loads.items[i]);
 }
 
 static void fill_timeline(struct stats *stats)
 {
-    const struct dump *dump = stats->dump;
-    if (!dump->loads.count)
-        return;
     stats->first_time = UINT64_MAX;
-    ARRAY_FOR_EACH(load, &dump->loads) {
-        stats->first_time = min_u64(stats->first_time, load->time);
-        stats->last_time = max_u64(stats->last_time, load->time);
-    }
+    for_each_timed_load(stats, widen_timeline);
+    if (stats->first_time > stats->last_time)
+        return;
     uint64_t span = stats->last_time - stats->first_time;
     stats->step_length = span / TIMELINE_STEPS + 1;
     stats->step_count = (size_t)(span / stats->step_length) + 1;
     for (size_t i = 0; i < stats->step_count; i++)
         stats->timeline[i].start = stats->first_time + i * stats->step_length;
-    ARRAY_FOR_EACH(load, &dump->loads) {
-        struct timeline_step *step =
-            &stats->timeline[(load->time - stats->first_time) / stats->step_length];
-        step->loads++;
-        step->bytes += load->size;
-    }
+    for_each_timed_load(stats, add_to_timeline);
 }
 
-void stats_compute(struct stats *stats, const struct dump *dump, const struct patterns *strip,
+static void count_records(struct stats *stats, const struct run_dump *one)
+{
+    const struct dump *dump = one->dump;
+    stats->moves += dump->moves.count - one->inherited_moves;
+    stats->has_entry_counts |= dump->entry_count_offsets.count > 0;
+    ARRAY_FOR_EACH(removal, &dump->removals)
+        stats->removals += dump_starts_function(dump, &dump->loads.items[removal->load]) &&
+                           !(one->inherited_loads && removal->time == dump->header.timestamp);
+}
+
+void stats_compute(struct stats *stats, const struct run_dumps *run, const struct patterns *strip,
                    size_t top, struct warnings *warnings)
 {
-    *stats = (struct stats){.dump = dump, .moves = dump->moves.count};
-    summary_add_dump(&stats->summary, &(struct name_rules){.strip = *strip}, dump, COUNT_REPEATS,
-                     warnings);
+    *stats = (struct stats){.run = run, .first = run->list.items[0].dump};
+    summary_add_run(&stats->summary, &(struct name_rules){.strip = *strip}, run, COUNT_REPEATS,
+                    warnings);
+    ARRAY_FOR_EACH(one, &run->list)
+        count_records(stats, one);
     fill_timeline(stats);
     rank_sizes(stats, top);
     rank_entries(stats, strip, top);

@@ -1,4 +1,4 @@
-/* The figures of one dump. */
+/* The figures of one run. */
 #ifndef INSPECT_STATS_H
 #define INSPECT_STATS_H
 
@@ -26,9 +26,12 @@ struct top_list {
 };
 
 struct stats {
-    const struct dump *dump;
+    const struct run_dumps *run;
+    const struct dump *first; /* the timeline has the dumps whose times are in its unit */
     struct summary summary;
     uint64_t moves;
+    uint64_t removals;
+    bool has_entry_counts;
     uint64_t entries;
     uint64_t first_time, last_time;
     uint64_t step_length;
@@ -38,7 +41,7 @@ struct stats {
 };
 
 /* Each ranking keeps its first `top`, which is at least 1. */
-void stats_compute(struct stats *stats, const struct dump *dump, const struct patterns *strip,
+void stats_compute(struct stats *stats, const struct run_dumps *run, const struct patterns *strip,
                    size_t top, struct warnings *warnings);
 void stats_free(struct stats *stats);
 

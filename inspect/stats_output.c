@@ -1,4 +1,4 @@
-/* A dump's figures as text or JSON. */
+/* A run's figures as text or JSON. */
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -29,7 +29,7 @@ static void print_ranking(FILE *out, const char *title, const char *unit,
 static void print_timeline(const struct stats *stats, FILE *out)
 {
     static const char bar[BAR_WIDTH + 1] = "##############################";
-    bool ticks = dump_counts_ticks(stats->dump);
+    bool ticks = dump_counts_ticks(stats->first);
     uint64_t most = 1;
     for (size_t i = 0; i < stats->step_count; i++)
         most = max_u64(most, stats->timeline[i].loads);
@@ -47,14 +47,18 @@ static void print_timeline(const struct stats *stats, FILE *out)
 void stats_print(const struct stats *stats, FILE *out)
 {
     const struct code_totals *total = &stats->summary.total;
+    if (stats->run->list.count > 1)
+        fprintf(out, "%-18s %12zu\n", "dumps", stats->run->list.count);
     fprintf(out, "%-18s %12" PRIu64 "\n", "loads", total->loads);
     fprintf(out, "%-18s %12" PRIu64 "\n", "moves", stats->moves);
+    if (stats->removals)
+        fprintf(out, "%-18s %12" PRIu64 "\n", "removals", stats->removals);
     fprintf(out, "%-18s %12zu\n", "functions", stats->summary.functions.count);
     fprintf(out, "%-18s %12" PRIu64 "\n", "code bytes", total->bytes);
     print_share(out, "with lines", total->with_lines, total->loads);
     print_share(out, "with unwinding", total->with_unwinding, total->loads);
     print_share(out, "with inline trees", total->with_inline_trees, total->loads);
-    if (stats->dump->entry_count_offsets.count)
+    if (stats->has_entry_counts)
         fprintf(out, "%-18s %12" PRIu64 "\n", "entries", stats->entries);
     print_ranking(out, "Largest", "bytes", &stats->largest);
     print_ranking(out, "Most recompiled", "loads", &stats->most_recompiled);
@@ -80,6 +84,8 @@ void stats_json(const struct stats *stats, struct json *json)
     const struct code_totals *total = &stats->summary.total;
     json_code_totals(json, &stats->summary, total);
     json_unsigned(json, "moves", stats->moves);
+    json_unsigned(json, "removals", stats->removals);
+    json_unsigned(json, "dumps", stats->run->list.count);
     json_unsigned(json, "functions", stats->summary.functions.count);
     json_real(json, "lines_percent", percent_of(total->with_lines, total->loads));
     json_real(json, "unwinding_percent", percent_of(total->with_unwinding, total->loads));
@@ -96,7 +102,7 @@ void stats_json(const struct stats *stats, struct json *json)
         json_end_object(json);
     }
     json_end_array(json);
-    json_string(json, "time_unit", dump_time_unit(stats->dump));
+    json_string(json, "time_unit", dump_time_unit(stats->first));
     json_begin_array(json, "timeline");
     for (size_t i = 0; i < stats->step_count; i++) {
         json_begin_object(json, NULL);

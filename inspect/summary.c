@@ -3,6 +3,7 @@
 #include "analysis/target.h"
 #include "base/number_map.h"
 #include "jitdump/inline_tree.h"
+#include "jitdump/kinship.h"
 #include "jitdump/lines.h"
 #include "unwind/frames.h"
 
@@ -14,6 +15,8 @@ static void add_totals(struct code_totals *sum, const struct code_totals *more)
     sum->with_lines = saturating_add(sum->with_lines, more->with_lines);
     sum->with_unwinding = saturating_add(sum->with_unwinding, more->with_unwinding);
     sum->with_inline_trees = saturating_add(sum->with_inline_trees, more->with_inline_trees);
+    sum->dump_count += sum->last_dump != more->last_dump;
+    sum->last_dump = more->last_dump;
 }
 
 void summary_add(struct summary *summary, const struct name_rules *rules, const char *name,
@@ -48,7 +51,7 @@ static bool is_same_code(const struct dump *dump, const struct dump_load *a,
 static void mark_repeated(const struct dump *dump, bool *repeated)
 {
     struct number_map occupants = {0}; /* by pid and address: a load's number plus one */
-    size_t moves_done = 0;
+    size_t moves_done = 0, removals_done = 0;
     for (size_t i = 0; i < dump->loads.count; i++) {
         const struct dump_load *load = &dump->loads.items[i];
         while (moves_done < dump->moves.count &&
@@ -59,46 +62,97 @@ static void mark_repeated(const struct dump *dump, bool *repeated)
             *number_map_at(&occupants, move->pid, move->old_address) = 0;
             *number_map_at(&occupants, move->pid, move->new_address) = move->load + 1;
         }
+        while (removals_done < dump->removals.count &&
+               dump->removals.items[removals_done].offset < load->offset) {
+            const struct dump_removal *removal = &dump->removals.items[removals_done++];
+            uint64_t *place = number_map_at(&occupants, dump->header.pid, removal->address);
+            *place = *place == removal->load + 1 ? 0 : *place;
+        }
         uint64_t *occupant = number_map_at(&occupants, load->pid, load->address);
-        if (*occupant && is_same_code(dump, &dump->loads.items[*occupant - 1], load))
-            repeated[*occupant - 1] = true;
+        const struct dump_load *old = *occupant ? &dump->loads.items[*occupant - 1] : NULL;
+        if (old && dump_starts_function(dump, load) && !dump_kinship_of(dump, old).is_part &&
+            is_same_code(dump, old, load))
+            repeated[dump_kinship_of(dump, old).function] = true;
         *occupant = i + 1;
     }
     number_map_free(&occupants);
 }
 
-void summary_add_dump(struct summary *summary, const struct name_rules *rules,
-                      const struct dump *dump, enum repeats repeats, struct warnings *warnings)
+struct load_reader {
+    const struct dump *dump;
+    struct warnings *warnings;
+    struct inline_tree tree;
+    struct frame_reader *frames;
+    struct line_table lines;
+};
+
+static void add_range(struct load_reader *reader, const struct dump_load *load,
+                      struct code_totals *function)
 {
+    const struct dump *dump = reader->dump;
+    dump_read_lines(dump, load, &reader->lines, reader->warnings);
+    dump_read_inline_tree(dump, load, &reader->tree, reader->warnings);
+    function->bytes += load->size;
+    function->with_lines |= has_a_line(&reader->lines);
+    function->with_unwinding |=
+        frames_read(reader->frames, dump, load, dump_is_64_bit(dump), reader->warnings).count > 0;
+    function->with_inline_trees |= reader->tree.ranges.count > 0;
+    dump_release_passed(dump, load);
+}
+
+/* By a function's first load, what its later loads add. NULL if the dump has no such loads. */
+static struct code_totals *total_later_ranges(struct load_reader *reader)
+{
+    const struct dump *dump = reader->dump;
+    if (!dump->kinships.count)
+        return NULL;
+    struct code_totals *totals = memory_zeroed(dump->loads.count, sizeof *totals);
+    ARRAY_FOR_EACH(load, &dump->loads) {
+        struct dump_kinship kinship = dump_kinship_of(dump, load);
+        if (!kinship.is_patched && !dump_starts_function(dump, load))
+            add_range(reader, load, &totals[kinship.function]);
+    }
+    return totals;
+}
+
+static void add_dump(struct summary *summary, const struct name_rules *rules,
+                     const struct run_dump *one, uint32_t number, enum repeats repeats,
+                     struct warnings *warnings)
+{
+    const struct dump *dump = one->dump;
     bool *repeated = memory_zeroed(dump->loads.count, sizeof *repeated);
     if (repeats == MERGE_REPEATS)
         mark_repeated(dump, repeated);
-    struct inline_tree tree = {0};
-    struct frame_reader *frames = frame_reader_create();
-    struct line_table lines = {0};
+    struct load_reader reader = {.dump = dump, .warnings = warnings, .frames = frame_reader_create()};
+    struct code_totals *later = total_later_ranges(&reader);
     table_reserve(&summary->names.table, dump->loads.count);
-    ARRAY_FOR_EACH(load, &dump->loads) {
-        const char *name = dump_load_name(dump, load);
+    for (size_t i = one->inherited_loads; i < dump->loads.count; i++) {
+        const struct dump_load *load = &dump->loads.items[i];
+        if (!dump_starts_function(dump, load))
+            continue;
+        const char *name = dump_function_name(dump, load);
         string_set_prefetch(&summary->names, name);
-        dump_read_lines(dump, load, &lines, warnings);
-        dump_read_inline_tree(dump, load, &tree, warnings);
-        struct code_totals one = {
-            .loads = 1,
-            .bytes = load->size,
-            .largest = load->size,
-            .with_lines = has_a_line(&lines),
-            .with_unwinding =
-                frames_read(frames, dump, load, dump_is_64_bit(dump), warnings).count > 0,
-            .with_inline_trees = tree.ranges.count > 0,
-        };
-        if (!repeated[load - dump->loads.items])
-            summary_add(summary, rules, name, &one);
-        dump_release_passed(dump, load);
+        struct code_totals function = later ? later[i] : (struct code_totals){0};
+        if (!dump_kinship_of(dump, load).is_patched)
+            add_range(&reader, load, &function);
+        function.loads = 1;
+        function.largest = function.bytes;
+        function.last_dump = number;
+        if (!repeated[i])
+            summary_add(summary, rules, name, &function);
     }
+    free(later);
     free(repeated);
-    inline_tree_free(&tree);
-    free(lines.rows.items);
-    frame_reader_destroy(frames);
+    inline_tree_free(&reader.tree);
+    free(reader.lines.rows.items);
+    frame_reader_destroy(reader.frames);
+}
+
+void summary_add_run(struct summary *summary, const struct name_rules *rules,
+                     const struct run_dumps *run, enum repeats repeats, struct warnings *warnings)
+{
+    for (uint32_t i = 0; i < run->list.count; i++)
+        add_dump(summary, rules, &run->list.items[i], i + 1, repeats, warnings);
 }
 
 void summary_free(struct summary *summary)

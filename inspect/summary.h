@@ -4,16 +4,19 @@
 
 #include "base/json.h"
 #include "base/string_set.h"
+#include "inspect/dump_folder.h"
 #include "inspect/patterns.h"
-#include "jitdump/dump.h"
 
 struct code_totals {
-    uint64_t loads;
+    uint64_t loads;   /* a function with its parts and patches is one */
     uint64_t bytes;   /* of all those loads */
     uint64_t largest; /* the size of the largest */
     uint64_t with_lines;
     uint64_t with_unwinding;
     uint64_t with_inline_trees;
+    /* The dumps that hold those loads, which a baseline does not keep. */
+    uint32_t dump_count;
+    uint32_t last_dump; /* counted from 1 */
 };
 
 /* What to do about names that vary from run to run. `ignore` sees the stripped name. */
@@ -42,8 +45,8 @@ enum repeats {
 
 /* Lines, unwinding data and inline trees count only if usable; `warnings` says why they were not.
  */
-void summary_add_dump(struct summary *summary, const struct name_rules *rules,
-                      const struct dump *dump, enum repeats repeats, struct warnings *warnings);
+void summary_add_run(struct summary *summary, const struct name_rules *rules,
+                      const struct run_dumps *run, enum repeats repeats, struct warnings *warnings);
 void summary_free(struct summary *summary);
 
 /* Adds the fields of some totals from `summary` to the object that is open. */

@@ -16,6 +16,7 @@ from pathlib import Path
 LOAD, MOVE, DEBUG, CLOSE, UNWIND, EXTENSION = 0, 1, 2, 3, 4, 0xFFFFFFFF
 MAGIC, EXTENSION_MAGIC = 0x4A695444, 0x4A695458
 EM_386, EM_S390, EM_ARM, EM_X86_64, EM_AARCH64 = 3, 22, 40, 62, 183
+PART, PATCH = 1, 2
 SAME_FILE = b"\xff"
 
 
@@ -116,6 +117,18 @@ class Dump:
         """A count is (address, code index, entries)."""
         rows = b"".join(self.pack("3Q", *one) for one in counts)
         return self.extension(3, self.pack("Q", len(counts)) + rows, **options)
+
+    def removal(self, *indexes, **options):
+        return self.extension(4, self.pack(f"{len(indexes) + 1}Q", len(indexes), *indexes),
+                              **options)
+
+    def link(self, earlier, relation, **options):
+        """Makes the next load a PART or a PATCH of the one with that code index."""
+        return self.extension(5, self.pack("2Q2I", self.next_index, earlier, relation, 0),
+                              **options)
+
+    def source(self, name, text, **options):
+        return self.extension(7, self.pack("Q", len(text)) + _string(name) + text, **options)
 
     def write(self, place):
         """`place` is a file, compressed if it ends in .gz, or a folder for jit-PID.dump."""

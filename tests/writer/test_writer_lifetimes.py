@@ -1,8 +1,7 @@
 """What the writer logs for freed, split and patched code, for source text, and for false room."""
 
+from support.dumps import PART, PATCH
 from writer.written import read_one
-
-PART, PATCH = 1, 2
 
 
 def test_every_record_of_a_lifetime(start, mode, tmp_path):
