@@ -2,6 +2,7 @@
 
 #include "analysis/pid_resolver.h"
 #include "analysis/warning_kinds.h"
+#include "base/sort.h"
 
 struct placer {
     struct timeline *timeline;
@@ -95,6 +96,49 @@ static void place_move(struct placer *placer, const struct dump_move *move)
             placer->time, placer->process, move->old_address, move->new_address, size};
 }
 
+/* Other code may have been put over some or all of the function before its removal was logged. */
+static void place_removal(struct placer *placer, const struct dump_removal *removal,
+                          const struct span_index *index, const struct placement *placements)
+{
+    const struct dump *dump = placer->source->dump;
+    begin_record(placer, dump->header.pid, removal->time, removal->offset);
+    uint64_t birth = placer->timeline->scan->processes.list.items[placer->source->process].birth;
+    uint64_t end = saturating_add(removal->address, dump->loads.items[removal->load].size);
+    uint64_t gap = removal->address;
+    for (uint64_t address = gap; address < end;) {
+        struct span_bounds bounds = SPAN_UNBOUNDED;
+        uint32_t found = span_find(index, address, max_u64(placer->time, birth), &bounds);
+        uint64_t next = min_u64(bounds.end, end);
+        if (found == NO_INDEX || placements[found].load != removal->load) {
+            place(placer, gap, (uint32_t)(address - gap), NO_INDEX);
+            gap = next;
+        }
+        address = next;
+    }
+    place(placer, gap, (uint32_t)(end - gap), NO_INDEX);
+}
+
+/* `first` is the source's first placement. Without times, nothing can be known to be gone. */
+static void place_removals(struct placer *placer, size_t first)
+{
+    const struct source *source = placer->source;
+    if (!source->dump->removals.count || source->clock.kind == CLOCK_KIND_NONE)
+        return;
+    ARRAY(struct placement) own = {0};
+    for (size_t i = first; i < placer->timeline->placements.count; i++)
+        if (placer->timeline->placements.items[i].layer == source->process)
+            *ARRAY_PUSH(&own) = placer->timeline->placements.items[i];
+    if (!own.count)
+        return;
+    ARRAY_SORT_BY(&own, span.time);
+    struct span_index index = {0};
+    span_index_build(&index, SPAN_ARRAY(&own), 0, own.count, NULL);
+    ARRAY_FOR_EACH(removal, &source->dump->removals)
+        place_removal(placer, removal, &index, own.items);
+    span_index_free(&index);
+    free(own.items);
+}
+
 void place_source(struct timeline *timeline, uint32_t source, struct foreign_moves *foreign,
                   struct warnings *warnings)
 {
@@ -108,6 +152,7 @@ void place_source(struct timeline *timeline, uint32_t source, struct foreign_mov
     const struct dump *dump = placer.source->dump;
     placer.resolver = pid_resolver_begin(&timeline->scan->processes, placer.source);
     ARRAY_RESERVE(&timeline->placements, dump->loads.count);
+    size_t first = timeline->placements.count;
     uint32_t load = 0;
     ARRAY_FOR_EACH(move, &dump->moves) {
         for (; load < dump->loads.count && dump->loads.items[load].offset < move->offset; load++)
@@ -116,6 +161,7 @@ void place_source(struct timeline *timeline, uint32_t source, struct foreign_mov
     }
     for (; load < dump->loads.count; load++)
         place_load(&placer, load);
+    place_removals(&placer, first);
     pid_resolver_end(&placer.resolver);
     number_map_free(&placer.occupants);
 }

@@ -173,7 +173,8 @@ static bool is_recording_folder(const char *path)
     struct error ignored;
     struct input input;
     bool is_open = input_open(&input, header, INPUT_ANY_OWNER, &ignored);
-    bool is_recording = is_open ? input_is_recording(&input) : !is_folder(header) && !access(header, F_OK);
+    bool is_recording =
+        is_open ? input_is_recording(&input) : !is_folder(header) && !access(header, F_OK);
     if (is_open)
         input_close(&input);
     free(header);

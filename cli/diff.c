@@ -89,7 +89,8 @@ static void settle(struct request *request, const struct dump_tool *tool,
         usage_error(arguments, "--markdown does not go with --json");
     if (request->baseline && (arguments->count != 1 || diff_has_limits(limits) ||
                               request->markdown || tool->outcome.wants_json))
-        usage_error(arguments, "--save-baseline takes one dump or folder, and no limit or output format");
+        usage_error(arguments,
+                    "--save-baseline takes one dump or folder, and no limit or output format");
     if (request->baseline)
         return;
     arguments_expect(arguments, 2);
@@ -158,9 +159,10 @@ const struct command diff_command = {
     .name = "diff",
     .summary = "compare the code of two runs, function by function",
     .operands = "OLD NEW",
-    .details = "Each side is a dump, a folder of dumps or a stored baseline. Functions are matched\n"
-               "by name; pids, addresses, times and order do not matter. Without a limit, it\n"
-               "exits 0. With one, it also exits 1 if NEW has no function at all.",
+    .details =
+        "Each side is a dump, a folder of dumps or a stored baseline. Functions are matched\n"
+        "by name; pids, addresses, times and order do not matter. Without a limit, it\n"
+        "exits 0. With one, it also exits 1 if NEW has no function at all.",
     .example = "jitdump diff --save-baseline code.baseline jit-1234.dump\n"
                "  jitdump diff --max-growth 5 code.baseline jit-5678.dump",
     .options = options,

@@ -1,5 +1,7 @@
 #include "inject/hottest.h"
 
+#include "jitdump/kinship.h"
+
 static int hotter_first(const void *left, const void *right)
 {
     const struct hot_function *a = left;
@@ -15,8 +17,8 @@ size_t hottest_functions(const struct plan *plan, const struct timeline *timelin
     ARRAY_FOR_EACH(function, &plan->functions) {
         if (!function->samples)
             continue;
-        const char *name = dump_load_name(timeline->sources->list.items[function->source].dump,
-                                          planned_load(timeline, function));
+        const char *name = dump_frame_name(timeline->sources->list.items[function->source].dump,
+                                           planned_load(timeline, function));
         uint32_t number = string_set_add(&names, name);
         if (number >= all.count)
             *ARRAY_PUSH(&all) = (struct hot_function){name, function->samples};

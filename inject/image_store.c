@@ -29,6 +29,7 @@ struct store_job {
     struct image_store *store;
     struct plan *plan;
     struct warnings *warnings;
+    struct source_files source_files;
     struct store_worker workers[PARALLEL_MAX_WORKERS];
 };
 
@@ -67,7 +68,7 @@ static bool write_one(void *context, size_t worker_index, size_t index, struct e
     struct store_worker *worker = &job->workers[worker_index];
     struct planned_image *planned = &job->plan->images.items[index];
     if (!worker->writer)
-        worker->writer = image_writer_create(job->warnings);
+        worker->writer = image_writer_create(&job->source_files, job->warnings);
     int fd = output_directory_add(&job->store->directory, planned->name, error);
     if (fd < 0)
         return false;
@@ -102,7 +103,11 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
                     "with --image-dir",
                     MMAP_MAX_PATH_LENGTH - LONGEST_NAME);
     store->syncs_singly = store->will_sync && plan->images.count <= MOST_SYNCED_SINGLY;
-    struct store_job job = {.store = store, .plan = plan, .warnings = warnings};
+    struct store_job job = {
+        .store = store,
+        .plan = plan,
+        .warnings = warnings,
+        .source_files = {.directory = &store->directory, .lock = PTHREAD_MUTEX_INITIALIZER}};
     progress_begin("writing images", plan->images.count);
     bool ok = parallel_run(write_one, &job, plan->images.count, error);
     for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++) {
@@ -110,6 +115,7 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
             image_writer_destroy(job.workers[i].writer);
         free(job.workers[i].path.items);
     }
+    source_files_free(&job.source_files);
     return ok;
 }
 

@@ -93,6 +93,15 @@ static void map_first_byte(struct rewrite *rewrite, const struct use *use, struc
     mmap_event_append(&rewrite->timeline->scan->recording, &rewrite->records, &event, use->time);
 }
 
+/* A perf map still lists code that has moved away or been removed. */
+static bool must_hide_from_map(const struct rewrite *rewrite, const struct use *use,
+                               const struct mapping *mapping)
+{
+    return use->placement == NO_INDEX ||
+           (rewrite->timeline->layers.items[use->process].has_met_map &&
+            (!mapping || mapping->kind == MEMORY_ANONYMOUS));
+}
+
 static void append_use(struct rewrite *rewrite, const struct uses *uses, const struct use *use)
 {
     const struct scan *scan = rewrite->timeline->scan;
@@ -113,7 +122,7 @@ static void append_use(struct rewrite *rewrite, const struct uses *uses, const s
         describe_memory(rewrite, mapping, &event);
     else
         describe_image(rewrite, use, &placements[use->placement], &event);
-    if (use->placement == NO_INDEX)
+    if (use->kind == USE_MEMORY && must_hide_from_map(rewrite, use, mapping))
         event.path = UNNAMED_CODE_PATH;
     mmap_event_append(&scan->recording, &rewrite->records, &event, use->time);
     if (use->kind == USE_FUNCTION || use->kind == USE_EARLY_FUNCTION)

@@ -277,8 +277,7 @@ static void check_overlaps(struct checker *checker)
             REPORT(checker, &warning_unwind_overlap, data->load->unwind_offset,
                    "the unwinding data of '%.200s' is mapped over '%.200s' at 0x%" PRIx64,
                    dump_load_name(dump, data->load),
-                   dump_load_name(dump, &dump->loads.items[neighbour]),
-                   places[next].second);
+                   dump_load_name(dump, &dump->loads.items[neighbour]), places[next].second);
     }
     free(departures);
 }

@@ -4,9 +4,9 @@
 #include <fts.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "analysis/dump_name.h"
+#include "base/files/file.h"
 #include "base/text.h"
-#include "inject/dump_name.h"
 
 bool is_folder(const char *path)
 {
@@ -80,7 +80,8 @@ static int compare_starts(const void *left, const void *right)
 
 static bool share_load(const struct dump *a, const struct dump *b, size_t number)
 {
-    return number < a->loads.count && a->loads.items[number].address == b->loads.items[number].address &&
+    return number < a->loads.count &&
+           a->loads.items[number].address == b->loads.items[number].address &&
            strcmp(dump_load_name(a, &a->loads.items[number]),
                   dump_load_name(b, &b->loads.items[number])) == 0;
 }

@@ -69,7 +69,7 @@ bool extraction_run(struct extraction *extraction, struct warnings *warnings, st
     struct output_directory staging;
     bool ok = output_directory_create(&staging, extraction->directory, true, ".unfinished-",
                                       output_mode_for(&extraction->dump->status), error);
-    struct image_writer *writer = image_writer_create(warnings);
+    struct image_writer *writer = image_writer_create(NULL, warnings);
     for (size_t i = 0; ok && i < extraction->images.count; i++)
         ok = write_image(extraction, &extraction->images.items[i], &staging, writer, error);
     image_writer_destroy(writer);

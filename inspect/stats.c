@@ -47,8 +47,8 @@ static void rank_sizes(struct stats *stats, size_t top)
     trim(&stats->most_recompiled, top);
 }
 
-static void count_entries(struct stats *stats, const struct dump *dump, const struct patterns *strip,
-                          size_t top, uint64_t *by_name)
+static void count_entries(struct stats *stats, const struct dump *dump,
+                          const struct patterns *strip, size_t top, uint64_t *by_name)
 {
     struct summary *summary = &stats->summary;
     struct entry_counts counts = {0};
@@ -84,7 +84,8 @@ static void rank_entries(struct stats *stats, const struct patterns *strip, size
     free(by_name);
 }
 
-static void widen_timeline(struct stats *stats, const struct dump *dump, const struct dump_load *load)
+static void widen_timeline(struct stats *stats, const struct dump *dump,
+                           const struct dump_load *load)
 {
     (void)dump;
     stats->first_time = min_u64(stats->first_time, load->time);

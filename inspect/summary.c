@@ -123,7 +123,8 @@ static void add_dump(struct summary *summary, const struct name_rules *rules,
     bool *repeated = memory_zeroed(dump->loads.count, sizeof *repeated);
     if (repeats == MERGE_REPEATS)
         mark_repeated(dump, repeated);
-    struct load_reader reader = {.dump = dump, .warnings = warnings, .frames = frame_reader_create()};
+    struct load_reader reader = {
+        .dump = dump, .warnings = warnings, .frames = frame_reader_create()};
     struct code_totals *later = total_later_ranges(&reader);
     table_reserve(&summary->names.table, dump->loads.count);
     for (size_t i = one->inherited_loads; i < dump->loads.count; i++) {

@@ -46,7 +46,7 @@ enum repeats {
 /* Lines, unwinding data and inline trees count only if usable; `warnings` says why they were not.
  */
 void summary_add_run(struct summary *summary, const struct name_rules *rules,
-                      const struct run_dumps *run, enum repeats repeats, struct warnings *warnings);
+                     const struct run_dumps *run, enum repeats repeats, struct warnings *warnings);
 void summary_free(struct summary *summary);
 
 /* Adds the fields of some totals from `summary` to the object that is open. */

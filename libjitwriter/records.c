@@ -124,9 +124,9 @@ static const char *fault_of_line(const struct jitwriter_function *function, size
         return "it is past the end of the code";
     if (line->line > INT32_MAX || line->column > INT32_MAX)
         return "its line or column is past 2147483647";
-    if (line->line && (!file || !*file))
+    if (line->line && !*file)
         return "it has no file";
-    if (file && (unsigned char)file[0] == 0xff && !file[1])
+    if ((unsigned char)file[0] == 0xff && !file[1])
         return "its file is the byte 0xff, which the format reserves";
     return NULL;
 }
@@ -151,8 +151,8 @@ static int put_lines(struct jitw_buffer *out, const struct jitwriter_function *f
     size_t record = out->size;
     jitw_extend(out, sizeof debug);
 
-    struct jitwriter_line last = {0};
-    const char *file = NULL;
+    struct jitwriter_line last = {.file = ""};
+    const char *file = "";
     for (size_t i = 0; i < function->line_count; i++) {
         const struct jitwriter_line *line = &function->lines[i];
         file = line->file ? line->file : file;

@@ -1,12 +1,17 @@
 #include "native/dwarf_paths.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
+#include "base/files/file.h"
 #include "base/text.h"
 
 #define FILE_SCHEME "file://"
 #define ESCAPED_COLON "%3A"
 #define NO_NAME "<unknown>"
+#define TEXT_FILE_ENDING ".source"
+#define TEXT_HASH_DIGITS 16u
+#define LONGEST_TEXT_NAME 220u /* with the rest, less than NAME_MAX */
 
 /* Undoes the URL's %XX escapes. Free the result. */
 static char *decode_url_path(const char *path)
@@ -59,6 +64,45 @@ char *source_path_for_image(const char *logged)
     return path;
 }
 
+char *source_text_file_name(const char *logged, uint64_t text_hash)
+{
+    char *decoded = path_of_url(logged);
+    char *plain = text_copy_plain(decoded ? decoded : logged);
+    struct buffer name = {0};
+    uint32_t code;
+    for (const char *next = plain; *next && name.count < LONGEST_TEXT_NAME;) {
+        size_t length = text_decode(next, &code);
+        char escape[4];
+        if (strchr("/:%", *next))
+            buffer_bytes(&name, escape,
+                         (size_t)snprintf(escape, sizeof escape, "%%%02X", code & 0x7f));
+        else
+            buffer_bytes(&name, next, length);
+        next += length;
+    }
+    buffer_u8(&name, 0);
+    char *whole = string_format("%s.%0*" PRIx64 TEXT_FILE_ENDING, (char *)name.items,
+                                (int)TEXT_HASH_DIGITS, text_hash);
+    free(name.items);
+    free(plain);
+    free(decoded);
+    return whole;
+}
+
+/* Undoes source_text_file_name(). NULL for the path of any other file. */
+static char *name_of_text_file(const char *path)
+{
+    const char *base = path_base(path);
+    size_t added = strlen(".") + TEXT_HASH_DIGITS + strlen(TEXT_FILE_ENDING), length = strlen(base);
+    if (length < added || !text_ends_with(base, TEXT_FILE_ENDING) || base[length - added] != '.' ||
+        strspn(base + length - added + 1, "0123456789abcdef") != TEXT_HASH_DIGITS)
+        return NULL;
+    char *escaped = memory_require(strndup(base, length - added));
+    char *name = decode_url_path(escaped);
+    free(escaped);
+    return name;
+}
+
 const char *source_path_from_dump(const char *logged, struct string_set *kept)
 {
     char *decoded = path_of_url(logged);
@@ -67,6 +111,9 @@ const char *source_path_from_dump(const char *logged, struct string_set *kept)
 
 const char *source_path_from_image(const char *path, struct string_set *kept)
 {
+    char *name = name_of_text_file(path);
+    if (name)
+        return keep_and_free(kept, name);
     if (text_starts_with(path, IMAGE_SOURCE_DIRECTORY "/"))
         path += strlen(IMAGE_SOURCE_DIRECTORY "/");
     return strstr(path, ESCAPED_COLON) ? keep_and_free(kept, replace_all(path, ESCAPED_COLON, ":"))

@@ -16,6 +16,9 @@
 /* How an image spells a name from a dump. Free the result. */
 NEVER_NULL char *source_path_for_image(const char *logged);
 
+/* For a file that holds a dump's text. It has no slash or colon. Free the result. */
+NEVER_NULL char *source_text_file_name(const char *logged, uint64_t text_hash);
+
 /*
  * What to show for a name from a dump, and the same for what libdw makes of it in an image. The
  * result is part of the argument, a constant, or in `kept`.

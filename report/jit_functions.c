@@ -1,6 +1,7 @@
 #include "report/jit_functions.h"
 
 #include "base/search.h"
+#include "jitdump/kinship.h"
 #include "native/dwarf_paths.h"
 
 #define FUNCTIONS_BETWEEN_RELEASES 256u
@@ -24,7 +25,7 @@ static void copy_lines(struct jit_functions *functions, const struct dump *dump,
 static struct jit_function read_function(struct jit_functions *functions, const struct dump *dump,
                                          const struct dump_load *load)
 {
-    const char *name = dump_load_name(dump, load);
+    const char *name = dump_frame_name(dump, load);
     struct jit_function function = {
         .name = string_set_keep(&functions->strings, *name ? name : IMAGE_UNNAMED),
         .first_line = functions->lines.count};

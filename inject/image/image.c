@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "inject/image/dwarf_units.h"
 #include "inject/warning_kinds.h"
+#include "jitdump/kinship.h"
 #include "native/dwarf_paths.h"
 #include "native/elf_writer.h"
 #include "unwind/frames_encode.h"
@@ -35,6 +36,7 @@ enum section {
 };
 
 struct image_writer {
+    struct source_files *source_files;
     struct warnings *warnings;
     struct frame_reader *frame_reader;
     struct line_table lines;
@@ -52,10 +54,12 @@ struct image_writer {
     struct digest digest;
 };
 
-struct image_writer *image_writer_create(struct warnings *warnings)
+struct image_writer *image_writer_create(struct source_files *source_files,
+                                         struct warnings *warnings)
 {
     elf_writer_initialize();
     struct image_writer *writer = memory_zeroed(1, sizeof *writer);
+    writer->source_files = source_files;
     writer->warnings = warnings;
     writer->frame_reader = frame_reader_create();
     return writer;
@@ -123,8 +127,8 @@ static void start_image(struct image_writer *writer, const struct image *image)
     unit_encoder_start(&writer->units, image->target.is_64_bit, swap);
 }
 
-static void describe_function(struct image_writer *writer, const struct image *image,
-                              const struct image_function *function)
+static bool describe_function(struct image_writer *writer, const struct image *image,
+                              const struct image_function *function, struct error *error)
 {
     const struct dump *dump = image->dump;
     const struct dump_load *load = function->load;
@@ -135,7 +139,7 @@ static void describe_function(struct image_writer *writer, const struct image *i
         .st_value = offset_of(image, function->address),
         .st_size = load->size,
     };
-    const char *name = dump_load_name(dump, load);
+    const char *name = dump_frame_name(dump, load);
     text_append_plain(&writer->symbol_names, *name ? name : IMAGE_UNNAMED);
     buffer_u8(&writer->symbol_names, 0);
     elf_writer_add_symbol(&writer->symbols, image->target, &symbol);
@@ -146,6 +150,9 @@ static void describe_function(struct image_writer *writer, const struct image *i
 
     dump_read_lines(dump, load, &writer->lines, writer->warnings);
     dump_read_inline_tree(dump, load, &writer->inlines, writer->warnings);
+    if (writer->source_files && !source_files_provide(writer->source_files, dump, load,
+                                                      &writer->lines, &writer->inlines, error))
+        return false;
     struct unit_function unit = {
         .name = (const char *)writer->symbol_names.items + symbol.st_name,
         .address = symbol.st_value,
@@ -156,6 +163,7 @@ static void describe_function(struct image_writer *writer, const struct image *i
     if (!unit_encoder_add(&writer->units, &unit))
         warnings_add(writer->warnings, &warning_huge_inline_tree, dump->path, load->inline_offset,
                      "as DWARF, the tree would grow more than %u times", UNIT_MAX_INLINE_GROWTH);
+    return true;
 }
 
 /* The two tables start the tail. */
@@ -313,7 +321,8 @@ bool image_write(struct image_writer *writer, struct image *image, int fd, const
     image->tables_offset = align_up(text_end(image), TAIL_ALIGNMENT);
     start_image(writer, image);
     for (size_t i = 0; i < image->function_count; i++) {
-        describe_function(writer, image, &image->functions[i]);
+        if (!describe_function(writer, image, &image->functions[i], error))
+            return false;
         if (size_so_far(writer, image) > UINT32_MAX)
             return refuse_size(image, path, error);
     }

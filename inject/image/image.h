@@ -6,6 +6,7 @@
 #define INJECT_IMAGE_IMAGE_H
 
 #include "analysis/target.h"
+#include "inject/image/source_files.h"
 
 /* Kept small: to libdw, an image claims this many bytes of whatever lies before its code. */
 #define IMAGE_TEXT_OFFSET 0x40u
@@ -40,7 +41,9 @@ uint64_t image_tables_bound(const struct image *image);
 /* Holds buffers that one thread uses for image after image. Destroy it before closing the dumps. */
 struct image_writer;
 
-NEVER_NULL struct image_writer *image_writer_create(struct warnings *warnings);
+/* Without `source_files`, lines keep the names of the texts that a dump holds. */
+NEVER_NULL struct image_writer *image_writer_create(struct source_files *source_files,
+                                                    struct warnings *warnings);
 void image_writer_destroy(struct image_writer *writer);
 
 /* Writes to a new, empty file. `path` is for messages. */

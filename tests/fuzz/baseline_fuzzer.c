@@ -51,7 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (!rules.strip.list.count) {
         REQUIRE(patterns_add(&rules.strip, "^JS:", &error));
         REQUIRE(patterns_add(&rules.ignore, "^stub", &error));
-        summary_add(&other, &rules, "fib", &(struct code_totals){2, 140, 100, 2, 1, 1});
+        summary_add(&other, &rules, "fib", &(struct code_totals){2, 140, 100, 2, 1, 1, 1, 1});
     }
     struct summary summary = {0};
     if (baseline_parse((const char *)bytes, size, "baseline", &rules, &summary, &error)) {

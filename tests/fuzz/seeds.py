@@ -7,7 +7,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support import recordings as perf
-from support.dumps import EM_386, SAME_FILE, Dump
+from support.dumps import EM_386, PART, PATCH, SAME_FILE, Dump
 from support.recordings import Event, Recording
 
 CODE, SEPARATOR = 0x1000, b"\n-next-\n"
@@ -32,6 +32,14 @@ def full_dump(pid=1, **header):
     dump.load("reuse", CODE, 12, align=8)
     dump.load("child", CODE + 0x200, 8, pid=pid + 1)
     dump.entry_counts([(CODE, 1, 5), (0x9000, 2**64 - 1, 1)])
+    dump.source("a.js", b"one\ntwo")
+    dump.link(1, PART)
+    dump.load("f.cold", CODE + 0x300, 8)
+    dump.link(3, PATCH)
+    dump.load("renamed", CODE, 12)
+    dump.extension(6, dump.pack("5Q", dump.next_index, 1, 4, CODE + 0x500, 4) + b"\x7fELF" + bytes(4))
+    dump.load("in_object", CODE + 0x400, 8)
+    dump.removal(2, 1, time=1200)
     dump.filler(24)
     dump.close()
     return dump

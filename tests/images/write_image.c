@@ -55,7 +55,7 @@ static bool write_all(const struct dump *dump, char **arguments, struct error *e
         .tables_address = strtoull(arguments[4], NULL, 0),
     };
     struct warnings warnings = {0};
-    struct image_writer *writer = image_writer_create(&warnings);
+    struct image_writer *writer = image_writer_create(NULL, &warnings);
     bool written = image_write(writer, &image, fd, arguments[2], error);
     if (written)
         print_results(&image, &warnings);

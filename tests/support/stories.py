@@ -78,6 +78,9 @@ class Process:
         self.dump.move(index, self.arena + old, self.arena + new, size, pid=self.inner_pid,
                        time=self.clock(self.story.tick()))
 
+    def remove(self, *indexes):
+        self.dump.removal(*indexes, time=self.clock(self.story.tick()))
+
     def sample(self, place, name, **options):
         self.story.expected.append(name)
         self.story.recording.sample(self.pid, self.arena + place, self.story.tick(), **options)

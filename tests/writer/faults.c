@@ -150,7 +150,7 @@ static void use_writer(jitwriter *writer)
         report("move", error ? error : resumed);
     report("counts",
            jitwriter_add_entry_counts(writer, &(struct jitwriter_entry_count){1, 0, 1}, 1));
-    struct jitwriter_object zeros = {
+    static const struct jitwriter_object zeros = {
         .struct_size = sizeof zeros, .bytes = code, .size = sizeof code};
     error = jitwriter_add_object(writer, &zeros, NULL);
     report("object", error == -ENOEXEC ? 0 : error);

@@ -1,4 +1,5 @@
 /* Runs real x86-64 code, for perf to sample. Without a frame pointer, only our tables unwind it. */
+#include <elf.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -87,6 +88,58 @@ static void neighbours(void)
     spin(arena, arena + 16);
 }
 
+/* Every function claims room, though another follows at once, logged before or after it. */
+static void packed(void)
+{
+    emit_inner("second", arena + 32, 4096);
+    emit_inner("first", arena + 16, 4096);
+    emit_inner("third", arena + 48, 4096);
+    emit_outer(arena, 1);
+    for (size_t offset = 16; offset <= 48; offset += 16)
+        spin(arena, arena + offset);
+}
+
+/* Code that nobody logs runs where freed code lay, in memory that was mapped anew. */
+static void freed(void)
+{
+    emit_outer(arena, 1);
+    uint8_t *page = arena + 4096;
+    CHECK_OK(jitwriter_remove(writer, emit_inner("never_run", page, 0)));
+    CHECK(mmap(page, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == page);
+    memcpy(page, inner_code, sizeof inner_code);
+    spin(arena, page);
+}
+
+static void with_text(void)
+{
+    static const char text[] = "SELECT count(*)\nFROM planets WHERE moons > 2\n";
+    static const struct jitwriter_line lines[] = {{0, 1, 0, "query: 1"}, {8, 2, 0, NULL}};
+    emit_outer(arena, 1);
+    CHECK_OK(jitwriter_add_source(writer, "query: 1", text, strlen(text)));
+    emit(FUNCTION("query", arena + 1024, sizeof inner_code, .read_from = inner_code, .lines = lines,
+                  .line_count = 2));
+    spin(arena, arena + 1024);
+}
+
+/* Loads code.o, whose first section of code must start with a function and need no relocation. */
+static void object(void)
+{
+    static _Alignas(8) uint8_t bytes[ARENA_SIZE / 2];
+    FILE *file = fopen("code.o", "rb");
+    CHECK(file != NULL);
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    Elf64_Shdr *text = (void *)(bytes + ((Elf64_Ehdr *)(void *)bytes)->e_shoff);
+    while (!(text->sh_flags & SHF_EXECINSTR) || !text->sh_size)
+        text++;
+    text->sh_addr = (uintptr_t)memcpy(arena + 1024, bytes + text->sh_offset, text->sh_size);
+    struct jitwriter_object given = {.struct_size = sizeof given, .bytes = bytes, .size = size};
+    CHECK_OK(jitwriter_add_object(writer, &given, NULL));
+    emit_outer(arena, 1);
+    spin(arena, arena + 1024);
+}
+
 static void moved(void)
 {
     emit_outer(arena, 1);
@@ -149,6 +202,8 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {
         {"stacks", stacks}, {"neighbours", neighbours}, {"moved", moved},
         {"forked", forked}, {"worker", worker},         {"killed", killed},
+        {"packed", packed}, {"freed", freed},           {"with-text", with_text},
+        {"object", object},
     };
     arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
                  -1, 0);

@@ -27,7 +27,7 @@ def test_the_job(tmp_path, behaviour, failing_command):
     (tmp_path / "Makefile").write_text("all:\n")
     (tmp_path / "my-runtime").symlink_to(program_for(NATIVE, "ci_runtime"))
     environment = {**os.environ, "PATH": f"{BUILD}/bin:{os.environ['PATH']}", "MAKEFLAGS": "",
-                   "GITHUB_ENV": "variables", "GITHUB_STEP_SUMMARY": "summary"}
+                   "GITHUB_STEP_SUMMARY": "summary"}
     run("bash", "-ec", SAVE_BASELINE, cwd=tmp_path, env=environment)
     shutil.rmtree(tmp_path / "dumps")
 
@@ -39,6 +39,4 @@ def test_the_job(tmp_path, behaviour, failing_command):
         if run("bash", "-ec", step, cwd=tmp_path, env=environment, status=None).returncode:
             failed = step.split()[1]
             break
-        lines = (tmp_path / "variables").read_text().splitlines()
-        environment.update(line.split("=", 1) for line in lines)
     assert failed == failing_command

@@ -41,7 +41,7 @@ def test_the_writers_guide(build, in_full, tmp_path):
     assert NATIVE.run(build(source, "libjitwriter.a"), cwd=tmp_path).stderr == ""
     function, = read_one(tmp_path).functions
     assert function.name == "countdown"
-    assert bool(function.lines and function.unwind.mapped_size) == in_full
+    assert bool(function.lines and function.unwind) == in_full
 
 
 def test_the_hooks_guide(build, tmp_path):

@@ -1,5 +1,6 @@
 """jitwriter_add_object() names an object's functions, and believes nothing that it says."""
 
+from support.dump_tools import tool
 from writer.written import Written, dump_paths, read_all, read_one
 
 
@@ -42,3 +43,5 @@ def test_a_child_inherits_every_record(start, mode, tmp_path):
     assert (parent.removals, child.removals) == ([{1, 2}], [{1, 2}, {3, 4}])
     for kind in ("names", "objects", "links", "sources"):
         assert getattr(child, kind) == getattr(parent, kind) != []
+    stats = tool("stats", tmp_path)
+    assert [stats[key] for key in ("dumps", "loads", "removals")] == [2, 3, 3]

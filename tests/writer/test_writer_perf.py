@@ -13,8 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from support import jitdump, need
+from support import jitdump, need, run
 from support.perf import leaf_counts, need_recording, perf, perf_builds, record, script, stacks
+from support.reports import self_counts, summary
 from writer.programs import NATIVE, program_for
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="spin.c holds x86-64 code")
@@ -39,6 +40,7 @@ def assert_names(recording, *names):
 
 @pytest.mark.parametrize("scenario, names", [
     ("neighbours", ["inner"]),
+    ("packed", ["first", "second", "third"]),
     ("moved", ["moved", "second_writers"]),
     ("forked", ["inherited", "childs_own", "run_by_silent_child"]),
     ("killed", ["inner"]),
@@ -56,6 +58,38 @@ def test_lines(mode, tmp_path):
     record(tmp_path / "perf.data", SPIN, "stacks", flags=["-k", "mono"], cwd=tmp_path)
     output = perf("script", "-i", inject(tmp_path), "-F", "ip,sym,srcline", "-S", "inner").stdout
     assert output.count("inner.src:42") >= max(40, output.count(" inner\n") - 2)
+
+
+def test_an_object_from_a_compiler(tmp_path):
+    source = """__attribute__((section(".ltext"))) void count_down(long left)
+                { while (--left) __asm__ volatile(""); }"""
+    run(need("gcc"), "-O1", "-g", "-c", "-x", "c", "-", "-o", tmp_path / "code.o", input=source)
+    record(tmp_path / "perf.data", SPIN, "object", flags=["-k", "mono"], cwd=tmp_path)
+    assert_names(inject(tmp_path), "count_down")
+    jitdump("inject", "--strict", cwd=tmp_path)
+    assert_names(tmp_path / "perf.jit.data", "count_down")
+
+
+def test_freed_code_lends_its_name_to_nothing(tmp_path):
+    record(tmp_path / "perf.data", SPIN, "freed", flags=["-k", "mono"], cwd=tmp_path)
+    jitdump("inject", "--all", cwd=tmp_path, status=None)
+    counts = leaf_counts(tmp_path / "perf.jit.data")
+    assert counts["never_run"] == 0 and counts[None] >= 40, counts
+    assert "never_run" not in self_counts(summary(tmp_path / "perf.data", status=None))
+    jitdump("check", "--max-unnamed", 10, tmp_path / "perf.data", status=1)
+
+
+@pytest.mark.parametrize("program", perf_builds(), ids=os.path.basename)
+def test_perf_annotate_shows_source_text(program, tmp_path):
+    need("objdump")
+    record(tmp_path / "perf.data", SPIN, "with-text", flags=["-k", "mono"], cwd=tmp_path)
+    assert_names(inject(tmp_path, program), "query")
+    jitdump("inject", "--strict", cwd=tmp_path)
+    config = tmp_path / "perfconfig"
+    config.write_text("[annotate]\ndisassemblers = objdump\nhide_src_code = false\n")
+    shown = perf("annotate", "--stdio", "-i", tmp_path / "perf.jit.data", "query", program=program,
+                 env={**os.environ, "PERF_CONFIG": str(config)}).stdout
+    assert re.search(r"FROM planets WHERE moons > 2\n.*dec", shown), shown
 
 
 @pytest.fixture
