@@ -32,7 +32,7 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
 {
     *analysis = (struct analysis){0};
     struct scan_options scan_options = {options->input, options->sources.dump.input_flags,
-                                        options->listener};
+                                        options->listener, options->opened};
     if (!scan_open(&analysis->scan, &scan_options, &analysis->warnings, error))
         return false;
     analysis->sources.search = dump_search_create(&analysis->scan.recording, &options->sources);

@@ -9,6 +9,7 @@ struct analysis_options {
     const char *input;
     struct source_options sources; /* its input flags apply to the recording too */
     struct sideband_listener listener;
+    struct recording *opened; /* as in struct scan_options */
 };
 
 /* Its parts point at each other, so it must not move. */

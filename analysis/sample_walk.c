@@ -58,28 +58,36 @@ static void warn_of_unreadable(const struct sample_walk *walk)
     warnings_add(walk->warnings, &warning_unreadable_sample, NULL, NO_OFFSET, "%s", place.message);
 }
 
-bool sample_walk_next(struct sample_walk *walk)
+static inline bool take_sample(struct sample_walk *walk)
 {
     const struct scan *scan = walk->scan;
-    while (walk_next(&walk->records, &walk->record)) {
-        if (walk->record.type != PERFDATA_SAMPLE)
-            continue;
-        if (!sample_parse(&scan->recording, &walk->record, &walk->fields)) {
-            if (walk->warnings)
-                warn_of_unreadable(walk);
-            continue;
-        }
-        walk->time = time_of(walk, &walk->record, walk->fields.time);
-        walk->weight = max_u64(walk->fields.period, 1);
-        walk->process =
-            processes_find_again(&scan->processes, walk->process, walk->fields.pid, walk->time);
-        unsigned mode = walk->record.misc & PERFDATA_MISC_MODE_MASK;
-        walk->space = mode == PERFDATA_MISC_USER     ? walk->process
-                      : mode == PERFDATA_MISC_KERNEL ? SPACE_KERNEL
-                                                     : SPACE_UNKNOWN;
-        walk->deferred_chain.left = 0;
-        return !scan->deferred_chains.entries.count || find_deferred_chain(walk);
+    if (!sample_parse(&scan->recording, &walk->record, &walk->fields)) {
+        if (walk->warnings)
+            warn_of_unreadable(walk);
+        return false;
     }
+    walk->time = time_of(walk, &walk->record, walk->fields.time);
+    walk->weight = max_u64(walk->fields.period, 1);
+    walk->process =
+        processes_find_again(&scan->processes, walk->process, walk->fields.pid, walk->time);
+    unsigned mode = walk->record.misc & PERFDATA_MISC_MODE_MASK;
+    walk->space = mode == PERFDATA_MISC_USER     ? walk->process
+                  : mode == PERFDATA_MISC_KERNEL ? SPACE_KERNEL
+                                                 : SPACE_UNKNOWN;
+    walk->deferred_chain.left = 0;
+    return !scan->deferred_chains.entries.count || find_deferred_chain(walk);
+}
+
+bool sample_walk_take(struct sample_walk *walk)
+{
+    return take_sample(walk);
+}
+
+bool sample_walk_next(struct sample_walk *walk)
+{
+    while (!walk->records.failed && walk_next(&walk->records, &walk->record))
+        if (walk->record.type == PERFDATA_SAMPLE && take_sample(walk))
+            return true;
     return false;
 }
 
@@ -107,6 +115,7 @@ static bool add_chain(struct sample_walk *walk)
     uint32_t space = walk->space;
     bool follows_call = false;
     bool has_user_frames = false;
+    bool was_unwound = sample_walk_was_unwound(walk);
     struct cursor deferred = walk->deferred_chain;
     /* With room for them all and the leaf, the loop needs to keep nothing in memory. */
     ARRAY_RESERVE(&walk->frames,
@@ -122,9 +131,12 @@ static bool add_chain(struct sample_walk *walk)
         if (word >= PERFDATA_CONTEXT_MIN) {
             space = space_after(walk, word);
             follows_call = false;
+        } else if (word == PERFDATA_CUT_STACK_ADDRESS && was_unwound) {
+            walk->is_cut = true;
         } else if (word) {
             if (next == first && space != walk->space)
                 *next++ = (struct stack_frame){walk->fields.ip, walk->space, false};
+            follows_call &= !was_unwound || space != walk->process;
             *next++ = (struct stack_frame){word - follows_call, space, follows_call};
             has_user_frames |= space == walk->process;
             follows_call = true;
@@ -151,9 +163,11 @@ static void add_branch_calls(struct sample_walk *walk)
 void sample_walk_read_frames(struct sample_walk *walk, stack_unwinder *unwind, void *context)
 {
     walk->frames.count = 0;
+    walk->is_cut = false;
     if (add_chain(walk))
         return;
-    if (unwind && walk->fields.registers_abi && walk->fields.stack.left) {
+    if (unwind && walk->fields.registers_abi && walk->process != NO_INDEX &&
+        sample_walk_event(walk)->sample_type & PERFDATA_SAMPLE_STACK_USER) {
         if (walk->space != walk->process)
             begin_with_leaf(walk);
         unwind(context, walk);

@@ -30,12 +30,15 @@ struct sample_walk {
     struct cursor deferred_chain; /* the user part of its call chain, if that came later */
     uint64_t deferred_time;
     ARRAY(struct stack_frame) frames; /* see sample_walk_read_frames() */
+    bool is_cut;                      /* the outermost of those has callers that are unknown */
 };
 
 /* `from` and `to` are as for walk_begin(). A damaged sample is skipped; `warnings` may be NULL. */
 struct sample_walk sample_walk_begin(const struct scan *scan, uint64_t from, uint64_t to,
                                      struct warnings *warnings, struct error *error);
 bool sample_walk_next(struct sample_walk *walk);
+/* For a caller that steps through `records` itself, and has come to a sample. False to skip it. */
+bool sample_walk_take(struct sample_walk *walk);
 /* Always call this last. False if the walk stopped early, and then the error says why. */
 bool sample_walk_end(struct sample_walk *walk);
 
@@ -56,6 +59,12 @@ static inline void sample_walk_add_frame(struct sample_walk *walk, uint32_t spac
 static inline const struct event *sample_walk_event(const struct sample_walk *walk)
 {
     return &walk->scan->recording.events.list.items[walk->fields.event];
+}
+
+/* Whether an earlier injection made its call chain. */
+static inline bool sample_walk_was_unwound(const struct sample_walk *walk)
+{
+    return sample_walk_event(walk)->is_unwound && !walk->fields.registers_abi;
 }
 
 /* A whole walk, for the address of each sample taken in user code. */

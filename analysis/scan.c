@@ -148,7 +148,10 @@ bool scan_open(struct scan *scan, const struct scan_options *options, struct war
 {
     *scan = (struct scan){.first_time = UINT64_MAX, .is_monotonic = true};
     struct scanner scanner = {.scan = scan, .options = options, .last_pid = UNKNOWN_TASK};
-    if (!recording_open(&scan->recording, options->path, options->input_flags, warnings, error) ||
+    if (options->opened)
+        scan->recording = *options->opened;
+    if ((!options->opened &&
+         !recording_open(&scan->recording, options->path, options->input_flags, warnings, error)) ||
         !recording_survey(&scan->recording, take_record, &scanner, warnings, error))
         return false;
     processes_finish(&scan->processes);

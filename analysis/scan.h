@@ -50,6 +50,7 @@ struct scan_options {
     const char *path;
     unsigned input_flags; /* as for recording_open() */
     struct sideband_listener listener;
+    struct recording *opened; /* if not NULL, it is taken over instead of opening `path` */
 };
 
 /* Close it also after a failure. */

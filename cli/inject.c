@@ -12,6 +12,7 @@ enum {
     KEY_IMAGE_DIR = FIRST_OWN_KEY,
     KEY_IMAGES,
     KEY_ALL,
+    KEY_UNWIND,
     KEY_BUILDID_ALL,
     KEY_BUILDID_CACHE,
 };
@@ -20,6 +21,7 @@ static const struct command_option options[] = {
     {'i', "input", "FILE", "the recording, or - (perf.data)"},
     {'o', "output", "FILE", "the new recording, or - (perf.jit.data)"},
     INPUT_OPTIONS,
+    {KEY_UNWIND, "unwind", NULL, "replace copied stacks and registers with call chains"},
     {KEY_IMAGE_DIR, "image-dir", "DIR", "where the images go (OUTPUT.images)"},
     {KEY_IMAGES, "images", "grouped|function", "many functions to an image, or one (grouped)"},
     {KEY_ALL, "all", NULL, "write every function, sampled or not"},
@@ -118,6 +120,8 @@ static int run(struct arguments *arguments)
             request.options.analysis.input = arguments->value;
         else if (key == 'o')
             request.options.output = arguments->value;
+        else if (key == KEY_UNWIND)
+            request.options.unwinds = true;
         else if (!outcome_options_take(&request.outcome, key) &&
                  !input_options_take(&request.options.analysis, arguments, key))
             take_image_option(&request.options, arguments, key);

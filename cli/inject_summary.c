@@ -8,6 +8,7 @@
 #include "inject/hottest.h"
 
 #define HOTTEST_IN_JSON 20u
+#define FRAMES_THAT_PERF_SHOWS 127u
 
 struct dump_totals {
     size_t named; /* by the recording or the user */
@@ -104,6 +105,9 @@ void inject_summary_print(const struct injection *injection, const struct inject
     if (plan->images.count)
         print_line(stderr, "images:     %zu in %s", plan->images.count, injection->store.parent);
     print_samples(injection);
+    if (injection->stacks.unwound)
+        fprintf(stderr, "stacks:     %" PRIu64 " unwound, %" PRIu64 " of them cut\n",
+                injection->stacks.unwound, injection->stacks.cut);
     if (request->hottest)
         print_hottest(injection, request->hottest);
     if (injection->wrote_stream)
@@ -113,7 +117,13 @@ void inject_summary_print(const struct injection *injection, const struct inject
     if (injection->selection.total.unnamed > injection->selection.total.named / 100)
         print_command("why:", "jitdump check",
                       path_is_dash(input) ? request->options.output : input);
-    print_command("next:", request->viewer, request->options.output);
+    char *viewer =
+        injection->stacks.deepest > FRAMES_THAT_PERF_SHOWS &&
+                text_starts_with(request->viewer, "perf ")
+            ? string_format("perf report --max-stack %zu -i", injection->stacks.deepest + 1)
+            : string_copy(request->viewer);
+    print_command("next:", viewer, request->options.output);
+    free(viewer);
 }
 
 static void json_tally(struct json *json, const struct tally *tally)
@@ -191,6 +201,10 @@ void inject_summary_json(const struct injection *injection, const struct inject_
     json_unsigned(&json, "written", injection->plan.functions.count);
     json_end_object(&json);
     json_tally(&json, &injection->selection.total);
+    json_begin_object(&json, "stacks");
+    json_unsigned(&json, "unwound", injection->stacks.unwound);
+    json_unsigned(&json, "cut", injection->stacks.cut);
+    json_end_object(&json);
     json_unsigned(&json, "lost", analysis->scan.lost_count);
     json_hottest(&json, injection);
     json_end_output(&json, &analysis->warnings,

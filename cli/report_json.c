@@ -89,6 +89,7 @@ void report_summary_json(const struct report *report, const struct summary_optio
     json_string(&json, "event", profile_text(profile, profile->event));
     json_string(&json, "period_unit", profile->period_is_time ? "nanoseconds" : "events");
     json_cost(&json, "total", profile->total);
+    json_cost(&json, "cut_stacks", report->cut_stacks);
     json_events(&json, report);
     json_kinds(&json, profile);
     json_shares(&json, profile, false);

@@ -58,6 +58,10 @@ static void print_overview(const struct report *report)
         printf("%s%.1f%% %s", row == states.rows.items ? "\nVM states: " : ", ",
                percent(profile, row->cost),
                profile_text(profile, profile->threads.items[row->thread].state));
+    if (report->cut_stacks.samples)
+        printf("\nCut stacks: %.1f%%; their unknown callers are " PERFDATA_CUT_STACK_NAME
+               ", and other totals may be that much too low",
+               percent(profile, report->cut_stacks));
     putchar('\n');
     free(states.rows.items);
 }

@@ -92,6 +92,34 @@ static bool commit(struct injection *injection, struct output *output, struct er
     return ok;
 }
 
+/* Starts the analysis again, on an unwound recording. The first one's warnings go to `earlier`. */
+static bool unwind_if_needed(struct injection *injection, const struct injection_options *options,
+                             struct warnings *earlier, struct error *error)
+{
+    struct analysis *analysis = &injection->analysis;
+    if (options->unwinds
+            ? !recording_holds_memory(&analysis->scan.recording)
+            : !analysis->scan.has_copied_stacks || !images_would_overlap(&analysis->timeline))
+        return true;
+    struct recording unwound;
+    if (!unwind_recording(analysis, options->unwinds ? UNWIND_EVERY_SAMPLE : UNWIND_SOME_SAMPLES,
+                          &unwound, &injection->stacks, error))
+        return false;
+    warnings_merge(earlier, &analysis->warnings);
+    analysis_close(analysis);
+    struct analysis_options again = options->analysis;
+    again.opened = &unwound;
+    return analysis_open(analysis, &again, error);
+}
+
+static void keep_warnings_not_repeated(struct warnings *warnings, struct warnings *earlier)
+{
+    ARRAY_FOR_EACH(warning, &earlier->by_kind)
+        if (!warnings_count(warnings, warning->kind))
+            warnings_merge(warnings, &(struct warnings){.by_kind = {.items = warning, .count = 1}});
+    warnings_free(earlier);
+}
+
 bool injection_run(struct injection *injection, const struct injection_options *options,
                    struct error *error)
 {
@@ -104,9 +132,12 @@ bool injection_run(struct injection *injection, const struct injection_options *
     image_store_begin(&injection->store, options->image_directory,
                       output.stream ? "-" : options->output);
     injection->store.will_sync = ok && output_replaces_a_file(&output);
-    ok = ok && selection_run(&injection->selection, analysis, error) &&
+    struct warnings earlier = {0};
+    ok = ok && unwind_if_needed(injection, options, &earlier, error) &&
+         selection_run(&injection->selection, analysis, error) &&
          write_images(injection, options, error) && analysis_check_dumps(analysis, error) &&
          write_recording(injection, options, &output, error) && commit(injection, &output, error);
+    keep_warnings_not_repeated(&analysis->warnings, &earlier);
     output_close(&output);
     progress_end();
     if (!ok)

@@ -4,6 +4,7 @@
 
 #include "inject/image_store.h"
 #include "inject/selection.h"
+#include "inject/unwinding.h"
 
 /* Which programs and libraries get an entry in the build-id table, if they have none. */
 enum build_id_scope {
@@ -21,6 +22,7 @@ struct injection_options {
     unsigned class_bits; /* as in struct plan_options */
     enum build_id_scope build_ids;
     bool fills_cache;
+    bool unwinds;
 };
 
 /* What was done, for the summary. It must not move. */
@@ -29,6 +31,7 @@ struct injection {
     struct selection selection;
     struct plan plan;
     struct image_store store;
+    struct unwinding_totals stacks;
     bool wrote_stream;
 };
 

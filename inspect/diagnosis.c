@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "jitdump/warning_kinds.h"
 #include "native/build_id_cache.h"
+#include "unwind/unwinder.h"
 
 #define CACHE_SIZE 16384u
 
@@ -42,6 +43,7 @@ struct doctor {
     const struct analysis *analysis;
     const struct processes *processes;
     struct diagnosis *diagnosis;
+    struct unwinder *unwinder;
     struct process_state *states;
     struct number_map images; /* an enum presence, by mapped file */
     struct judgement *cache;
@@ -203,7 +205,7 @@ static void count_sample(struct doctor *doctor, struct sample_walk *sample)
     unsigned seen = 0;
     uint32_t process = sample->process;
     doctor->states[process].samples++;
-    sample_walk_read_frames(sample, NULL, NULL);
+    unwinder_read_frames(doctor->unwinder, sample);
     ARRAY_FOR_EACH(frame, &sample->frames)
         if (frame->space == process)
             count_frame(doctor, sample, frame, &seen);
@@ -220,9 +222,18 @@ static bool count_samples(struct doctor *doctor, struct error *error)
 {
     const struct scan *scan = &doctor->analysis->scan;
     struct sample_walk walk = sample_walk_begin(scan, 0, scan->recording.end, NULL, error);
+    /* What is wrong with native files is for a report to say. */
+    struct warnings unsaid = {0};
+    struct naming_options naming = {0};
+    struct sites sites;
+    sites_init(&sites, doctor->analysis, &naming, &unsaid);
+    doctor->unwinder = unwinder_create(&sites);
     while (sample_walk_next(&walk))
         if (walk.process != NO_INDEX)
             count_sample(doctor, &walk);
+    unwinders_finish(&doctor->unwinder, 1);
+    sites_free(&sites);
+    warnings_free(&unsaid);
     return sample_walk_end(&walk);
 }
 

@@ -35,7 +35,7 @@ struct diagnosis {
     uint64_t samples;
     uint64_t generated_samples; /* with any frame in generated code */
     uint64_t unnamed_samples;
-    bool has_copied_stacks;                    /* whose callers are not counted */
+    bool has_copied_stacks;
     ARRAY(struct process_diagnosis) processes; /* those with unnamed samples, the most first */
 };
 

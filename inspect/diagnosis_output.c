@@ -46,8 +46,6 @@ void diagnosis_print(const struct diagnosis *diagnosis, FILE *out)
             " with unnamed ones (%.1f%%).\n",
             diagnosis->samples, plural(diagnosis->samples), diagnosis->generated_samples,
             diagnosis->unnamed_samples, percent_of(diagnosis->unnamed_samples, diagnosis->samples));
-    if (diagnosis->has_copied_stacks)
-        fputs("Callers in copied stacks are not counted; 'jitdump report' unwinds them.\n", out);
     ARRAY_FOR_EACH(process, &diagnosis->processes) {
         fprintf(out, "\nProcess %" PRIu32 " (", process->pid);
         text_print_plain(out, *process->command ? process->command : "no name");

@@ -10,10 +10,20 @@ static bool has_section(const struct elf_file *file, const char *name)
     return elf_find_section(file->elf, name, &header);
 }
 
+static const struct elf_file *debug_file(struct binary *binary)
+{
+    if (!binary->has_sought_debug_file && !binary->is_image &&
+        !(has_section(&binary->file, ".symtab") && has_section(&binary->file, ".debug_info")))
+        file_search_debug(binary->search, &binary->file, binary->mapped->path, &binary->debug_file);
+    binary->has_sought_debug_file = true;
+    return &binary->debug_file;
+}
+
 static void read_symbols(struct binary *binary)
 {
     struct symbols *symbols = &binary->symbols;
-    if (!symbols_add_elf(symbols, binary->debug_file.elf, SHT_SYMTAB))
+    binary->has_read_symbols = true;
+    if (!symbols_add_elf(symbols, debug_file(binary)->elf, SHT_SYMTAB))
         symbols_add_elf(symbols, binary->file.elf, SHT_SYMTAB);
     symbols_add_plt(symbols, binary->file.elf);
     symbols_finish(symbols);
@@ -25,12 +35,8 @@ struct binary *binary_open(const struct file_search *search, const struct mapped
     struct binary *binary = memory_zeroed(1, sizeof *binary);
     binary->search = search;
     binary->is_image = mapped->kind == MEMORY_IMAGE;
-    if (!file_search_mapped(search, mapped, pid, &binary->file))
-        return binary;
-    if (!binary->is_image &&
-        !(has_section(&binary->file, ".symtab") && has_section(&binary->file, ".debug_info")))
-        file_search_debug(search, &binary->file, mapped->path, &binary->debug_file);
-    read_symbols(binary);
+    binary->mapped = mapped;
+    file_search_mapped(search, mapped, pid, &binary->file);
     return binary;
 }
 
@@ -55,7 +61,7 @@ static Dwarf *open_dwarf(struct binary *binary)
     if (binary->has_opened_dwarf)
         return binary->dwarf;
     binary->has_opened_dwarf = true;
-    const struct elf_file *holder = &binary->debug_file;
+    const struct elf_file *holder = debug_file(binary);
     if (holder->elf)
         binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
     if (!binary->dwarf) {
@@ -71,6 +77,8 @@ static Dwarf *open_dwarf(struct binary *binary)
 
 static const char *name_at(struct binary *binary, uint64_t address)
 {
+    if (!binary->has_read_symbols)
+        read_symbols(binary);
     const struct symbol *symbol = symbols_find(&binary->symbols, address);
     if (!symbol && !binary->exports.starts) {
         symbols_add_elf(&binary->exports, binary->file.elf, SHT_DYNSYM);
@@ -109,7 +117,7 @@ Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)
     if (dwarf_cfi_addrframe(binary->eh_frame, address, &state) == 0)
         return state;
     bool has_debug_frame = has_section(&binary->file, ".debug_frame") ||
-                           has_section(&binary->debug_file, ".debug_frame");
+                           has_section(debug_file(binary), ".debug_frame");
     return has_debug_frame &&
                    dwarf_cfi_addrframe(dwarf_getcfi(open_dwarf(binary)), address, &state) == 0
                ? state

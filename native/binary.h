@@ -8,6 +8,7 @@
 
 struct binary {
     const struct file_search *search;
+    const struct mapped_file *mapped;
     struct elf_file file; /* closed if it was not found, and then nothing is known */
     struct elf_file debug_file;
     struct elf_file shared_debug_file;
@@ -16,6 +17,8 @@ struct binary {
     bool is_image;
     struct string_set file_names;
 
+    bool has_sought_debug_file;
+    bool has_read_symbols;
     bool has_opened_dwarf;
     Dwarf *dwarf;
     Dwarf *shared_dwarf;

@@ -29,6 +29,14 @@ static bool has_flag(struct cursor attr, unsigned flag)
 
 #define AT(field) offsetof(struct perfdata_attr, field)
 
+static uint16_t most_frames(struct cursor attr)
+{
+    const uint16_t kernels_default = 127;
+    struct cursor field = field_at(attr, PERFDATA_ATTR_MAX_STACK_OFFSET);
+    uint16_t most = cursor_u16(&field);
+    return most || field.overrun ? most : kernels_default;
+}
+
 static struct event parse_attr(struct cursor attr)
 {
     struct event event = {
@@ -40,6 +48,9 @@ static struct event parse_attr(struct cursor attr)
         .read_format = u64_field(attr, AT(read_format)),
         .branch_sample_type = u64_field(attr, AT(branch_sample_type)),
         .user_registers = u64_field(attr, AT(sample_regs_user)),
+        .interrupt_registers = u64_field(attr, PERFDATA_ATTR_REGS_INTR_OFFSET),
+        .most_frames = most_frames(attr),
+        .is_unwound = u32_field(attr, AT(sample_stack_user)) & PERFDATA_UNWOUND_MARK,
         .has_trailers = has_flag(attr, PERFDATA_FLAG_SAMPLE_ID_ALL),
         .monotonic = has_flag(attr, PERFDATA_FLAG_USE_CLOCK_ID) &&
                      u32_field(attr, AT(clock_id)) == PERFDATA_CLOCK_MONOTONIC,

@@ -18,8 +18,11 @@ struct event {
     uint64_t read_format;
     uint64_t branch_sample_type;
     uint64_t user_registers; /* which registers a sample holds */
-    bool has_trailers;       /* records other than samples end with their time and ids */
-    bool monotonic;          /* times are CLOCK_MONOTONIC */
+    uint64_t interrupt_registers;
+    uint16_t most_frames; /* that the kernel puts in a call chain, or 0 */
+    bool is_unwound;      /* see PERFDATA_UNWOUND_MARK */
+    bool has_trailers;    /* records other than samples end with their time and ids */
+    bool monotonic;       /* times are CLOCK_MONOTONIC */
 };
 
 struct event_id {

@@ -5,6 +5,7 @@
 #include <zstd_errors.h>
 
 #include "base/files/file.h"
+#include "perfdata/sample.h"
 #include "perfdata/sink.h"
 
 #define CHUNK_SIZE (256u << 10)
@@ -21,6 +22,7 @@ struct expansion {
     struct walk *walk;
     ZSTD_DStream *decoder;
     struct buffer plain; /* between calls, the start of a record */
+    struct buffer trimmed;
     struct sink sink;
     uint64_t allowed; /* given the compressed records so far */
     uint64_t counted;
@@ -44,6 +46,7 @@ static bool write_whole_records(struct expansion *expansion, const struct record
             return refuse(expansion, outer, "a compressed record holds one that cannot be there");
         expansion->counted +=
             inner.type == PERFDATA_SAMPLE ? min_u64(inner.size, COUNTED_SAMPLE_SIZE) : inner.size;
+        sample_append_trimmed(expansion->walk->recording, &inner, &expansion->trimmed);
     }
     if (expansion->counted > expansion->allowed)
         return FAIL(expansion->walk->error, expansion->walk->recording->name, NO_OFFSET,
@@ -51,7 +54,7 @@ static bool write_whole_records(struct expansion *expansion, const struct record
                     FREE_EXPANSION >> 20, MAX_EXPANSION_RATIO);
     if (rest.left >= sizeof(struct perfdata_record_header) && inner.size <= rest.left)
         return refuse(expansion, outer, "a compressed record holds a damaged one");
-    sink_write(&expansion->sink, plain->items, plain->count - rest.left);
+    sink_drain(&expansion->sink, &expansion->trimmed);
     memmove(plain->items, rest.next, rest.left);
     plain->count = rest.left;
     return !expansion->sink.failed;
@@ -115,5 +118,6 @@ bool expand_records(struct walk *walk, const struct record *first, struct record
         close(fd);
     ZSTD_freeDStream(expansion.decoder);
     free(expansion.plain.items);
+    free(expansion.trimmed.items);
     return ok;
 }

@@ -11,7 +11,8 @@ static inline bool record_is_compressed(const struct record *record)
 
 /*
  * Writes `first` and the rest of the walk to a temporary file, as plain records, and describes it
- * in `expanded`. Damage to the framing stops the walk, and is the caller's to handle.
+ * in `expanded`. Copied stacks lose the room that they did not fill, which may be most of the
+ * file. Damage to the framing stops the walk, and is the caller's to handle.
  */
 bool expand_records(struct walk *walk, const struct record *first, struct recording_part *expanded,
                     bool *last_record_is_cut);

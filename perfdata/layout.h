@@ -48,6 +48,7 @@ struct perfdata_attr {
 };
 #define PERFDATA_ATTR_MIN_SIZE 64u
 #define PERFDATA_ATTR_REGS_INTR_OFFSET 96u
+#define PERFDATA_ATTR_MAX_STACK_OFFSET 108u
 
 /* Flag n is this bit of flags[n / 8]: big-endian compilers fill a byte from the top. */
 #define PERFDATA_FLAG_MASK(flag, big_endian) ((big_endian) ? 0x80u >> (flag) % 8 : 1u << (flag) % 8)
@@ -59,6 +60,7 @@ enum perfdata_flag {
     PERFDATA_FLAG_FREQUENCY = 10,
     PERFDATA_FLAG_TASK = 13,
     PERFDATA_FLAG_SAMPLE_ID_ALL = 18,
+    PERFDATA_FLAG_EXCLUDE_USER_CHAIN = 22,
     PERFDATA_FLAG_MMAP2 = 23,
     PERFDATA_FLAG_USE_CLOCK_ID = 25,
     PERFDATA_FLAG_CGROUP = 32,
@@ -92,6 +94,9 @@ enum perfdata_sample_field {
     PERFDATA_SAMPLE_WEIGHT_STRUCT = 1 << 24,
 };
 
+#define PERFDATA_SAMPLE_MEMORY_FIELDS                                                              \
+    (PERFDATA_SAMPLE_REGS_USER | PERFDATA_SAMPLE_STACK_USER | PERFDATA_SAMPLE_REGS_INTR)
+
 enum perfdata_read_field {
     PERFDATA_READ_TIME_ENABLED = 1 << 0,
     PERFDATA_READ_TIME_RUNNING = 1 << 1,
@@ -114,6 +119,17 @@ enum perfdata_branch_field {
 #define PERFDATA_CONTEXT_USER ((uint64_t)-512)
 #define PERFDATA_CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define PERFDATA_CONTEXT_MIN ((uint64_t)-4095)
+
+/*
+ * Call chains that jitdump made of copied stacks.
+ *
+ * - The event's sample_stack_user has PERFDATA_UNWOUND_MARK set, and the sample has no registers.
+ * - A caller's address in user code is that of the call's last byte, as perf's own unwinder has it.
+ * - The chain is whole, unless it ends with CONTEXT_KERNEL and PERFDATA_CUT_STACK_ADDRESS.
+ */
+#define PERFDATA_UNWOUND_MARK 1u
+#define PERFDATA_CUT_STACK_ADDRESS 0xc08u
+#define PERFDATA_CUT_STACK_NAME "[cut stack]"
 
 enum perfdata_record_type {
     PERFDATA_MMAP = 1,

@@ -8,12 +8,31 @@
 
 #include "base/search.h"
 
-void recording_close(struct recording *recording)
+static void close_parts(struct recording *recording)
 {
     ARRAY_FOR_EACH(part, &recording->parts) {
         close(part->fd);
         free(part->name);
     }
+    recording->parts.count = 0;
+}
+
+void recording_replace_records(struct recording *recording, int fd, uint64_t size)
+{
+    close_parts(recording);
+    *ARRAY_PUSH(&recording->parts) = (struct recording_part){
+        .name = string_copy(recording->name), .fd = fd, .expanded = true, .size = size};
+    recording->end = recording->slices.count = recording->trace_positions.count = 0;
+    /* In this format, the records describe the events. */
+    if (recording->is_pipe_format) {
+        events_free(&recording->events);
+        recording->events = (struct events){0};
+    }
+}
+
+void recording_close(struct recording *recording)
+{
+    close_parts(recording);
     for (size_t number = 0; number < PERFDATA_FEATURE_COUNT; number++) {
         free(recording->features[number] ? recording->features[number]->items : NULL);
         free(recording->features[number]);

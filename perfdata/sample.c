@@ -5,6 +5,9 @@
 #define FIELDS_BEFORE_ID                                                                           \
     (PERFDATA_SAMPLE_IP | PERFDATA_SAMPLE_TID | PERFDATA_SAMPLE_TIME | PERFDATA_SAMPLE_ADDR)
 #define FIELDS_AFTER_ID (PERFDATA_SAMPLE_STREAM_ID | PERFDATA_SAMPLE_CPU)
+#define FIELDS_AFTER_STACK                                                                         \
+    (PERFDATA_SAMPLE_WEIGHT | PERFDATA_SAMPLE_WEIGHT_STRUCT | PERFDATA_SAMPLE_DATA_SRC |           \
+     PERFDATA_SAMPLE_TRANSACTION)
 #define TRAILER_IDS (PERFDATA_SAMPLE_ID | FIELDS_AFTER_ID | PERFDATA_SAMPLE_IDENTIFIER)
 #define TRAILER_FIELDS (PERFDATA_SAMPLE_TID | PERFDATA_SAMPLE_TIME | TRAILER_IDS)
 
@@ -123,6 +126,79 @@ bool sample_parse(const struct recording *recording, const struct record *record
     if (fields & PERFDATA_SAMPLE_STACK_USER)
         sample->stack = parse_stack(&body);
     return !body.overrun;
+}
+
+/* What has been read of `body` since the last part. */
+static struct cursor next_part(struct cursor *behind, const struct cursor *body)
+{
+    return cursor_slice(behind, behind->left - body->left, 1);
+}
+
+static struct cursor take_registers(struct cursor *behind, struct cursor *body, uint64_t present,
+                                    uint64_t registers)
+{
+    if (optional_u64(body, present))
+        cursor_take(body, size_of_fields(registers));
+    return next_part(behind, body);
+}
+
+struct sample_parts sample_split(const struct recording *recording, const struct record *record)
+{
+    struct sample unused;
+    const struct event *event = choose_event(recording, record, &unused);
+    struct sample_parts parts = {0};
+    if (!event)
+        return parts;
+    uint64_t fields = event->sample_type;
+    struct cursor body = record->body;
+    struct cursor behind = body;
+    parse_start(event, &body, &unused);
+    if (fields & PERFDATA_SAMPLE_READ)
+        skip_counter_values(&body, event->read_format);
+    parts.before_chain = next_part(&behind, &body);
+    cursor_slice(&body, optional_u64(&body, fields & PERFDATA_SAMPLE_CALLCHAIN), WORD);
+    parts.chain = next_part(&behind, &body);
+    if (fields & PERFDATA_SAMPLE_RAW)
+        cursor_take(&body, cursor_u32(&body));
+    if (fields & PERFDATA_SAMPLE_BRANCH_STACK)
+        parse_branches(&body, event->branch_sample_type);
+    parts.after_chain = next_part(&behind, &body);
+    parts.registers =
+        take_registers(&behind, &body, fields & PERFDATA_SAMPLE_REGS_USER, event->user_registers);
+    if (fields & PERFDATA_SAMPLE_STACK_USER)
+        parse_stack(&body);
+    parts.stack = next_part(&behind, &body);
+    parts.event = body.overrun ? NULL : event;
+    cursor_take(&body, size_of_fields(fields & FIELDS_AFTER_STACK));
+    parts.after_stack = next_part(&behind, &body);
+    parts.interrupt_registers = take_registers(&behind, &body, fields & PERFDATA_SAMPLE_REGS_INTR,
+                                               event->interrupt_registers);
+    parts.rest = body;
+    return parts;
+}
+
+void sample_append_trimmed(const struct recording *recording, const struct record *record,
+                           struct buffer *out)
+{
+    struct sample_parts parts = {0};
+    if (record->type == PERFDATA_SAMPLE && recording->events.list.count)
+        parts = sample_split(recording, record);
+    struct cursor after = parts.stack;
+    struct cursor filled = parse_stack(&after);
+    size_t size = (size_t)align_up(max_u64(filled.left, 1), WORD);
+    /* Where branches end may depend on a feature that has not been read yet. */
+    if (!parts.event || parts.event->sample_type & PERFDATA_SAMPLE_BRANCH_STACK ||
+        size + 2 * WORD >= parts.stack.left) {
+        buffer_bytes(out, record->bytes, record->size);
+        return;
+    }
+    size_t start = out->count;
+    buffer_bytes(out, record->bytes, (size_t)(parts.stack.next - record->bytes));
+    buffer_u64(out, size);
+    buffer_bytes(out, filled.next, size);
+    buffer_u64(out, filled.left);
+    buffer_bytes(out, after.next, (size_t)(record->bytes + record->size - after.next));
+    record_end(out, start);
 }
 
 bool sample_parse_trailer(const struct recording *recording, const struct record *record,

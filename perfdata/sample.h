@@ -30,6 +30,18 @@ bool sample_parse(const struct recording *recording, const struct record *record
 bool sample_parse_start(const struct recording *recording, const struct record *record,
                         struct sample *sample);
 
+/* The body of a sample, cut where fields may be replaced. A part that it lacks is empty. */
+struct sample_parts {
+    const struct event *event; /* NULL if the sample is damaged */
+    struct cursor before_chain, chain, after_chain, registers, stack, after_stack;
+    struct cursor interrupt_registers, rest;
+};
+
+struct sample_parts sample_split(const struct recording *recording, const struct record *record);
+/* Appends any record; a sample without the room that its copied stack did not fill. */
+void sample_append_trimmed(const struct recording *recording, const struct record *record,
+                           struct buffer *out);
+
 /*
  * Any other kernel record ends with a trailer, which gives event, pid, tid and time. A
  * PERFDATA_CALLCHAIN_DEFERRED record gives its call chain too, and its cookie as the address.

@@ -2,11 +2,9 @@
 
 #include <inttypes.h>
 
-#include "analysis/target.h"
 #include "analysis/warning_kinds.h"
 #include "base/progress.h"
 #include "perfdata/event_names.h"
-#include "perfdata/recorded_host.h"
 #include "report/choice.h"
 #include "report/stacks.h"
 #include "report/warning_kinds.h"
@@ -121,6 +119,8 @@ static void collect_sample(struct collector *collector)
         collector->samples[sample->process]++;
     stack_read(&collector->stacks, sample);
     profile_add_sample(&report->profile, find_leaf(collector, root), thread, sample->weight);
+    if (sample->is_cut)
+        cost_add(&report->cut_stacks, (struct cost){1, sample->weight});
 }
 
 static uint64_t count_unnamed_jit_samples(const struct profile *profile)
@@ -149,11 +149,6 @@ static void warn_of_totals(struct report *report, const struct stack_reader *sta
                   "samples were lost while recording");
     warn_of_count(report, &warning_samples_in_doubt, stacks->samples_in_doubt,
                   "samples at reused addresses are in doubt");
-    warn_of_count(report, &warning_cannot_unwind, stacks->samples_not_unwound,
-                  "copied stacks lack registers, or are of a CPU that cannot be unwound here");
-    warn_of_count(
-        report, &warning_long_unwind_expression, stacks->samples_with_long_expression,
-        "copied stacks meet a DWARF expression that loops, or is past the limit of 32 operations");
     warn_of_count(report, &warning_stack_too_deep, stacks->samples_too_deep,
                   "stacks are past the limit of 16384 frames, inlined ones included");
     uint64_t unnamed = count_unnamed_jit_samples(&report->profile);
@@ -195,14 +190,17 @@ static bool collect(struct report *report, const struct report_options *options,
 {
     const struct scan *scan = &report->analysis.scan;
     const struct recording *recording = &scan->recording;
-    struct resolver *resolver = resolver_create(&(struct resolver_setup){
-        &report->analysis, &report->inventory.kernel, &options->naming, &report->profile});
+    struct sites sites;
+    sites_init(&sites, &report->analysis, &options->naming, &report->analysis.warnings);
+    struct resolver *resolver = resolver_create(
+        &(struct resolver_setup){&report->analysis, &report->inventory.kernel, &options->naming,
+                                 &report->profile, &sites.binaries});
     struct collector collector = {
         .report = report,
         .choice = &options->choice,
         .stacks = {.analysis = &report->analysis,
                    .resolver = resolver,
-                   .machine = target_of_architecture(recorded_architecture(recording)).machine},
+                   .unwinder = unwinder_create(&sites)},
         .has_states =
             event_has_states(&recording->events.list.items[report->event], recording->swap),
         .sample = sample_walk_begin(scan, 0, recording->end, &report->analysis.warnings, error),
@@ -212,12 +210,14 @@ static bool collect(struct report *report, const struct report_options *options,
     while (sample_walk_next(&collector.sample))
         if (collector.sample.fields.event == report->event)
             collect_sample(&collector);
+    unwinders_finish(&collector.stacks.unwinder, 1);
     warn_of_totals(report, &collector.stacks);
     uint32_t busiest = busiest_process(collector.samples, scan->processes.list.count);
     report->profile.program =
         profile_string(&report->profile, program_of(&scan->processes, busiest));
 
     resolver_destroy(resolver);
+    sites_free(&sites);
     free(collector.samples);
     free(collector.stacks.locations.items);
     number_map_free(&collector.thread_index);

@@ -19,6 +19,7 @@ struct report {
     struct inventory inventory;
     struct profile profile;
     uint32_t event;
+    struct cost cut_stacks;
 };
 
 /* Fails if no sample is chosen. Close it also after a failure. */

@@ -1,19 +1,17 @@
-/* What code lay at an address of a process at a time: its names, and how to unwind from it. */
+/* What code lay at an address of a process at a time, as a location in a profile. */
 #ifndef REPORT_RESOLVER_H
 #define REPORT_RESOLVER_H
 
 #include "analysis/analysis.h"
 #include "analysis/kernel_layout.h"
+#include "native/binaries.h"
 #include "report/options.h"
 #include "report/profile.h"
-#include "unwind/unwind.h"
 
 struct resolved {
     uint32_t location;
     uint16_t inlined_calls;
-    bool is_code;                   /* otherwise the address is in no executable memory */
-    bool is_contested;              /* see timeline_is_in_doubt() */
-    const struct unwind_rule *rule; /* NULL if there is none, or no stacks were copied */
+    bool is_contested; /* see timeline_is_in_doubt() */
 };
 
 /* Everything here must outlive the resolver. Warnings go to the analysis. */
@@ -22,6 +20,7 @@ struct resolver_setup {
     const struct kernel_layout *kernel;
     const struct naming_options *naming;
     struct profile *profile;
+    struct binaries *binaries;
 };
 
 NEVER_NULL struct resolver *resolver_create(const struct resolver_setup *setup);
@@ -29,5 +28,7 @@ void resolver_destroy(struct resolver *resolver);
 
 struct resolved resolver_find(struct resolver *resolver, uint32_t space, uint64_t address,
                               uint64_t time);
+/* The location that stands for unknown callers. */
+uint32_t resolver_cut_stack(struct resolver *resolver);
 
 #endif

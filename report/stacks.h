@@ -3,6 +3,7 @@
 #define REPORT_STACKS_H
 
 #include "report/resolver.h"
+#include "unwind/unwinder.h"
 
 /* Twice what a sample can hold. Inlined calls could multiply that by a thousand. */
 #define STACK_MAX_DEPTH 16384u
@@ -11,13 +12,11 @@
 struct stack_reader {
     struct analysis *analysis;
     struct resolver *resolver;
-    uint16_t machine; /* of the recorded kernel */
+    struct unwinder *unwinder;
 
     ARRAY(uint32_t) locations; /* of the last sample, from the leaf outwards; never empty */
     uint64_t samples_too_deep;
     uint64_t samples_in_doubt;
-    uint64_t samples_not_unwound;
-    uint64_t samples_with_long_expression;
 };
 
 void stack_read(struct stack_reader *reader, struct sample_walk *sample);

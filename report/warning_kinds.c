@@ -8,20 +8,6 @@ const struct warning_kind warning_unnamed_jit_code = {
               "--dump PID=FILE.",
 };
 
-const struct warning_kind warning_cannot_unwind = {
-    .name = "cannot-unwind",
-    .severity = SEVERITY_DAMAGE,
-    .cost = "Such samples have no callers.",
-    .remedy = "Record with frame pointers (perf record -g), or inject and use perf report.",
-};
-
-const struct warning_kind warning_long_unwind_expression = {
-    .name = "long-unwind-expression",
-    .severity = SEVERITY_DAMAGE,
-    .cost = "Such stacks may end early.",
-    .remedy = "Record with frame pointers (perf record -g), or inject and use perf report.",
-};
-
 const struct warning_kind warning_stack_too_deep = {
     .name = "stack-too-deep",
     .severity = SEVERITY_DAMAGE,

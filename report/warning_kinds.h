@@ -5,8 +5,6 @@
 #include "base/warnings.h"
 
 extern const struct warning_kind warning_unnamed_jit_code;
-extern const struct warning_kind warning_cannot_unwind;
-extern const struct warning_kind warning_long_unwind_expression;
 extern const struct warning_kind warning_stack_too_deep;
 extern const struct warning_kind warning_samples_lost;
 

@@ -11,9 +11,15 @@ enum recovery {
     RECOVERY_LOST,
 };
 
+/* Nearly every formula adds an offset to a register or to the frame's address. */
+#define BASE_FRAME 0xfeu
+#define BASE_EXPRESSION 0xffu
+
 struct formula {
     uint8_t target; /* the register */
     uint8_t recovery;
+    uint8_t base;
+    int32_t offset;
     uint16_t first; /* among the rule's operations */
     uint16_t count;
 };
@@ -26,6 +32,7 @@ struct unwind_rule {
     uint8_t return_register;
     bool is_signal_frame;
     bool is_past_limit;
+    bool is_outermost;
     Dwarf_Op operations[];
 };
 
@@ -34,6 +41,20 @@ struct draft {
     bool is_past_limit;
 };
 
+static bool simplify(const Dwarf_Op *operations, size_t count, struct formula *formula)
+{
+    bool is_frame = operations->atom == DW_OP_call_frame_cfa &&
+                    (count == 1 || (count == 2 && operations[1].atom == DW_OP_plus_uconst));
+    bool is_register =
+        count == 1 && operations->atom == DW_OP_bregx && operations->number < CPU_MAX_REGISTERS;
+    uint64_t offset = is_register ? operations->number2 : count == 2 ? operations[1].number : 0;
+    if ((!is_frame && !is_register) || (int64_t)offset != (int32_t)offset)
+        return false;
+    formula->base = is_frame ? BASE_FRAME : (uint8_t)operations->number;
+    formula->offset = (int32_t)offset;
+    return true;
+}
+
 static struct formula add_formula(struct draft *draft, const Dwarf_Op *operations, size_t count,
                                   enum recovery recovery)
 {
@@ -41,8 +62,12 @@ static struct formula add_formula(struct draft *draft, const Dwarf_Op *operation
     draft->is_past_limit |= is_past_limit;
     if (!count || is_past_limit)
         return (struct formula){.recovery = RECOVERY_LOST};
-    struct formula formula = {0, (uint8_t)recovery, (uint16_t)draft->operations.count,
-                              (uint16_t)count};
+    struct formula formula = {.recovery = (uint8_t)recovery,
+                              .base = BASE_EXPRESSION,
+                              .first = (uint16_t)draft->operations.count,
+                              .count = (uint16_t)count};
+    if (simplify(operations, count, &formula))
+        return formula;
     for (size_t i = 0; i < count; i++)
         *ARRAY_PUSH(&draft->operations) = operations[i];
     return formula;
@@ -59,6 +84,7 @@ static void add_register(struct unwind_rule *rule, struct draft *draft, Dwarf_Fr
     /* libdw calls a register undefined when the tables merely do not mention it, as with rbx. */
     if (!count && (!operations || number != rule->return_register))
         return;
+    rule->is_outermost |= !count;
     struct formula formula;
     if (count == 1 && operations->atom == DW_OP_regx)
         formula = add_formula(draft, &(Dwarf_Op){.atom = DW_OP_bregx, .number = operations->number},
@@ -96,6 +122,29 @@ struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame)
     return whole;
 }
 
+struct unwind_rule *unwind_rule_for_shape(const struct cpu *cpu, const struct frame_shape *shape)
+{
+    struct unwind_rule *rule = memory_zeroed(1, sizeof *rule);
+    int32_t word = cpu->word_size;
+    rule->frame_address = (struct formula){.recovery = RECOVERY_VALUE,
+                                           .base = cpu->stack_pointer,
+                                           .offset = (int32_t)shape->size + word};
+    rule->return_register = cpu->program_counter;
+    for (size_t i = 0; i <= shape->saved_count; i++)
+        rule->formulas[rule->formula_count++] = (struct formula){
+            .target = i ? shape->saved[i - 1].number : cpu->program_counter,
+            .recovery = RECOVERY_SAVED,
+            .base = BASE_FRAME,
+            .offset = -word - (i ? (int32_t)shape->saved[i - 1].depth : 0),
+        };
+    return rule;
+}
+
+bool unwind_rule_is_outermost(const struct unwind_rule *rule)
+{
+    return rule && rule->is_outermost;
+}
+
 bool unwind_rule_is_signal_frame(const struct unwind_rule *rule)
 {
     return rule && rule->is_signal_frame;
@@ -123,37 +172,44 @@ bool unwind_begin(struct machine_state *state, const struct cpu *cpu, const stru
            machine_get(state, cpu->program_counter, &unused);
 }
 
-static bool follow_frame_pointer(const struct machine_state *state, struct machine_state *caller)
+static enum unwind_outcome follow_frame_pointer(struct machine_state *state)
 {
     const struct cpu *cpu = state->cpu;
     uint64_t record;
     uint64_t frame_pointer;
     uint64_t return_address;
     if (!machine_get(state, cpu->frame_pointer, &record))
-        return false;
+        return STEP_LOST;
+    if (!record)
+        return STEP_NO_CALLER;
     record += (uint64_t)cpu->record_offset;
-    if (record % cpu->word_size || record < state->registers[cpu->stack_pointer] ||
+    if (record & (cpu->word_size - 1u) || record < state->registers[cpu->stack_pointer] ||
         !machine_load(state, record, &frame_pointer) ||
         !machine_load(state, record + cpu->word_size, &return_address))
-        return false;
+        return STEP_LOST;
     /* Nothing says where the others were saved. */
-    caller->known = 0;
-    machine_set(caller, cpu->frame_pointer, frame_pointer);
-    machine_set(caller, cpu->program_counter, return_address & cpu->address_mask);
-    machine_set(caller, cpu->stack_pointer, record + UINT64_C(2) * cpu->word_size);
+    state->known = 0;
+    machine_set(state, cpu->frame_pointer, frame_pointer);
+    machine_set(state, cpu->program_counter, return_address & cpu->address_mask);
+    machine_set(state, cpu->stack_pointer, record + UINT64_C(2) * cpu->word_size);
     /* Its value still serves as a lower bound. */
     if (!cpu->record_ends_frame)
-        machine_forget(caller, cpu->stack_pointer);
-    return true;
+        machine_forget(state, cpu->stack_pointer);
+    return STEP_TAKEN;
 }
 
-static bool recover(const struct machine_state *state, const struct unwind_rule *rule,
-                    const struct formula *formula, uint64_t frame_address, uint64_t *value)
+static inline bool evaluate(const struct machine_state *state, const struct unwind_rule *rule,
+                            const struct formula *formula, uint64_t frame_address, uint64_t *value)
 {
-    return formula->recovery != RECOVERY_LOST &&
-           machine_evaluate(state, rule->operations + formula->first, formula->count, frame_address,
-                            value) &&
-           (formula->recovery == RECOVERY_VALUE || machine_load(state, *value, value));
+    if (formula->recovery == RECOVERY_LOST)
+        return false;
+    if (formula->base == BASE_EXPRESSION)
+        return machine_evaluate(state, rule->operations + formula->first, formula->count,
+                                frame_address, value);
+    if (formula->base != BASE_FRAME && !machine_get(state, formula->base, &frame_address))
+        return false;
+    *value = frame_address + (uint64_t)formula->offset;
+    return true;
 }
 
 /* With the stack pointer unknown, the frame pointer still shows where it was itself saved. */
@@ -169,53 +225,71 @@ static bool find_frame_by_record(const struct machine_state *state, const struct
     for (const struct formula *formula = rule->formulas;
          formula < rule->formulas + rule->formula_count; formula++)
         if (formula->target == cpu->frame_pointer && formula->recovery == RECOVERY_SAVED &&
-            machine_evaluate(state, rule->operations + formula->first, formula->count, 0,
-                             &offset)) {
+            evaluate(state, rule, formula, 0, &offset)) {
             *frame_address = record - offset;
             return true;
         }
     return false;
 }
 
-static bool apply_rule(const struct machine_state *state, const struct unwind_rule *rule,
-                       struct machine_state *caller)
+/* The caller's value of the formula's register. */
+static inline bool recover(const struct machine_state *state, const struct unwind_rule *rule,
+                           const struct formula *formula, uint64_t frame_address, uint64_t *value)
+{
+    if (!evaluate(state, rule, formula, frame_address, value))
+        return false;
+    uint64_t slot = *value;
+    if (formula->recovery == RECOVERY_VALUE || machine_load(state, slot, value))
+        return true;
+    /* An epilogue may have restored it already, from a slot below the copy of the stack. */
+    return formula->target != rule->return_register && slot < state->stack_address &&
+           machine_get(state, formula->target, value);
+}
+
+static enum unwind_outcome apply_rule(struct machine_state *state, const struct unwind_rule *rule)
 {
     const struct cpu *cpu = state->cpu;
     uint64_t frame_address;
-    if (!recover(state, rule, &rule->frame_address, 0, &frame_address) &&
+    if (rule->is_outermost)
+        return STEP_NO_CALLER;
+    if (!evaluate(state, rule, &rule->frame_address, 0, &frame_address) &&
         !find_frame_by_record(state, rule, &frame_address))
-        return false;
-    machine_set(caller, cpu->stack_pointer, frame_address);
-    uint64_t value;
-    for (const struct formula *formula = rule->formulas;
-         formula < rule->formulas + rule->formula_count; formula++) {
-        if (recover(state, rule, formula, frame_address, &value))
-            machine_set(caller, formula->target, value);
-        /* An epilogue may have restored it already, from a slot below the copy of the stack. */
-        else if (formula->target == rule->return_register || formula->recovery != RECOVERY_SAVED ||
-                 !machine_evaluate(state, rule->operations + formula->first, formula->count,
-                                   frame_address, &value) ||
-                 value >= state->stack_address)
-            machine_forget(caller, formula->target);
+        return STEP_LOST;
+    uint64_t values[CPU_MAX_REGISTERS];
+    bool is_known[CPU_MAX_REGISTERS];
+    size_t count = rule->formula_count;
+    for (size_t i = 0; i < count; i++)
+        is_known[i] = recover(state, rule, &rule->formulas[i], frame_address, &values[i]);
+    machine_set(state, cpu->stack_pointer, frame_address);
+    for (size_t i = 0; i < count; i++) {
+        if (is_known[i])
+            machine_set(state, rule->formulas[i].target, values[i]);
+        else
+            machine_forget(state, rule->formulas[i].target);
     }
-    if (!machine_get(caller, rule->return_register, &value))
-        return false;
-    machine_set(caller, cpu->program_counter, value & cpu->address_mask);
-    return true;
+    uint64_t return_address;
+    if (!machine_get(state, rule->return_register, &return_address))
+        return STEP_LOST;
+    machine_set(state, cpu->program_counter, return_address & cpu->address_mask);
+    return STEP_TAKEN;
 }
 
-bool unwind_step(struct machine_state *state, const struct unwind_rule *rule)
+enum unwind_outcome unwind_step(struct machine_state *state, const struct unwind_rule *rule)
 {
-    struct machine_state caller = *state;
-    if (!(rule ? apply_rule(state, rule, &caller) : follow_frame_pointer(state, &caller)))
-        return false;
     const struct cpu *cpu = state->cpu;
     uint64_t from = state->registers[cpu->stack_pointer];
-    uint64_t to = caller.registers[cpu->stack_pointer];
+    uint64_t callee = state->registers[cpu->program_counter];
+    enum unwind_outcome step = rule ? apply_rule(state, rule) : follow_frame_pointer(state);
+    if (step != STEP_TAKEN)
+        return step;
+    uint64_t to = state->registers[cpu->stack_pointer];
+    uint64_t caller = state->registers[cpu->program_counter];
+    /* A coroutine's stack may begin with a return address of zero. */
+    if (!caller)
+        return rule || !state->registers[cpu->frame_pointer] ? STEP_NO_CALLER : STEP_LOST;
     /* Only a leaf can have no frame of its own; so no stack goes round in circles. */
-    bool is_leaf = from == state->stack_address &&
-                   state->registers[cpu->program_counter] != caller.registers[cpu->program_counter];
-    *state = caller;
-    return caller.registers[cpu->program_counter] && (to > from || (to == from && is_leaf)) &&
-           to - state->stack_address <= state->stack.left;
+    bool is_leaf = from == state->stack_address && callee != caller;
+    return (to > from || (to == from && is_leaf)) && to - state->stack_address <= state->stack.left
+               ? STEP_TAKEN
+               : STEP_LOST;
 }

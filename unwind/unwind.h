@@ -6,10 +6,15 @@
 #define UNWIND_UNWIND_H
 
 #include "perfdata/sample.h"
+#include "unwind/machine_code.h"
 #include "unwind/machine_state.h"
 
 /* A copy of what libdw says of one address, or NULL if it is of no use. Free the result. */
 struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame);
+NEVER_NULL struct unwind_rule *unwind_rule_for_shape(const struct cpu *cpu,
+                                                     const struct frame_shape *shape);
+/* Whether it says that there is no caller. */
+bool unwind_rule_is_outermost(const struct unwind_rule *rule);
 /* Whether the caller was interrupted, so that its address is exact and follows no call. */
 bool unwind_rule_is_signal_frame(const struct unwind_rule *rule);
 /* Whether it lacks an expression that was too long. */
@@ -18,7 +23,14 @@ bool unwind_rule_is_past_limit(const struct unwind_rule *rule);
 /* False unless the sample has the program counter and the stack pointer. */
 bool unwind_begin(struct machine_state *state, const struct cpu *cpu, const struct event *event,
                   const struct sample *sample);
-/* Without a rule it follows the frame pointer. False where the stack, or its copy, ends. */
-bool unwind_step(struct machine_state *state, const struct unwind_rule *rule);
+
+enum unwind_outcome {
+    STEP_TAKEN,
+    STEP_NO_CALLER,
+    STEP_LOST, /* the copy ends, or the rule leads nowhere */
+};
+
+/* Without a rule it follows the frame pointer. Unless it is taken, the state is of no more use. */
+enum unwind_outcome unwind_step(struct machine_state *state, const struct unwind_rule *rule);
 
 #endif

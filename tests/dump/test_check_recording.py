@@ -77,16 +77,6 @@ def test_a_broken_call_chain_is_not_blamed_on_the_runtime(tmp_path):
     assert "JIT" not in jitdump("report", "--folded", "-i", tmp_path / "perf.data").stdout
 
 
-@pytest.mark.parametrize("is_copied", [False, True])
-def test_it_says_that_copied_stacks_are_not_counted(tmp_path, is_copied):
-    recording = Recording(Event(fields=IP | TID | TIME | STACK_USER * is_copied, stack_size=64))
-    recording.mmap(PID, 0x400000, 0x1000, "/bin/true", time=110)
-    recording.sample(PID, NATIVE, time=2000, stack=bytes(64))
-    text = jitdump("check", recording.write(tmp_path / "perf.data")).stdout
-    assert ("copied stacks are not counted" in text) == is_copied
-    assert tool("check", tmp_path / "perf.data")["has_copied_stacks"] == is_copied
-
-
 @pytest.mark.parametrize("command, library, flag", [
     ("node", "/usr/bin/node", "--perf-prof"),
     ("python3.13", "/bin/true", "-X perf_jit"),

@@ -217,7 +217,7 @@ def test_inlined_calls_cannot_make_a_stack_of_any_depth(story):
     process.load("recurs", 0)
     process.sample(8, None, callchain=[process.arena + 8] * 8000)
     assert list(warnings_in(summary(story.write()))) == ["stack-too-deep"]
-    assert [len(stack) for stack in folded(story.input)] == [16000]
+    assert [len(stack) for stack in folded(story.input)] == [16001]
     assert [len(stack) for stack in folded(story.input, "--no-inline", "--strict")] == [8000]
 
 
@@ -248,7 +248,7 @@ def test_a_big_endian_recording(tmp_path, form):
     story = Story(tmp_path, "grouped", Event(USUAL_FIELDS | CALLCHAIN), order=">", arch="s390x")
     process, chain = three_functions(story)
     process.sample(0x108, None, callchain=[USER_CONTEXT, *chain, 0x1234])
-    assert folded(story.write(form=form)) == {("[unknown]", "outer", "middle", "inner"): 1}
+    assert folded(story.write(form=form)) == {("[cut stack]", "outer", "middle", "inner"): 1}
 
 
 def add_map(story, text):

@@ -11,7 +11,7 @@ from support import BUILD, ROOT, jitdump, need, run
 from support.frames import COPIED_STACKS, chain, needs_x86_64, sample_stack
 from support.perf import record, stacks as perf_stacks
 from support.recordings import REGS_USER, STACK_USER, USUAL_FIELDS, X86_IP, X86_SP, Event, Recording
-from support.reports import BASE, folded, functions_in, summary
+from support.reports import BASE, CUT, folded, functions_in, summary
 from support.runtimes import TOYJIT, needs_toyjit
 from support.stories import PID, Story, warnings_in
 
@@ -82,7 +82,8 @@ def test_code_without_tables_is_unwound_by_its_frame_pointer(tmp_path, arch, wor
                         last, process.arena + 0x308, 0, 0x1234)
     process.sample(0x108, None, registers={pc: process.arena + 0x108, sp: STACK, fp: records[0]},
                    stack=stack)
-    assert folded(story.write(), "--strict") == {("outer", "middle", "inner"): 1}
+    root = () if ending == "null" else (CUT,)
+    assert folded(story.write(), "--strict") == {(*root, "outer", "middle", "inner"): 1}
 
 
 AARCH64 = """
@@ -148,7 +149,7 @@ def test_an_unknown_cpu_keeps_the_leaf_and_says_so(tmp_path):
     process = story.start()
     process.load("leaf", 0x100)
     process.sample(0x108, None, registers={8: 1}, stack=bytes(64))
-    assert folded(story.write()) == {("leaf",): 1}
+    assert folded(story.write()) == {(CUT, "leaf"): 1}
     assert list(warnings_in(summary(story.input))) == ["cannot-unwind"]
 
 
@@ -197,13 +198,13 @@ def test_expressions_give_what_they_give_in_perf(tmp_path, operation):
                                         "31 083f 24 09ff 1b"])
 def test_an_expression_with_no_value_ends_the_stack(tmp_path, expression):
     story = story_with_frame_size(tmp_path, expression)
-    assert list(folded(story.write())) == [(story.expected[0][0],)]
+    assert list(folded(story.write())) == [(CUT, story.expected[0][0])]
 
 
 @pytest.mark.parametrize("loop", ["2ffdff", "40 32 31 1c 12 28faff 22"], ids=["endless", "twice"])
 def test_an_expression_that_loops_ends_the_stack_with_a_warning(tmp_path, loop):
     story = story_with_frame_size(tmp_path, loop)
-    assert list(folded(story.write())) == [(story.expected[0][0],)]
+    assert list(folded(story.write())) == [(CUT, story.expected[0][0])]
     assert "long-unwind-expression" in warnings_in(summary(story.input))
 
 
@@ -226,4 +227,4 @@ def test_rules_that_depend_on_the_cpu(tmp_path, arch, compiler, word, pc, sp, ru
     made = Recording(stack_event(1 << pc | 1 << sp), arch=arch, word_size=struct.calcsize(word))
     made.mmap(PID, base, 1 << 20, program, time=1)
     made.sample(PID, leaf, 2, registers={pc: leaf, sp: STACK}, stack=struct.pack(f"<4{word}", 0, caller, 0, 0))
-    assert folded(made.write(tmp_path / "perf.data")) == {("caller", "leaf"): 1}
+    assert [stack[-2:] for stack in folded(made.write(tmp_path / "perf.data"))] == [("caller", "leaf")]

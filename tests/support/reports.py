@@ -9,6 +9,7 @@ from support.recordings import FEATURE_BUILD_ID, KERNEL, MMAP, Recording
 from support.stories import PID
 
 BASE, KERNEL_TEXT = 0x5500_0000_0000, 0xFFFF_FFFF_8100_0000
+CUT = "[cut stack]"
 
 
 def summary(recording, *flags, **options):

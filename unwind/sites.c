@@ -1,0 +1,181 @@
+#include "unwind/sites.h"
+
+#include "analysis/dump_name.h"
+#include "perfdata/recorded_host.h"
+#include "unwind/frames.h"
+#include "unwind/stack_base.h"
+
+static bool *find_programs(const struct processes *processes)
+{
+    bool *runs_program = memory_zeroed(processes->list.count + 1, sizeof(bool));
+    ARRAY_FOR_EACH(mapping, &processes->mappings) {
+        struct dump_name marker;
+        if (!runs_program[mapping->process] && mapping->kind == MEMORY_FILE &&
+            mapping_holds_code(processes, mapping))
+            runs_program[mapping->process] =
+                !dump_name_parse(mapping_file(processes, mapping)->path, &marker);
+    }
+    for (size_t i = 0; i < processes->list.count; i++)
+        if (processes->list.items[i].parent != NO_INDEX)
+            runs_program[i] |= runs_program[processes->list.items[i].parent];
+    return runs_program;
+}
+
+void sites_init(struct sites *sites, const struct analysis *analysis,
+                const struct naming_options *naming, struct warnings *warnings)
+{
+    *sites = (struct sites){
+        .analysis = analysis,
+        .warnings = warnings,
+        .machine = target_of_architecture(recorded_architecture(&analysis->scan.recording)).machine,
+        .runs_program = find_programs(&analysis->scan.processes),
+        .frame_reader = frame_reader_create(),
+    };
+    pthread_mutex_init(&sites->lock, NULL);
+    binaries_init(&sites->binaries, &analysis->scan, naming, warnings);
+}
+
+void sites_free(struct sites *sites)
+{
+    ARRAY_FOR_EACH(site, &sites->list) {
+        free((*site)->rule);
+        free((*site)->guess);
+        free(*site);
+    }
+    free(sites->list.items);
+    free(sites->runs_program);
+    number_map_free(&sites->index);
+    number_map_free(&sites->unwound_loads);
+    frame_reader_destroy(sites->frame_reader);
+    binaries_free(&sites->binaries);
+    pthread_mutex_destroy(&sites->lock);
+}
+
+/* Returns whether the site is new, so that the caller must fill it in. */
+static bool find_in(struct sites *sites, const void *holder, uint64_t offset,
+                    const struct stack_frame *frame, struct site **site)
+{
+    uint64_t *known = number_map_at(&sites->index, (uintptr_t)holder | frame->follows_call, offset);
+    bool is_new = !*known;
+    if (is_new) {
+        *ARRAY_PUSH(&sites->list) = memory_zeroed(1, sizeof **site);
+        *known = sites->list.count;
+    }
+    *site = sites->list.items[*known - 1];
+    return is_new;
+}
+
+static void read_call(const struct sites *sites, struct site *site, struct cursor code,
+                      uint64_t offset, const struct stack_frame *frame)
+{
+    code = cursor_slice(&code, offset + 1, 1);
+    site->ends_call = frame->follows_call && code_ends_with_call(sites->machine, code);
+}
+
+static void read_prologue(const struct sites *sites, struct site *site, struct cursor function,
+                          uint64_t offset, const struct stack_frame *frame)
+{
+    if (site->rule || sites->machine != EM_X86_64 || offset >= function.left ||
+        !sites->analysis->scan.has_copied_stacks)
+        return;
+    struct frame_shape shape = code_frame_shape(function, (size_t)offset, !frame->follows_call);
+    site->has_no_frame_pointer = !shape.may_have_frame_pointer;
+    /* A caller has a frame, even if we did not see it made. */
+    if (!shape.has_frame_pointer && (shape.size || !frame->follows_call))
+        site->guess = unwind_rule_for_shape(cpu_find(EM_X86_64, true), &shape);
+}
+
+static struct unwind_rule *rule_in_dump(struct sites *sites, const struct dump *dump,
+                                        const struct dump_load *load, uint32_t offset)
+{
+    struct target target =
+        target_of_dump(dump, recorded_architecture(&sites->analysis->scan.recording));
+    /* Each site of a function reads the same data, and one warning is enough. */
+    bool is_first = !(*number_map_at(&sites->unwound_loads, (uintptr_t)load, 0))++;
+    struct frames frames = frames_read(sites->frame_reader, dump, load, target.is_64_bit,
+                                       is_first ? sites->warnings : NULL);
+    struct frames_cfi table;
+    Dwarf_Frame *state = NULL;
+    if (frames_cfi_open(&table, dump, target, frames))
+        dwarf_cfi_addrframe(table.cfi, offset, &state);
+    struct unwind_rule *rule = unwind_rule_create(state);
+    free(state);
+    frames_cfi_close(&table);
+    return rule;
+}
+
+static struct site *site_in_dump(struct sites *sites, const struct placement *placement,
+                                 const struct stack_frame *frame)
+{
+    const struct timeline *timeline = &sites->analysis->timeline;
+    const struct dump *dump = placement_source(timeline, placement)->dump;
+    const struct dump_load *load = placement_load(timeline, placement);
+    uint32_t offset = (uint32_t)(frame->address - placement->span.start);
+    struct site *site;
+    if (!find_in(sites, load, offset, frame, &site))
+        return site;
+    site->content = CONTENT_FUNCTION;
+    if (sites->analysis->scan.has_copied_stacks)
+        site->rule = rule_in_dump(sites, dump, load, offset);
+    struct cursor function = cursor_over(dump_load_code(dump, load), load->size, false);
+    read_call(sites, site, function, offset, frame);
+    read_prologue(sites, site, function, offset, frame);
+    return site;
+}
+
+static struct site *site_in_file(struct sites *sites, const struct finding *finding,
+                                 const struct stack_frame *frame)
+{
+    const struct mapping *mapping = finding->mapping;
+    struct binary *binary = binaries_find(&sites->binaries, mapping);
+    uint64_t offset = frame->address - mapping->span.start + mapping->file_offset;
+    struct site *site;
+    if (!find_in(sites, binary, offset, frame, &site))
+        return site;
+    Dwarf_Frame *state = binary_frame_state(binary, offset);
+    *site = (struct site){.content = finding->content,
+                          .rule = unwind_rule_create(state),
+                          .binary = binary,
+                          .offset = offset,
+                          .is_base = -1};
+    free(state);
+    struct cursor code = {0};
+    code.next = (const uint8_t *)elf_rawfile(binary->file.elf, &code.left);
+    read_call(sites, site, code, offset, frame);
+    /* Each function of an image has a mapping of its own. */
+    if (binary->is_image && cursor_take(&code, mapping->file_offset))
+        read_prologue(sites, site, code, offset - mapping->file_offset, frame);
+    return site;
+}
+
+struct site *sites_find(struct sites *sites, const struct stack_frame *frame, uint64_t time,
+                        struct span_bounds *bounds)
+{
+    static struct site nothing = {.content = CONTENT_NOTHING};
+    static struct site unseen_code = {.content = CONTENT_UNNAMED};
+    struct finding finding =
+        timeline_find(&sites->analysis->timeline, frame->space, frame->address, time);
+    *bounds = finding.bounds;
+    if (finding.content == CONTENT_NOTHING)
+        return &nothing;
+    if (finding.content == CONTENT_UNNAMED || finding.content == CONTENT_MAP_ENTRY)
+        return &unseen_code;
+    pthread_mutex_lock(&sites->lock);
+    struct site *site = finding.content == CONTENT_FUNCTION
+                            ? site_in_dump(sites, finding.placement, frame)
+                            : site_in_file(sites, &finding, frame);
+    pthread_mutex_unlock(&sites->lock);
+    return site;
+}
+
+bool sites_is_base(struct sites *sites, struct site *site)
+{
+    if (unwind_rule_is_outermost(site->rule))
+        return true;
+    if (site->is_base < 0) {
+        pthread_mutex_lock(&sites->lock);
+        site->is_base = is_stack_base(site->binary, site->offset) ? 1 : 0;
+        pthread_mutex_unlock(&sites->lock);
+    }
+    return site->is_base;
+}
