@@ -37,7 +37,7 @@ struct jitsampler {
     atomic_ptrdiff_t shared_debt; /* of young threads, in timer intervals */
 
     /* Under the registry lock. */
-    size_t ticked_threads; /* those without a timer */
+    size_t ticked_threads; /* those without a timer, and those that are watched */
     uint64_t next_sharing; /* of debt; 0 if no thread has had a CPU timer */
     uint64_t next_tick;
     unsigned tick_count;
@@ -61,6 +61,12 @@ struct jsmp_track {
     uint64_t cpu_time;      /* as last read */
     uint64_t last_progress; /* when that last grew */
 
+    /* The same, for a thread that is watched (watch.c). */
+    bool is_watched;
+    uint64_t wait_weight;   /* of its last sample, if it was waiting and has not run since */
+    uint64_t stored_weight; /* as much of that as the ring was told */
+    uint64_t unplaced_wait; /* of waits that ended before they were sampled */
+
     /* The same, but while there is a timer these are its handler's. */
     int64_t debt; /* CPU time that no sample stands for yet */
     bool is_old;
@@ -79,18 +85,26 @@ struct jsmp_stack {
     atomic_size_t size;
 };
 
-/* A parked thread is in a call that a signal would disturb, and is sampled from outside. */
-enum jsmp_parking {
-    NOT_PARKED,
-    PARKED,
-    PARKED_AND_WATCHED, /* its stack is being read, so it may not leave */
+/* Where a thread is, as far as that is known. */
+struct jsmp_snapshot {
+    struct jitsampler_registers registers; /* all 0 if they could not be read */
+    const uint64_t *by_number;             /* the CPU's other registers, or NULL */
+    /* A waiting thread is not interrupted. Its sample holds only if its CPU clock stays at this. */
+    bool is_waiting;
+    uint64_t cpu_time;
+};
+
+/* A call that may wait, which the preload library has seen a thread make. */
+struct jsmp_call {
+    struct jitsampler_registers registers;
+    uintptr_t frame; /* of the library's wrapper; 0 if there is no such call */
+    uintptr_t return_address;
 };
 
 struct jitsampler_thread {
     atomic_uint state;
     atomic_flag busy; /* a sample is being taken */
-    atomic_int parking;
-    struct jitsampler_registers parked_at;
+    struct jsmp_call call;
     uint32_t id;
     char name[THREAD_NAME_SIZE];
     bool name_is_fixed;
@@ -146,26 +160,40 @@ void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread);
 void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread);
 void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight);
 
-/* Or NULL. Whether the thread is in a call that a signal would cut short, and where. */
-extern bool (*jsmp_find_fragile_wait)(const jitsampler_thread *thread,
-                                      struct jitsampler_registers *registers);
+/* watch.c. All under the registry lock. */
 
-/* sample.c. `registers` is NULL if they could not be read. */
-void jsmp_serve_requests(jitsampler_thread *thread, const struct jitsampler_registers *registers);
+/* A way to see from outside whether a thread waits, and where. */
+struct jsmp_watcher {
+    bool (*find_wait)(const jitsampler_thread *thread, struct jitsampler_registers *registers);
+    bool (*read_name)(const jitsampler_thread *thread, char name[THREAD_NAME_SIZE]);
+};
+extern const struct jsmp_watcher *jsmp_watcher; /* or NULL */
+
+void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight);
+void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread);
+
+/* sample.c */
+void jsmp_serve_requests(jitsampler_thread *thread, const struct jsmp_snapshot *snapshot);
 void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirations,
-                      const struct jitsampler_registers *registers);
-void jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
-                 const struct jitsampler_registers *registers);
-/* On the thread itself, before it is parked. */
-void jsmp_refresh_name(jitsampler_thread *thread);
+                      const struct jsmp_snapshot *snapshot);
+/* False if there is no sample. That counts as a loss, unless the thread was waiting. */
+bool jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
+                 const struct jsmp_snapshot *snapshot);
 void jsmp_announce_exit(jitsampler *sampler, jitsampler_thread *thread);
+
+/* store.c. Puts a sample in the ring, with a copy of the stack if it has no frames. */
+bool jsmp_store_sample(jitsampler *sampler, const jitsampler_thread *thread,
+                       const struct jitsampler_sample *sample,
+                       const struct jsmp_snapshot *snapshot);
 
 /* weights.c. Sharing needs the registry lock. The weight is 0 if no sample is due. */
 void jsmp_share_debt(jitsampler *sampler, jitsampler_thread *thread, uint64_t tick);
 uint64_t jsmp_weigh_tick(jitsampler *sampler, struct jsmp_track *track, unsigned expirations,
                          uint64_t period);
 
-/* walk.c. The registers of the caller of the function that has this frame and return address. */
+/* walk.c. How many bytes from `sp` up are the live part of a known stack, and safe to read. */
+size_t jsmp_live_stack_size(const jitsampler_thread *thread, uint64_t sp);
+/* The registers of the caller of the function that has this frame and return address. */
 struct jitsampler_registers jsmp_caller_registers(const jitsampler_thread *thread, void *frame,
                                                   void *return_address);
 

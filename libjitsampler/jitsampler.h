@@ -70,7 +70,12 @@ enum jitsampler_flag {
     /* Write nothing: only count, and call the threads' callbacks. */
     JITSAMPLER_NO_FILE = 1 << 2,
     /* Add to the file, which other processes with this flag may be writing too. */
-    JITSAMPLER_APPEND = 1 << 3
+    JITSAMPLER_APPEND = 1 << 3,
+    /*
+     * Store the registers and up to 64 KiB of the stack in place of the frames, so that a reader
+     * can find callers in code that has no frame pointers. A thread's `walk_stack` still wins.
+     */
+    JITSAMPLER_COPY_STACKS = 1 << 4
 };
 
 /* How to start a sampler. Zero in any field asks for its default. */
@@ -80,7 +85,7 @@ struct jitsampler_options {
     uint64_t period;      /* in nanoseconds; 0: one millisecond */
     uint32_t flags;       /* enum jitsampler_flag */
     uint32_t max_frames;  /* of a stack; 0: JITSAMPLER_MAX_FRAMES */
-    uint64_t buffer_size; /* for samples not yet written, from 16 KiB to 1 GiB; 0: 4 MiB */
+    uint64_t buffer_size; /* for unwritten samples, 16 KiB to 1 GiB; 0: 4 MiB, or 16 for copies */
     /* Names for states 0 and up, cut to 63 bytes. A NULL entry keeps the usual name. */
     const char *const *state_names;
     size_t state_name_count;

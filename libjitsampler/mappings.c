@@ -34,6 +34,12 @@ static bool is_own_marker(const struct jsmp_mapping *mapping)
             !(mapping->protection & PERFDATA_PROT_WRITE));
 }
 
+/* To perf, a marker is code too. */
+static bool is_code(const struct jsmp_mapping *mapping)
+{
+    return mapping->protection & PERFDATA_PROT_EXEC || is_dump(mapping->path);
+}
+
 static bool make_room(struct jsmp_scan *scan)
 {
     if (scan->count < scan->capacity)
@@ -51,8 +57,9 @@ static void collect(void *context, const struct jsmp_mapping *mapping)
 {
     struct jsmp_scan *scan = context;
     size_t length = strlen(mapping->path);
-    bool wanted =
-        is_dump(mapping->path) ? is_own_marker(mapping) : mapping->protection & PERFDATA_PROT_EXEC;
+    bool wanted = is_dump(mapping->path) ? is_own_marker(mapping)
+                                         : is_code(mapping) || (scan->wants_tables &&
+                                                                mapping->inode && !mapping->shared);
     /* The list can change while it is read, and then repeats itself. */
     bool repeated = scan->count && mapping->start < scan->items[scan->count - 1].end;
     if (!wanted || repeated || length > MAX_PATH_LENGTH)
@@ -72,14 +79,33 @@ static void clear(struct jsmp_scan *scan)
         free((char *)scan->items[--scan->count].path);
 }
 
-bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now)
+/* A program's or library's mappings follow each other. */
+static void drop_files_without_code(struct jsmp_scan *scan)
+{
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < scan->count;) {
+        bool has_code = false;
+        for (; end < scan->count && scan->items[end].inode == scan->items[first].inode; end++)
+            has_code |= is_code(&scan->items[end]);
+        for (; first < end; first++)
+            if (has_code)
+                scan->items[kept++] = scan->items[first];
+            else
+                free((char *)scan->items[first].path);
+    }
+    scan->count = kept;
+}
+
+bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now, bool wants_tables)
 {
     struct jsmp_scan *scan = &mappings->latest;
     clear(scan);
     scan->time = now;
     scan->incomplete = false;
+    scan->wants_tables = wants_tables;
     if (jsmp_scan_mappings(collect, scan) != 0)
         scan->incomplete = true;
+    drop_files_without_code(scan);
     scan->end_time = jsmp_now();
     return !scan->incomplete;
 }
@@ -123,6 +149,7 @@ static void add_mapping(struct jsmp_recording *recording, const struct jsmp_mapp
     size_t length = strlen(path);
     size_t padding_size = sizeof padding - length % sizeof padding;
     struct trailer trailer = {recording->process_id, recording->process_id, time};
+    bool is_data = mapping->inode && !is_code(mapping);
     struct perfdata_mmap2 record = {
         .header =
             record_header(PERFDATA_MMAP2, sizeof record + length + padding_size + sizeof trailer),
@@ -134,9 +161,11 @@ static void add_mapping(struct jsmp_recording *recording, const struct jsmp_mapp
         .major = mapping->major,
         .minor = mapping->minor,
         .inode = mapping->inode,
-        .protection = mapping->protection | PERFDATA_PROT_EXEC,
+        .protection = mapping->protection | (is_data ? 0 : PERFDATA_PROT_EXEC),
         .flags = mapping->shared ? PERFDATA_MAP_SHARED : PERFDATA_MAP_PRIVATE,
     };
+    if (is_data)
+        record.header.misc |= PERFDATA_MISC_MMAP_DATA;
     jsmp_recording_add(recording, &record, sizeof record);
     jsmp_recording_add(recording, path, length);
     jsmp_recording_add(recording, padding, padding_size);

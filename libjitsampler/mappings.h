@@ -14,6 +14,7 @@ struct jsmp_scan {
     size_t capacity;
     uint64_t time;
     uint64_t end_time;
+    bool wants_tables; /* the read-only parts of programs, where perf finds how to unwind them */
     bool incomplete;
 };
 
@@ -23,7 +24,7 @@ struct jsmp_mappings {
     struct jsmp_scan latest;
 };
 
-bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now);
+bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now, bool wants_tables);
 /* Adds records for what the latest scan found changed. */
 void jsmp_mappings_announce(struct jsmp_mappings *mappings, struct jsmp_recording *recording);
 /* Once those records are in the file. */

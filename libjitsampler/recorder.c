@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/long_waits.h"
 #include "libjitsampler/mappings.h"
 #include "libjitsampler/recording.h"
 #include "libjitsampler/records.h"
@@ -40,6 +41,7 @@ struct jsmp_recorder {
     const struct jitsampler_options *options; /* until `started` is set */
     struct jsmp_recording recording;
     struct jsmp_mappings mappings;
+    struct jsmp_long_waits long_waits;
     uint64_t start_time;
     bool tells_origin;
     bool has_introduced_process;
@@ -117,7 +119,8 @@ static void add_round(struct jsmp_recorder *recorder, uint64_t now)
 
 static void add_queued(void *recording, const void *record, size_t size)
 {
-    jsmp_recording_add(recording, record, size);
+    if (((const struct perfdata_record_header *)record)->type != LONGER_WAIT)
+        jsmp_recording_add(recording, record, size);
 }
 
 static int begin_patiently(struct jsmp_recorder *recorder)
@@ -144,7 +147,8 @@ static int write_news(struct jsmp_recorder *recorder, bool thorough)
         recorder->lost_written == atomic_load(&recorder->sampler->lost))
         return 0;
     if (scan) {
-        scan = jsmp_mappings_scan(&recorder->mappings, now);
+        scan = jsmp_mappings_scan(&recorder->mappings, now,
+                                  recorder->sampler->flags & JITSAMPLER_COPY_STACKS);
         /* A single slow scan only means that we lost our CPU meanwhile. */
         uint64_t took = jsmp_now() - now;
         uint64_t gap = SCAN_SPACING * (took < recorder->scan_took ? took : recorder->scan_took);
@@ -160,6 +164,8 @@ static int write_news(struct jsmp_recorder *recorder, bool thorough)
         add_process(recorder, recorder->start_time);
     if (scan)
         jsmp_mappings_announce(&recorder->mappings, &recorder->recording);
+    recorder->long_waits.file = recorder->recording.file;
+    recorder->long_waits.position = jsmp_recording_position(&recorder->recording);
     size_t end = jsmp_ring_read(ring, head, add_queued, &recorder->recording);
     size_t lost = atomic_load(&recorder->sampler->lost);
     add_lost(recorder, lost);
@@ -168,6 +174,8 @@ static int write_news(struct jsmp_recorder *recorder, bool thorough)
     result = jsmp_recording_commit(&recorder->recording);
     if (result)
         return result;
+    if (jsmp_watcher)
+        jsmp_ring_read(ring, end, jsmp_long_waits_follow, &recorder->long_waits);
     jsmp_ring_release(ring, end);
     recorder->has_introduced_process = true;
     recorder->lost_written = lost;
@@ -256,6 +264,7 @@ static void run_recorder(void *argument)
     jsmp_event_set(recorder->started);
     if (!result)
         keep_writing(recorder);
+    jsmp_long_waits_free(&recorder->long_waits);
     jsmp_mappings_free(&recorder->mappings);
     jsmp_recording_close(&recorder->recording);
     if (jsmp_supervisor)

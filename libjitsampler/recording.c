@@ -10,9 +10,6 @@
 #define EVENT_ID 1u
 #define IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
-/* Our events are told apart by a field that the kernel's software events leave unused. */
-#define WALL_CLOCK_MARK 1u
-
 struct feature_string {
     uint32_t size;
     char text[HOST_NAME_SIZE + 4];
@@ -46,17 +43,20 @@ static struct perfdata_attr describe_event(const jitsampler *sampler)
         PERFDATA_FLAG_MMAP2,          PERFDATA_FLAG_USE_CLOCK_ID,
         PERFDATA_FLAG_CGROUP,
     };
+    bool copies = sampler->flags & JITSAMPLER_COPY_STACKS;
     struct perfdata_attr attr = {
         .type = PERFDATA_TYPE_SOFTWARE,
         .size = sizeof attr,
         .config = PERFDATA_SOFTWARE_CPU_CLOCK,
         .sample_period = jsmp_nominal_period(sampler),
-        .sample_type =
-            SAMPLE_FIELDS | (sampler->flags & JITSAMPLER_NO_STACKS ? 0 : PERFDATA_SAMPLE_CALLCHAIN),
-        .wakeup_events = sampler->flags & JITSAMPLER_WALL_CLOCK ? WALL_CLOCK_MARK : 0,
+        .sample_type = SAMPLE_FIELDS |
+                       (sampler->flags & JITSAMPLER_NO_STACKS ? 0 : PERFDATA_SAMPLE_CALLCHAIN) |
+                       (copies ? PERFDATA_SAMPLE_STACK_USER : 0),
+        .wakeup_events = sampler->flags & JITSAMPLER_WALL_CLOCK ? PERFDATA_SAMPLER_WALL_CLOCK : 0,
         .config1 = PERFDATA_SAMPLER_MAGIC,
         .config2 = PERFDATA_SAMPLER_VERSION,
-        .sample_regs_user = stored_registers(),
+        .sample_regs_user = stored_registers(copies),
+        .sample_stack_user = copies ? LARGEST_RECORD : 0,
         .clock_id = PERFDATA_CLOCK_MONOTONIC,
     };
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
@@ -109,11 +109,12 @@ static int write_start(struct jsmp_recording *recording)
     jsmp_host_name(all.features.host_name.text);
     jsmp_copy_name(all.features.arch.text, sizeof all.features.arch.text, cpu.name);
     jsmp_copy_name(all.features.events.name, sizeof all.features.events.name,
-                   recording->attr.wakeup_events == WALL_CLOCK_MARK ? "wall-clock" : "cpu-clock");
+                   recording->attr.wakeup_events == PERFDATA_SAMPLER_WALL_CLOCK ? "wall-clock"
+                                                                                : "cpu-clock");
     return jsmp_file_write(recording->file, 0, &all, sizeof all);
 }
 
-/* Only the period, and how much data there is, may differ from what we would have written. */
+/* Only the period and the totals may differ from what we would have written. */
 static int read_start(struct jsmp_recording *recording, uint64_t file_size)
 {
     struct jsmp_file_start *found = &recording->start;
@@ -125,6 +126,7 @@ static int read_start(struct jsmp_recording *recording, uint64_t file_size)
     memset(found->header.features, 0, sizeof found->header.features);
     struct jsmp_file_start expected = empty_start(&recording->attr);
     expected.attr.sample_period = found->attr.sample_period;
+    expected.own_cpu_time = found->own_cpu_time;
     expected.header.data.size = found->header.data.size;
     bool same = memcmp(found, &expected, sizeof expected) == 0;
     return same && found->header.data.size <= file_size - DATA_OFFSET ? 0 : -EINVAL;
@@ -153,13 +155,13 @@ bool jsmp_recording_is_empty(const struct jsmp_recording *recording)
 
 static int write_header(struct jsmp_recording *recording, bool with_features)
 {
-    struct perfdata_header header = recording->start.header;
+    struct jsmp_file_start start = recording->start;
     /* perf reads the bitmap in the machine's own words. */
     uintptr_t bits = 1u << PERFDATA_FEATURE_HOSTNAME | 1u << PERFDATA_FEATURE_ARCH |
                      1u << PERFDATA_FEATURE_EVENT_DESC;
     if (with_features)
-        memcpy(header.features, &bits, sizeof bits);
-    return jsmp_file_write(recording->file, 0, &header, sizeof header);
+        memcpy(start.header.features, &bits, sizeof bits);
+    return jsmp_file_write(recording->file, 0, &start, offsetof(struct jsmp_file_start, event_id));
 }
 
 static uint64_t data_end(const struct jsmp_recording *recording)
@@ -187,6 +189,11 @@ void jsmp_recording_add(struct jsmp_recording *recording, const void *bytes, siz
     recording->buffered += size;
 }
 
+uint64_t jsmp_recording_position(const struct jsmp_recording *recording)
+{
+    return data_end(recording) + recording->written + recording->buffered;
+}
+
 static int complete_batch(struct jsmp_recording *recording)
 {
     struct jsmp_file_start *start = &recording->start;
@@ -203,9 +210,19 @@ static int complete_batch(struct jsmp_recording *recording)
     return recording->error;
 }
 
+static void count_own_cpu_time(struct jsmp_recording *recording)
+{
+    uint64_t cpu_time = jsmp_workers_cpu_time();
+    if (cpu_time <= recording->told_cpu_time)
+        return;
+    recording->start.own_cpu_time += cpu_time - recording->told_cpu_time;
+    recording->told_cpu_time = cpu_time;
+}
+
 int jsmp_recording_commit(struct jsmp_recording *recording)
 {
-    int result = recording->written || recording->buffered ? complete_batch(recording) : 0;
+    count_own_cpu_time(recording);
+    int result = complete_batch(recording);
     jsmp_file_release(recording->file);
     return result;
 }

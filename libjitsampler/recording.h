@@ -16,6 +16,7 @@
 
 struct jsmp_file_start {
     struct perfdata_header header;
+    uint64_t own_cpu_time; /* see perfdata/layout.h */
     uint64_t event_id;
     struct perfdata_attr attr;
     struct perfdata_section ids;
@@ -27,8 +28,9 @@ struct jsmp_recording {
     struct perfdata_attr attr;
     struct jsmp_file_start start; /* as of the last commit, by any process */
     uint32_t process_id;
-    int error;        /* since the batch began */
-    uint64_t written; /* of this batch */
+    uint64_t told_cpu_time; /* our part of `own_cpu_time` */
+    int error;              /* since the batch began */
+    uint64_t written;       /* of this batch */
     size_t buffered;
     uint8_t buffer[64 << 10];
 };
@@ -42,6 +44,8 @@ int jsmp_recording_begin(struct jsmp_recording *recording);
 bool jsmp_recording_is_empty(const struct jsmp_recording *recording);
 /* A record, or a piece of one. */
 void jsmp_recording_add(struct jsmp_recording *recording, const void *bytes, size_t size);
+/* Where in the file the next record will be. */
+uint64_t jsmp_recording_position(const struct jsmp_recording *recording);
 int jsmp_recording_commit(struct jsmp_recording *recording);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define PREFIX_SIZE 8u
-#define IS_GAP 1u /* in a prefix: the rest of the ring was too short for the next record */
+#define IS_GAP 1u /* in a prefix: a cancelled record, or an end that was too short for one */
 
 static atomic_uint *prefix_at(uint8_t *place)
 {
@@ -51,6 +51,21 @@ void jsmp_ring_commit(void *record, size_t size)
 {
     atomic_store_explicit(prefix_at((uint8_t *)record - PREFIX_SIZE),
                           (unsigned)(PREFIX_SIZE + size), memory_order_release);
+}
+
+void jsmp_ring_cancel(void *record, size_t size)
+{
+    jsmp_ring_commit(record, size | IS_GAP);
+}
+
+bool jsmp_ring_add(struct jsmp_ring *ring, const void *record, size_t size)
+{
+    void *place = jsmp_ring_reserve(ring, size);
+    if (!place)
+        return false;
+    memcpy(place, record, size);
+    jsmp_ring_commit(place, size);
+    return true;
 }
 
 size_t jsmp_ring_read(const struct jsmp_ring *ring, size_t head,

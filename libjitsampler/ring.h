@@ -24,6 +24,9 @@ void jsmp_ring_free(struct jsmp_ring *ring);
 /* Zeroed, aligned room for `size` bytes, a multiple of 8; or NULL if the ring is full. */
 void *jsmp_ring_reserve(struct jsmp_ring *ring, size_t size);
 void jsmp_ring_commit(void *record, size_t size);
+void jsmp_ring_cancel(void *record, size_t size);
+/* Reserves, copies and commits. */
+bool jsmp_ring_add(struct jsmp_ring *ring, const void *record, size_t size);
 
 /*
  * Hands over the complete records that were reserved before `head` had this value, and returns

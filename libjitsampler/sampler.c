@@ -4,11 +4,15 @@
 #include <string.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/cpu.h"
 #include "libjitsampler/recorder.h"
 
 #define KNOWN_FLAGS                                                                                \
-    (JITSAMPLER_WALL_CLOCK | JITSAMPLER_NO_STACKS | JITSAMPLER_NO_FILE | JITSAMPLER_APPEND)
+    (JITSAMPLER_WALL_CLOCK | JITSAMPLER_NO_STACKS | JITSAMPLER_NO_FILE | JITSAMPLER_APPEND |       \
+     JITSAMPLER_COPY_STACKS)
 #define DEFAULT_BUFFER_SIZE (4u << 20)
+#define DEFAULT_BUFFER_FOR_COPIES (16u << 20)
+#define MIN_BUFFER_FOR_COPIES (256u << 10)
 #define MIN_BUFFER_SIZE (16u << 10)
 #define MAX_BUFFER_SIZE (1u << 30)
 
@@ -34,13 +38,18 @@ static int complete_options(struct jitsampler_options *options)
     options->path = options->path ? options->path : "perf.data";
     options->period = options->period ? options->period : DEFAULT_PERIOD;
     options->max_frames = options->max_frames ? options->max_frames : JITSAMPLER_MAX_FRAMES;
-    options->buffer_size = options->buffer_size ? options->buffer_size : DEFAULT_BUFFER_SIZE;
+    bool copies = options->flags & JITSAMPLER_COPY_STACKS;
+    if (!options->buffer_size)
+        options->buffer_size = copies ? DEFAULT_BUFFER_FOR_COPIES : DEFAULT_BUFFER_SIZE;
     if (options->flags & ~(uint32_t)KNOWN_FLAGS)
         return jsmp_fail(-ENOTSUP, "a flag needs a later release of libjitsampler");
     if (options->max_frames > JITSAMPLER_MAX_FRAMES)
         return jsmp_fail(-EINVAL, "max_frames is at most 1024");
     if (options->buffer_size < MIN_BUFFER_SIZE || options->buffer_size > MAX_BUFFER_SIZE)
         return jsmp_fail(-EINVAL, "buffer_size is from 16 KiB to 1 GiB");
+    if (copies &&
+        (options->flags & JITSAMPLER_NO_STACKS || options->buffer_size < MIN_BUFFER_FOR_COPIES))
+        return jsmp_fail(-EINVAL, "to copy stacks, leave stacks on and buffer 256 KiB or more");
     if (options->state_name_count > (options->state_names ? JITSAMPLER_MAX_STATES : 0))
         return jsmp_fail(-EINVAL, "state_names holds state_name_count names, at most 32");
     return check_period(options->period);
@@ -159,9 +168,12 @@ __attribute__((noinline)) int jitsampler_take_sample(jitsampler *sampler, jitsam
         return fail_as_inherited();
     if (thread != jsmp_current_thread())
         return jsmp_interrupt_if_registered(sampler, thread);
-    struct jitsampler_registers registers =
-        jsmp_caller_registers(thread, __builtin_frame_address(0), __builtin_return_address(0));
-    jsmp_sample(sampler, thread, jsmp_nominal_period(sampler), &registers);
+    struct jsmp_snapshot caller = {
+        .registers =
+            jsmp_caller_registers(thread, __builtin_frame_address(0), __builtin_return_address(0))};
+    if (sampler->flags & JITSAMPLER_COPY_STACKS)
+        caller.registers.sp = (uintptr_t)__builtin_dwarf_cfa() - CFA_ABOVE_SP;
+    jsmp_sample(sampler, thread, jsmp_nominal_period(sampler), &caller);
     return 0;
 }
 

@@ -62,6 +62,11 @@ int jsmp_worker_start(struct jsmp_worker **worker, void (*run)(void *), void *ar
 void jsmp_worker_join(struct jsmp_worker *worker);
 /* A worker calls this first. A punctual one asks to be woken on time. */
 void jsmp_worker_settle_in(const char *name, bool punctual);
+/* Of the ticker and the latest recorder together; 0 if the system cannot tell. */
+uint64_t jsmp_workers_cpu_time(void);
+
+/* Copies as much as is readable, and returns how much. A signal handler may call it. */
+size_t jsmp_read_memory(void *to, uintptr_t from, size_t size);
 
 /* All calls for one file come from one worker. Unless it is shared, it starts out empty. */
 struct jsmp_file;

@@ -31,8 +31,6 @@ static struct {
     uint32_t random;
 } ticker;
 
-bool (*jsmp_find_fragile_wait)(const jitsampler_thread *, struct jitsampler_registers *);
-
 void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
 {
     atomic_size_t *requested = &thread->tracks[sampler->slot].requested;
@@ -44,30 +42,6 @@ void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_
         atomic_fetch_add(requested, (size_t)weight);
     if (!jsmp_target_interrupt(thread) && atomic_exchange(requested, 0))
         atomic_fetch_add(&sampler->lost, 1);
-}
-
-/* The signal stays pending, unless the thread has jumped out of its wait: then it unparks it. */
-static bool sample_if_parked(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
-{
-    int expected = PARKED;
-    if (!atomic_compare_exchange_strong(&thread->parking, &expected, PARKED_AND_WATCHED))
-        return false;
-    weight += atomic_exchange(&thread->tracks[sampler->slot].requested, 0);
-    jsmp_sample(sampler, thread, weight, &thread->parked_at);
-    atomic_store(&thread->parking, PARKED);
-    jsmp_target_interrupt(thread);
-    return true;
-}
-
-static void charge_wall_time(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
-{
-    struct jitsampler_registers registers;
-    if (sample_if_parked(sampler, thread, weight))
-        return;
-    if (jsmp_find_fragile_wait && jsmp_find_fragile_wait(thread, &registers))
-        jsmp_sample(sampler, thread, weight, &registers);
-    else
-        jsmp_request_sample(sampler, thread, weight);
 }
 
 static void charge_cpu_time(jitsampler *sampler, jitsampler_thread *thread, int64_t period,
@@ -108,12 +82,14 @@ static void tick(jitsampler *sampler, uint64_t now)
         const struct jsmp_track *track = &thread->tracks[sampler->slot];
         if (!track->ticked)
             continue;
-        if (wall_clock)
-            charge_wall_time(sampler, thread, periods * period);
+        if (track->is_watched)
+            jsmp_watch(sampler, thread, periods * period);
+        else if (wall_clock)
+            jsmp_request_sample(sampler, thread, periods * period);
         else if (turn++ % stride == 0 || now - track->last_progress < IDLE_AFTER)
             charge_cpu_time(sampler, thread, (int64_t)period, now);
     }
-    sampler->next_tick += (periods - 1) * period + (wall_clock ? period : vary(period));
+    sampler->next_tick += (periods - 1) * period + vary(period);
 }
 
 /* A thread that meets no tick cannot tell of its own debt. */
@@ -222,14 +198,17 @@ void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread)
     atomic_store(&track->expirations, 0);
     atomic_store(&track->has_timer, true);
     bool wall_clock = sampler->flags & JITSAMPLER_WALL_CLOCK;
-    if (jsmp_target_start_timer(thread, sampler->slot, wall_clock, period)) {
+    track->is_watched = wall_clock && jsmp_watcher;
+    bool has_timer =
+        jsmp_target_start_timer(thread, sampler->slot, wall_clock && !track->is_watched, period);
+    if (has_timer && !track->is_watched) {
         if (!wall_clock && !sampler->next_sharing) {
             sampler->next_sharing = jsmp_now() + SHARING_GAP;
             jsmp_event_set(ticker.wake);
         }
         return;
     }
-    atomic_store(&track->has_timer, false);
+    atomic_store(&track->has_timer, has_timer);
     track->ticked = true;
     track->last_progress = jsmp_now();
     track->debt = head_start;
@@ -267,6 +246,8 @@ void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread)
         else if (had_timer)
             jsmp_share_debt(sampler, thread, jsmp_cpu_time_step());
     }
+    if (track->ticked && track->is_watched)
+        jsmp_end_watch(sampler, thread);
     if (track->ticked)
         sampler->ticked_threads--;
     track->ticked = false;

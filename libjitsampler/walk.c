@@ -33,6 +33,12 @@ static struct span live_stack(const jitsampler_thread *thread, uint64_t sp)
     return (struct span){0, 0};
 }
 
+size_t jsmp_live_stack_size(const jitsampler_thread *thread, uint64_t sp)
+{
+    struct span stack = live_stack(thread, sp);
+    return stack.end - stack.start;
+}
+
 /* A wrong frame pointer may lead anywhere on the stack, also between a sanitizer's variables. */
 __attribute__((no_sanitize("address", "thread"))) static bool
 read_slot(struct span stack, uintptr_t frame, int offset, uintptr_t *value)

@@ -245,9 +245,17 @@ struct perfdata_cgroup {
  *   in this version and all later ones.
  * - A CGROUP record names each id, before any sample that uses it. Several ids may share a name.
  * - A sample whose registers could not be read has ip 0 and no addresses in its call chain.
+ * - In wall-clock mode, the event's wakeup_events is PERFDATA_SAMPLER_WALL_CLOCK. A sample in the
+ *   state named PERFDATA_WAITING stands for a whole wait, which began at about its time.
+ * - From version 2, the 8 bytes after the header of a file that the sampler wrote are the CPU time
+ *   of the sampler's own threads, in nanoseconds.
  */
 #define PERFDATA_SAMPLER_MAGIC UINT64_C(0x4a697453616d706c) /* "JitSampl" */
-#define PERFDATA_SAMPLER_VERSION 1u
+#define PERFDATA_SAMPLER_VERSION 2u
+#define PERFDATA_SAMPLER_WALL_CLOCK 1u
+#define PERFDATA_UNKNOWN_FP UINT64_MAX /* the frame pointer of some waiting threads */
+#define PERFDATA_STATE_WAITING 5u      /* in the preload library */
+#define PERFDATA_WAITING "waiting"
 #define PERFDATA_VM_STATE_ID(state) ((uint64_t)(state) + 1)
 
 #endif

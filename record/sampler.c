@@ -46,8 +46,9 @@ bool sampler_switch_on(struct sampler_run *run, const struct record_request *req
     environment_set(environment, "JITSAMPLER_FREQUENCY", string_format("%u", request->frequency));
     environment_set(environment, "JITSAMPLER_MODE",
                     string_copy(request->wall_clock ? "wall" : "cpu"));
-    environment_set(environment, "JITSAMPLER_STACKS",
-                    string_copy(request->call_graph == CALL_GRAPH_NONE ? "0" : "1"));
+    static const char *const stacks[] = {
+        [CALL_GRAPH_FP] = "1", [CALL_GRAPH_DWARF] = "copy", [CALL_GRAPH_NONE] = "0"};
+    environment_set(environment, "JITSAMPLER_STACKS", string_copy(stacks[request->call_graph]));
     return true;
 }
 

@@ -56,6 +56,7 @@ static bool copy_start(int own, int guest, struct perfdata_header header)
     header.data.size = 0;
     memset(header.features, 0, sizeof header.features);
     memcpy(piece, &header, sizeof header);
+    memset(piece + sizeof header, 0, sizeof(uint64_t)); /* the sampler's own CPU time */
     return file_write_at(own, piece, size, 0);
 }
 
@@ -96,6 +97,17 @@ static bool have_same_event(int own, const struct perfdata_header *header, int g
     return memcmp(&first, &second, sizeof first) == 0;
 }
 
+static bool add_own_cpu_time(int own, int guest)
+{
+    const uint64_t offset = sizeof(struct perfdata_header);
+    uint64_t sum;
+    uint64_t added;
+    if (!read_at(own, &sum, sizeof sum, offset) || !read_at(guest, &added, sizeof added, offset))
+        return false;
+    sum += added;
+    return file_write_at(own, &sum, sizeof sum, offset);
+}
+
 bool sampler_join(int own, int guest)
 {
     struct perfdata_header header;
@@ -105,5 +117,6 @@ bool sampler_join(int own, int guest)
     return read_header(guest, &added) &&
            (lseek(own, 0, SEEK_END) != 0 || copy_start(own, guest, added)) &&
            read_header(own, &header) && header.data.offset == added.data.offset &&
-           have_same_event(own, &header, guest) && append(own, header, guest, &added);
+           have_same_event(own, &header, guest) && append(own, header, guest, &added) &&
+           add_own_cpu_time(own, guest);
 }

@@ -64,8 +64,12 @@ static void find_stack(jitsampler_thread *thread)
         /* After fork() the main thread may be on any stack. The first has the arguments on top. */
         uintptr_t arguments = (uintptr_t)getauxval(AT_RANDOM);
         uintptr_t distance = arguments > top ? arguments - top : top - arguments;
-        if (distance < NEAR_THE_ARGUMENTS && thread->id == jsmp_process_id())
-            size = main_stack_size();
+        if (distance < NEAR_THE_ARGUMENTS && thread->id == jsmp_process_id()) {
+            /* The environment lies above, and must stay out of copies of the stack. */
+            size_t above = top > arguments ? top - arguments : 0;
+            size = main_stack_size() - above;
+            top -= above;
+        }
         atomic_store(&thread->own_stack.lowest, top - size);
         atomic_store(&thread->own_stack.size, size);
     }
@@ -134,8 +138,6 @@ bool jsmp_target_interrupt(jitsampler_thread *thread)
 bool jsmp_target_start_timer(jitsampler_thread *thread, unsigned slot, bool wall_clock,
                              uint64_t period)
 {
-    if (wall_clock && IS_PRELOADED)
-        return false; /* the ticker samples parked threads too */
     if (!wall_clock)
         period = CPU_TIMER_INTERVAL;
     struct sigevent event = {

@@ -122,7 +122,9 @@ bool jsmp_target_interrupt(jitsampler_thread *thread)
     if (thread_suspend(port) != KERN_SUCCESS)
         return false;
     struct jitsampler_registers registers;
-    jsmp_serve_requests(thread, read_registers(port, &registers) ? &registers : NULL);
+    if (!read_registers(port, &registers))
+        registers = (struct jitsampler_registers){0};
+    jsmp_serve_requests(thread, &(struct jsmp_snapshot){.registers = registers});
     thread_resume(port);
     return true;
 }

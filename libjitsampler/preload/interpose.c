@@ -12,6 +12,7 @@
 #include "libjitsampler/preload/interpose.h"
 #include "libjitsampler/preload/sanitizers.h"
 #include "libjitsampler/preload/session.h"
+#include "libjitsampler/preload/thread_count.h"
 #include "libjitsampler/sigprof/handler.h"
 
 #define LARGEST_MARKER (64u << 10) /* one page, on any CPU */
@@ -100,6 +101,8 @@ INTERPOSE(int, thrd_create, void *thread, int (*routine)(void *), void *argument
         pid_t child = next_##name() arguments;                                                     \
         if (child == 0 && sampled)                                                                 \
             session_restart_after_fork();                                                          \
+        if (child > 0 && sampled)                                                                  \
+            thread_count_note_fork();                                                              \
         pthread_sigmask(SIG_SETMASK, &before, NULL);                                               \
         return child;                                                                              \
     }

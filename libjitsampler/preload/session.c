@@ -17,9 +17,10 @@
 
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/preload/lease.h"
-#include "libjitsampler/preload/raw_waits.h"
 #include "libjitsampler/preload/sanitizers.h"
+#include "libjitsampler/preload/watcher.h"
 #include "libjitsampler/sigprof/handler.h"
+#include "perfdata/layout.h"
 
 static char path[PATH_MAX];
 static char guests[PATH_MAX];             /* a folder for those who may not open `path`, or "" */
@@ -46,6 +47,16 @@ bool session_is_wanted(void)
 bool session_counts_wall_time(void)
 {
     return options.path && options.flags & JITSAMPLER_WALL_CLOCK;
+}
+
+bool session_copies_stacks(void)
+{
+    return options.flags & JITSAMPLER_COPY_STACKS;
+}
+
+int session_worker_count(void)
+{
+    return session_is_ours() && atomic_load(&sampler) ? 2 : 0; /* the ticker and the recorder */
 }
 
 static void with_sampler(int (*use)(jitsampler *))
@@ -222,8 +233,14 @@ static bool read_sampling_settings(void)
     options.flags = JITSAMPLER_APPEND;
     if (strcmp(mode, "wall") == 0)
         options.flags |= JITSAMPLER_WALL_CLOCK;
-    if (strcmp(setting("JITSAMPLER_STACKS", "1"), "0") == 0)
+    const char *stacks = setting("JITSAMPLER_STACKS", "1");
+    if (strcmp(stacks, "0") == 0)
         options.flags |= JITSAMPLER_NO_STACKS;
+    if (strcmp(stacks, "copy") == 0)
+        options.flags |= JITSAMPLER_COPY_STACKS;
+    static const char *const state_names[] = {[PERFDATA_STATE_WAITING] = PERFDATA_WAITING};
+    options.state_names = state_names;
+    options.state_name_count = sizeof state_names / sizeof *state_names;
     return strcmp(mode, "wall") == 0 || strcmp(mode, "cpu") == 0;
 }
 
@@ -258,7 +275,8 @@ __attribute__((constructor)) static void begin(void)
             become_first_process();
         snprintf(guests, sizeof guests, "%s", setting("JITSAMPLER_GUESTS", ""));
         lease_follow(setting("JITSAMPLER_LEASE", NULL));
-        jsmp_find_fragile_wait = raw_wait_find;
+        if (options.flags & JITSAMPLER_WALL_CLOCK)
+            jsmp_watcher = &watcher_of_proc;
         options.path = path;
         owner = getpid();
         session_enter_thread(0);

@@ -8,9 +8,12 @@
 /* False in a child of vfork() or of a bare clone(), which must leave the session alone. */
 bool session_is_ours(void);
 
-/* Whether the settings ask for sampling at all, and for wall-clock mode. */
+/* Whether the settings ask for sampling at all, for wall-clock mode, and for copied stacks. */
 bool session_is_wanted(void);
 bool session_counts_wall_time(void);
+bool session_copies_stacks(void);
+
+int session_worker_count(void);
 
 /* These keep errno. The first three may be called from a signal handler. */
 void session_flush(void);

@@ -1,15 +1,15 @@
 /*
  * Keeps our signal out of the program's waits. It is taken out of the sets that the program blocks
- * or waits for. In wall-clock mode it is blocked during each call that it would cut short, and the
- * thread is parked, so that the ticker samples it from outside.
+ * or waits for. In wall-clock mode the common waits also note their caller's registers, since /proc
+ * gives only a waiting thread's pc and sp.
  */
 #include <errno.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/cpu.h"
 #include "libjitsampler/preload/interpose.h"
 #include "libjitsampler/preload/session.h"
 #include "libjitsampler/sigprof/handler.h"
@@ -63,36 +63,40 @@ static void replace_set(long *argument, enum set_use use, sigset_t *copy)
     *argument = (long)copy;
 }
 
-static void unpark(jitsampler_thread *thread)
+/*
+ * Makes a sample show `function` as just entered from the wrapper's caller. The walker of frame
+ * pointers would miss the caller of such a function, so it starts in the wrapper's frame.
+ */
+static struct jsmp_call describe_call(const jitsampler_thread *thread, any_function *function,
+                                      void *frame, void *return_address, uintptr_t callers_sp)
 {
-    for (int seen = PARKED;
-         !atomic_compare_exchange_strong(&thread->parking, &seen, NOT_PARKED) && seen != NOT_PARKED;
-         seen = PARKED)
-        sched_yield();
+    struct jsmp_call made = {
+        .registers = {(uintptr_t)function, (uintptr_t)frame, (uintptr_t)frame, 0},
+        .frame = (uintptr_t)frame,
+        .return_address = plain_code_address((uintptr_t)return_address),
+    };
+    if (!session_copies_stacks())
+        return made;
+    made.registers.sp = callers_sp - (cpu.link_number ? 0 : sizeof return_address);
+    made.registers.fp = cpu.chain == CHAIN_FROM_FP
+                            ? *(const uintptr_t *)frame
+                            : jsmp_caller_registers(thread, frame, return_address).fp;
+    made.registers.link = made.return_address;
+    return made;
 }
 
-/* Samples show `function` as called from `frame`'s caller, which a signal's registers would hide.
- */
-static long call_parked(any_function *function, const long *words, void *frame)
+/* Inlined, so that the frame is the wrapper's. */
+__attribute__((always_inline)) static inline long call_noted(any_function *function,
+                                                             const long *words)
 {
     jitsampler_thread *thread = session_counts_wall_time() ? jsmp_current_thread() : NULL;
     if (!thread)
         return call(function, words);
-    sigset_t ours;
-    sigset_t before;
-    sigemptyset(&ours);
-    sigaddset(&ours, SAMPLE_SIGNAL);
-    set_mask(SIG_BLOCK, &ours, &before);
-    if (sigismember(&before, SAMPLE_SIGNAL))
-        return call(function, words); /* from a handler, perhaps during another wait */
-    unpark(thread);
-    jsmp_refresh_name(thread);
-    thread->parked_at =
-        (struct jitsampler_registers){(uintptr_t)function, (uintptr_t)frame, (uintptr_t)frame, 0};
-    atomic_store(&thread->parking, PARKED);
+    thread->call =
+        describe_call(thread, function, __builtin_frame_address(0), __builtin_return_address(0),
+                      (uintptr_t)__builtin_dwarf_cfa() - CFA_ABOVE_SP);
     long result = call(function, words);
-    unpark(thread);
-    set_mask(SIG_UNBLOCK, &ours, NULL);
+    thread->call.frame = 0;
     return result;
 }
 
@@ -102,21 +106,21 @@ static long call_parked(any_function *function, const long *words, void *frame)
         long words[WORD_COUNT] = {a, b, c, d, e, f, g};                                            \
         sigset_t copy;                                                                             \
         replace_set(&words[position], use, &copy);                                                 \
-        return call_parked(next_##name(), words, __builtin_frame_address(0));                      \
+        return call_noted(next_##name(), words);                                                   \
     }
 
 /* Outside wall-clock mode this is a jump, and leaves no frame in the program's stacks. */
 #define WAIT(name)                                                                                 \
-    static long parked_##name(WORDS);                                                              \
+    static long noted_##name(WORDS);                                                               \
     INTERPOSE(long, name, WORDS)                                                                   \
     {                                                                                              \
         any_function *next = next_##name();                                                        \
-        return (next && !session_counts_wall_time() ? next : parked_##name)(a, b, c, d, e, f, g);  \
+        return (next && !session_counts_wall_time() ? next : noted_##name)(a, b, c, d, e, f, g);   \
     }                                                                                              \
-    static long parked_##name(WORDS)                                                               \
+    static long noted_##name(WORDS)                                                                \
     {                                                                                              \
         long words[WORD_COUNT] = {a, b, c, d, e, f, g};                                            \
-        return call_parked(next_##name(), words, __builtin_frame_address(0));                      \
+        return call_noted(next_##name(), words);                                                   \
     }
 
 /* clang-format off */
@@ -124,7 +128,6 @@ WAIT(sleep) WAIT(usleep) WAIT(nanosleep) WAIT(clock_nanosleep) WAIT(thrd_sleep) 
 WAIT(poll) WAIT(__poll_chk) WAIT(select) WAIT(epoll_wait) WAIT(aio_suspend) WAIT(aio_suspend64)
 WAIT(sem_wait) WAIT(sem_timedwait) WAIT(sem_clockwait) WAIT(semop) WAIT(semtimedop)
 WAIT(msgrcv) WAIT(msgsnd) WAIT(tcdrain) WAIT(sigpause) WAIT(__xpg_sigpause)
-/* These fail on a socket with a timeout, and otherwise may stop part of the way. */
 WAIT(accept) WAIT(accept4) WAIT(connect) WAIT(splice) WAIT(sendfile) WAIT(sendfile64)
 WAIT(read) WAIT(__read_chk) WAIT(readv) WAIT(write) WAIT(writev) WAIT(getrandom)
 WAIT(recv) WAIT(__recv_chk) WAIT(recvfrom) WAIT(__recvfrom_chk) WAIT(recvmsg) WAIT(recvmmsg)
@@ -142,7 +145,7 @@ WAIT_WITH_SET(epoll_pwait, WITH_OURS, 4)
 WAIT_WITH_SET(epoll_pwait2, WITH_OURS, 4)
     /* clang-format on */
 
-    /* The system calls that runtimes make by number, and that a signal cuts short. */
+    /* The waits that runtimes make by number. */
     static const struct numbered_wait {
     long number;
     enum set_use use;
@@ -189,20 +192,20 @@ static const struct numbered_wait *find_numbered_wait(long number)
     return NULL;
 }
 
-__attribute__((noinline)) static long parked_syscall(WORDS)
+__attribute__((noinline)) static long noted_syscall(WORDS)
 {
     const struct numbered_wait *wait = find_numbered_wait(a);
     long words[WORD_COUNT] = {a, b, c, d, e, f, g};
     sigset_t copy;
     replace_set(&words[wait->position], wait->use, &copy);
-    return call_parked(real_syscall(), words, __builtin_frame_address(0));
+    return call_noted(real_syscall(), words);
 }
 
 INTERPOSE(long, syscall, WORDS)
 {
     const struct numbered_wait *wait = find_numbered_wait(a);
     bool matters = wait && (wait->use != NO_SET || session_counts_wall_time());
-    return (matters ? parked_syscall : next_syscall())(a, b, c, d, e, f, g);
+    return (matters ? noted_syscall : next_syscall())(a, b, c, d, e, f, g);
 }
 
 static any_function *real_syscall(void)
@@ -210,7 +213,7 @@ static any_function *real_syscall(void)
     return next_syscall();
 }
 
-/* A thread that blocks every signal is still sampled, and so is one that jumped out of a wait. */
+/* A thread that blocks every signal is still sampled. */
 static int change_mask(int (*next)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
                        sigset_t *old)
 {

@@ -3,6 +3,8 @@
 #define LIBJITSAMPLER_SIGPROF_CONTEXT_H
 
 #include <signal.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <ucontext.h>
 
 #define ARM_THUMB_STATE 0x20
@@ -36,5 +38,25 @@
 #define REGISTERS 0, 0, 0, 0 /* samples have a state and a time, but no address */
 #endif
 /* clang-format on */
+
+/* Stores cpu.h's `other_registers` at perf's numbers for them. NULL if it cannot. */
+static inline const uint64_t *number_registers(const mcontext_t *m, uint64_t *by_number)
+{
+#if defined(__linux__) && defined(__x86_64__)
+    static const int first[] = {REG_RAX, REG_RBX, REG_RCX, REG_RDX, REG_RSI, REG_RDI};
+    for (size_t i = 0; i < sizeof first / sizeof *first; i++)
+        by_number[i] = (uint64_t)m->gregs[first[i]];
+    for (int i = 0; i < 8; i++)
+        by_number[16 + i] = (uint64_t)m->gregs[REG_R8 + i];
+    return by_number;
+#elif defined(__linux__) && defined(__aarch64__)
+    for (size_t i = 0; i < sizeof m->regs / sizeof *m->regs; i++)
+        by_number[i] = m->regs[i];
+    return by_number;
+#else
+    (void)m, (void)by_number;
+    return NULL;
+#endif
+}
 
 #endif

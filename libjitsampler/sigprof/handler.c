@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/cpu.h"
 #include "libjitsampler/sigprof/context.h"
 #include "libjitsampler/target.h"
 
@@ -68,13 +69,14 @@ on_sigprof(int number, siginfo_t *info, void *context)
     jitsampler_thread *thread = jsmp_current_thread();
     struct jsmp_signal signal = jsmp_identify_signal(info, thread);
     if (thread) {
-        atomic_compare_exchange_strong(&thread->parking, &(int){PARKED}, NOT_PARKED);
-        struct jitsampler_registers registers = registers_in(&((ucontext_t *)context)->uc_mcontext);
-        const struct jitsampler_registers *known = registers.sp ? &registers : NULL;
+        const mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+        uint64_t by_number[REGISTER_NUMBERS];
+        struct jsmp_snapshot snapshot = {.registers = registers_in(machine),
+                                         .by_number = number_registers(machine, by_number)};
         if (signal.expirations)
-            jsmp_serve_timer(thread, signal.slot, signal.expirations, known);
+            jsmp_serve_timer(thread, signal.slot, signal.expirations, &snapshot);
         /* Also for the host's signal, into which the kernel may have merged ours. */
-        jsmp_serve_requests(thread, known);
+        jsmp_serve_requests(thread, &snapshot);
     }
     errno = saved_errno;
     if (!signal.is_ours)

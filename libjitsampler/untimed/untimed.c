@@ -18,3 +18,14 @@ bool jsmp_target_recheck_name(char name[THREAD_NAME_SIZE])
     (void)name;
     return false;
 }
+
+uint64_t jsmp_workers_cpu_time(void)
+{
+    return 0;
+}
+
+size_t jsmp_read_memory(void *to, uintptr_t from, size_t size)
+{
+    (void)to, (void)from, (void)size;
+    return 0;
+}

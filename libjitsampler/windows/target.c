@@ -165,7 +165,9 @@ bool jsmp_target_interrupt(jitsampler_thread *thread)
     bool ended = !readable && GetExitCodeThread(handle, &exit_code) && exit_code != STILL_ACTIVE;
     struct jitsampler_registers registers = {REGISTERS};
     if (!ended)
-        jsmp_serve_requests(thread, readable ? &registers : NULL);
+        jsmp_serve_requests(
+            thread, &(struct jsmp_snapshot){
+                        .registers = readable ? registers : (struct jitsampler_registers){0}});
     ResumeThread(handle);
     return !ended;
 }

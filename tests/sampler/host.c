@@ -177,7 +177,6 @@ static void exec_with_signal_pending(void)
  */
 static void exec_in_turn(void)
 {
-    REQUIRE(setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, 0}) == 0);
     REQUIRE(execl("/", "/", (char *)NULL) == -1 && errno == EACCES);
     before_exec(MILLISECONDS(10));
     char *command[] = {words[0], words[1], words[2] + 1, NULL};

@@ -103,14 +103,14 @@ static void signals(void)
     REQUIRE(raise(SIGPROF) == 0 && sigwaitinfo(&all, NULL) == SIGPROF);
 }
 
-/* As a foreign function interface does. A signal already on its way may still end a few. */
+/* As a foreign function interface does. Brief waits between work give a signal many chances. */
 static void past_the_library(void)
 {
     int (*own_poll)(void *, nfds_t, int) = dlsym(dlopen("libc.so.6", RTLD_NOW), "poll");
-    int whole = 0;
-    for (int i = 0; i < 10; i++)
-        whole += own_poll(NULL, 0, WAIT_MS) == 0;
-    REQUIRE(whole >= 2);
+    for (int i = 0; i < 100; i++) {
+        work(MILLISECONDS(1) / 2);
+        REQUIRE(own_poll(NULL, 0, 1) == 0);
+    }
 }
 
 static void jump(void)

@@ -1,0 +1,86 @@
+/*
+ * Wall-clock mode that never disturbs a wait. The ticker looks at each thread from outside.
+ *
+ * One that runs is owed a sample, which it takes at its CPU timer's next signal. One that waits is
+ * sampled where it lies, once: until it runs again, that sample only gains weight.
+ */
+#include "libjitsampler/core.h"
+#include "libjitsampler/records.h"
+#include "libjitsampler/target.h"
+
+/* About what a process that is killed loses of a wait. */
+#define UNSTORED_WAIT (25 * MILLISECOND)
+#define MOST_OWED (2 * SECOND)
+
+const struct jsmp_watcher *jsmp_watcher;
+
+static void store_wait(jitsampler *sampler, const jitsampler_thread *thread,
+                       struct jsmp_track *track)
+{
+    struct longer_wait news = {record_header(LONGER_WAIT, sizeof news), thread->id,
+                               track->wait_weight};
+    if (track->wait_weight > track->stored_weight &&
+        jsmp_ring_add(&sampler->ring, &news, sizeof news))
+        track->stored_weight = track->wait_weight;
+}
+
+static void end_wait(jitsampler *sampler, const jitsampler_thread *thread, struct jsmp_track *track)
+{
+    store_wait(sampler, thread, track);
+    track->unplaced_wait += track->wait_weight - track->stored_weight;
+    track->wait_weight = track->stored_weight = 0;
+}
+
+static void begin_wait(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
+                       const struct jsmp_snapshot *snapshot)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    track->unplaced_wait += weight;
+    if (!jsmp_sample(sampler, thread, track->unplaced_wait, snapshot))
+        return;
+    track->wait_weight = track->stored_weight = track->unplaced_wait;
+    track->unplaced_wait = 0;
+}
+
+/* A thread that met no tick, or that blocks our signal, ran at a place that is unknown. */
+static void settle_running_time(jitsampler *sampler, jitsampler_thread *thread)
+{
+    size_t owed = atomic_exchange(&thread->tracks[sampler->slot].requested, 0);
+    if (owed)
+        jsmp_sample(sampler, thread, owed, &(struct jsmp_snapshot){0});
+}
+
+void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    uint64_t cpu_time = jsmp_target_cpu_time(thread);
+    if (track->wait_weight && cpu_time == track->cpu_time) {
+        track->wait_weight += weight;
+        if (track->wait_weight - track->stored_weight >= UNSTORED_WAIT)
+            store_wait(sampler, thread, track);
+        return;
+    }
+    end_wait(sampler, thread, track);
+    track->cpu_time = cpu_time;
+    struct jsmp_snapshot snapshot = {.is_waiting = true, .cpu_time = cpu_time};
+    if (jsmp_target_cpu_time(thread) == cpu_time &&
+        jsmp_watcher->find_wait(thread, &snapshot.registers)) {
+        begin_wait(sampler, thread, weight, &snapshot);
+    } else if (atomic_load(&track->requested) + weight <= MOST_OWED) {
+        atomic_fetch_add(&track->requested, (size_t)weight);
+    } else {
+        settle_running_time(sampler, thread);
+        jsmp_sample(sampler, thread, weight, &(struct jsmp_snapshot){0});
+    }
+}
+
+void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    end_wait(sampler, thread, track);
+    if (track->unplaced_wait)
+        jsmp_sample(sampler, thread, track->unplaced_wait,
+                    &(struct jsmp_snapshot){.is_waiting = true});
+    track->unplaced_wait = 0;
+    settle_running_time(sampler, thread);
+}
