@@ -75,6 +75,8 @@ static void json_ranking(struct json *json, const struct profile *profile,
         }
         json_cost(json, "self", row->self);
         json_cost(json, "total", row->total);
+        if (profile->has_waits)
+            json_cost(json, "waiting", row->waiting);
         json_end_object(json);
     }
     json_end_array(json);
@@ -90,6 +92,8 @@ void report_summary_json(const struct report *report, const struct summary_optio
     json_string(&json, "period_unit", profile->period_is_time ? "nanoseconds" : "events");
     json_cost(&json, "total", profile->total);
     json_cost(&json, "cut_stacks", report->cut_stacks);
+    json_cost(&json, "not_sampled", report->unsampled);
+    json_string(&json, "not_sampled_cause", report->unsampled_cause);
     json_events(&json, report);
     json_kinds(&json, profile);
     json_shares(&json, profile, false);

@@ -34,16 +34,19 @@ static void print_other_events(const struct report *report)
 static void print_overview(const struct report *report)
 {
     const struct profile *profile = &report->profile;
-    uint64_t all = report->analysis.scan.samples_by_event.items[report->event];
-    printf("%s: %" PRIu64, profile_text(profile, profile->title), profile->total.samples);
-    if (all != profile->total.samples)
-        printf(" of %" PRIu64, all);
+    uint64_t samples = profile->total.samples - report->unsampled.samples;
+    printf("%s: %" PRIu64, profile_text(profile, profile->title), samples);
+    if (report->samples_not_chosen)
+        printf(" of %" PRIu64, samples + report->samples_not_chosen);
     printf(" samples of %s, ", profile_text(profile, profile->event));
     if (profile->period_is_time)
         printf("%.3f s\n", (double)profile->total.period / 1e9);
     else
         printf("%" PRIu64 " events\n", profile->total.period);
     print_other_events(report);
+    if (report->unsampled.samples)
+        printf("Not sampled: %.1f%%, %s\n", percent(profile, report->unsampled),
+               report->unsampled_cause);
 
     struct cost kinds[CODE_PROCESS];
     share_by_kind(profile, kinds);
@@ -87,9 +90,15 @@ static void print_threads(const struct profile *profile, size_t top)
 static void print_costs(const struct profile *profile, const struct ranked *row,
                         enum ranking_order order)
 {
-    printf("%6.2f%% %6.2f%% %9" PRIu64 "  ", percent(profile, row->self),
-           percent(profile, row->total),
-           order == ORDER_SELF ? row->self.samples : row->total.samples);
+    printf("%6.2f%% %6.2f%% ", percent(profile, row->self), percent(profile, row->total));
+    if (profile->has_waits)
+        printf("%6.2f%% ", percent(profile, row->waiting));
+    printf("%9" PRIu64 "  ", order == ORDER_SELF ? row->self.samples : row->total.samples);
+}
+
+static void print_cost_titles(const struct profile *profile)
+{
+    printf("%7s %7s %s%9s  ", "Self", "Total", profile->has_waits ? "Waiting " : "", "Samples");
 }
 
 static const char *module_label(const struct profile *profile, const struct ranked *row)
@@ -108,7 +117,8 @@ static void print_functions(const struct profile *profile, enum ranking_order or
         width = (size_t)min_u64(max_u64(width, strlen(module_label(profile, row))), WIDEST_MODULE);
     print_heading(order == ORDER_SELF ? "Hottest functions"
                                       : "Hottest functions, with their callees");
-    printf("%7s %7s %9s  %-*s  %s\n", "Self", "Total", "Samples", (int)width, "Module", "Function");
+    print_cost_titles(profile);
+    printf("%-*s  %s\n", (int)width, "Module", "Function");
     ARRAY_FOR_EACH(row, &ranking.rows) {
         print_costs(profile, row, order);
         printf("%-*s  %s%s\n", (int)width, module_label(profile, row),
@@ -123,7 +133,8 @@ static void print_lines_of(const struct profile *profile, const struct ranking *
     char *heading = string_format("Hottest lines of %s", function_name(profile, first->function));
     print_heading(heading);
     free(heading);
-    printf("%7s %7s %9s  %s\n", "Self", "Total", "Samples", "Line");
+    print_cost_titles(profile);
+    puts("Line");
     size_t left = options->top;
     for (const struct ranked *row = first; left && row <= ARRAY_LAST(&lines->rows); row++) {
         if (row->function != first->function)

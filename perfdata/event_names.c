@@ -47,3 +47,10 @@ bool event_has_states(const struct event *event, bool swap)
     return event->type == PERFDATA_TYPE_SOFTWARE && event->sample_type & PERFDATA_SAMPLE_CGROUP &&
            cursor_u64(&attr) == PERFDATA_SAMPLER_MAGIC;
 }
+
+bool event_counts_wall_time(const struct event *event, bool swap)
+{
+    struct cursor attr = cursor_over(event->attr.items, event->attr.count, swap);
+    cursor_take(&attr, offsetof(struct perfdata_attr, wakeup_events));
+    return event_has_states(event, swap) && cursor_u32(&attr) == PERFDATA_SAMPLER_WALL_CLOCK;
+}

@@ -10,5 +10,7 @@ NEVER_NULL char *event_name(const struct recording *recording, uint32_t event);
 bool event_is_clock(const struct event *event);
 /* Whether its samples end with a VM state. */
 bool event_has_states(const struct event *event, bool swap);
+/* Whether it is the sampler's, and counts waiting threads too. */
+bool event_counts_wall_time(const struct event *event, bool swap);
 
 #endif

@@ -37,6 +37,8 @@ static void add_stacks(const struct profile *profile, const uint32_t *row_of_loc
                 continue;
             last_counted[row] = stack;
             cost_add(&ranking->rows.items[row].total, stack->cost);
+            if (profile->threads.items[stack->thread].is_waiting)
+                cost_add(&ranking->rows.items[row].waiting, stack->cost);
             if (node == stack->leaf)
                 cost_add(&ranking->rows.items[row].self, stack->cost);
         }

@@ -15,6 +15,7 @@ struct ranked {
     uint32_t place; /* only in a ranking of lines */
     struct cost self;
     struct cost total;
+    struct cost waiting; /* of the total */
     bool is_always_inlined;
 };
 

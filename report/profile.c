@@ -128,11 +128,11 @@ uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t locatio
     return node;
 }
 
-void profile_add_sample(struct profile *profile, uint32_t leaf, uint32_t thread, uint64_t period)
+void profile_add_cost(struct profile *profile, uint32_t leaf, uint32_t thread, struct cost cost)
 {
     uint32_t index = index_of(&profile->stack_index, leaf, thread, profile->stacks.count);
     if (index == profile->stacks.count)
         *ARRAY_PUSH(&profile->stacks) = (struct stack){.leaf = leaf, .thread = thread};
-    cost_add(&profile->stacks.items[index].cost, (struct cost){1, period});
-    cost_add(&profile->total, (struct cost){1, period});
+    cost_add(&profile->stacks.items[index].cost, cost);
+    cost_add(&profile->total, cost);
 }

@@ -63,6 +63,7 @@ struct thread {
     uint32_t command;
     uint32_t name;
     uint32_t state; /* "" if the recording has none */
+    bool is_waiting;
 };
 
 struct stack {
@@ -86,6 +87,7 @@ struct profile {
     uint32_t event;
     uint32_t program; /* the path of the one that the process with most samples ran, or "" */
     bool period_is_time;
+    bool has_waits;      /* it counts elapsed time, and its threads say whether they ran */
     uint64_t start_time; /* in nanoseconds since 1970, or 0 */
     uint64_t duration;
 
@@ -109,7 +111,7 @@ uint32_t profile_location(struct profile *profile, struct location location);
 /* The node for `location` under `parent`, below those of the calls that it was inlined into. */
 uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t location);
 
-void profile_add_sample(struct profile *profile, uint32_t leaf, uint32_t thread, uint64_t period);
+void profile_add_cost(struct profile *profile, uint32_t leaf, uint32_t thread, struct cost cost);
 
 static inline const char *profile_text(const struct profile *profile, uint32_t string)
 {

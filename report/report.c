@@ -7,6 +7,7 @@
 #include "perfdata/event_names.h"
 #include "report/choice.h"
 #include "report/stacks.h"
+#include "report/unsampled_row.h"
 #include "report/warning_kinds.h"
 
 /* Less unnamed code than this is usual: no runtime logs every stub. */
@@ -55,6 +56,8 @@ static void add_thread(struct collector *collector, uint32_t name, uint32_t stat
         thread.name = profile_string(profile, report->inventory.threads.names.strings.items[name]);
     if (state != NO_INDEX)
         thread.state = profile_string(profile, report->inventory.state_names.strings.items[state]);
+    thread.is_waiting =
+        profile->has_waits && strcmp(profile_text(profile, thread.state), PERFDATA_WAITING) == 0;
     *ARRAY_PUSH(&profile->threads) = thread;
     *ARRAY_PUSH(&collector->roots) = choice_takes(collector->choice, profile, &thread)
                                          ? add_root(profile, thread.command)
@@ -107,20 +110,31 @@ static uint32_t find_leaf(struct collector *collector, uint32_t root)
     return node;
 }
 
+/* A whole wait is stored as one sample. It counts as those that it saved. */
+static struct cost cost_of(const struct profile *profile, const struct sample_walk *sample)
+{
+    uint64_t period = profile->has_waits ? sample_walk_event(sample)->period : 0;
+    uint64_t samples = period ? saturating_add(sample->weight, period / 2) / period : 1;
+    return (struct cost){min_u64(max_u64(samples, 1), UINT32_MAX), sample->weight};
+}
+
 static void collect_sample(struct collector *collector)
 {
     struct report *report = collector->report;
     struct sample_walk *sample = &collector->sample;
     uint32_t thread = find_thread(collector);
     uint32_t root = collector->roots.items[thread];
-    if (root == NO_INDEX)
+    struct cost cost = cost_of(&report->profile, sample);
+    if (root == NO_INDEX) {
+        report->samples_not_chosen += cost.samples;
         return;
+    }
     if (sample->process != NO_INDEX)
         collector->samples[sample->process]++;
     stack_read(&collector->stacks, sample);
-    profile_add_sample(&report->profile, find_leaf(collector, root), thread, sample->weight);
     if (sample->is_cut)
-        cost_add(&report->cut_stacks, (struct cost){1, sample->weight});
+        cost_add(&report->cut_stacks, cost);
+    profile_add_cost(&report->profile, find_leaf(collector, root), thread, cost);
 }
 
 static uint64_t count_unnamed_jit_samples(const struct profile *profile)
@@ -206,6 +220,8 @@ static bool collect(struct report *report, const struct report_options *options,
         .sample = sample_walk_begin(scan, 0, recording->end, &report->analysis.warnings, error),
         .samples = memory_zeroed(scan->processes.list.count + 1, sizeof(uint64_t)),
     };
+    report->profile.has_waits =
+        event_counts_wall_time(&recording->events.list.items[report->event], recording->swap);
     progress_begin("naming samples", recording->end);
     while (sample_walk_next(&collector.sample))
         if (collector.sample.fields.event == report->event)
@@ -254,6 +270,7 @@ static bool make_profile(struct report *report, const struct report_options *opt
         !collect(report, options, error) || !analysis_check_dumps(&report->analysis, error))
         return false;
     describe_profile(report);
+    add_unsampled_row(report, &options->choice);
     if (!report->profile.total.samples)
         choice_describe_miss(&options->choice, &report->profile, scan->recording.name, error);
     return report->profile.total.samples;

@@ -20,6 +20,9 @@ struct report {
     struct profile profile;
     uint32_t event;
     struct cost cut_stacks;
+    uint64_t samples_not_chosen;
+    struct cost unsampled; /* its row is part of the profile, with the samples that it is worth */
+    const char *unsampled_cause;
 };
 
 /* Fails if no sample is chosen. Close it also after a failure. */
