@@ -69,6 +69,7 @@ static void read_call(const struct sites *sites, struct site *site, struct curso
                       uint64_t offset, const struct stack_frame *frame)
 {
     code = cursor_slice(&code, offset + 1, 1);
+    site->code = code;
     site->ends_call = frame->follows_call && code_ends_with_call(sites->machine, code);
 }
 

@@ -15,6 +15,7 @@ struct site {
     struct unwind_rule *guess; /* without those, perhaps from the prologue */
     bool has_no_frame_pointer;
     bool ends_call;
+    struct cursor code;    /* up to here, from the start of the function or of its file */
     struct binary *binary; /* with the offset in it; NULL for code from a dump */
     uint64_t offset;
     _Atomic int8_t is_base; /* negative until sites_is_base() is asked */

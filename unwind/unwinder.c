@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "unwind/frame_record.h"
 #include "unwind/warning_kinds.h"
 
 #define CACHE_BITS 14u
@@ -106,10 +107,32 @@ static bool follow_guess(struct unwinder *unwinder, const struct sample_walk *sa
     return true;
 }
 
+static bool follow_unknown_frame_pointer(struct unwinder *unwinder,
+                                         const struct sample_walk *sample,
+                                         struct machine_state *state, const struct site *site)
+{
+    if (state->registers[state->cpu->frame_pointer] != PERFDATA_UNKNOWN_FP ||
+        unwinder->sites->machine != EM_X86_64)
+        return false;
+    struct machine_state trial = *state;
+    uint32_t height;
+    if (unwind_step(&trial, site->rule) != STEP_LOST || !frame_record_height(site->code, &height))
+        return false;
+    trial = *state;
+    machine_set(&trial, state->cpu->frame_pointer,
+                state->registers[state->cpu->stack_pointer] + height);
+    if (!follow_guess(unwinder, sample, &trial, site->rule))
+        return false;
+    *state = trial;
+    return true;
+}
+
 static enum unwind_outcome step_from(struct unwinder *unwinder, const struct sample_walk *sample,
                                      struct machine_state *state, const struct site *site)
 {
     if (site->guess && follow_guess(unwinder, sample, state, site->guess))
+        return STEP_TAKEN;
+    if (follow_unknown_frame_pointer(unwinder, sample, state, site))
         return STEP_TAKEN;
     return site->has_no_frame_pointer ? STEP_LOST : unwind_step(state, site->rule);
 }
