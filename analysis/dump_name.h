@@ -1,4 +1,4 @@
-/* The names of dumps: jit-PID.dump, or jit-PID-TID.dump. */
+/* The names of dumps: jit-PID.dump, jit-PID-TID.dump, or Bun's jit-TID-PID-XXXXXX. */
 #ifndef ANALYSIS_DUMP_NAME_H
 #define ANALYSIS_DUMP_NAME_H
 
@@ -8,7 +8,7 @@
 
 struct dump_name {
     const char *base; /* in the path */
-    size_t length;    /* through ".dump": without ".gz", or the kernel's " (deleted)" */
+    size_t length;    /* without ".gz", or the kernel's " (deleted)" */
     uint32_t pid;     /* as the process itself saw it */
 };
 

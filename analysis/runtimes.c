@@ -19,7 +19,10 @@ const struct runtime runtimes[] = {
      .switches = {{SWITCH_VALUE, "PYTHON_PERF_JIT_SUPPORT", "1"}},
      /* Its functions are only ever callers, and few builds of it keep frame pointers. */
      .needs_copied_stacks = true,
-     .to_log = "Run python, 3.13 or later, with -X perf_jit.",
+     .to_log = "Run python with -X perf_jit, or 3.12 with -X perf.",
+     .if_silent = "Python logs nothing under -E or -I, while its own JIT is on, or if it was built "
+                  "without support for perf.",
+     .oldest = {"Python", 3, 12},
      .to_end =
          "CPython buffers the dump: let it exit normally. A fork can repeat part of the buffer."},
     {.name = "dotnet",
@@ -33,8 +36,9 @@ const struct runtime runtimes[] = {
     {.name = "erlang",
      .commands = {"erl", "escript", "elixir"},
      .files = {"beam"},
-     .switches = {{SWITCH_OPTIONS, "ERL_AFLAGS", "+JPperf true"}},
-     .to_log = "Run erl with +JPperf true."},
+     .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_ERLANG", "1"}},
+     .to_log = "Run erl with +JPperf true.",
+     .if_silent = "Erlang logs only what its JIT compiles, which needs OTP 24 or later."},
     {.name = "julia",
      .commands = {"julia"},
      .files = {"julia", "libjulia"},
@@ -51,14 +55,66 @@ const struct runtime runtimes[] = {
      .commands = {"php"},
      .files = {"php", "libphp"},
      .switches = {{SWITCH_PHP_SETTINGS, "PHP_INI_SCAN_DIR", "php-jitdump.ini"}},
-     .to_log = "Run php with -d opcache.jit_debug=0x20."},
+     .to_log = "Run php with -d opcache.jit_debug=0x20.",
+     .if_silent = "PHP logs only what its JIT compiles, and nothing under -n. The JIT needs "
+                  "opcache.enable_cli, opcache.jit and opcache.jit_buffer_size."},
+    {.name = "ruby",
+     .commands = {"ruby"},
+     .files = {"ruby", "libruby"},
+     .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_RUBY", "1"}},
+     .to_log = "Run ruby with --yjit-perf, or with --zjit-perf for ZJIT.",
+     .if_silent = "Ruby logs only what its JIT compiles. For YJIT, run it with --yjit; for ZJIT, "
+                  "with --zjit-perf.",
+     .oldest = {"Ruby", 3, 3}},
+    {.name = "mono",
+     .commands = {"mono"},
+     .files = {"mono", "libmonosgen"},
+     .switches = {{SWITCH_OPTIONS, "MONO_ENV_OPTIONS", "--jitmap"}},
+     .to_log = "Run mono with --jitmap.",
+     .if_silent = "A program that embeds Mono must pass it --jitmap itself."},
+    {.name = "luajit",
+     .commands = {"luajit"},
+     .files = {"luajit", "libluajit"},
+     .switches = {{SWITCH_HELPER, "JITDUMP_OFFER_LUAJIT", "libjitdump-luajit.so"},
+                  {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
+     .to_log = "Run luajit under 'jitdump record'.",
+     .if_silent = "LuaJIT logs only its traces, and none under -E, -jv or -jdump. A program that "
+                  "embeds it must run package.loadlib(os.getenv('JITDUMP_OFFER_LUAJIT'), "
+                  "'jitdump_attach')()."},
+    {.name = "onednn",
+     .files = {"libdnnl"},
+     /* Every version reads this name, and the user's ONEDNN_JIT_PROFILE overrides it. */
+     .switches = {{SWITCH_VALUE, "DNNL_JIT_PROFILE", "4"},
+                  {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
+     .to_log = "Set ONEDNN_JIT_PROFILE=4."},
     {.name = "jitwriter",
      .switches = {{SWITCH_VALUE, "JITWRITER_ENABLE", "1"},
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}}},
     {.name = "deno",
      .files = {"deno"},
+     .switches = {{SWITCH_LIST, "DENO_V8_FLAGS", "--perf-prof,--interpreted-frames-native-stack"}},
+     .starts_others = true,
      .to_log = "Run deno with --v8-flags=--perf-prof.",
+     .if_silent = "This Deno ignores DENO_V8_FLAGS. Run it, or compile the program, with "
+                  "--v8-flags=--perf-prof.",
      .to_end = V8_TO_END},
+    {.name = "bun",
+     .files = {"bun", "bunx"},
+     .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_BUN", "1"}},
+     .starts_others = true,
+     .to_log = "Set BUN_JSC_useJITDump=1.",
+     .if_silent = "Bun logs only if it knows BUN_JSC_useJITDump, as 1.3.11 does, and "
+                  "BUN_JSC_jitDumpDirectory is not set."},
+    {.name = "qemu",
+     .files = {"qemu"},
+     .switches = {{SWITCH_VALUE, "QEMU_JITDUMP", "by-record"}},
+     .starts_others = true,
+     .to_log = "Run QEMU, 8.0 or later, with -jitdump.",
+     .if_silent = "QEMU before 8.0 cannot log its code. Later ones need -jitdump in system mode, "
+                  "and QEMU_JITDUMP=1 where the kernel starts them."},
+    {.name = "postgres",
+     .files = {"postgres"},
+     .to_log = "Start postgres with -c jit_profiling_support=on."},
     {.name = "chromium",
      .files = {"chrome", "chromium"},
      .to_log = "Run it with --no-sandbox --js-flags=--perf-prof.",
@@ -87,22 +143,81 @@ const struct runtime *runtime_of_command(const char *path)
     return NULL;
 }
 
+static bool is_file_of(const struct runtime *runtime, const char *name)
+{
+    for (const char *const *file = runtime->files; *file; file++)
+        if (text_starts_with(name, *file) && strchr("0123456789.- ", name[strlen(*file)]))
+            return true;
+    return false;
+}
+
 static const struct runtime *runtime_of_file(const char *name)
 {
     for (size_t i = 0; i < runtime_count; i++)
-        for (const char *const *file = runtimes[i].files; *file; file++)
-            if (text_starts_with(name, *file) && strchr("0123456789.- ", name[strlen(*file)]))
-                return &runtimes[i];
+        if (is_file_of(&runtimes[i], name))
+            return &runtimes[i];
     return NULL;
+}
+
+static const char *mapped_name(const struct processes *processes, const struct process *process,
+                               size_t index)
+{
+    const struct mapping *mapping = &processes->mappings.items[process->first_mapping + index];
+    return path_base(mapping_file(processes, mapping)->path);
 }
 
 const struct runtime *runtime_of_process(const struct processes *processes,
                                          const struct process *process)
 {
     const struct runtime *runtime = runtime_of_file(process->command);
-    for (size_t i = 0; !runtime && i < process->mapping_count; i++) {
-        const struct mapping *mapping = &processes->mappings.items[process->first_mapping + i];
-        runtime = runtime_of_file(path_base(mapping_file(processes, mapping)->path));
-    }
+    for (size_t i = 0; !runtime && i < process->mapping_count; i++)
+        runtime = runtime_of_file(mapped_name(processes, process, i));
     return runtime ? runtime : &unknown;
+}
+
+char *runtime_too_old(const struct processes *processes, const struct process *process)
+{
+    const struct runtime *runtime = runtime_of_process(processes, process);
+    for (size_t i = 0; runtime->oldest.title && i < process->mapping_count; i++) {
+        const char *name = mapped_name(processes, process, i);
+        char *rest;
+        unsigned long major = strtoul(name + strcspn(name, "0123456789"), &rest, 10);
+        if (!is_file_of(runtime, name) || rest[0] != '.' || !strspn(rest + 1, "0123456789"))
+            continue;
+        unsigned long minor = strtoul(rest + 1, NULL, 10);
+        if (major < runtime->oldest.major ||
+            (major == runtime->oldest.major && minor < runtime->oldest.minor))
+            return string_format("%s %lu.%lu cannot log its functions; %u.%u can.",
+                                 runtime->oldest.title, major, minor, runtime->oldest.major,
+                                 runtime->oldest.minor);
+    }
+    return NULL;
+}
+
+static bool ran_under_record(const struct processes *processes, const struct process *process)
+{
+    for (size_t i = 0; i < process->mapping_count; i++)
+        if (text_starts_with(mapped_name(processes, process, i), "libjitdump-collector."))
+            return true;
+    return false;
+}
+
+char *runtime_advice(const struct processes *processes, const struct process *process)
+{
+    /* A fork has its parent's files. */
+    while (process->parent != NO_INDEX && !runtime_of_process(processes, process)->name)
+        process = &processes->list.items[process->parent];
+    const struct runtime *runtime = runtime_of_process(processes, process);
+    while (process->parent != NO_INDEX &&
+           runtime_of_process(processes, &processes->list.items[process->parent]) == runtime)
+        process = &processes->list.items[process->parent];
+    char *too_old = runtime_too_old(processes, process);
+    if (too_old)
+        return too_old;
+    if (!runtime->switches[0].variable || !ran_under_record(processes, process))
+        return string_copy(runtime->to_log);
+    if (runtime->if_silent)
+        return string_copy(runtime->if_silent);
+    return string_format("The command may have changed %s, or --runtime left %s out.",
+                         runtime->switches[0].variable, runtime->name);
 }

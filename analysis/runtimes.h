@@ -10,6 +10,8 @@ enum switch_kind {
     SWITCH_DUMP_FOLDER,  /* the run's, unless the user has set the variable */
     SWITCH_JVM_AGENT,    /* the value names a helper */
     SWITCH_PHP_SETTINGS, /* likewise */
+    SWITCH_HELPER,       /* likewise: the variable gets its path */
+    SWITCH_LIST,         /* options as above, but with commas between them */
 };
 
 struct runtime_switch {
@@ -25,8 +27,14 @@ struct runtime {
     const char *files[4];    /* its program and libraries */
     struct runtime_switch switches[3];
     bool needs_copied_stacks;
-    const char *to_log; /* how to make it write a dump */
-    const char *to_end; /* how to keep its dump whole, or NULL */
+    bool starts_others;    /* so it has no commands, though it is no library */
+    const char *to_log;    /* how to make it log its code */
+    const char *if_silent; /* why it may log nothing although `record` asked, or NULL */
+    const char *to_end;    /* how to keep its dump whole, or NULL */
+    struct {
+        const char *title;
+        unsigned major, minor;
+    } oldest; /* that can log, if its files' names tell their version */
 };
 
 #define MOST_RUNTIMES 32u /* so that a set of them is a word */
@@ -39,5 +47,11 @@ const struct runtime *runtime_of_command(const char *path);
 /* Judges by the process's name and the files that it mapped. */
 NEVER_NULL const struct runtime *runtime_of_process(const struct processes *processes,
                                                     const struct process *process);
+
+/* "Python 3.11 cannot log its functions; 3.12 can.", or NULL if that is not the trouble. Free it.
+ */
+char *runtime_too_old(const struct processes *processes, const struct process *process);
+/* What to tell the user of a process that logged no code. Free it. */
+NEVER_NULL char *runtime_advice(const struct processes *processes, const struct process *process);
 
 #endif

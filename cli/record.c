@@ -24,8 +24,8 @@ static const struct command_option options[] = {
     {KEY_SAMPLER, "sampler", NULL, "use the built-in sampler even if perf works"},
     {KEY_WALL_CLOCK, "wall-clock", NULL, "sample waiting threads too; implies --sampler"},
     {KEY_RUNTIME, "runtime", "NAME",
-     "switch on dumps for node, python, dotnet, erlang,\njulia, java, php, jitwriter, all or none; "
-     "may be\nrepeated (the one that COMMAND names, or else all)"},
+     "switch on dumps for node, python, java or another\nruntime, for all or for none; "
+     "may be repeated (the\none that COMMAND names, or else all)"},
     {'q', "quiet", NULL, "print no message but errors"},
     {'v', "verbose", NULL, "print more detail, and perf's command line and messages"},
     {0},

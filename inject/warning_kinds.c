@@ -5,8 +5,7 @@ const struct warning_kind warning_no_jit = {
     .severity = SEVERITY_QUIRK,
     .cost = "There is nothing to add: it was injected already, no runtime announced a dump, or the "
             "record of that was lost or overwritten.",
-    .remedy = "Switch the runtime's jitdump output on ('jitdump record' does), or name a dump with "
-              "--dump PID=FILE.",
+    .remedy = "If code was generated, 'jitdump check RECORDING' says what its runtime needs.",
     .stock_perf = "It exits 0 without a word.",
 };
 

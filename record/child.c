@@ -53,7 +53,8 @@ static _Noreturn void become_command(int channel, char **command)
     if (read(channel, &go, 1) == 1) {
         size_t room = program_misfit(command[0], true, environ);
         execvpe(command[0], command,
-                room ? environment_without_helpers(environ, memory_zeroed(room, 1)) : environ);
+                room ? environment_without_helpers(command[0], environ, memory_zeroed(room, 1))
+                     : environ);
         int code = errno;
         send(channel, &code, sizeof code, MSG_NOSIGNAL);
     }

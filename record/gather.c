@@ -9,7 +9,6 @@
 
 #include "agents/collector/settings.h"
 #include "analysis/dump_name.h"
-#include "analysis/scan.h"
 #include "base/files/file.h"
 #include "base/files/input.h"
 #include "base/string_set.h"
@@ -151,16 +150,10 @@ static void gather_marked(const struct workspace *workspace, const struct scan *
     string_set_free(&log_endings);
 }
 
-/* Whatever is wrong with the recording, the injection that follows will say. */
-void gather_dumps(struct workspace *workspace)
+void gather_dumps(struct workspace *workspace, const struct scan *scan)
 {
     guests_remove(workspace->guests, keep_guests_file, workspace);
     workspace->guests = NULL;
-    struct scan scan;
-    struct warnings warnings = {0};
-    struct error error;
-    if (scan_open(&scan, &(struct scan_options){.path = workspace->recording}, &warnings, &error))
-        gather_marked(workspace, &scan);
-    scan_close(&scan);
-    warnings_free(&warnings);
+    if (scan)
+        gather_marked(workspace, scan);
 }

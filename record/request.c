@@ -27,7 +27,7 @@ void request_settle(struct record_request *request)
         request->runtimes = named ? 0 : ALL_RUNTIMES;
     /* A runtime that has no command of its own may be inside any other. */
     for (size_t i = 0; !request->chose_runtimes && i < runtime_count; i++)
-        if (&runtimes[i] == named || !runtimes[i].commands[0])
+        if (&runtimes[i] == named || (!runtimes[i].commands[0] && !runtimes[i].starts_others))
             request->runtimes |= 1u << i;
     if (!request->chose_call_graph && named && named->needs_copied_stacks)
         request->call_graph = CALL_GRAPH_DWARF;

@@ -9,6 +9,7 @@
 #include "record/gather.h"
 #include "record/perf_maps.h"
 #include "record/recorder.h"
+#include "record/silence.h"
 #include "record/switches.h"
 
 /* Before the command runs, so that a long run does not end in a path that cannot be written. */
@@ -60,6 +61,21 @@ static bool prepare(struct session *session, struct error *error)
     return recorder_start(session, error);
 }
 
+/* Whatever is wrong with the recording, the injection that follows will say. */
+static void gather(struct session *session)
+{
+    struct scan scan;
+    struct warnings warnings = {0};
+    struct error error;
+    bool is_read = scan_open(&scan, &(struct scan_options){.path = session->workspace.recording},
+                             &warnings, &error);
+    gather_dumps(&session->workspace, is_read ? &scan : NULL);
+    if (is_read)
+        explain_silence(&scan, session->request->runtimes, &session->silences);
+    scan_close(&scan);
+    warnings_free(&warnings);
+}
+
 static bool collect(struct session *session)
 {
     struct workspace *workspace = &session->workspace;
@@ -74,7 +90,7 @@ static bool collect(struct session *session)
         return false;
     }
     output_directory_keep(&workspace->directory);
-    gather_dumps(workspace);
+    gather(session);
     copy_perf_maps(workspace);
     request_tell(session->request, NEWS_NOTE, "the raw recording and its dumps are in %s.raw/%s",
                  session->request->output, path_base(workspace->directory.path));
@@ -112,6 +128,8 @@ void session_tell_costs(const struct session *session)
 {
     int status = session->status;
     struct collector_notes notes = collector_take_notes(&session->workspace);
+    ARRAY_FOR_EACH(silence, &session->silences.strings)
+        request_tell(session->request, NEWS_NOTE, "%s", *silence);
     if (notes.python_kept_jit)
         request_tell(session->request, NEWS_NOTE,
                      "Python cannot log its functions while its own JIT is on, "
@@ -132,6 +150,7 @@ void session_close(struct session *session)
         close(session->hold);
     perf_close(&session->perf);
     sampler_finish(&session->sampler, &session->workspace, &ignored);
+    string_set_free(&session->silences);
     environment_free(&session->for_runtimes);
     environment_free(&session->for_recorder);
     workspace_close(&session->workspace);

@@ -2,6 +2,7 @@
 #ifndef RECORD_SESSION_H
 #define RECORD_SESSION_H
 
+#include "base/string_set.h"
 #include "record/child.h"
 #include "record/perf.h"
 #include "record/sampler.h"
@@ -19,6 +20,7 @@ struct session {
     int status;         /* the command's, as a shell would give it */
     bool has_recording; /* in the workspace, ready to inject */
     bool is_whole;
+    struct string_set silences; /* why runtimes logged nothing */
 };
 
 /* Failures are told to the request's listener. Always close it afterwards. */

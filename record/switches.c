@@ -25,14 +25,18 @@ static bool add_jvm_agent(const struct runtime_switch *step, struct environment 
     return usable;
 }
 
-static bool add_php_settings(const struct runtime_switch *step, struct environment *environment,
-                             struct error *error)
+static bool add_helper(const struct runtime_switch *step, struct environment *environment,
+                       struct error *error)
 {
-    char *settings = find_helper(step->value);
-    if (!settings)
+    char *helper = find_helper(step->value);
+    if (!helper)
         return FAIL(error, step->value, NO_OFFSET, "is not installed; install jitdump again");
-    char *directory = path_directory(settings);
-    free(settings);
+    if (step->kind == SWITCH_HELPER) {
+        environment_set(environment, step->variable, helper);
+        return true;
+    }
+    char *directory = path_directory(helper);
+    free(helper);
     /* An empty entry stands for PHP's own directory, and an empty list for none. */
     environment_append(environment, step->variable,
                        string_format("%s%s", getenv(step->variable) ? "" : ":", directory), ':');
@@ -48,7 +52,9 @@ static bool apply(const struct runtime_switch *step, const struct workspace *wor
         environment_suggest(environment, step->variable, string_copy(step->value));
         break;
     case SWITCH_OPTIONS:
-        environment_prepend(environment, step->variable, string_copy(step->value), ' ');
+    case SWITCH_LIST:
+        environment_prepend(environment, step->variable, string_copy(step->value),
+                            step->kind == SWITCH_LIST ? ',' : ' ');
         break;
     case SWITCH_DUMP_FOLDER:
         environment_suggest(environment, step->variable, string_copy(workspace->directory.path));
@@ -56,7 +62,8 @@ static bool apply(const struct runtime_switch *step, const struct workspace *wor
     case SWITCH_JVM_AGENT:
         return add_jvm_agent(step, environment, error);
     case SWITCH_PHP_SETTINGS:
-        return add_php_settings(step, environment, error);
+    case SWITCH_HELPER:
+        return add_helper(step, environment, error);
     }
     return true;
 }

@@ -4,8 +4,7 @@ const struct warning_kind warning_unnamed_jit_code = {
     .name = "unnamed-jit-code",
     .severity = SEVERITY_QUIRK,
     .cost = "They are counted as [unnamed JIT code].",
-    .remedy = "Switch the runtime's jitdump output on ('jitdump record' does), or name a dump with "
-              "--dump PID=FILE.",
+    .remedy = "If code was generated, 'jitdump check RECORDING' says what its runtime needs.",
 };
 
 const struct warning_kind warning_stack_too_deep = {

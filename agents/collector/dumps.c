@@ -71,6 +71,18 @@ static int open_file(int (*next)(const char *, int, ...), const char *path, int 
 INTERPOSE_OPEN(open)
 INTERPOSE_OPEN(open64)
 
+/* Bun's dump is /tmp/jit-TID-PID-XXXXXX. */
+INTERPOSE(int, mkostemp, char *template, int flags)
+{
+    char own[64];
+    snprintf(own, sizeof own, "/jit-%d-%d-XXXXXX", (int)gettid(), (int)getpid());
+    const char *name = strrchr(template, '/');
+    bool is_dump = name && strcmp(name, own) == 0;
+    snprintf(own, sizeof own, "jit-%d.dump", (int)getpid());
+    int fd = is_dump ? create_in_run(own, flags) : -1;
+    return fd >= 0 ? fd : next_mkostemp()(template, flags);
+}
+
 INTERPOSE(FILE *, fdopen, int fd, const char *mode)
 {
     struct stat status;
@@ -78,6 +90,18 @@ INTERPOSE(FILE *, fdopen, int fd, const char *mode)
                    status.st_dev == dump_identity.st_dev && status.st_ino == dump_identity.st_ino;
     FILE *file = is_dump ? stream_open(fd) : NULL;
     return file ? file : next_fdopen()(fd, mode);
+}
+
+/* Mono never flushes its perf map. */
+static FILE *unbuffer_if_perf_map(FILE *file, const char *path)
+{
+    if (!file || !path || strncmp(path, "/tmp/perf-", strlen("/tmp/perf-")) != 0)
+        return file;
+    char own[32];
+    snprintf(own, sizeof own, "/tmp/perf-%d.map", (int)getpid());
+    if (strcmp(path, own) == 0)
+        setlinebuf(file);
+    return file;
 }
 
 static FILE *open_stream(FILE *(*next)(const char *, const char *), const char *path,
@@ -92,7 +116,7 @@ static FILE *open_stream(FILE *(*next)(const char *, const char *), const char *
             fd = create_in_run(path, flags);
     }
     if (fd < 0)
-        return next(path, mode);
+        return unbuffer_if_perf_map(next(path, mode), path);
     FILE *file = our_fdopen(fd, mode);
     if (!file)
         close(fd);

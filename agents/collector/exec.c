@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "agents/collector/next.h"
+#include "agents/collector/offers.h"
 #include "agents/collector/program.h"
 
 typedef char *const *words;
@@ -17,7 +19,7 @@ typedef char *const *words;
         int before = errno;                                                                        \
         size_t room = program_misfit(program, search_path, environment);                           \
         if (room)                                                                                  \
-            environment = environment_without_helpers(environment, alloca(room));                  \
+            environment = environment_without_helpers(program, environment, alloca(room));         \
         errno = before;                                                                            \
         return next_##name() arguments; /* NOLINT(bugprone-macro-parentheses) */                   \
     }
@@ -34,7 +36,20 @@ INTERPOSE_SPAWN(posix_spawnp, true)
 
 EXPORT(int, execv, const char *program, words command)
 {
-    return our_execve(program, command, environ);
+    int before = errno;
+    char *option = command && *command ? offered_erlang_option(program) : NULL;
+    errno = before;
+    if (!option)
+        return our_execve(program, command, environ);
+    size_t count = 0;
+    while (command[count])
+        count++;
+    char **longer = alloca((count + 3) * sizeof *longer);
+    longer[0] = command[0];
+    longer[1] = option;
+    longer[2] = (char *)"true";
+    memcpy(longer + 3, command + 1, count * sizeof *longer);
+    return our_execve(program, longer, environ);
 }
 
 EXPORT(int, execvp, const char *program, words command)
@@ -71,3 +86,11 @@ static int exec_list(execve_function *exec, bool lists_environment, const char *
 EXPORT_LISTED(execl, our_execve, false)
 EXPORT_LISTED(execle, our_execve, true)
 EXPORT_LISTED(execlp, our_execvpe, false)
+
+/* QEMU hands its environment to the guest, whose loader would complain of our libraries. */
+__attribute__((constructor)) static void stay_out_of_guests(void)
+{
+    void *room = is_qemu(program_invocation_name) ? malloc(room_without_helpers(environ)) : NULL;
+    if (room)
+        environ = environment_without_helpers(program_invocation_name, environ, room);
+}

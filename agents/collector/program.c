@@ -82,8 +82,14 @@ static bool is_other_loader(const char *path)
             ours.st_ino != theirs.st_ino);
 }
 
-/* A static program has no loader to mind, and its children may well be like us. */
-static bool is_foreign_file(int fd, char *scratch)
+bool is_qemu(const char *program)
+{
+    const char *slash = strrchr(program, '/');
+    return strncmp(slash ? slash + 1 : program, "qemu-", strlen("qemu-")) == 0;
+}
+
+/* A static program has no loader to mind, and its children may well be like us, unless guests. */
+static bool is_foreign_file(int fd, bool runs_guests, char *scratch)
 {
     ElfW(Ehdr) header;
     if (pread(fd, &header, sizeof header, 0) != (ssize_t)sizeof header ||
@@ -103,7 +109,7 @@ static bool is_foreign_file(int fd, char *scratch)
         scratch[length > 0 ? length : 0] = '\0';
         return is_other_loader(scratch);
     }
-    return false;
+    return runs_guests;
 }
 
 static bool is_foreign(const char *program, bool search_path, char *path)
@@ -114,7 +120,7 @@ static bool is_foreign(const char *program, bool search_path, char *path)
         !S_ISREG(status.st_mode))
         return false;
     int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    bool foreign = fd >= 0 && is_foreign_file(fd, path);
+    bool foreign = fd >= 0 && is_foreign_file(fd, is_qemu(program), path);
     if (fd >= 0)
         close(fd);
     return foreign;
@@ -147,6 +153,11 @@ size_t program_misfit(const char *program, bool search_path, char *const *enviro
     }
     if (!has_helper || !program || !(lacks_file || is_foreign(program, search_path, path)))
         return 0;
+    return room_without_helpers(environment);
+}
+
+size_t room_without_helpers(char *const *environment)
+{
     size_t room = sizeof(char *);
     for (; *environment; environment++) {
         bool is_edited =
@@ -168,7 +179,7 @@ static char *copy_other_libraries(char *out, const char *libraries)
     return out;
 }
 
-char **environment_without_helpers(char *const *environment, void *room)
+char **environment_without_helpers(const char *program, char *const *environment, void *room)
 {
     size_t count = 0;
     while (environment[count])
@@ -176,6 +187,9 @@ char **environment_without_helpers(char *const *environment, void *room)
     char **kept = room;
     char *text = (char *)(kept + count + 1);
     for (size_t i = 0; i < count; i++) {
+        /* The kernel may run this program, and all that it starts, in QEMUs that would litter. */
+        if (strcmp(environment[i], QEMU_SWITCH) == 0 && !is_qemu(program))
+            continue;
         const char *libraries = value_of(environment[i], "LD_PRELOAD");
         const char *options = value_of(environment[i], "JAVA_TOOL_OPTIONS");
         const char *users = options ? users_java_options(environment, options) : NULL;

@@ -9,10 +9,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* 0 if the environment suits the program; otherwise the room that the next function needs. */
+/* 0 if the environment suits the program; otherwise room_without_helpers(). */
 size_t program_misfit(const char *program, bool search_path, char *const *environment);
-char **environment_without_helpers(char *const *environment, void *room);
+size_t room_without_helpers(char *const *environment);
+char **environment_without_helpers(const char *program, char *const *environment, void *room);
 
+bool is_qemu(const char *program);
 char *variable_in(char *const *environment, const char *name);
 /* What follows our part of JAVA_TOOL_OPTIONS, or NULL if `options` do not start with that. */
 const char *users_java_options(char *const *environment, const char *options);

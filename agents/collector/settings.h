@@ -12,6 +12,13 @@
 #define COLLECTOR_JAVA_OPTIONS "JITDUMP_RUN_JAVA"
 /* Set if it was `record`, not the user, that asked for Python's dumps. */
 #define COLLECTOR_ASKED_PYTHON "JITDUMP_RUN_PYTHON"
+/* Switches for the collector to pass on: see offers.h. LuaJIT's names a library. */
+#define OFFER_BUN "JITDUMP_OFFER_BUN"
+#define OFFER_ERLANG "JITDUMP_OFFER_ERLANG"
+#define OFFER_LUAJIT "JITDUMP_OFFER_LUAJIT"
+#define OFFER_RUBY "JITDUMP_OFFER_RUBY"
+/* QEMU ignores the value, so that tells our setting from the user's. */
+#define QEMU_SWITCH "QEMU_JITDUMP=by-record"
 
 /* Empty files that the collector leaves in the folder. */
 #define NOTE_PREFIX "note-"

@@ -5,11 +5,25 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agents/collector/host.h"
 #include "agents/collector/next.h"
+#include "agents/collector/offers.h"
 #include "agents/collector/program.h"
 #include "agents/collector/python.h"
 #include "agents/collector/run.h"
 #include "agents/collector/settings.h"
+
+/* It has no dump, but can write a perf map. */
+#define PYTHON_3_12 0x030cu
+
+/* This Python's major and minor version, if `record` switched it on; or else 0. */
+static unsigned long asked_python(void)
+{
+    const unsigned long *version = host_exports("Py_Version");
+    const char *asked = variable_in(environ, COLLECTOR_ASKED_PYTHON);
+    const char *now = variable_in(environ, "PYTHON_PERF_JIT_SUPPORT");
+    return version && asked && now && strcmp(now, "0") != 0 ? *version >> 16 : 0;
+}
 
 static char *python_switch(char *value)
 {
@@ -29,14 +43,15 @@ INTERPOSE(char *, getenv, const char *name)
 {
     /* Allocators read variables as they start, and dlsym() may allocate. */
     char *value = found_getenv ? next_getenv()(name) : variable_in(environ, name);
-    if (!value)
-        return NULL;
     int before = errno;
-    if (strcmp(name, "JITDUMPDIR") == 0)
+    if (value && strcmp(name, "JITDUMPDIR") == 0)
         value = dump_folder(value);
-    else if (strcmp(name, "PYTHON_PERF_JIT_SUPPORT") == 0 && dlsym(RTLD_DEFAULT, "Py_Version") &&
-             variable_in(environ, COLLECTOR_ASKED_PYTHON))
+    else if (value && strcmp(name, "PYTHON_PERF_JIT_SUPPORT") == 0 && asked_python())
         value = python_switch(value);
+    else if (!value && strcmp(name, "PYTHONPERFSUPPORT") == 0 && asked_python() == PYTHON_3_12)
+        value = python_switch((char *)"1");
+    else
+        value = offered_value(name, value);
     errno = before;
     return value;
 }

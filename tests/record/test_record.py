@@ -202,7 +202,7 @@ def test_wall_clock_mode_and_frequency(tmp_path):
     (["-F", "0", "touch", "ran"], "--frequency takes"),
     (["--sampler", "-e", "cycles", "touch", "ran"], "the sampler cannot"),
     (["--perf-option=--output=x", "touch", "ran"], "cannot be passed on"),
-    (["--runtime", "ruby", "touch", "ran"], "node, python"),
+    (["--runtime", "cobol", "touch", "ran"], "node, python"),
     (["-o", "-", "touch", "ran"], "is not a file"),
     (["-o", ".", "touch", "ran"], "is not a file"),
     (["-o", "missing/out", "touch", "ran"], "missing/out: cannot create"),
@@ -230,7 +230,7 @@ def test_what_is_set_is_what_is_said_and_the_users_settings_win(tmp_path):
     assert "mine" not in done.stderr and "DOTNET_PerfMapEnabled=1" in seen
     assert {re.sub(r"\$(\w+)", lambda name: mine[name[1]], line) for line in said} <= set(seen)
     assert {"NODE_OPTIONS=--perf-prof --interpreted-frames-native-stack $NODE_OPTIONS",
-            "PYTHON_PERF_JIT_SUPPORT=1", "DOTNET_PerfMapStubGranularity=2", "ERL_AFLAGS=+JPperf true",
+            "PYTHON_PERF_JIT_SUPPORT=1", "DOTNET_PerfMapStubGranularity=2", "JITDUMP_OFFER_ERLANG=1",
             "ENABLE_JITPROFILING=1", "JITWRITER_ENABLE=1"} <= set(said)
     assert any(line.startswith("PHP_INI_SCAN_DIR=$PHP_INI_SCAN_DIR:/") for line in said)
     assert "NODE_OPTIONS" not in record(tmp_path, "--sampler", "--runtime", "none", "env").stdout
