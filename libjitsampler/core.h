@@ -65,6 +65,7 @@ struct jsmp_track {
     bool is_watched;
     uint64_t wait_weight;   /* of its last sample, if it was waiting and has not run since */
     uint64_t stored_weight; /* as much of that as the ring was told */
+    uint64_t unseen_time;   /* since it was last looked at */
     uint64_t unplaced_wait; /* of waits that ended before they were sampled */
 
     /* The same, but while there is a timer these are its handler's. */
@@ -169,7 +170,8 @@ struct jsmp_watcher {
 };
 extern const struct jsmp_watcher *jsmp_watcher; /* or NULL */
 
-void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight);
+/* Unless it is its turn, a thread that has waited long is not looked at. */
+void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight, bool has_turn);
 void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread);
 
 /* sample.c */

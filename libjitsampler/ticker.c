@@ -83,7 +83,7 @@ static void tick(jitsampler *sampler, uint64_t now)
         if (!track->ticked)
             continue;
         if (track->is_watched)
-            jsmp_watch(sampler, thread, periods * period);
+            jsmp_watch(sampler, thread, periods * period, turn++ % stride == 0);
         else if (wall_clock)
             jsmp_request_sample(sampler, thread, periods * period);
         else if (turn++ % stride == 0 || now - track->last_progress < IDLE_AFTER)

@@ -10,6 +10,7 @@
 
 /* About what a process that is killed loses of a wait. */
 #define UNSTORED_WAIT (25 * MILLISECOND)
+#define LONG_WAIT (100 * MILLISECOND)
 #define MOST_OWED (2 * SECOND)
 
 const struct jsmp_watcher *jsmp_watcher;
@@ -50,10 +51,27 @@ static void settle_running_time(jitsampler *sampler, jitsampler_thread *thread)
         jsmp_sample(sampler, thread, owed, &(struct jsmp_snapshot){0});
 }
 
-void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
+/* The CPU clock tells how much of that time was still part of the wait. */
+static void divide_unseen_time(struct jsmp_track *track, uint64_t cpu_time)
+{
+    uint64_t used = cpu_time > track->cpu_time ? cpu_time - track->cpu_time : 0;
+    uint64_t ran = used < track->unseen_time ? used : track->unseen_time;
+    if (ran)
+        atomic_fetch_add(&track->requested, (size_t)ran);
+    track->wait_weight += track->unseen_time - ran;
+    track->unseen_time = 0;
+}
+
+void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight, bool has_turn)
 {
     struct jsmp_track *track = &thread->tracks[sampler->slot];
+    if (!has_turn && track->wait_weight >= LONG_WAIT &&
+        track->unseen_time + weight < UNSTORED_WAIT) {
+        track->unseen_time += weight;
+        return;
+    }
     uint64_t cpu_time = jsmp_target_cpu_time(thread);
+    divide_unseen_time(track, cpu_time);
     if (track->wait_weight && cpu_time == track->cpu_time) {
         track->wait_weight += weight;
         if (track->wait_weight - track->stored_weight >= UNSTORED_WAIT)
@@ -77,6 +95,7 @@ void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
 void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread)
 {
     struct jsmp_track *track = &thread->tracks[sampler->slot];
+    divide_unseen_time(track, jsmp_target_cpu_time(thread));
     end_wait(sampler, thread, track);
     if (track->unplaced_wait)
         jsmp_sample(sampler, thread, track->unplaced_wait,
