@@ -115,6 +115,9 @@ int arguments_next(struct arguments *arguments)
         print_help(arguments->command);
     if (key == ':')
         usage_error(arguments, "option '%s' needs a value", word);
+    if (key == '?' && arguments->command->refuse)
+        arguments->command->refuse(arguments,
+                                   strncmp(word, "--", 2) ? (char[]){'-', (char)optopt, 0} : word);
     if (key == '?' && strncmp(word, "--", 2) != 0)
         usage_error(arguments, "unknown option '-%c'", optopt);
     if (key == '?' && optopt)

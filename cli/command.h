@@ -28,6 +28,8 @@ struct command {
     const char *example;
     const struct command_option *options; /* ends with key 0 */
     bool operands_are_a_command;          /* options end at the first operand */
+    /* May be NULL. Exits with a usage error of its own, if it has advice on an unknown option. */
+    void (*refuse)(const struct arguments *arguments, const char *option);
     int (*run)(struct arguments *arguments);
 };
 

@@ -112,6 +112,28 @@ static void take_image_option(struct injection_options *chosen, const struct arg
     chosen->all |= key == KEY_ALL;
 }
 
+static void refuse_perfs_option(const struct arguments *arguments, const char *word)
+{
+    static const char unwinding[] = " --convert-callchain --unwind-style ";
+    static const char others[] =
+        " -B -k -s --aslr --guest-data --guestmount --ignore-vmlinux --itrace --kallsyms "
+        "--known-build-ids --mmap2-buildid-all --mmap2-buildids --sched-stat --strip "
+        "--vm-time-correlation --vmlinux ";
+    int length = (int)strcspn(word, "= ");
+    char key[32];
+    snprintf(key, sizeof key, " %.*s ", length, word);
+    if (strstr(unwinding, key))
+        usage_error(arguments,
+                    "'%.*s' is an option of perf inject: pass --unwind, or run 'perf inject %s' on "
+                    "the output",
+                    length, word, word);
+    if (strstr(others, key))
+        usage_error(arguments,
+                    "'%.*s' is an option of perf inject: leave it out here, and then run 'perf "
+                    "inject %s' on the output",
+                    length, word, word);
+}
+
 static int run(struct arguments *arguments)
 {
     struct inject_request request = inject_request_defaults();
@@ -145,5 +167,6 @@ const struct command inject_command = {
     .example = "perf record -k mono -g node --perf-prof app.js && jitdump inject &&\n"
                "  perf report -i perf.jit.data",
     .options = options,
+    .refuse = refuse_perfs_option,
     .run = run,
 };

@@ -8,7 +8,7 @@
 #include "inject/hottest.h"
 
 #define HOTTEST_IN_JSON 20u
-#define FRAMES_THAT_PERF_SHOWS 127u
+#define LONGEST_USUAL_CHAIN 129u /* the frames that perf shows unasked, and two contexts */
 
 struct dump_totals {
     size_t named; /* by the recording or the user */
@@ -117,11 +117,10 @@ void inject_summary_print(const struct injection *injection, const struct inject
     if (injection->selection.total.unnamed > injection->selection.total.named / 100)
         print_command("why:", "jitdump check",
                       path_is_dash(input) ? request->options.output : input);
-    char *viewer =
-        injection->stacks.deepest > FRAMES_THAT_PERF_SHOWS &&
-                text_starts_with(request->viewer, "perf ")
-            ? string_format("perf report --max-stack %zu -i", injection->stacks.deepest + 1)
-            : string_copy(request->viewer);
+    uint64_t longest = injection->selection.longest_chain;
+    char *viewer = longest > LONGEST_USUAL_CHAIN && text_starts_with(request->viewer, "perf ")
+                       ? string_format("perf report --max-stack %" PRIu64 " -i", longest)
+                       : string_copy(request->viewer);
     print_command("next:", viewer, request->options.output);
     free(viewer);
 }

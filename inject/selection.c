@@ -153,6 +153,8 @@ static void select_sample(struct selector *selector, const struct sample_walk *w
     finder->time = walk->time;
     struct tally *tally = &selector->part.by_process[walk->process];
     tally->all++;
+    selector->part.longest_chain =
+        max_u64(selector->part.longest_chain, walk->fields.callchain.left / sizeof(uint64_t));
     if (walk->space == walk->process)
         count_leaf(selector, walk->fields.ip, tally);
     if (!filter_of(selector)->count)
@@ -229,6 +231,7 @@ static void take_part(struct selection *selection, struct selection *part,
     }
     for (size_t i = 0; i < processes->files.list.count; i++)
         selection->file_is_sampled[i] |= part->file_is_sampled[i];
+    selection->longest_chain = max_u64(selection->longest_chain, part->longest_chain);
     selection_free(part);
 }
 

@@ -18,7 +18,8 @@ struct selection {
     struct uses uses;
     struct tally *by_process;
     struct tally total;
-    bool *file_is_sampled; /* by mapped file */
+    uint64_t longest_chain; /* in entries */
+    bool *file_is_sampled;  /* by mapped file */
 };
 
 /* Free it also after a failure. It adds to the analysis's warnings. */

@@ -69,7 +69,7 @@ bool images_would_overlap(const struct timeline *timeline)
     return overlaps;
 }
 
-/* What the kernel gave stays as it is. Its part for the user's code is empty, if it is there. */
+/* What the kernel gave stays as it is. The user's code follows it. */
 static void build_chain(struct worker *worker, const struct sample_walk *sample)
 {
     worker->chain.count = 0;
@@ -103,9 +103,9 @@ static void rewrite_sample(struct pass *pass, size_t number, struct sample_walk 
 {
     struct worker *worker = &pass->workers[number];
     uint64_t fields = sample_walk_event(sample)->sample_type;
-    bool has_copy = fields & PERFDATA_SAMPLE_STACK_USER;
+    bool gets_chain = unwound_gets_new_chains(fields, pass->which);
     struct unwound unwound = {0};
-    if (has_copy)
+    if (gets_chain)
         unwound = unwinder_read_frames(pass->unwinders[number], sample);
     if (pass->which == UNWIND_SOME_SAMPLES &&
         (!unwound.has_generated_code || unwound.lacks_tables ||
@@ -113,15 +113,14 @@ static void rewrite_sample(struct pass *pass, size_t number, struct sample_walk 
         buffer_bytes(out, sample->record.bytes, sample->record.size);
         return;
     }
-    if (has_copy) {
+    if (gets_chain) {
         ARRAY_RESERVE(&worker->chain, 1);
         build_chain(worker, sample);
         worker->totals.unwound++;
         worker->totals.cut += sample->is_cut;
-        worker->totals.deepest = max_u64(worker->totals.deepest, sample->frames.count);
     }
     unwound_append_sample(&pass->analysis->scan.recording, &sample->record, pass->which,
-                          has_copy ? worker->chain.items : NULL, worker->chain.count, out);
+                          gets_chain ? worker->chain.items : NULL, worker->chain.count, out);
 }
 
 static bool copy_record(const struct pass *pass, const struct record *record, struct buffer *out,
@@ -189,7 +188,6 @@ static void end_pass(struct pass *pass, struct unwinding_totals *totals)
     for (struct worker *one = pass->workers; one < pass->workers + PARALLEL_MAX_WORKERS; one++) {
         totals->unwound += one->totals.unwound;
         totals->cut += one->totals.cut;
-        totals->deepest = max_u64(totals->deepest, one->totals.deepest);
         free(one->chain.items);
     }
     for (size_t i = 0; i < BATCH; i++)
@@ -209,7 +207,7 @@ bool unwind_recording(struct analysis *analysis, enum unwinding which, struct re
     struct naming_options naming = {0};
     struct pass pass = {.analysis = analysis, .which = which};
     sites_init(&pass.sites, analysis, &naming,
-               which == UNWIND_EVERY_SAMPLE ? &analysis->warnings : &unsaid);
+               which == UNWIND_SOME_SAMPLES ? &unsaid : &analysis->warnings);
     bool ok = unwind_slices(&pass, &sink) && analysis_check_dumps(analysis, error);
     end_pass(&pass, totals);
     warnings_free(&unsaid);

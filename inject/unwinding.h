@@ -8,14 +8,13 @@
 struct unwinding_totals {
     uint64_t unwound;
     uint64_t cut;
-    size_t deepest;
 };
 
 /* Whether any sample may hold registers or a stack. */
 bool recording_holds_memory(const struct recording *recording);
 
 /*
- * Whether images would overlap each other or a file. From 7.0, perf keeps one state of libdw for a
+ * Whether images would overlap each other or a file. perf 7.2 keeps one state of libdw for a
  * whole process, and one such overlap spoils its later stacks.
  */
 bool images_would_overlap(const struct timeline *timeline);

@@ -46,14 +46,20 @@ static struct build_id recorded_id(const struct recording *recording,
     return layout->build_id;
 }
 
-static bool is_running(const struct recording *recording, const struct build_id *id)
+struct build_id kernel_running_build_id(void)
 {
     struct buffer notes = {0};
     struct build_id running = {0};
     struct error unused;
-    if (id->size && read_live_file(LIVE_NOTES, &notes, &unused))
+    if (read_live_file(LIVE_NOTES, &notes, &unused))
         running = build_id_from_notes(cursor_over(notes.items, notes.count - 1, false));
     free(notes.items);
+    return running;
+}
+
+static bool is_running(const struct recording *recording, const struct build_id *id)
+{
+    struct build_id running = id->size ? kernel_running_build_id() : *id;
     return running.size ? build_id_equal(id, &running) : recorded_under_this_kernel(recording);
 }
 

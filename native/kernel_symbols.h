@@ -23,4 +23,7 @@ void kernel_symbols_free(struct kernel_symbols *symbols);
 const char *kernel_symbols_find(const struct kernel_symbols *symbols,
                                 const struct kernel_part *part, uint64_t address);
 
+/* Empty if the kernel does not tell. */
+struct build_id kernel_running_build_id(void);
+
 #endif

@@ -3,8 +3,10 @@
 #include "perfdata/record.h"
 #include "perfdata/warning_kinds.h"
 
-/* perf stops at a feature that it does not know, and every version in use knows these. */
+/* An older perf stops at a feature that it does not know, and every version in use knows these. */
 #define PIPE_FEATURE_LIMIT 32u
+/* Up to here come perf 7.2's notes on the CPU, which it does without. Their loss is no news. */
+#define LAST_KNOWN_FEATURE 34u
 #define UPDATE_NAME 2u
 #define LARGEST_BODY ((PERFDATA_MAX_RECORD_SIZE & ~7u) - sizeof(struct perfdata_record_header))
 
@@ -51,7 +53,7 @@ static bool travels_as_feature_record(size_t number)
     case PERFDATA_FEATURE_CACHE:
         return false;
     default:
-        return true;
+        return number < PIPE_FEATURE_LIMIT || number > LAST_KNOWN_FEATURE;
     }
 }
 

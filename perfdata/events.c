@@ -92,6 +92,26 @@ void events_apply_groups(struct events *events, struct cursor groups)
     }
 }
 
+void events_join(struct events *events)
+{
+    static const unsigned tracking[] = {PERFDATA_FLAG_MMAP, PERFDATA_FLAG_COMM, PERFDATA_FLAG_TASK,
+                                        PERFDATA_FLAG_MMAP2, PERFDATA_FLAG_COMM_EXEC};
+    struct event *first = events->list.items;
+    for (; events->list.count > 1; events->list.count--) {
+        struct event *last = ARRAY_LAST(&events->list);
+        for (const unsigned *flag = tracking; flag < tracking + LENGTH_OF(tracking); flag++)
+            first->attr.items[AT(flags) + *flag / 8] |=
+                (uint8_t)(last->attr.items[AT(flags) + *flag / 8] &
+                          PERFDATA_FLAG_MASK(*flag, HOST_IS_BIG_ENDIAN != last->attr.swap));
+        ARRAY_FOR_EACH(id, &last->ids)
+            *ARRAY_PUSH(&first->ids) = *id;
+        free(last->attr.items);
+        free(last->ids.items);
+    }
+    ARRAY_FOR_EACH(id, &events->ids)
+        id->event = 0;
+}
+
 uint32_t events_find(const struct events *events, uint64_t id)
 {
     if (!id)

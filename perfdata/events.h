@@ -41,6 +41,8 @@ struct events {
 void events_add(struct events *events, struct cursor attr, struct cursor ids);
 /* Takes in the feature that says which events form groups. */
 void events_apply_groups(struct events *events, struct cursor groups);
+/* Leaves only the first, which takes over the others' ids. Their records must suit its layout. */
+void events_join(struct events *events);
 /* An index into the list, or NO_INDEX. Id 0 means the first event. */
 uint32_t events_find(const struct events *events, uint64_t id);
 void events_free(struct events *events);

@@ -62,9 +62,7 @@ static bool write_whole_records(struct expansion *expansion, const struct record
 
 static bool decompress(struct expansion *expansion, const struct record *record)
 {
-    struct cursor payload = record->body;
-    if (record->type == PERFDATA_COMPRESSED2)
-        payload = cursor_slice(&payload, cursor_u64(&payload), 1);
+    struct cursor payload = compressed_payload(record);
     if (payload.overrun)
         return refuse(expansion, record, "a compressed record is smaller than its contents");
     expansion->allowed += (uint64_t)record->size * MAX_EXPANSION_RATIO;

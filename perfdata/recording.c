@@ -33,10 +33,8 @@ void recording_replace_records(struct recording *recording, int fd, uint64_t siz
 void recording_close(struct recording *recording)
 {
     close_parts(recording);
-    for (size_t number = 0; number < PERFDATA_FEATURE_COUNT; number++) {
-        free(recording->features[number] ? recording->features[number]->items : NULL);
-        free(recording->features[number]);
-    }
+    for (size_t number = 0; number < PERFDATA_FEATURE_COUNT; number++)
+        recording_drop_feature(recording, number);
     events_free(&recording->events);
     free(recording->parts.items);
     free(recording->files.items);
@@ -44,6 +42,13 @@ void recording_close(struct recording *recording)
     free(recording->slices.items);
     free(recording->name);
     *recording = (struct recording){0};
+}
+
+void recording_drop_feature(struct recording *recording, size_t number)
+{
+    free(recording->features[number] ? recording->features[number]->items : NULL);
+    free(recording->features[number]);
+    recording->features[number] = NULL;
 }
 
 struct buffer *recording_reset_feature(struct recording *recording, size_t number)

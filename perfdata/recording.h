@@ -56,6 +56,7 @@ void recording_close(struct recording *recording);
 /* Its records are those in this file from now on, and it must be surveyed again. */
 void recording_replace_records(struct recording *recording, int fd, uint64_t size);
 
+void recording_drop_feature(struct recording *recording, size_t number);
 /* Replaces a feature with an empty one, to be filled. */
 NEVER_NULL struct buffer *recording_reset_feature(struct recording *recording, size_t number);
 /* An absent feature reads as an empty one. */

@@ -9,11 +9,7 @@
 static void adapt_features(struct recording *recording, const struct buffer *build_ids)
 {
     struct buffer **features = recording->features;
-    if (features[PERFDATA_FEATURE_DIR_FORMAT]) {
-        free(features[PERFDATA_FEATURE_DIR_FORMAT]->items);
-        free(features[PERFDATA_FEATURE_DIR_FORMAT]);
-        features[PERFDATA_FEATURE_DIR_FORMAT] = NULL;
-    }
+    recording_drop_feature(recording, PERFDATA_FEATURE_DIR_FORMAT);
     if (recording->compressed_type && !features[PERFDATA_FEATURE_COMPRESSED])
         compressor_describe(recording_reset_feature(recording, PERFDATA_FEATURE_COMPRESSED));
     if (build_ids->count && !features[PERFDATA_FEATURE_BUILD_ID])

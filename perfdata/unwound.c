@@ -24,6 +24,14 @@ void unwound_append_sample(const struct recording *recording, const struct recor
     struct sample_parts parts = sample_split(recording, record);
     uint64_t fields = fields_after(parts.event->sample_type, which);
     size_t start = record_begin(out, record->type, record->misc);
+    if (which == UNWIND_INTO_FIRST_EVENT) {
+        const uint64_t before_address = PERFDATA_SAMPLE_IDENTIFIER | (PERFDATA_SAMPLE_ADDR - 1);
+        append_part(out,
+                    cursor_slice(&parts.before_chain,
+                                 (unsigned)__builtin_popcountll(fields & before_address), WORD));
+        cursor_take(&parts.before_chain, fields & PERFDATA_SAMPLE_ADDR ? WORD : 0);
+        parts.after_stack.left = 0;
+    }
     append_part(out, parts.before_chain);
     size_t others = record->size - parts.chain.left - parts.registers.left - parts.stack.left;
     size_t room = (size_t)saturating_subtract((PERFDATA_MAX_RECORD_SIZE - others) / WORD, 3);
@@ -65,11 +73,11 @@ void unwound_change_attr(struct buffer *bytes, size_t offset, size_t size, enum 
         return;
     uint64_t fields = field_of(bytes, offset + AT(sample_type), WORD);
     buffer_patch(bytes, offset + AT(sample_type), fields_after(fields, which), WORD);
-    if (which == UNWIND_EVERY_SAMPLE)
+    if (which != UNWIND_SOME_SAMPLES)
         buffer_patch(bytes, offset + AT(sample_regs_user), 0, WORD);
-    if (which == UNWIND_EVERY_SAMPLE && size >= PERFDATA_ATTR_REGS_INTR_OFFSET + WORD)
+    if (which != UNWIND_SOME_SAMPLES && size >= PERFDATA_ATTR_REGS_INTR_OFFSET + WORD)
         buffer_patch(bytes, offset + PERFDATA_ATTR_REGS_INTR_OFFSET, 0, WORD);
-    if (!(fields & PERFDATA_SAMPLE_STACK_USER))
+    if (!unwound_gets_new_chains(fields, which))
         return;
     size_t at = offset + AT(sample_stack_user);
     uint64_t copied = which == UNWIND_SOME_SAMPLES ? field_of(bytes, at, sizeof(uint32_t)) : 0;
@@ -97,9 +105,11 @@ static void change_descriptions(struct recording *recording, enum unwinding whic
 
 void unwound_change_events(struct recording *recording, enum unwinding which)
 {
+    if (which == UNWIND_INTO_FIRST_EVENT)
+        events_join(&recording->events);
     ARRAY_FOR_EACH(event, &recording->events.list) {
         unwound_change_attr(&event->attr, 0, event->attr.count, which);
-        event->is_unwound |= (event->sample_type & PERFDATA_SAMPLE_STACK_USER) != 0;
+        event->is_unwound |= unwound_gets_new_chains(event->sample_type, which);
         event->sample_type = fields_after(event->sample_type, which);
     }
     change_descriptions(recording, which);

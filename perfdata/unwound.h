@@ -7,7 +7,14 @@
 enum unwinding {
     UNWIND_EVERY_SAMPLE, /* and no event has registers or stacks any more */
     UNWIND_SOME_SAMPLES, /* whose registers and stacks are empty from then on */
+    /* Every sample, of two events that differ only in what perf adds to copy stacks. */
+    UNWIND_INTO_FIRST_EVENT,
 };
+
+static inline bool unwound_gets_new_chains(uint64_t sample_type, enum unwinding which)
+{
+    return sample_type & PERFDATA_SAMPLE_STACK_USER || which == UNWIND_INTO_FIRST_EVENT;
+}
 
 /* Appends a sound sample without registers or stack, and with `chain` unless that is NULL. */
 void unwound_append_sample(const struct recording *recording, const struct record *record,

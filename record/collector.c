@@ -22,6 +22,16 @@ bool collector_switch_on(const struct workspace *workspace, const struct environ
     return preload_helper(COLLECTOR_LIBRARY, environment, error);
 }
 
+bool collector_has_seen_python(const struct workspace *workspace)
+{
+    char *guests_note =
+        workspace->guests ? string_format("%s/" NOTE_PYTHON_SWITCHED_ON, workspace->guests) : NULL;
+    bool has_seen = faccessat(workspace->directory.fd, NOTE_PYTHON_SWITCHED_ON, F_OK, 0) == 0 ||
+                    (guests_note && access(guests_note, F_OK) == 0);
+    free(guests_note);
+    return has_seen;
+}
+
 struct collector_notes collector_take_notes(const struct workspace *workspace)
 {
     return (struct collector_notes){

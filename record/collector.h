@@ -12,7 +12,9 @@ struct collector_notes {
 
 bool collector_switch_on(const struct workspace *workspace, const struct environment *for_runtimes,
                          struct environment *environment, struct error *error);
-/* Call it after gather_dumps(). */
+/* Whether a Python has begun to log its functions. Any thread may ask while the command runs. */
+bool collector_has_seen_python(const struct workspace *workspace);
+/* Call it after gather_from_guests(). */
 struct collector_notes collector_take_notes(const struct workspace *workspace);
 
 #endif

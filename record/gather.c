@@ -127,7 +127,7 @@ static void add_and_free(struct string_set *set, char *text)
     free(text);
 }
 
-static void gather_marked(const struct workspace *workspace, const struct scan *scan)
+void gather_dumps(const struct workspace *workspace, const struct scan *scan)
 {
     struct string_set folders = {0};
     struct string_set log_endings = {0};
@@ -150,10 +150,8 @@ static void gather_marked(const struct workspace *workspace, const struct scan *
     string_set_free(&log_endings);
 }
 
-void gather_dumps(struct workspace *workspace, const struct scan *scan)
+void gather_from_guests(struct workspace *workspace)
 {
     guests_remove(workspace->guests, keep_guests_file, workspace);
     workspace->guests = NULL;
-    if (scan)
-        gather_marked(workspace, scan);
 }

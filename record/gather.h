@@ -5,11 +5,11 @@
 #include "analysis/scan.h"
 #include "record/workspace.h"
 
+void gather_from_guests(struct workspace *workspace);
 /*
- * Moves in the dumps of guests, and those that the collector did not catch. One that is
+ * Moves in the dumps that the collector did not catch. One that is
  * older than the run, still in use or someone else's stays where it is, and is found there.
- * `scan` is NULL if the recording cannot be read.
  */
-void gather_dumps(struct workspace *workspace, const struct scan *scan);
+void gather_dumps(const struct workspace *workspace, const struct scan *scan);
 
 #endif

@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -14,6 +15,12 @@
 #include "record/child.h"
 
 #define MAX_MESSAGES (64 << 10)
+#define CONTROL_FD 3
+#define CONTROL_OPTION "--control=fd:3,3"
+/* Copies of the stack fill a CPU's buffer at 64 MB a second, and perf may be kept waiting. */
+#define LARGEST_BUFFER (16u << 20)
+#define USUAL_BUFFER (512u << 10)
+#define ROOM_FOR_BUFFERS (256u << 20)
 
 /* perf starts its workload once it is recording, and stops when that ends. */
 #define PLACEHOLDER "/bin/sh", "-c", "echo; read line; exit 0"
@@ -52,7 +59,7 @@ static void add_words(word_list *words, const char *const *more, size_t count)
     add_words(words, (const char *[]){__VA_ARGS__}, LENGTH_OF(((const char *[]){__VA_ARGS__})))
 
 /* In a process group of its own, so that Ctrl-C reaches only the command. */
-static int spawn(struct perf_run *perf, const word_list *words, int far_end)
+static int spawn(struct perf_run *perf, const word_list *words, int far_end, int control)
 {
     posix_spawn_file_actions_t streams;
     posix_spawnattr_t attributes;
@@ -60,6 +67,8 @@ static int spawn(struct perf_run *perf, const word_list *words, int far_end)
     posix_spawn_file_actions_adddup2(&streams, far_end, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&streams, far_end, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&streams, perf->messages, STDERR_FILENO);
+    if (control >= 0)
+        posix_spawn_file_actions_adddup2(&streams, control, CONTROL_FD);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     int code =
@@ -80,7 +89,7 @@ static bool kernel_refuses(bool user_space_only)
     return fd < 0 || close(fd) != 0;
 }
 
-static bool launch(struct perf_run *perf, const word_list *words, struct error *error)
+static bool launch(struct perf_run *perf, const word_list *words, int control, struct error *error)
 {
     int ends[2];
     perf->messages = spool_create(error);
@@ -88,7 +97,7 @@ static bool launch(struct perf_run *perf, const word_list *words, struct error *
         return false;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL_SYSTEM(error, "perf", "start it");
-    int code = spawn(perf, words, ends[1]);
+    int code = spawn(perf, words, ends[1], control);
     close(ends[1]);
     perf->channel = ends[0];
     if (code == ENOENT)
@@ -106,12 +115,63 @@ static bool launch(struct perf_run *perf, const word_list *words, struct error *
     return FAIL(error, NULL, NO_OFFSET, "perf does not work here (-v shows what it said)");
 }
 
+/* Each user may lock the usual size for each CPU, and a process its own limit beside that. */
+static uint64_t buffer_size(void)
+{
+    struct rlimit limit;
+    uint64_t room = ROOM_FOR_BUFFERS;
+    if (geteuid() != 0 && getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
+        room = min_u64(room, limit.rlim_cur);
+    uint64_t size = LARGEST_BUFFER;
+    while (size > USUAL_BUFFER && size * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) >= room)
+        size /= 2;
+    return size;
+}
+
+static void add_call_graph(word_list *words, const struct record_request *request,
+                           const char *buffer)
+{
+    /* Copies shrink a hundredfold. To list build-ids, perf would expand them all in memory. */
+    if (request_unwinds(request))
+        ADD_WORDS(words, "-z", "--no-buildid", "-m", buffer);
+    if (request->copies_when_needed)
+        ADD_WORDS(words, "-e", CHAIN_EVENT, "-e", COPY_EVENT, "--delay=-1", CONTROL_OPTION);
+    else
+        ADD_WORDS(words, "--call-graph",
+                  request->call_graph == CALL_GRAPH_FP ? "fp"
+                  : request_unwinds(request)           ? "dwarf," COPIED_STACK_SIZE
+                                                       : "dwarf");
+    /* Newer kernels refuse call chains that ask for more than the user may see. */
+    if (kernel_refuses(false))
+        ADD_WORDS(words, "--user-callchains");
+}
+
+static bool launch_watched(struct perf_run *perf, const word_list *words,
+                           const struct workspace *workspace, struct error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return FAIL_SYSTEM(error, "perf", "start it");
+    bool launched = launch(perf, words, ends[1], error);
+    close(ends[1]);
+    if (launched && stack_watch_begin(&perf->watch, ends[0], workspace))
+        return true;
+    if (launched) {
+        perf_stop(perf);
+        error_describe(error, NULL, NO_OFFSET, "perf does not answer");
+    }
+    close(ends[0]);
+    return false;
+}
+
 bool perf_start(struct perf_run *perf, const struct record_request *request, pid_t target,
-                const char *recording, struct error *error)
+                const struct workspace *workspace, struct error *error)
 {
     *perf = (struct perf_run){.channel = -1, .messages = -1};
     char pid[16];
     char frequency[16];
+    char buffer[16];
+    snprintf(buffer, sizeof buffer, "%uK", (unsigned)(buffer_size() >> 10));
     snprintf(pid, sizeof pid, "%d", (int)target);
     snprintf(frequency, sizeof frequency, "%u", request->frequency);
     word_list words = {0};
@@ -120,18 +180,16 @@ bool perf_start(struct perf_run *perf, const struct record_request *request, pid
     if (!chooses_rate(request))
         ADD_WORDS(&words, "-F", frequency);
     if (request->call_graph != CALL_GRAPH_NONE)
-        ADD_WORDS(&words, "--call-graph", request->call_graph == CALL_GRAPH_FP ? "fp" : "dwarf");
-    /* Newer kernels refuse call chains that ask for more than the user may see. */
-    if (request->call_graph != CALL_GRAPH_NONE && kernel_refuses(false))
-        ADD_WORDS(&words, "--user-callchains");
+        add_call_graph(&words, request, buffer);
     add_words(&words, request->perf_options.items, request->perf_options.count);
-    ADD_WORDS(&words, "-o", recording, "-p", pid);
+    ADD_WORDS(&words, "-o", workspace->recording, "-p", pid);
     perf->command_line = text_join(words.items, words.count, " ");
     ADD_WORDS(&words, "--", PLACEHOLDER, NULL);
-    bool started = launch(perf, &words, error);
+    bool started = request->copies_when_needed ? launch_watched(perf, &words, workspace, error)
+                                               : launch(perf, &words, -1, error);
     free(words.items);
     if (!started)
-        unlink(recording);
+        unlink(workspace->recording);
     return started;
 }
 
@@ -140,6 +198,7 @@ bool perf_stop(struct perf_run *perf)
     close(perf->channel);
     perf->channel = -1;
     int status = wait_for_process(perf->pid);
+    stack_watch_end(&perf->watch);
     /* If perf sees the command end first, it terminates the placeholder and dies the same way. */
     return status == 0 || status == STATUS_SIGNAL_BASE + SIGTERM;
 }

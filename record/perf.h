@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "record/request.h"
+#include "record/stack_watch.h"
 
 struct perf_run {
     pid_t pid;
@@ -16,11 +17,12 @@ struct perf_run {
     int messages; /* a file of what it has printed */
     off_t messages_read;
     char *command_line;
+    struct stack_watch watch;
 };
 
 /* Returns once perf is recording. On failure, `error` has its reason in a few words. */
 bool perf_start(struct perf_run *perf, const struct record_request *request, pid_t target,
-                const char *recording, struct error *error);
+                const struct workspace *workspace, struct error *error);
 /* False if perf failed. */
 bool perf_stop(struct perf_run *perf);
 /* What it has printed since the last call. Free it. */

@@ -3,7 +3,14 @@
 #include "analysis/runtimes.h"
 #include "base/text.h"
 
-/* Lines that only tell of perf's progress are details. */
+#define FASTEST_COPYING 4000u /* samples a second; above that, perf would lose some */
+
+static bool tells_only_of_progress(const char *line)
+{
+    return text_starts_with(line, "[ perf record:") ||
+           (text_starts_with(line, "Event") && strstr(line, "abled"));
+}
+
 static void quote_perf(struct session *session, enum news kind)
 {
     char *text = perf_new_messages(&session->perf);
@@ -11,8 +18,8 @@ static void quote_perf(struct session *session, enum news kind)
     for (const char *line; (line = strsep(&rest, "\n"));)
         if (*line)
             request_tell(session->request,
-                         text_starts_with(line, "[ perf record:") ? NEWS_QUOTE_IN_DETAIL : kind,
-                         "perf: %s", line);
+                         tells_only_of_progress(line) ? NEWS_QUOTE_IN_DETAIL : kind, "perf: %s",
+                         line);
     free(text);
 }
 
@@ -27,12 +34,27 @@ static bool perf_works_without_options(const struct session *session)
     struct record_request plain = {.frequency = DEFAULT_FREQUENCY};
     struct perf_run trial;
     struct error ignored;
-    bool works =
-        perf_start(&trial, &plain, session->child.pid, session->workspace.recording, &ignored);
+    bool works = perf_start(&trial, &plain, session->child.pid, &session->workspace, &ignored);
     if (works)
         perf_stop(&trial);
     perf_close(&trial);
     return works;
+}
+
+/* An older perf, or one without zstd, can still follow frame pointers. */
+static bool start_perf(struct session *session, struct error *error)
+{
+    struct record_request *request = session->request;
+    request->copies_when_needed =
+        !request->chose_call_graph && request->call_graph == CALL_GRAPH_FP &&
+        !request->perf_options.count && request->frequency <= FASTEST_COPYING;
+    while (!perf_start(&session->perf, request, session->child.pid, &session->workspace, error)) {
+        if (!request->copies_when_needed)
+            return false;
+        request->copies_when_needed = false;
+        perf_close(&session->perf);
+    }
+    return true;
 }
 
 /* Where perf cannot record at all, this chooses the sampler, which is no failure. */
@@ -40,8 +62,7 @@ static bool attach_perf(struct session *session, struct error *error)
 {
     if (!prepare_child(session, error))
         return false;
-    bool attached = perf_start(&session->perf, session->request, session->child.pid,
-                               session->workspace.recording, error);
+    bool attached = start_perf(session, error);
     request_tell(session->request, NEWS_DETAIL, "%s", session->perf.command_line);
     bool options_refused =
         !attached && request_needs_perf(session->request) && perf_works_without_options(session);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/runtimes.h"
+#include "record/launchers.h"
 
 void request_tell(const struct record_request *request, enum news kind, const char *format, ...)
 {
@@ -29,6 +29,8 @@ void request_settle(struct record_request *request)
     for (size_t i = 0; !request->chose_runtimes && i < runtime_count; i++)
         if (&runtimes[i] == named || (!runtimes[i].commands[0] && !runtimes[i].starts_others))
             request->runtimes |= 1u << i;
-    if (!request->chose_call_graph && named && named->needs_copied_stacks)
+    const struct runtime *behind =
+        request->chose_call_graph ? NULL : runtime_behind(request->command);
+    if (behind && behind->needs_copied_stacks)
         request->call_graph = CALL_GRAPH_DWARF;
 }

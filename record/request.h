@@ -32,7 +32,8 @@ struct record_request {
     unsigned frequency;
     enum call_graph call_graph;
     bool chose_call_graph;
-    uint32_t runtimes; /* a bit for each row of the table */
+    bool copies_when_needed; /* with CALL_GRAPH_FP: see stack_watch.h */
+    uint32_t runtimes;       /* a bit for each row of the table */
     bool chose_runtimes;
     bool uses_sampler;
     bool wall_clock;                  /* only the sampler can */
@@ -47,6 +48,13 @@ void request_tell(const struct record_request *request, enum news kind, const ch
     PRINTF_LIKE(3, 4);
 /* Whether it has options that the sampler cannot follow. */
 bool request_needs_perf(const struct record_request *request);
+/* Whether stacks may be copied though the user did not ask, so that `record` must unwind them. */
+static inline bool request_unwinds(const struct record_request *request)
+{
+    return request->copies_when_needed ||
+           (!request->chose_call_graph && request->call_graph == CALL_GRAPH_DWARF);
+}
+
 /* Makes the choices that the user left open. */
 void request_settle(struct record_request *request);
 

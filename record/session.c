@@ -8,6 +8,7 @@
 #include "record/collector.h"
 #include "record/gather.h"
 #include "record/perf_maps.h"
+#include "record/plain_recording.h"
 #include "record/recorder.h"
 #include "record/silence.h"
 #include "record/switches.h"
@@ -69,9 +70,10 @@ static void gather(struct session *session)
     struct error error;
     bool is_read = scan_open(&scan, &(struct scan_options){.path = session->workspace.recording},
                              &warnings, &error);
-    gather_dumps(&session->workspace, is_read ? &scan : NULL);
-    if (is_read)
+    if (is_read) {
+        gather_dumps(&session->workspace, &scan);
         explain_silence(&scan, session->request->runtimes, &session->silences);
+    }
     scan_close(&scan);
     warnings_free(&warnings);
 }
@@ -90,17 +92,23 @@ static bool collect(struct session *session)
         return false;
     }
     output_directory_keep(&workspace->directory);
+    gather_from_guests(workspace);
+    struct error error;
+    bool is_plain = !request_unwinds(session->request) || make_recording_plain(session, &error);
+    if (!is_plain)
+        request_tell(session->request, NEWS_ERROR,
+                     "%s; then make the profile with 'jitdump inject --unwind -i %s'",
+                     error.message, workspace->recording);
     gather(session);
     copy_perf_maps(workspace);
     request_tell(session->request, NEWS_NOTE, "the raw recording and its dumps are in %s.raw/%s",
                  session->request->output, path_base(workspace->directory.path));
-    struct error error;
     if (!keep_native_files(workspace->recording, !session->request->uses_sampler, &error))
         request_tell(session->request, NEWS_NOTE,
                      "a rebuild will take native names from this profile, unless PERF_BUILDID_DIR "
                      "names a cache that can be written: %s",
                      error.message);
-    return true;
+    return is_plain;
 }
 
 void session_record(struct session *session, struct record_request *request)

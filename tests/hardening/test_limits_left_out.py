@@ -137,7 +137,7 @@ def test_copies_of_moved_code(unwound, past):
 @past_or_not
 @pytest.mark.parametrize("number, size", [(31, 8), (perf.FEATURE_HOSTNAME, 65512)])
 def test_a_feature_in_a_pipe(story, number, size, past):
-    number, size = (number + past, size) if size == 8 else (number, size + past)
+    number, size = (number + 4 * past, size) if size == 8 else (number, size + past)
     story.start().run("f", 0)
     story.recording.features[number] = bytes(size)
     done = capped("inject", "-i", story.write(), "-o", "-", cwd=story.folder, text=False)

@@ -1,13 +1,15 @@
 """inject --unwind, and the samples that inject unwinds unasked."""
 
 import json
+import os
+import re
 
 import pytest
 
 from support import jitdump
 from support import recordings as perfdata
 from support.frames import COPIED_STACKS, SIZE, STACK, Function, chain, needs_x86_64, sample_stack
-from support.perf import script, stacks
+from support.perf import perf, perf_builds, script, stacks
 from support.reports import CUT, folded, summary
 from support.stories import ARENA, Story
 
@@ -64,6 +66,13 @@ def test_a_copy_that_ran_out_is_cut_for_every_reader(story, reader):
         assert folded(recording) == {tuple(whole[::-1]): 1, (CUT, caller.name, leaf.name): 1}
         assert summary(recording)["cut_stacks"]["samples"] == 1
         assert "Cut stacks: 50.0%" in jitdump("report", "-i", recording).stdout
+
+
+def test_the_newest_perf_is_among_the_judges():
+    versions = [perf("version", program=program).stdout for program in perf_builds()]
+    if not any(int(re.search(r"\d+", version)[0]) >= 7 for version in versions):
+        pytest.skip("JITDUMP_PERF_BUILDS has no perf 7"
+                    + ("" if os.geteuid() == 0 else ", which only root can install"))
 
 
 def test_the_kernels_chain_stays(story):
@@ -129,3 +138,19 @@ def test_check_counts_the_callers_in_a_copied_stack(story):
     sample_stack(process, [leaf, Function("never logged", 0x200, None)])
     result = json.loads(jitdump("check", "--json", story.write(), status=None).stdout)
     assert result["unnamed_samples"] == 1
+
+
+@pytest.mark.parametrize("flag", ["--itrace=i100ns", "-s", "--convert-callchain"])
+def test_a_flag_of_perf_inject_is_sent_there(tmp_path, flag):
+    done = jitdump("inject", flag, cwd=tmp_path, status=2)
+    assert f"run 'perf inject {flag}' on the output" in done.stderr
+    assert ("--unwind" in done.stderr) == (flag == "--convert-callchain")
+
+
+def test_the_features_of_perf_7_stay_out_of_a_pipe_unsaid(story):
+    sample_stack(process := story.start(), loaded_chain(process))
+    story.recording.features.update({number: bytes(8) for number in (32, 33, 34)})
+    done = jitdump("inject", "-i", story.write(), "-o", "-", cwd=story.folder, text=False)
+    story.output.write_bytes(done.stdout)
+    assert b"warning" not in done.stderr
+    assert stacks(story.output) == story.expected

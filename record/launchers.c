@@ -1,0 +1,95 @@
+#include "record/launchers.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/files/input.h"
+#include "base/text.h"
+#include "native/elf_file.h"
+
+#define DEEPEST_SCRIPT 4u /* as in the kernel */
+#define FIRST_LINE_SIZE 256u
+#define MOST_ARGUMENTS 16u
+#define WORD_SEPARATORS " \t\n;&|()'\""
+
+static const struct runtime *runtime_of_word(const char *word, unsigned depth);
+
+/* What execvp() would run, or NULL. Free the result. */
+static char *find_program(const char *name)
+{
+    const char *folders = strchr(name, '/') || !getenv("PATH") ? "" : getenv("PATH");
+    for (;; folders++) {
+        int length = (int)strcspn(folders, ":");
+        char *path = string_format("%.*s%s%s", length, folders, length ? "/" : "", name);
+        char *real = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
+        free(path);
+        folders += length;
+        if (real || !*folders)
+            return real;
+    }
+}
+
+/* A line may be the argument of `sh -c` or `env -S`. */
+static const struct runtime *runtime_in_line(const char *line, unsigned depth)
+{
+    const struct runtime *runtime = NULL;
+    char *words = string_copy(line);
+    char *rest = words;
+    for (const char *word; !runtime && (word = strsep(&rest, WORD_SEPARATORS));)
+        if (*word && *word != '-')
+            runtime = runtime_of_word(word, depth);
+    free(words);
+    return runtime;
+}
+
+/* Under any name, CPython's program exports this function or imports it. */
+static const struct runtime *runtime_of_program(const char *path)
+{
+    static const char entry[] = "Py_BytesMain";
+    struct elf_file file;
+    struct error ignored;
+    if (!elf_file_open(&file, path, &ignored))
+        return NULL;
+    struct cursor names = elf_section_bytes(file.elf, ".dynstr");
+    bool is_python = names.left && memmem(names.next, names.left, entry, sizeof entry);
+    elf_file_close(&file);
+    return is_python ? runtime_of_command("python") : NULL;
+}
+
+static const struct runtime *runtime_of_file(const char *path, unsigned depth)
+{
+    struct input input;
+    struct error ignored;
+    char line[FIRST_LINE_SIZE] = "";
+    if (!input_open(&input, path, INPUT_ANY_OWNER, &ignored))
+        return NULL;
+    bool is_script = read(input.fd, line, sizeof line - 1) > 0 && text_starts_with(line, "#!");
+    input_close(&input);
+    if (!is_script)
+        return runtime_of_program(path);
+    line[strcspn(line, "\r\n")] = '\0';
+    return depth < DEEPEST_SCRIPT ? runtime_in_line(line + strlen("#!"), depth + 1) : NULL;
+}
+
+static const struct runtime *runtime_of_word(const char *word, unsigned depth)
+{
+    char *path = find_program(word);
+    if (!path)
+        return NULL;
+    const struct runtime *runtime = runtime_of_command(word);
+    if (!runtime)
+        runtime = runtime_of_command(path);
+    if (!runtime)
+        runtime = runtime_of_file(path, depth);
+    free(path);
+    return runtime;
+}
+
+const struct runtime *runtime_behind(char *const *command)
+{
+    const struct runtime *runtime = runtime_of_word(*command, 0);
+    /* env, nice, timeout, a shell and their like have the real command among their arguments. */
+    for (size_t i = 1; !runtime && i < MOST_ARGUMENTS && command[i]; i++)
+        runtime = strlen(command[i]) < PATH_MAX ? runtime_in_line(command[i], 0) : NULL;
+    return runtime;
+}

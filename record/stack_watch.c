@@ -1,0 +1,94 @@
+#include "record/stack_watch.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "perfdata/growing.h"
+#include "record/collector.h"
+
+#define LOOK_EVERY_MS 10
+#define FIRST_ANSWER_MS 5000
+/* Fewer cut chains than either leave every total within the noise of sampling. */
+#define NOTABLE_COUNT 4u
+#define NOTABLE_PERCENT 2u
+/* Its header, id, address, thread, time and period; the chain's length, and one context. */
+#define WORDS_BESIDE_FRAMES 8u
+
+static bool ask(int control, const char *command, int patience)
+{
+    char answer[sizeof "ack\n"];
+    return send(control, command, strlen(command), MSG_NOSIGNAL) > 0 &&
+           poll(&(struct pollfd){control, POLLIN, 0}, 1, patience) == 1 &&
+           recv(control, answer, sizeof answer, MSG_WAITALL) == sizeof answer;
+}
+
+static size_t size_of_longest_sample(void)
+{
+    char text[16] = "";
+    int setting = open("/proc/sys/kernel/perf_event_max_stack", O_RDONLY | O_CLOEXEC);
+    if (read(setting, text, sizeof text - 1) <= 0)
+        strcpy(text, "127");
+    close(setting);
+    return (strtoul(text, NULL, 10) + WORDS_BESIDE_FRAMES) * sizeof(uint64_t);
+}
+
+/* Any command makes perf write out what it holds. */
+static bool wait_for_need(const struct stack_watch *watch)
+{
+    struct growing *recording = growing_open(watch->workspace->recording);
+    size_t longest = size_of_longest_sample();
+    uint64_t samples = 0;
+    uint64_t cut = 0;
+    bool is_needed = false;
+    while (!is_needed && ask(watch->control, "ping\n", -1) &&
+           poll(&(struct pollfd){watch->control, POLLIN, 0}, 1, LOOK_EVERY_MS) <= 0) {
+        for (struct record record; growing_next(recording, &record);) {
+            samples += record.type == PERFDATA_SAMPLE;
+            cut += record.type == PERFDATA_SAMPLE && record.size >= longest;
+        }
+        is_needed = collector_has_seen_python(watch->workspace) ||
+                    (cut >= NOTABLE_COUNT && cut * 100 >= samples * NOTABLE_PERCENT);
+    }
+    growing_close(recording);
+    return is_needed;
+}
+
+static void *watch_stacks(void *context)
+{
+    struct stack_watch *watch = context;
+    watch->has_switched = wait_for_need(watch);
+    /* Sent together, so that perf does not wait for us with both events on. */
+    if (watch->has_switched)
+        ask(watch->control, "enable copies\ndisable chains\n", -1);
+    return NULL;
+}
+
+bool stack_watch_begin(struct stack_watch *watch, int control, const struct workspace *workspace)
+{
+    if (!ask(control, "ping\n", FIRST_ANSWER_MS) || !ask(control, "enable\n", -1) ||
+        !ask(control, "disable copies\n", -1))
+        return false;
+    *watch = (struct stack_watch){.workspace = workspace, .control = control};
+    /* Signals are for the thread that waits for the command. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool has_begun = pthread_create(&watch->thread, NULL, watch_stacks, watch) == 0;
+    if (!has_begun)
+        watch->workspace = NULL;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return has_begun;
+}
+
+void stack_watch_end(struct stack_watch *watch)
+{
+    if (!watch->workspace)
+        return;
+    pthread_join(watch->thread, NULL);
+    close(watch->control);
+    watch->workspace = NULL;
+}

@@ -1,0 +1,33 @@
+/*
+ * Frame pointers cost little, but the kernel follows only so many, and Python keeps none. Which of
+ * these a command runs into shows only while it runs. So perf gets two events, and the one that
+ * copies stacks takes over once it is needed.
+ */
+#ifndef RECORD_STACK_WATCH_H
+#define RECORD_STACK_WATCH_H
+
+#include <pthread.h>
+
+#include "record/workspace.h"
+
+#define COPIED_STACK_SIZE "65528" /* all that a record has room for */
+#define CHAIN_EVENT "cpu-clock/name=chains,call-graph=fp/"
+#define COPY_EVENT "cpu-clock/name=copies,call-graph=dwarf,stack-size=" COPIED_STACK_SIZE "/"
+
+/* All zeros is one that never began. */
+struct stack_watch {
+    const struct workspace *workspace;
+    int control; /* perf's --control socket */
+    pthread_t thread;
+    bool has_switched; /* read it after the end */
+};
+
+/*
+ * perf has been started with its events off. False if it does not answer, as before 5.12;
+ * otherwise this takes over `control`.
+ */
+bool stack_watch_begin(struct stack_watch *watch, int control, const struct workspace *workspace);
+/* Call it once perf has ended. */
+void stack_watch_end(struct stack_watch *watch);
+
+#endif

@@ -1,0 +1,106 @@
+"""With no flags, record gets whole stacks, and keeps none of the process's memory."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import jitdump, need, run
+from support.perf import need_recording, perf, stacks
+from support.reports import CUT, folded
+from support.runtimes import need_python
+
+SECRET = "made-up-secret-0451"
+DEEP_PYTHON = """
+def work():
+    for number in range(10_000_000): pass
+def descend(levels): descend(levels - 1) if levels else work()
+def entry(): descend(100)
+entry()
+"""
+
+
+def record(folder, *command, flags=()):
+    need_recording()
+    done = jitdump("record", "-v", *flags, "--", *command, cwd=folder,
+                   env={**os.environ, "A_TOKEN": SECRET})
+    assert "lost while recording" not in done.stderr
+    return done.stderr
+
+
+def whole_share(folder, leaf, root):
+    found = {stack: count for stack, count in folded(folder / "perf.jit.data").items()
+             if any(leaf in name for name in stack)}
+    whole = [count for stack, count in found.items()
+             if stack[0] != CUT and any(root in name for name in stack)]
+    return sum(whole) / sum(found.values())
+
+
+def assert_one_event_and_no_memory(folder):
+    for recording in folder / "perf.jit.data", *folder.glob("*.raw/*/perf.data"):
+        (event,) = perf("evlist", "-v", "-i", recording).stdout.splitlines()[:1]
+        assert "STACK_USER" not in event and "REGS_USER" not in event
+        assert "copies" not in perf("evlist", "-i", recording).stdout
+        assert SECRET.encode() not in recording.read_bytes()
+
+
+def script(path, text):
+    path.write_text(text)
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize("way", ["name", "script", "env", "link", "copy", "shell"])
+def test_python_is_recognised(tmp_path, way):
+    python = Path(shutil.which(need_python())).resolve()
+    (tmp_path / "link").symlink_to(python)
+    command = {
+        "name": lambda: [python, "-V"],
+        "script": lambda: [script(tmp_path / "tool", f"#!{python} -u\r\n")],
+        "env": lambda: [script(tmp_path / "tool", f"#!/usr/bin/env -S {python} -u\n")],
+        "link": lambda: ["nice", "./link", "-V"],
+        "copy": lambda: [shutil.copy(python, tmp_path / "renamed"), "-V"],
+        "shell": lambda: ["sh", "-c", f"cd . && {python} -V"],
+    }[way]()
+    need_recording()
+    done = jitdump("record", "-v", "-e", "cpu-clock", "--", *command, cwd=tmp_path, status=None)
+    assert "--call-graph dwarf,65528" in done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--sampler"]], ids=["default", "sampler"])
+@pytest.mark.parametrize("is_hidden", [False, True], ids=["named", "started by make"])
+def test_python_is_whole_at_depth_100(tmp_path, flags, is_hidden):
+    (tmp_path / "deep.py").write_text(DEEP_PYTHON)
+    (tmp_path / "Makefile").write_text(f"all:\n\t{need_python()} deep.py\n")
+    record(tmp_path, *([need("make")] if is_hidden else [need_python(), "deep.py"]), flags=flags)
+    assert whole_share(tmp_path, "py::work", "py::entry") > 0.9
+    assert_one_event_and_no_memory(tmp_path)
+    in_perf = stacks(tmp_path / "perf.jit.data", "--max-stack", 2000)
+    assert any(sum("py::descend" in name for name in stack) == 101 for stack in in_perf)
+
+
+def test_a_program_that_outgrows_the_kernels_chains(tmp_path):
+    (tmp_path / "deep.js").write_text("""
+        function work() { let s = 0; for (let i = 0; i < 2e5; i++) s = (s * 31 + i) % 99991; return s; }
+        function descend(levels) { return levels ? descend(levels - 1) + 1 : work(); }
+        function entry() { for (let i = 0; i < 1000; i++) descend(300); }
+        entry();""")
+    record(tmp_path, need("node"), "deep.js")
+    assert whole_share(tmp_path, "descend", "entry") > 0.7
+    assert_one_event_and_no_memory(tmp_path)
+
+
+def test_a_shallow_program_is_not_copied(tmp_path):
+    program = tmp_path / "shallow"
+    run(need("cc"), "-x", "c", "-", "-o", program,
+        input="int main(void) { for (volatile int i = 0; i < 100000000; i++); }")
+    said = record(tmp_path, program)
+    assert "unwound" not in said or "built-in sampler" in said
+    assert whole_share(tmp_path, "main", "main") == 1
+    assert_one_event_and_no_memory(tmp_path)
+
+
+def test_stacks_that_the_user_asked_for_stay(tmp_path):
+    record(tmp_path, "true", flags=["--call-graph", "dwarf"])
+    assert "STACK_USER" in perf("evlist", "-v", "-i", tmp_path / "perf.jit.data").stdout
