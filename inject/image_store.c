@@ -15,7 +15,7 @@
 #define MOST_SYNCED_SINGLY 256u
 #define LONGEST_NAME 80u
 /* How much of the dumps a thread may have read before it lets those pages go. */
-#define RELEASE_AFTER (8u << 20)
+#define RELEASE_AFTER (2u << 20)
 /* The kernel maps the neighbours of each page that is touched. */
 #define READ_PER_FUNCTION (8u << 10)
 

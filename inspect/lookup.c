@@ -55,7 +55,7 @@ static void show_inlined(const struct dump *dump, const struct dump_load *load, 
                          struct listing *listing, struct warnings *warnings)
 {
     struct inline_tree tree = {0};
-    dump_read_inline_tree(dump, load, &tree, warnings);
+    dump_read_source(dump, load, NULL, &tree, warnings);
     uint32_t number = inline_tree_site_at(&tree, offset);
     listing_begin_list(listing, "inlined");
     for (; number; number = tree.sites.items[number - 1].parent) {

@@ -177,14 +177,48 @@ bool debug_reader_next(struct debug_reader *reader, struct debug_entry *entry)
     return true;
 }
 
+/* Most records name one file in every entry, and so can be checked and read in one pass. */
+static bool read_uniform(const struct dump *dump, const struct dump_record *record,
+                         debug_entries *entries)
+{
+    struct cursor rest = record->rest;
+    struct cursor first = rest;
+    cursor_take(&first, sizeof(struct jitdump_debug_entry));
+    const char *file = cursor_string(&first);
+    size_t stride = rest.left - first.left;
+    size_t name_size = stride - sizeof(struct jitdump_debug_entry);
+    uint64_t count = record->debug.entry_count;
+    if (dump->swap || first.overrun || !*file || text_plain_length(file) != name_size - 1 ||
+        count > rest.left / stride ||
+        !bytes_are_zero(rest.next + count * stride, rest.left - (size_t)count * stride))
+        return false;
+    ARRAY_RESERVE(entries, (size_t)count);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *bytes = rest.next + i * stride;
+        if (memcmp(bytes + sizeof(struct jitdump_debug_entry), file, name_size) != 0)
+            return false;
+        struct cursor fields = cursor_over(bytes, sizeof(struct jitdump_debug_entry), false);
+        struct debug_entry *entry = &entries->items[i];
+        *entry = (struct debug_entry){.address = cursor_u64(&fields), .file = file};
+        entry->line = (int32_t)cursor_u32(&fields);
+        entry->column = (int32_t)cursor_u32(&fields);
+    }
+    entries->count = (size_t)count;
+    return true;
+}
+
 void debug_entries_read(struct debug_reader *reader, const struct dump *dump,
                         const struct dump_load *load, debug_entries *entries)
 {
     struct dump_record record;
     *reader = (struct debug_reader){.dump = dump};
     entries->count = 0;
-    if (dump_record_at(dump, load->debug_offset, RECORD_DEBUG, &record))
-        debug_reader_begin(reader, dump, &record, load);
+    if (!dump_record_at(dump, load->debug_offset, RECORD_DEBUG, &record))
+        return;
+    reader->function_name = dump_load_name(dump, load);
+    if (read_uniform(dump, &record, entries))
+        return;
+    debug_reader_begin(reader, dump, &record, load);
     for (struct debug_entry entry; debug_reader_next(reader, &entry);)
         *ARRAY_PUSH(entries) = entry;
 }

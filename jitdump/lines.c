@@ -107,17 +107,38 @@ static void report_faults(const struct debug_reader *reader, const struct dump_l
                      reader->function_name, load->size, faults->first_outside, faults->outside);
 }
 
-void dump_read_lines(const struct dump *dump, const struct dump_load *load,
-                     struct line_table *table, struct warnings *warnings)
+static void read_lines(const struct dump *dump, const struct dump_load *load,
+                       struct line_table *table, struct inline_tree *tree,
+                       struct warnings *warnings)
 {
     struct debug_reader reader;
     debug_entries entries = {0};
     debug_entries_read(&reader, dump, load, &entries);
-    struct faults faults = {.misplaced =
-                                dump_is_from_v8(dump) && v8_lines_repair(dump, load, &entries)};
+    struct faults faults = {.misplaced = dump_is_from_v8(dump) &&
+                                         v8_lines_repair(dump, load, &entries, tree)};
     table->rows.count = 0;
     collect_rows(&entries, load->address + dump->line_bias, load->size, table, &faults);
     free(entries.items);
     if (warnings)
         report_faults(&reader, load, &faults, warnings);
+}
+
+void dump_read_lines(const struct dump *dump, const struct dump_load *load,
+                     struct line_table *table, struct warnings *warnings)
+{
+    read_lines(dump, load, table, NULL, warnings);
+}
+
+void dump_read_source(const struct dump *dump, const struct dump_load *load,
+                      struct line_table *table, struct inline_tree *tree, struct warnings *warnings)
+{
+    dump_read_inline_tree(dump, load, tree, warnings);
+    struct inline_tree *to_recover = dump_is_from_v8(dump) && !load->inline_offset ? tree : NULL;
+    if (table) {
+        read_lines(dump, load, table, to_recover, warnings);
+    } else if (to_recover) {
+        struct line_table unwanted = {0};
+        read_lines(dump, load, &unwanted, to_recover, NULL);
+        free(unwanted.rows.items);
+    }
 }

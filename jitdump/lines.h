@@ -2,7 +2,7 @@
 #ifndef JITDUMP_LINES_H
 #define JITDUMP_LINES_H
 
-#include "jitdump/dump.h"
+#include "jitdump/inline_tree.h"
 
 /* A row lasts until the next one, and the last until the end of the code. */
 struct line_row {
@@ -20,5 +20,10 @@ struct line_table {
 /* Replaces the table's rows with those of `load`. `warnings` may be NULL. */
 void dump_read_lines(const struct dump *dump, const struct dump_load *load,
                      struct line_table *table, struct warnings *warnings);
+/* The same, and its inlined calls: those logged, or those that V8's lines show. `table` may be
+ * NULL. */
+void dump_read_source(const struct dump *dump, const struct dump_load *load,
+                      struct line_table *table, struct inline_tree *tree,
+                      struct warnings *warnings);
 
 #endif

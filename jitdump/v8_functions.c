@@ -1,15 +1,31 @@
 #include "jitdump/v8_functions.h"
 
+#include "base/number.h"
 #include "base/text.h"
+#include "jitdump/mapping.h"
 
 /* V8 inlines no function that has more than 460 bytes of bytecode. */
 #define MOST_INLINED_BYTECODE 460u
+/* A function is not taken to go on after this many lines without a position. */
+#define LONGEST_GAP 12u
+/* How many are read only to learn whether this release names the files of inlined code. */
+#define MOST_RECORDS_TO_TRY 64u
+#define LOADS_AHEAD 4
+#define CACHE_LINE 64u
+
+struct optimised_code {
+    uint32_t load;
+    uint32_t function;
+    enum v8_tier tier;
+};
 
 struct gatherer {
     struct v8_functions *functions;
     const struct dump *dump;
     debug_entries entries;
-    ARRAY(struct keyed) optimised; /* the numbers of a load and of its function */
+    ARRAY(struct optimised_code) optimised;
+    v8_places proposed; /* the claims of functions that have no baseline code */
+    size_t records_tried;
     struct buffer text;
 };
 
@@ -18,9 +34,11 @@ bool v8_function_is_internal(const struct v8_function *function)
     return text_starts_with(function->file, "node:");
 }
 
-static void claim(struct v8_functions *functions, uint64_t position, uint64_t number)
+bool v8_file_was_alone(const struct v8_functions *functions, const char *file, size_t load)
 {
-    *ARRAY_PUSH(&functions->claims) = (struct keyed){position, number};
+    const struct v8_function *const *first = functions->first_of_file;
+    return first[0] && first[0]->first_run && first[0]->file == file &&
+           (!first[1] || first[1]->first_run > load);
 }
 
 static const char *guess_file(struct gatherer *gatherer, const struct v8_name *name)
@@ -46,8 +64,8 @@ static uint32_t function_number(struct gatherer *gatherer, const struct dump_loa
         .name = functions->names.strings.items[number],
         .file = guess_file(gatherer, name),
         .start = name->start,
-        .next_start = UINT64_MAX,
-        .first_run = name->tier == V8_INTERPRETED ? load->offset : 0,
+        .first_run =
+            name->tier == V8_INTERPRETED ? (uint32_t)(load - gatherer->dump->loads.items) + 1 : 0,
         .is_inlinable = !is_whole_script,
     };
     return number;
@@ -77,15 +95,17 @@ static bool read_entries(struct gatherer *gatherer, const struct dump_load *load
 static void add_baseline(struct gatherer *gatherer, const struct dump_load *load, uint32_t number)
 {
     struct v8_function *function = &gatherer->functions->list.items[number];
-    if (!read_entries(gatherer, load, function))
+    if (function->evidence == V8_ALL_POSITIONS || !read_entries(gatherer, load, function))
         return;
     function->evidence = V8_ALL_POSITIONS;
     uint64_t bytecode_offset =
         ARRAY_LAST(&gatherer->entries)->address - gatherer->entries.items->address;
     function->is_inlinable &= bytecode_offset <= MOST_INLINED_BYTECODE;
+    if (function->start)
+        v8_claims_add(&gatherer->functions->claims, function->start, number);
     ARRAY_FOR_EACH(entry, &gatherer->entries)
         if (entry->line > 0)
-            claim(gatherer->functions, debug_entry_position(entry), number);
+            v8_claims_add(&gatherer->functions->claims, debug_entry_position(entry), number);
 }
 
 static void add_load(struct gatherer *gatherer, const struct dump_load *load)
@@ -94,109 +114,165 @@ static void add_load(struct gatherer *gatherer, const struct dump_load *load)
     if (!v8_name_parse(dump_load_name(gatherer->dump, load), &name))
         return;
     uint32_t number = function_number(gatherer, load, &name);
-    gatherer->functions->list.items[number].is_hot |= name.tier >= V8_MAGLEV;
+    struct v8_function *function = &gatherer->functions->list.items[number];
     if (name.tier == V8_BASELINE)
         add_baseline(gatherer, load, number);
-    else if (name.tier == V8_TURBOFAN && load->debug_offset)
-        *ARRAY_PUSH(&gatherer->optimised) =
-            (struct keyed){(uint64_t)(load - gatherer->dump->loads.items), number};
+    if (name.tier < V8_MAGLEV)
+        return;
+    function->is_hot = true;
+    function->closure_tiers |= (uint8_t)(name.is_for_one_closure << name.tier);
+    if (!load->debug_offset)
+        return;
+    uint32_t load_number = (uint32_t)(load - gatherer->dump->loads.items);
+    *ARRAY_PUSH(&gatherer->optimised) = (struct optimised_code){load_number, number, name.tier};
+}
+
+static void find_first_files(struct v8_functions *functions)
+{
+    const struct v8_function **first = functions->first_of_file;
+    ARRAY_FOR_EACH(function, &functions->list)
+        if (function->is_inlinable && !first[1] && !v8_function_is_internal(function) &&
+            (!first[0] || first[0]->file != function->file))
+            first[first[0] != NULL] = function;
 }
 
 /* A function that skipped baseline code claims the run of lines that follows its start. */
-static void add_optimised(struct gatherer *gatherer, const struct dump_load *load, uint64_t number)
+static void propose_claims(struct gatherer *gatherer, const struct optimised_code *code)
 {
-    struct v8_functions *functions = gatherer->functions;
-    struct v8_function *function = &functions->list.items[number];
-    bool has_baseline = function->evidence == V8_ALL_POSITIONS;
-    if ((has_baseline && functions->names_inlined_files) || !read_entries(gatherer, load, function))
-        return;
+    const struct v8_function *function = &gatherer->functions->list.items[code->function];
     const debug_entries *entries = &gatherer->entries;
-    functions->names_inlined_files |= debug_entries_name_several_files(entries);
-    if (has_baseline)
-        return;
-    function->evidence = V8_LIKELY_POSITIONS;
-    v8_places own = {0};
+    v8_places *own = &gatherer->proposed;
+    size_t first = own->count;
     for (size_t i = 0; i < entries->count; i++) {
         const struct debug_entry *next = &entries->items[i + (i + 1 < entries->count)];
         uint64_t position = debug_entry_position(&entries->items[i]);
         if (position > function->start &&
             (next->file_is_lost || strcmp(next->file, function->file) == 0))
-            *ARRAY_PUSH(&own) = (struct keyed){position, number};
+            *ARRAY_PUSH(own) = (struct keyed){position, code->function};
     }
-    sort_keyed(own.items, own.count);
-    uint64_t last = function->start;
-    for (size_t i = 0; i < own.count; last = own.items[i++].key) {
-        if (v8_line_of(own.items[i].key) - v8_line_of(last) > V8_LONGEST_GAP)
-            break;
-        claim(functions, own.items[i].key, number);
-    }
-    free(own.items);
+    if (own->count == first)
+        return;
+    sort_keyed(own->items + first, own->count - first);
+    uint32_t gap = v8_file_was_alone(gatherer->functions, function->file, code->load)
+                       ? V8_MOST_INLINED_LINES
+                       : LONGEST_GAP;
+    size_t end = first;
+    for (uint64_t last = function->start;
+         end < own->count && v8_line_of(own->items[end].key) - v8_line_of(last) <= gap;)
+        last = own->items[end++].key;
+    own->count = end;
 }
 
+static void add_optimised(struct gatherer *gatherer, const struct optimised_code *code)
+{
+    struct v8_functions *functions = gatherer->functions;
+    struct v8_function *function = &functions->list.items[code->function];
+    const struct dump_load *load = &gatherer->dump->loads.items[code->load];
+    if (code->tier == V8_MAGLEV && !v8_file_was_alone(functions, function->file, code->load))
+        return;
+    bool has_baseline = function->evidence == V8_ALL_POSITIONS;
+    bool may_tell_of_names = code->tier == V8_TURBOFAN && !functions->names_inlined_files &&
+                             gatherer->records_tried++ < MOST_RECORDS_TO_TRY;
+    if ((has_baseline && !may_tell_of_names) || !read_entries(gatherer, load, function))
+        return;
+    functions->names_inlined_files |= debug_entries_name_several_files(&gatherer->entries);
+    if (has_baseline)
+        return;
+    function->evidence = V8_LIKELY_POSITIONS;
+    if (!function->landmarks || code->tier == V8_TURBOFAN) {
+        function->landmarks = (uint32_t)functions->landmarks.count;
+        *ARRAY_PUSH(&functions->landmarks) =
+            v8_landmarks_find(&gatherer->entries, function->start, code->tier);
+    }
+    propose_claims(gatherer, code);
+}
+
+/* Without baseline code, a function is taken to end before the next one in its file starts. */
 static void settle_starts(struct v8_functions *functions)
 {
     v8_places starts = {0};
-    ARRAY_FOR_EACH(function, &functions->list) {
-        const struct v8_function **first = functions->first_of_file;
-        if (function->is_inlinable && !v8_function_is_internal(function) && !first[1] &&
-            (!first[0] || first[0]->file != function->file))
-            first[first[0] != NULL] = function;
+    ARRAY_FOR_EACH(function, &functions->list)
         if (function->start)
             *ARRAY_PUSH(&starts) =
                 (struct keyed){function->start, (uint64_t)(function - functions->list.items)};
-    }
     sort_keyed(starts.items, starts.count);
     struct v8_function **previous = memory_zeroed(functions->files.strings.count, sizeof(void *));
     ARRAY_FOR_EACH(start, &starts) {
         struct v8_function *function = &functions->list.items[start->value];
         uint32_t file = string_set_find(&functions->files, function->file);
         if (previous[file])
-            previous[file]->next_start = function->start;
+            previous[file]->reach = min_u64(previous[file]->reach, function->start);
         previous[file] = function;
-        claim(functions, start->key, start->value);
-        if (function->evidence == V8_START_ONLY && function->is_inlinable)
+        uint32_t lines = function->is_hot ? V8_MOST_INLINED_LINES : LONGEST_GAP;
+        function->reach = saturating_add(function->start, v8_position(lines, 0));
+        if (function->evidence != V8_ALL_POSITIONS && function->is_inlinable)
             *ARRAY_PUSH(&functions->bare_starts) = *start;
     }
     free(previous);
     free(starts.items);
 }
 
-static void settle_claims(struct v8_functions *functions)
+static void settle_proposals(struct v8_functions *functions, v8_places *proposed)
 {
-    v8_places *claims = &functions->claims;
-    ARRAY_SORT_BY(claims, value);
-    sort_keyed(claims->items, claims->count);
-    size_t kept = 0;
-    ARRAY_FOR_EACH(one, claims)
-        if (!kept || memcmp(&claims->items[kept - 1], one, sizeof *one) != 0)
-            claims->items[kept++] = *one;
-    claims->count = kept;
-    for (size_t i = 0; i < kept; i++) {
-        const struct keyed *one = &claims->items[i];
-        struct v8_function *function = &functions->list.items[one->value];
-        function->claim_count++;
-        if ((!i || one[-1].key != one->key) && (i + 1 == kept || one[1].key != one->key))
-            function->own_end = one->key;
+    ARRAY_FOR_EACH(function, &functions->list)
+        if (function->evidence != V8_ALL_POSITIONS && function->start)
+            *ARRAY_PUSH(proposed) =
+                (struct keyed){function->start, (uint64_t)(function - functions->list.items)};
+    ARRAY_SORT_BY(proposed, value);
+    for (size_t i = 0; i < proposed->count;) {
+        uint64_t number = proposed->items[i].value;
+        struct v8_function *function = &functions->list.items[number];
+        uint64_t last = function->start;
+        for (; i < proposed->count && proposed->items[i].value == number; i++) {
+            uint64_t position = proposed->items[i].key;
+            v8_claims_add(&functions->claims, position, (uint32_t)number);
+            last = position < function->reach ? max_u64(last, position) : last;
+        }
+        if (function->evidence == V8_LIKELY_POSITIONS)
+            function->reach = last;
+    }
+}
+
+static void prefetch_load(const struct dump *dump, const struct dump_load *load)
+{
+    for (size_t at = 0; at < 3 * CACHE_LINE; at += CACHE_LINE) {
+        __builtin_prefetch(dump->bytes + min_u64(load->offset + at, dump->size));
+        __builtin_prefetch(dump->bytes + min_u64(load->debug_offset + at, dump->size));
     }
 }
 
 static struct v8_functions *gather(const struct dump *dump)
 {
-    struct gatherer gatherer = {.functions = memory_zeroed(1, sizeof(struct v8_functions)),
-                                .dump = dump};
+    struct v8_functions *functions = memory_zeroed(1, sizeof *functions);
+    struct gatherer gatherer = {.functions = functions, .dump = dump};
     ARRAY_FOR_EACH(load, &dump->loads) {
+        if (ARRAY_LAST(&dump->loads) - load >= LOADS_AHEAD)
+            prefetch_load(dump, load + LOADS_AHEAD);
         add_load(&gatherer, load);
         dump_release_passed(dump, load);
     }
-    ARRAY_FOR_EACH(code, &gatherer.optimised)
-        add_optimised(&gatherer, &dump->loads.items[code->key], code->value);
+    find_first_files(functions);
+    *ARRAY_PUSH(&functions->landmarks) = (struct v8_landmarks){0};
+    uint64_t released = 0;
+    ARRAY_FOR_EACH(code, &gatherer.optimised) {
+        uint64_t step = dump->loads.items[code->load].offset / RELEASE_STEP;
+        if (step != released)
+            dump_release_range(dump, released * RELEASE_STEP, step * RELEASE_STEP);
+        released = step;
+        add_optimised(&gatherer, code);
+    }
     dump_release_pages(dump);
-    settle_starts(gatherer.functions);
-    settle_claims(gatherer.functions);
+    settle_starts(functions);
+    settle_proposals(functions, &gatherer.proposed);
+    v8_claims_finish(&functions->claims);
+    ARRAY_FOR_EACH(claim, &functions->claims.list)
+        functions->list.items[claim->function].claim_count++;
+    functions->frame_names = memory_zeroed(2 * functions->list.count, sizeof(char *));
     free(gatherer.entries.items);
     free(gatherer.optimised.items);
+    free(gatherer.proposed.items);
     free(gatherer.text.items);
-    return gatherer.functions;
+    return functions;
 }
 
 const struct v8_functions *v8_functions_of(const struct dump *dump)
@@ -215,6 +291,19 @@ const struct v8_function *v8_function_named(const struct v8_functions *functions
     return number == NO_INDEX ? NULL : &functions->list.items[number];
 }
 
+const char *v8_function_frame_name(const struct dump *dump, const struct v8_functions *functions,
+                                   const struct v8_function *function, enum v8_tier tier)
+{
+    const char *_Atomic *known =
+        &functions->frame_names[2 * (function - functions->list.items) + (tier == V8_TURBOFAN)];
+    if (!*known) {
+        char *name = v8_name_make(function->name, tier, function->closure_tiers >> tier & 1);
+        *known = dump_keep_string(dump, name, strlen(name));
+        free(name);
+    }
+    return *known;
+}
+
 void v8_functions_free(struct v8_functions *functions)
 {
     if (!functions)
@@ -222,7 +311,9 @@ void v8_functions_free(struct v8_functions *functions)
     free(functions->list.items);
     string_set_free(&functions->names);
     string_set_free(&functions->files);
-    free(functions->claims.items);
+    v8_claims_free(&functions->claims);
+    free((void *)functions->frame_names);
+    free(functions->landmarks.items);
     free(functions->bare_starts.items);
     free(functions);
 }

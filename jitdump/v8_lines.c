@@ -1,10 +1,7 @@
 #include "jitdump/v8_lines.h"
 
-#include "base/number.h"
-#include "base/search.h"
+#include "jitdump/v8_calls.h"
 #include "jitdump/v8_owners.h"
-
-#define MOST_CLAIMS_TO_TRY 16u
 
 /* Its addresses count bytecode, not machine code, so only a function of one line has a line. */
 static bool repair_baseline(debug_entries *entries)
@@ -21,11 +18,10 @@ static bool repair_baseline(debug_entries *entries)
 
 static bool file_holds(const struct v8_functions *functions, const char *file, uint64_t position)
 {
-    const v8_places *claims = &functions->claims;
-    size_t first = COUNT_PASSING(claims->count, i, claims->items[i].key < position);
-    size_t end = (size_t)min_u64(claims->count, first + MOST_CLAIMS_TO_TRY);
-    for (size_t i = first; i < end && claims->items[i].key == position; i++) {
-        const struct v8_function *function = &functions->list.items[claims->items[i].value];
+    uint32_t numbers[V8_MOST_CLAIMS];
+    uint32_t count = v8_claims_find(&functions->claims, position, numbers);
+    for (uint32_t i = 0; count != NO_INDEX && i < count; i++) {
+        const struct v8_function *function = &functions->list.items[numbers[i]];
         if (function->evidence == V8_ALL_POSITIONS && strcmp(function->file, file) == 0)
             return true;
     }
@@ -46,71 +42,96 @@ static bool names_lag(const struct v8_functions *functions, const debug_entries 
     return votes >= 0;
 }
 
-/* Sets `files` for the entries whose file the record itself tells. */
-static void take_written_files(const struct v8_functions *functions, const debug_entries *entries,
-                               const char **files)
+/* Gives a file to the owners of the entries for which the record itself tells it. */
+static void take_written_files(struct v8_code *code)
 {
-    size_t lag = names_lag(functions, entries);
-    for (size_t i = 0; i + lag < entries->count; i++)
-        if (!entries->items[i + lag].file_is_lost)
-            files[i] = entries->items[i + lag].file;
+    const struct string_set *known = &code->functions->files;
+    const debug_entries *entries = code->entries;
+    size_t lag = names_lag(code->functions, entries);
+    const char *written = NULL;
+    const char *file = NULL;
+    for (size_t i = 0; i + lag < entries->count; i++) {
+        const struct debug_entry *entry = &entries->items[i + lag];
+        if (entry->file != written) {
+            uint32_t number = string_set_find(known, written = entry->file);
+            file = number == NO_INDEX ? written : known->strings.items[number];
+        }
+        code->owners[i].file = entry->file_is_lost ? NULL : file;
+    }
 }
 
 /* A stray position may fall on a true one by chance. It then stands alone among other strays. */
-static void drop_lone_matches(const debug_entries *entries, const char **files)
+static void drop_lone_matches(const debug_entries *entries, struct v8_owner *owners)
 {
     for (size_t first = 0, end; first < entries->count; first = end) {
         uint64_t position = debug_entry_position(&entries->items[first]);
         for (end = first + 1;
              end < entries->count && debug_entry_position(&entries->items[end]) == position;)
             end++;
-        if (first && end < entries->count && !files[first - 1] && !files[end])
-            memset(&files[first], 0, (end - first) * sizeof *files);
+        if (first && end < entries->count && !owners[first - 1].file && !owners[end].file)
+            memset(&owners[first], 0, (end - first) * sizeof *owners);
     }
 }
 
+static bool set_files(debug_entries *entries, const struct v8_owner *owners)
+{
+    bool changed = false;
+    const char *same[2] = {NULL, NULL}; /* the last two names that were found to be equal */
+    for (size_t i = 0; i < entries->count; i++) {
+        struct debug_entry *entry = &entries->items[i];
+        const char *file = owners[i].file;
+        if (!changed && entry->line > 0 && (same[0] != file || same[1] != entry->file)) {
+            changed = !file || strcmp(file, entry->file) != 0;
+            same[0] = file;
+            same[1] = entry->file;
+        }
+        entry->file = file ? file : UNKNOWN_FILE;
+        entry->file_is_lost = !file;
+    }
+    return changed;
+}
+
 static bool repair_optimised(const struct dump *dump, const struct dump_load *load,
-                             const struct v8_name *name, debug_entries *entries)
+                             const struct v8_name *name, debug_entries *entries,
+                             struct inline_tree *tree)
 {
     const struct v8_functions *functions = v8_functions_of(dump);
     const struct v8_function *outer = v8_function_named(functions, name->function);
     if (!outer)
         return false;
-    const char **files = memory_zeroed(entries->count, sizeof *files);
+    struct v8_code code = {
+        .dump = dump,
+        .functions = functions,
+        .load = load,
+        .outer = outer,
+        .tier = name->tier,
+        .machine = {dump_load_code(dump, load), load->size, dump->header.elf_machine},
+        .entries = entries,
+        .owners = memory_zeroed(entries->count, sizeof *code.owners)};
     bool names_files = debug_entries_name_several_files(entries) ||
                        (name->tier == V8_TURBOFAN && functions->names_inlined_files);
     if (names_files)
-        take_written_files(functions, entries, files);
-    struct v8_owners owners = {.functions = functions,
-                               .outer = outer,
-                               .load = load,
-                               .tier = name->tier,
-                               .entries = entries};
-    for (size_t i = 0; i < entries->count; i++) {
-        const struct v8_function *owner =
-            files[i] ? NULL : v8_owner_of(&owners, debug_entry_position(&entries->items[i]));
-        files[i] = owner ? owner->file : files[i];
-    }
-    v8_owners_free(&owners);
+        take_written_files(&code);
+    v8_find_owners(&code);
     if (name->tier == V8_MAGLEV && !names_files && outer->evidence == V8_ALL_POSITIONS)
-        drop_lone_matches(entries, files);
-    bool changed = false;
-    for (size_t i = 0; i < entries->count; i++) {
-        struct debug_entry *entry = &entries->items[i];
-        changed |= entry->line > 0 && (!files[i] || strcmp(files[i], entry->file) != 0);
-        entry->file = files[i] ? files[i] : UNKNOWN_FILE;
-        entry->file_is_lost = !files[i];
-    }
-    free(files);
+        drop_lone_matches(entries, code.owners);
+    v8_loops loops = {0};
+    v8_find_loops(&code, &loops);
+    if (tree)
+        v8_find_calls(&code, &loops, tree);
+    free(loops.items);
+    bool changed = set_files(entries, code.owners);
+    free(code.owners);
     return changed;
 }
 
-bool v8_lines_repair(const struct dump *dump, const struct dump_load *load, debug_entries *entries)
+bool v8_lines_repair(const struct dump *dump, const struct dump_load *load, debug_entries *entries,
+                     struct inline_tree *tree)
 {
     struct v8_name name;
     if (!entries->count || !v8_name_parse(dump_load_name(dump, load), &name) ||
         name.tier == V8_INTERPRETED)
         return false;
     return name.tier == V8_BASELINE ? repair_baseline(entries)
-                                    : repair_optimised(dump, load, &name, entries);
+                                    : repair_optimised(dump, load, &name, entries, tree);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 
 static const char tier_marks[] = {
@@ -40,6 +41,7 @@ bool v8_name_parse(const char *text, struct v8_name *name)
     const char *at = text + (*text == 'o');
     const char *mark = memchr(tier_marks, *at, sizeof tier_marks);
     *name = (struct v8_name){.tier = mark ? (enum v8_tier)(mark - tier_marks) : V8_INTERPRETED,
+                             .is_for_one_closure = mark && at[1] == '\'',
                              .function = mark ? at + 1 + (at[1] == '\'') : text};
     name->file_end = v8_length_before_position(name->function);
     if (name->function[name->file_end]) {
@@ -48,6 +50,11 @@ bool v8_name_parse(const char *text, struct v8_name *name)
         name->start = v8_position(line, *end ? (uint32_t)strtoul(end + 1, NULL, 10) : 0);
     }
     return true;
+}
+
+char *v8_name_make(const char *function, enum v8_tier tier, bool is_for_one_closure)
+{
+    return string_format("JS:%c%s%s", tier_marks[tier], is_for_one_closure ? "'" : "", function);
 }
 
 size_t v8_name_file_start(const struct v8_name *name)

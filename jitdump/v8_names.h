@@ -15,6 +15,7 @@ enum v8_tier {
 
 struct v8_name {
     enum v8_tier tier;
+    bool is_for_one_closure;
     const char *function; /* "hot /srv/app.js:3:21", which all its tiers share */
     size_t file_end;      /* in `function` */
     uint64_t start;       /* a position, or 0 if the name was cut short */
@@ -33,6 +34,8 @@ static inline uint32_t v8_line_of(uint64_t position)
 
 /* False for code that is not JavaScript, such as a builtin. */
 bool v8_name_parse(const char *text, struct v8_name *name);
+/* The reverse. Free the result. */
+char *v8_name_make(const char *function, enum v8_tier tier, bool is_for_one_closure);
 /* Where the file starts in `function`. A guess, since both name and file may hold spaces. */
 size_t v8_name_file_start(const struct v8_name *name);
 /* The length of a name without the ":LINE:COLUMN" at its end. */

@@ -6,10 +6,8 @@
 
 #define FUNCTIONS_BETWEEN_RELEASES 256u
 
-static void copy_lines(struct jit_functions *functions, const struct dump *dump,
-                       const struct dump_load *load)
+static void copy_lines(struct jit_functions *functions)
 {
-    dump_read_lines(dump, load, &functions->table, functions->warnings);
     uint32_t file = NO_INDEX;
     uint32_t line = 0;
     ARRAY_FOR_EACH(row, &functions->table.rows) {
@@ -29,10 +27,11 @@ static struct jit_function read_function(struct jit_functions *functions, const 
     struct jit_function function = {
         .name = string_set_keep(&functions->strings, *name ? name : IMAGE_UNNAMED),
         .first_line = functions->lines.count};
+    dump_read_source(dump, load, functions->needs_lines ? &functions->table : NULL,
+                     &function.inlines, functions->warnings);
     if (functions->needs_lines)
-        copy_lines(functions, dump, load);
+        copy_lines(functions);
     function.line_count = functions->lines.count - function.first_line;
-    dump_read_inline_tree(dump, load, &function.inlines, functions->warnings);
     return function;
 }
 

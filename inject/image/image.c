@@ -148,8 +148,7 @@ static bool describe_function(struct image_writer *writer, const struct image *i
         &writer->frames, symbol.st_value,
         frames_read(writer->frame_reader, dump, load, image->target.is_64_bit, writer->warnings));
 
-    dump_read_lines(dump, load, &writer->lines, writer->warnings);
-    dump_read_inline_tree(dump, load, &writer->inlines, writer->warnings);
+    dump_read_source(dump, load, &writer->lines, &writer->inlines, writer->warnings);
     if (writer->source_files && !source_files_provide(writer->source_files, dump, load,
                                                       &writer->lines, &writer->inlines, error))
         return false;

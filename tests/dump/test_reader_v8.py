@@ -1,44 +1,16 @@
 """V8's line entries, with the faults of each release, and the lines that we make of them."""
 
-import re
-
 import pytest
 
-from support.dump_tools import findings, records, source_at
-from support.dumps import DEBUG, Dump
+from support.dump_tools import findings, records
+from support.v8 import Isolate
 
-V8, BIAS, STEP = 0xDEADBEEF, 64, 8
 APP, LIB, TWIN = "/srv/my app/app.js", "file:///srv/lib/arithmetic.mjs", "/srv/twin.js"
 RUN, MIX = f"run {APP}:2:13", f"get mix {LIB}:8:27"
 IN_RUN = [(3, 16), (4, 5), (4, 9), (6, 12)]
 IN_MIX = [(9, 12), (9, 32), (10, 9), (11, 24)]
 INLINED = [(2, 13), (4, 9), (9, 12), (10, 9), (4, 5), (11, 24), (6, 12)]
 TRUTH = [(APP, 2), (APP, 4), (LIB, 9), (LIB, 10), (APP, 4), (LIB, 11), (APP, 6)]
-
-
-class Isolate:
-    def __init__(self, folder, *interpreted, order="<"):
-        self.folder, self.dump, self.address = folder, Dump(pad=V8, order=order), 0x10000
-        for function in interpreted:
-            self.log("~", function)
-
-    def log(self, mark, function, positions=(), files=None, size_error=0):
-        """Entries name the function's own file, unless `files` has one for each."""
-        self.address += 0x1000
-        own = re.search(r" ((/|file:|node:).*):\d+:\d+$", function)[1]
-        rows = [self.dump.pack("Q2i", self.address + BIAS + STEP * number, *position)
-                + (files[number] if files else own).encode() + b"\0"
-                for number, position in enumerate(positions)]
-        if rows:
-            body = self.dump.pack("2Q", self.address, len(rows)) + b"".join(rows) + bytes(3)
-            self.dump.record(DEBUG, body, size=16 + len(body) + size_error)
-        self.dump.unwind()
-        self.dump.load(f"JS:{mark}{function}", self.address, 256)
-        return [self.address + STEP * number for number in range(len(positions))]
-
-    def lines(self, addresses):
-        path = self.dump.write(self.folder)
-        return [source_at(path, address) for address in addresses]
 
 
 @pytest.fixture
