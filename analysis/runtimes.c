@@ -62,6 +62,7 @@ const struct runtime runtimes[] = {
      .commands = {"ruby"},
      .files = {"ruby", "libruby"},
      .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_RUBY", "1"}},
+     .has_only_perf_map = true,
      .to_log = "Run ruby with --yjit-perf, or with --zjit-perf for ZJIT.",
      .if_silent = "Ruby logs only what its JIT compiles. For YJIT, run it with --yjit; for ZJIT, "
                   "with --zjit-perf.",
@@ -70,6 +71,7 @@ const struct runtime runtimes[] = {
      .commands = {"mono"},
      .files = {"mono", "libmonosgen"},
      .switches = {{SWITCH_OPTIONS, "MONO_ENV_OPTIONS", "--jitmap"}},
+     .has_only_perf_map = true,
      .to_log = "Run mono with --jitmap.",
      .if_silent = "A program that embeds Mono must pass it --jitmap itself."},
     {.name = "luajit",

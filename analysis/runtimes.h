@@ -27,6 +27,7 @@ struct runtime {
     const char *files[4];    /* its program and libraries */
     struct runtime_switch switches[3];
     bool needs_copied_stacks;
+    bool has_only_perf_map;
     bool starts_others;    /* so it has no commands, though it is no library */
     const char *to_log;    /* how to make it log its code */
     const char *if_silent; /* why it may log nothing although `record` asked, or NULL */

@@ -25,6 +25,7 @@ struct process_state {
     enum cause cause;
     const char *file;
     const struct runtime *runtime;
+    bool has_perf_map;
     bool is_injected;
     uint64_t samples;
     uint32_t diagnosis; /* its index plus one, or 0 */
@@ -82,7 +83,9 @@ static void prepare_states(struct doctor *doctor)
         doctor->states[i].cause = CAUSE_NO_MARKER;
     ARRAY_FOR_EACH(claim, &sources->list) {
         const struct source *source = source_owner(sources, claim);
-        if (claim->process != NO_INDEX && claim->state != SOURCE_PERF_MAP)
+        if (claim->process != NO_INDEX && claim->state == SOURCE_PERF_MAP)
+            doctor->states[claim->process].has_perf_map = true;
+        else if (claim->process != NO_INDEX)
             blame(&doctor->states[claim->process], cause_for_source(source),
                   source->dump ? source->dump->path : source->path);
     }
@@ -92,6 +95,7 @@ static void prepare_states(struct doctor *doctor)
         state->runtime = runtime_of_process(processes, process);
         for (size_t j = 0; j < process->mapping_count; j++) {
             const struct mapping *mapping = &processes->mappings.items[process->first_mapping + j];
+            state->has_perf_map |= mapping_shows_map_entry(processes, mapping);
             state->is_injected |=
                 mapping->kind == MEMORY_IMAGE && !mapping_shows_map_entry(processes, mapping);
         }
@@ -101,7 +105,7 @@ static void prepare_states(struct doctor *doctor)
             state->runtime = state->runtime->name ? state->runtime : parent->runtime;
         }
         /* Injecting removes the marker of a dump that it used. */
-        if (state->is_injected)
+        if (state->is_injected || (state->has_perf_map && state->runtime->has_only_perf_map))
             blame(state, CAUSE_NEVER_LOGGED, state->file);
     }
 }
@@ -172,6 +176,8 @@ static struct process_diagnosis *diagnosis_of(struct doctor *doctor, uint32_t pr
             .pid = doctor->processes->list.items[process].pid,
             .command = doctor->processes->list.items[process].command,
             .runtime = state->runtime,
+            .all = doctor->processes,
+            .process = &doctor->processes->list.items[process],
             .is_injected = state->is_injected,
         };
         state->diagnosis = (uint32_t)doctor->diagnosis->processes.count;

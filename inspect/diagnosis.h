@@ -19,6 +19,8 @@ struct process_diagnosis {
     uint32_t pid;
     const char *command;
     const struct runtime *runtime;
+    const struct processes *all;
+    const struct process *process;
     bool is_injected;
     uint64_t samples;
     uint64_t unnamed_samples; /* with any unnamed frame */

@@ -9,9 +9,14 @@ static char *remedy_for(const struct process_diagnosis *process, enum cause caus
 {
     const struct runtime *runtime = process->runtime;
     const char *remedy = cause_kinds[cause].remedy;
-    if (cause == CAUSE_NO_MARKER)
-        return string_format("%s If it did write a dump, name that with --dump %" PRIu32 "=FILE.",
-                             runtime->to_log, process->pid);
+    if (cause == CAUSE_NO_MARKER) {
+        char *advice = runtime_advice(process->all, process->process);
+        char *text =
+            string_format("%s If it did write a dump, name that with --dump %" PRIu32 "=FILE.",
+                          advice, process->pid);
+        free(advice);
+        return text;
+    }
     if ((cause == CAUSE_DUMP_CUT || cause == CAUSE_DUMP_DAMAGED) && runtime->to_end)
         return string_format("%s Then record again.", runtime->to_end);
     if (cause == CAUSE_NEVER_LOGGED && process->is_injected && !process->by_cause[cause].file)

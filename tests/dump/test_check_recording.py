@@ -87,12 +87,24 @@ def test_a_broken_call_chain_is_not_blamed_on_the_runtime(tmp_path):
     ("beam.smp", "/bin/true", "+JPperf true"),
     ("php-fpm8.2", "/bin/true", "opcache.jit_debug"),
     ("nodemon", "/bin/true", "libjitwriter"),
+    ("rails", "/usr/lib/libruby.so.3.2.2", "Ruby 3.2 cannot log its functions; 3.3 can."),
+    ("rails", "/usr/lib/libruby.so.3.10.0", "--yjit-perf"),
+    ("postgres", "/bin/true", "jit_profiling_support=on"),
+    ("luajit", "/bin/true", "under 'jitdump record'"),
+    ("luajit", "/usr/lib/jitdump/libjitdump-collector.so", "none under -E"),
 ])
 def test_no_marker_gives_the_runtimes_flag(tmp_path, command, library, flag):
     path = Scene(tmp_path, command, marker=False, library=library).write()
     text = jitdump("check", path, status=1).stdout
     assert "[no-marker]" in text and flag in text
     assert causes(path, "--dump", f"{PID}={tmp_path}/jit-{PID}.dump")["not-injected"] == 6
+
+
+def test_a_runtime_that_has_only_a_perf_map_is_not_told_to_write_a_dump(tmp_path):
+    raw = Scene(tmp_path, "ruby", marker=False).write()
+    (tmp_path / f"perf-{PID}.map").write_text(f"{ARENA:x} 40 logged\n")
+    jitdump("inject", "-i", raw, "-o", tmp_path / "out.data")
+    assert causes(raw) == causes(tmp_path / "out.data") == {"never-logged": 3}
 
 
 @pytest.mark.parametrize("harm, expected", [
