@@ -1,5 +1,6 @@
 #include "analysis/sources/perf_map.h"
 
+#include "analysis/sources/perf_map_quirks.h"
 #include "base/files/text_file.h"
 #include "base/text.h"
 
@@ -53,6 +54,7 @@ struct dump *perf_map_read(const struct input *input, const char *path, struct e
                        read + strlen(rest) + 1 < text.count
                            ? "from here on it is not UTF-8 text, since it has a zero byte"
                            : "the last line has no newline, so it may be half written");
+    perf_map_mend(map, text.count, !*error->message);
     return map;
 }
 

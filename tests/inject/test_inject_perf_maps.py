@@ -231,3 +231,30 @@ def test_a_map_is_found_in_a_live_container(tmp_path):
         inject(tmp_path / "perf.data", tmp_path / "out.data", "grouped")
         outer.communicate()
     assert "a" in leaf_names(tmp_path / "out.data")
+
+
+@pytest.mark.parametrize("prefix, stubs", [("[JIT] ", "[JIT] (YJIT's entries and exits)"),
+                                           ("", None)])
+def test_what_lies_between_yjits_blocks_is_its_stubs(story, prefix, stubs):
+    process = story.start(PID, marker=False, stored=False)
+    for place, name in [(0x8, stubs), (0x30, f"{prefix}a"), (0x70, stubs), (0x90, f"{prefix}b"),
+                        (0x2000, stubs)]:
+        process.sample(place, name)
+    write_map(story.folder, (0x22, 0x40, f"{prefix}a"), (0x84, 0x40, f"{prefix}b"))
+    assert_all_agree(story)
+
+
+def test_a_map_that_yjit_began_after_a_fork_leaves_earlier_code_alone(story):
+    process = story.start(PID, marker=False, stored=False)
+    process.sample(0x30, None)
+    process.sample(0x210, "[JIT] late")
+    write_map(story.folder, (0x200, 0x40, "[JIT] late"))
+    assert_all_agree(story)
+
+
+def test_monos_two_names_for_one_stub_are_no_ambiguity(story):
+    process = story.start(PID, marker=False, stored=False)
+    process.sample(0x100, "delegate_invoke_has_target")
+    write_map(story.folder, (0x100, 0xA, "delegate_invoke_has_target"),
+              (0x100, 0xA, "delegate_invoke_impl_has_target"))
+    assert not warnings_in(assert_all_agree(story))
