@@ -62,6 +62,7 @@ void unit_encoder_start(struct unit_encoder *encoder, bool is_64_bit, bool swap)
         sections[i]->count = 0;
         sections[i]->swap = swap;
     }
+    number_map_free(&encoder->callee_names);
     if (!encoder->abbreviations.count)
         buffer_bytes(&encoder->abbreviations, abbreviations, sizeof abbreviations);
     encoder->address_size = is_64_bit ? sizeof(uint64_t) : sizeof(uint32_t);
@@ -95,6 +96,18 @@ static uint64_t encoded_size(const struct unit_encoder *encoder)
     return (uint64_t)encoder->info.count + encoder->strings.count;
 }
 
+/* Its offset among the strings, which never start with a callee's name. */
+static uint32_t callee_name(struct unit_encoder *encoder, const char *name)
+{
+    uint64_t *offset = number_map_at(&encoder->callee_names, (uintptr_t)name, 0);
+    if (!*offset) {
+        *offset = encoder->strings.count;
+        text_append_plain(&encoder->strings, name);
+        buffer_u8(&encoder->strings, 0);
+    }
+    return (uint32_t)*offset;
+}
+
 static bool add_callees(struct unit_encoder *encoder, const struct inline_tree *tree, size_t unit,
                         uint64_t size_limit)
 {
@@ -107,10 +120,8 @@ static bool add_callees(struct unit_encoder *encoder, const struct inline_tree *
         file_bytes += file > known_files ? strlen(site->call_file) : 0;
         *ARRAY_PUSH(&encoder->sites) =
             (struct site_state){.origin = (uint32_t)(encoder->info.count - unit), .file = file};
-        begin_named_entry(&encoder->info, CALLEE, (uint32_t)encoder->strings.count);
+        begin_named_entry(&encoder->info, CALLEE, callee_name(encoder, site->name));
         buffer_u8(&encoder->info, DW_INL_inlined);
-        text_append_plain(&encoder->strings, site->name);
-        buffer_u8(&encoder->strings, 0);
         if (encoded_size(encoder) + file_bytes > size_limit)
             return false;
     }
@@ -254,6 +265,7 @@ bool unit_encoder_add(struct unit_encoder *encoder, const struct unit_function *
         flat.inlines = &(struct inline_tree){0};
         out->count = info_size;
         encoder->strings.count = strings_size;
+        number_map_free(&encoder->callee_names);
         add_function(encoder, &flat, unit, name);
     }
     buffer_u8(out, END_OF_CHILDREN);
@@ -274,5 +286,6 @@ void unit_encoder_free(struct unit_encoder *encoder)
     free(encoder->sites.items);
     free(encoder->open.items);
     free(encoder->path.items);
+    number_map_free(&encoder->callee_names);
     line_encoder_free(&encoder->line_encoder);
 }

@@ -5,6 +5,7 @@
 #ifndef INJECT_IMAGE_DWARF_UNITS_H
 #define INJECT_IMAGE_DWARF_UNITS_H
 
+#include "base/number_map.h"
 #include "inject/image/dwarf_lines.h"
 #include "jitdump/inline_tree.h"
 
@@ -43,6 +44,7 @@ struct unit_encoder {
     ARRAY(struct site_state) sites;
     ARRAY(struct open_site) open;
     ARRAY(uint32_t) path;
+    struct number_map callee_names; /* by address: where each is in `strings` */
 };
 
 void unit_encoder_start(struct unit_encoder *encoder, bool is_64_bit, bool swap);
