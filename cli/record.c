@@ -16,9 +16,11 @@ enum {
 
 static const struct command_option options[] = {
     {'o', "output", "FILE", "where to write the profile (perf.jit.data)"},
-    {'F', "frequency", "HZ", "samples a second, up to 20000 (999)"},
+    {'F', "frequency", "HZ",
+     "samples a second, up to 20000 (999); of CPU time,\nthe sampler takes at most one for each "
+     "kernel tick"},
     {KEY_CALL_GRAPH, "call-graph", "fp|dwarf|none",
-     "how to find callers (fp; dwarf for python); dwarf\ncopies stacks, and needs perf"},
+     "how to find callers (fp; dwarf for python and the\nsampler); dwarf copies stacks"},
     {'e', "event", "EVENT", "what perf counts; may be repeated"},
     {KEY_PERF_OPTION, "perf-option", "WORD", "one more word for 'perf record'; may be repeated"},
     {KEY_SAMPLER, "sampler", NULL, "use the built-in sampler even if perf works"},
@@ -130,8 +132,8 @@ static int run(struct arguments *arguments)
         take_option(&request, &inject, key, arguments);
     if (arguments->count == 0)
         usage_error(arguments, "expected a command to run");
-    if (request.uses_sampler && request_needs_perf(&request))
-        usage_error(arguments, "the sampler cannot do -e, --perf-option or --call-graph dwarf");
+    if (request.uses_sampler && request.perf_options.count)
+        usage_error(arguments, "the sampler cannot do -e or --perf-option");
     request.command = arguments->words;
     request.output = inject.options.output;
     int status = record(&request, &inject);

@@ -89,6 +89,11 @@ static bool kernel_refuses(bool user_space_only)
     return fd < 0 || close(fd) != 0;
 }
 
+bool perf_lacks_only_the_kernel(void)
+{
+    return kernel_refuses(false) && !kernel_refuses(true);
+}
+
 static bool launch(struct perf_run *perf, const word_list *words, int control, struct error *error)
 {
     int ends[2];

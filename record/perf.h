@@ -30,6 +30,8 @@ NEVER_NULL char *perf_new_messages(struct perf_run *perf);
 /* Always call this last, also after a failure. */
 void perf_close(struct perf_run *perf);
 
+/* Whether this user may sample programs, but not the kernel while it works for them. */
+bool perf_lacks_only_the_kernel(void);
 /* Whether `word` is an option that would undo one of ours. */
 bool perf_option_is_reserved(const char *word);
 

@@ -1,6 +1,6 @@
 #include "record/recorder.h"
 
-#include "analysis/runtimes.h"
+#include "agents/collector/program.h"
 #include "base/text.h"
 
 #define FASTEST_COPYING 4000u /* samples a second; above that, perf would lose some */
@@ -65,7 +65,7 @@ static bool attach_perf(struct session *session, struct error *error)
     bool attached = start_perf(session, error);
     request_tell(session->request, NEWS_DETAIL, "%s", session->perf.command_line);
     bool options_refused =
-        !attached && request_needs_perf(session->request) && perf_works_without_options(session);
+        !attached && session->request->perf_options.count && perf_works_without_options(session);
     quote_perf(session, options_refused ? NEWS_QUOTE_OF_ERROR : NEWS_QUOTE_IN_DETAIL);
     if (attached)
         return true;
@@ -73,24 +73,36 @@ static bool attach_perf(struct session *session, struct error *error)
     if (options_refused)
         return FAIL(error, NULL, NO_OFFSET, "perf refused the options; see 'man perf-record'");
     request_tell(session->request, NEWS_NOTE, "%s; using the built-in sampler", error->message);
-    if (request_needs_perf(session->request))
-        request_tell(
-            session->request, NEWS_NOTE,
-            "it counts CPU time and follows frame pointers: the options for perf are unused");
+    if (session->request->perf_options.count)
+        request_tell(session->request, NEWS_NOTE,
+                     "it counts CPU time: the options for perf are unused");
     session->request->uses_sampler = true;
     return true;
 }
 
+/* perf would leave out all time in system calls, which the sampler charges to their callers. */
+static void prefer_sampler_without_kernel(struct record_request *request)
+{
+    if (request->uses_sampler || request->perf_options.count || !perf_lacks_only_the_kernel() ||
+        !program_takes_helpers(request->command[0]))
+        return;
+    request_tell(request, NEWS_NOTE,
+                 "perf may not sample system calls for this user; using the built-in sampler (-e "
+                 "cpu-clock keeps perf)");
+    request->uses_sampler = true;
+}
+
 bool recorder_start(struct session *session, struct error *error)
 {
-    if (!session->request->uses_sampler && !attach_perf(session, error))
+    struct record_request *request = session->request;
+    prefer_sampler_without_kernel(request);
+    if (!request->uses_sampler && !attach_perf(session, error))
         return false;
-    if (!session->request->uses_sampler)
+    if (!request->uses_sampler)
         return true;
-    const struct runtime *named = runtime_of_command(session->request->command[0]);
-    if (named && named->needs_copied_stacks)
-        request_tell(session->request, NEWS_NOTE,
-                     "the sampler sees Python's functions only if Python keeps frame pointers");
+    /* Waits and system calls lie in the C library, which seldom keeps frame pointers. */
+    if (!request->chose_call_graph)
+        request->call_graph = CALL_GRAPH_DWARF;
     return sampler_switch_on(&session->sampler, session->request, &session->workspace,
                              &session->for_recorder, error) &&
            prepare_child(session, error);

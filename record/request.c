@@ -14,12 +14,6 @@ void request_tell(const struct record_request *request, enum news kind, const ch
     free(text);
 }
 
-bool request_needs_perf(const struct record_request *request)
-{
-    return request->perf_options.count ||
-           (request->chose_call_graph && request->call_graph == CALL_GRAPH_DWARF);
-}
-
 void request_settle(struct record_request *request)
 {
     const struct runtime *named = runtime_of_command(request->command[0]);

@@ -46,8 +46,6 @@ struct record_request {
 
 void request_tell(const struct record_request *request, enum news kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* Whether it has options that the sampler cannot follow. */
-bool request_needs_perf(const struct record_request *request);
 /* Whether stacks may be copied though the user did not ask, so that `record` must unwind them. */
 static inline bool request_unwinds(const struct record_request *request)
 {

@@ -8,6 +8,7 @@
 
 #include "base/files/file.h"
 #include "base/text.h"
+#include "perfdata/layout.h"
 #include "record/preload.h"
 #include "record/sampler_join.h"
 
@@ -118,4 +119,11 @@ int sampler_hold_recording(const struct workspace *workspace)
 {
     return locked(open(workspace->recording, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK),
                   F_RDLCK);
+}
+
+uint64_t sampler_own_cpu_time(int hold)
+{
+    uint64_t time;
+    return pread(hold, &time, sizeof time, sizeof(struct perfdata_header)) == sizeof time ? time
+                                                                                          : 0;
 }

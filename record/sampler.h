@@ -31,5 +31,7 @@ bool sampler_finish(struct sampler_run *run, const struct workspace *workspace,
  * descriptor to close afterwards, or -1 if no process was sampled.
  */
 int sampler_hold_recording(const struct workspace *workspace);
+/* What the sampler's own threads used, in nanoseconds, by that descriptor. */
+uint64_t sampler_own_cpu_time(int hold);
 
 #endif

@@ -91,6 +91,8 @@ static bool collect(struct session *session)
                 session->request->command[0]);
         return false;
     }
+    if (session->request->uses_sampler)
+        session->cpu_use.by_sampler = sampler_own_cpu_time(session->hold);
     output_directory_keep(&workspace->directory);
     gather_from_guests(workspace);
     struct error error;
@@ -108,6 +110,8 @@ static bool collect(struct session *session)
                      "a rebuild will take native names from this profile, unless PERF_BUILDID_DIR "
                      "names a cache that can be written: %s",
                      error.message);
+    if (is_plain)
+        coverage_check(session->request, workspace->recording, session->cpu_use);
     return is_plain;
 }
 
@@ -122,8 +126,10 @@ void session_record(struct session *session, struct record_request *request)
         return;
     }
     tell_what_is_set(session);
+    struct cpu_use before = cpu_use_of_children((struct cpu_use){0});
     int refusal = child_start(&session->child, request->command[0], &error);
     session->status = refusal ? refusal : child_wait(&session->child);
+    session->cpu_use = cpu_use_of_children(before);
     session->is_whole = recorder_stop(session);
     child_finish(&session->child);
     if (refusal)

@@ -4,6 +4,7 @@
 
 #include "base/string_set.h"
 #include "record/child.h"
+#include "record/coverage.h"
 #include "record/perf.h"
 #include "record/sampler.h"
 
@@ -15,7 +16,8 @@ struct session {
     struct child child;
     struct perf_run perf;
     struct sampler_run sampler;
-    int hold; /* keeps the sampler from writing while the recording is read */
+    struct cpu_use cpu_use; /* the command's, once it has ended */
+    int hold;               /* keeps the sampler from writing while the recording is read */
 
     int status;         /* the command's, as a shell would give it */
     bool has_recording; /* in the workspace, ready to inject */

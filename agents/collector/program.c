@@ -88,42 +88,54 @@ bool is_qemu(const char *program)
     return strncmp(slash ? slash + 1 : program, "qemu-", strlen("qemu-")) == 0;
 }
 
-/* A static program has no loader to mind, and its children may well be like us, unless guests. */
-static bool is_foreign_file(int fd, bool runs_guests, char *scratch)
+enum fit {
+    FIT_OR_UNKNOWN,
+    /* It has no loader to mind, or one that ignores us, but its children may well be like us. */
+    OUT_OF_REACH,
+    FOREIGN,
+};
+
+static enum fit fit_of_file(int fd, bool runs_guests, char *scratch)
 {
     ElfW(Ehdr) header;
     if (pread(fd, &header, sizeof header, 0) != (ssize_t)sizeof header ||
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return false;
+        return FIT_OR_UNKNOWN;
     if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
         header.e_machine != __ehdr_start.e_machine)
-        return true;
+        return FOREIGN;
     ElfW(Phdr) segment;
     for (size_t i = 0; i < header.e_phnum; i++) {
         off_t offset = (off_t)(header.e_phoff + i * sizeof segment);
         if (pread(fd, &segment, sizeof segment, offset) != (ssize_t)sizeof segment)
-            return false;
+            return FIT_OR_UNKNOWN;
         if (segment.p_type != PT_INTERP)
             continue;
         ssize_t length = pread(fd, scratch, PATH_MAX - 1, (off_t)segment.p_offset);
         scratch[length > 0 ? length : 0] = '\0';
-        return is_other_loader(scratch);
+        return is_other_loader(scratch) ? FOREIGN : FIT_OR_UNKNOWN;
     }
-    return runs_guests;
+    return runs_guests ? FOREIGN : OUT_OF_REACH;
 }
 
-static bool is_foreign(const char *program, bool search_path, char *path)
+static enum fit fit_of(const char *program, bool search_path, char *path)
 {
     const char *folders = search_path ? variable_in(environ, "PATH") : NULL;
     struct stat status;
     if (!find_file(path, program, strlen(program), folders, X_OK) || stat(path, &status) != 0 ||
         !S_ISREG(status.st_mode))
-        return false;
+        return FIT_OR_UNKNOWN;
     int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    bool foreign = fd >= 0 && is_foreign_file(fd, is_qemu(program), path);
+    enum fit fit = fd >= 0 ? fit_of_file(fd, is_qemu(program), path) : FIT_OR_UNKNOWN;
     if (fd >= 0)
         close(fd);
-    return foreign;
+    return fit == FIT_OR_UNKNOWN && status.st_mode & (S_ISUID | S_ISGID) ? OUT_OF_REACH : fit;
+}
+
+bool program_takes_helpers(const char *program)
+{
+    char path[PATH_MAX];
+    return fit_of(program, true, path) == FIT_OR_UNKNOWN;
 }
 
 static bool ends_with(const char *text, size_t length, const char *end)
@@ -151,7 +163,7 @@ size_t program_misfit(const char *program, bool search_path, char *const *enviro
         }
         rest += length + (rest[length] != '\0');
     }
-    if (!has_helper || !program || !(lacks_file || is_foreign(program, search_path, path)))
+    if (!has_helper || !program || !(lacks_file || fit_of(program, search_path, path) == FOREIGN))
         return 0;
     return room_without_helpers(environment);
 }

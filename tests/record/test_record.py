@@ -85,10 +85,11 @@ def test_an_ordinary_user_without_perf_events_gets_javascript_names(as_user):
         assert re.search(rf"(JS|LazyCompile):\*'?{function} .*app\.js", report)
 
 
-def test_a_user_who_may_not_see_the_kernel_still_records_with_perf(as_user):
+def test_a_user_who_may_not_see_the_kernel_can_still_ask_for_perf(as_user):
     if perf("record", "-N", "-e", "cpu-clock:u", "-o", "p", "true", status=None, **as_user).returncode:
         pytest.skip("an ordinary user may not record here")
-    done = run("bin/jitdump", "record", "--", need("node"), "app.js", 400, **as_user)
+    done = run("bin/jitdump", "record", "-e", "cpu-clock", "--", need("node"), "app.js", 400,
+               **as_user)
     assert "built-in sampler" not in done.stderr and "sixty" in done.stderr
 
 
