@@ -147,8 +147,12 @@ static void add_call_graph(word_list *words, const struct record_request *reques
                   : request_unwinds(request)           ? "dwarf," COPIED_STACK_SIZE
                                                        : "dwarf");
     /* Newer kernels refuse call chains that ask for more than the user may see. */
-    if (kernel_refuses(false))
+    bool lacks_kernel = kernel_refuses(false);
+    if (lacks_kernel)
         ADD_WORDS(words, "--user-callchains");
+    /* Left to find that out, perf would rename the events, and both would stay on. */
+    if (lacks_kernel && request->copies_when_needed)
+        ADD_WORDS(words, "--all-user");
 }
 
 static bool launch_watched(struct perf_run *perf, const word_list *words,
