@@ -1,0 +1,5 @@
+# make bench-truth CASES='node26 julia' BENCH_FLAGS='--way root --cached'
+.PHONY: bench-truth
+bench: bench-truth
+bench-truth: all
+	python3 -B -m bench.truth --build $(BUILD) $(BENCH_FLAGS) $(CASES)
