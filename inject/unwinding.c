@@ -119,8 +119,14 @@ static void rewrite_sample(struct pass *pass, size_t number, struct sample_walk 
         worker->totals.unwound++;
         worker->totals.cut += sample->is_cut;
     }
+    size_t start = out->count;
     unwound_append_sample(&pass->analysis->scan.recording, &sample->record, pass->which,
                           gets_chain ? worker->chain.items : NULL, worker->chain.count, out);
+    /* perf charges a sample's own time to its address, which a stand-in must therefore replace. */
+    if (gets_chain && fields & PERFDATA_SAMPLE_IP &&
+        is_stand_in_address(sample->frames.items->address))
+        buffer_patch(out, start + sizeof(uint64_t) * (fields & PERFDATA_SAMPLE_IDENTIFIER ? 2 : 1),
+                     sample->frames.items->address, sizeof(uint64_t));
 }
 
 static bool copy_record(const struct pass *pass, const struct record *record, struct buffer *out,

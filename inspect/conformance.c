@@ -147,6 +147,8 @@ static void check_order(struct checker *checker, const struct dump_record *recor
                         const struct dump_load *load)
 {
     bool reported = check_replacement(checker, record, load);
+    if (dump_load_is_stand_in(load)) /* it is logged at once, while code may be backdated */
+        return;
     uint64_t *previous = number_map_at(&checker->thread_times, load->pid, record->load.tid);
     if (!reported && load->time && load->time < *previous)
         warnings_add(checker->chosen, &warning_time_order, checker->dump->path, load->offset,

@@ -17,7 +17,8 @@ static void choose_images(struct extraction *extraction)
         uint64_t index = dump_load_code_index(dump, load);
         uint64_t use = ++*number_map_at(&uses, load->pid, index);
         dump_release_passed(dump, load);
-        if (!load->size || !filter_takes_load(extraction->filter, dump, load))
+        if (!load->size || dump_load_is_stand_in(load) ||
+            !filter_takes_load(extraction->filter, dump, load))
             continue;
         char suffix[32] = "";
         if (use > 1)

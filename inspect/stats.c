@@ -108,7 +108,8 @@ static void for_each_timed_load(struct stats *stats,
     ARRAY_FOR_EACH(one, &stats->run->list)
         if (dump_counts_ticks(one->dump) == dump_counts_ticks(stats->first))
             for (size_t i = one->inherited_loads; i < one->dump->loads.count; i++)
-                visit(stats, one->dump, &one->dump->loads.items[i]);
+                if (!dump_load_is_stand_in(&one->dump->loads.items[i]))
+                    visit(stats, one->dump, &one->dump->loads.items[i]);
 }
 
 static void fill_timeline(struct stats *stats)

@@ -129,7 +129,7 @@ static void add_dump(struct summary *summary, const struct name_rules *rules,
     table_reserve(&summary->names.table, dump->loads.count);
     for (size_t i = one->inherited_loads; i < dump->loads.count; i++) {
         const struct dump_load *load = &dump->loads.items[i];
-        if (!dump_starts_function(dump, load))
+        if (!dump_starts_function(dump, load) || dump_load_is_stand_in(load))
             continue;
         const char *name = dump_function_name(dump, load);
         string_set_prefetch(&summary->names, name);

@@ -137,6 +137,17 @@ static inline bool dump_is_perf_map(const struct dump *dump)
     return dump->names;
 }
 
+static inline bool is_stand_in_address(uint64_t address)
+{
+    return address - JITDUMP_STAND_IN_BASE < JITDUMP_STAND_IN_BASE;
+}
+
+/* Such a load holds no code, and lies in no memory. */
+static inline bool dump_load_is_stand_in(const struct dump_load *load)
+{
+    return is_stand_in_address(load->address) && load->size == JITDUMP_STAND_IN_SIZE;
+}
+
 /* The name is as written, and may not be plain text. */
 const char *dump_load_name(const struct dump *dump, const struct dump_load *load);
 const uint8_t *dump_load_code(const struct dump *dump, const struct dump_load *load);

@@ -28,6 +28,14 @@
 #define JITDUMP_MAX_OBJECT_SIZE (1u << 28)
 #define JITDUMP_MAX_SOURCE_SIZE (1u << 26)
 
+/*
+ * A load from this address on is a stand-in: it holds no code, and names a method that is being
+ * interpreted. Its address is this one plus the word that marks the interpreter's frames for it.
+ */
+#define JITDUMP_STAND_IN_BASE (UINT64_C(1) << 62)
+#define JITDUMP_STAND_IN_SIZE 2u
+#define JITDUMP_INTERPRETER "Interpreter" /* the code whose frames they stand in for */
+
 struct jitdump_header {
     uint32_t magic;
     uint32_t version;

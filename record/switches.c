@@ -13,9 +13,10 @@ static bool add_jvm_agent(const struct runtime_switch *step, struct environment 
     bool usable = agent && !strpbrk(agent, "\"=");
     if (usable) {
         const char *quote = strpbrk(agent, " \t\n'") ? "\"" : "";
-        environment_prepend(
-            environment, step->variable,
-            string_format("%s-agentpath:%s%s -XX:+PreserveFramePointer", quote, agent, quote), ' ');
+        environment_prepend(environment, step->variable,
+                            string_format("%s-agentpath:%s=stacks%s -XX:+PreserveFramePointer",
+                                          quote, agent, quote),
+                            ' ');
     } else {
         error_describe(error, agent, NO_OFFSET, "%s",
                        agent ? "the JVM cannot load an agent from such a path; install it elsewhere"

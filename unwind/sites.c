@@ -4,6 +4,7 @@
 #include "perfdata/recorded_host.h"
 #include "unwind/frames.h"
 #include "unwind/stack_base.h"
+#include "unwind/stand_ins.h"
 
 static bool *find_programs(const struct processes *processes)
 {
@@ -120,7 +121,9 @@ static struct site *site_in_dump(struct sites *sites, const struct placement *pl
         site->rule = rule_in_dump(sites, dump, load, offset);
     struct cursor function = cursor_over(dump_load_code(dump, load), load->size, false);
     read_call(sites, site, function, offset, frame);
-    read_prologue(sites, site, function, offset, frame);
+    site->is_interpreter = runs_in_interpreter_frame(dump, load);
+    if (!site->is_interpreter)
+        read_prologue(sites, site, function, offset, frame);
     return site;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "unwind/frame_record.h"
+#include "unwind/stand_ins.h"
 #include "unwind/warning_kinds.h"
 
 #define CACHE_BITS 14u
@@ -89,7 +90,10 @@ static struct stack_frame frame_of(const struct machine_state *state, uint32_t p
 static void add_frame(struct unwinder *unwinder, struct sample_walk *sample,
                       const struct machine_state *state, const struct site *site, bool follows_call)
 {
-    *ARRAY_PUSH(&sample->frames) = frame_of(state, sample->process, follows_call);
+    struct stack_frame frame = frame_of(state, sample->process, follows_call), stand_in = frame;
+    bool has_stand_in = site->is_interpreter && stand_in_address(state, &stand_in.address) &&
+                        find_site(unwinder, stand_in, sample->time)->content == CONTENT_FUNCTION;
+    *ARRAY_PUSH(&sample->frames) = has_stand_in ? stand_in : frame;
     unwinder->met_long_expression |= unwind_rule_is_past_limit(site->rule);
     unwinder->unwound.has_generated_code |= site->content == CONTENT_FUNCTION;
     unwinder->unwound.lacks_tables |= site->binary && !site->binary->file.elf;

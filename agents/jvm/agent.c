@@ -12,9 +12,18 @@
 #include <string.h>
 
 #include "agents/jvm/compiled.h"
+#include "agents/jvm/hotspot_frames.h"
+#include "agents/jvm/interpreted.h"
 #include "agents/jvm/logged.h"
 #include "agents/jvm/names.h"
 #include "agents/jvm/virtual_threads.h"
+#include "jitdump/layout.h"
+
+#if defined(__x86_64__) && defined(__LP64__)
+#define IS_X86_64 true
+#else
+#define IS_X86_64 false
+#endif
 
 /* Events go on arriving while the JVM shuts down, so closing the writer needs a lock. */
 static pthread_mutex_t writer_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -28,7 +37,11 @@ static jitwriter *writer;
 static uint64_t earliest_time; /* under the writer's lock */
 
 static atomic_bool may_complain;
-static bool is_hotspot; /* set before the first event */
+/* Set before the first event: */
+static bool is_hotspot;
+static bool serves_unwinder; /* the option "stacks", where we know the JVM's frames */
+static bool knows_interpreter;
+static uint64_t start_time;
 
 static void complain(const char *consequence, const char *cause)
 {
@@ -46,6 +59,22 @@ static void backdate_no_further_than_now(void)
 {
     pthread_mutex_lock(&writer_lock);
     earliest_time = jitwriter_now(writer);
+    pthread_mutex_unlock(&writer_lock);
+}
+
+static uint64_t current_time(void)
+{
+    pthread_mutex_lock(&writer_lock);
+    uint64_t now = jitwriter_now(writer);
+    pthread_mutex_unlock(&writer_lock);
+    return now;
+}
+
+static void log_stand_in(const struct jitwriter_function *function)
+{
+    pthread_mutex_lock(&writer_lock);
+    if (jitwriter_add_function(writer, function, NULL) < 0)
+        complain("some interpreted methods will have no name", jitwriter_error());
     pthread_mutex_unlock(&writer_lock);
 }
 
@@ -69,16 +98,60 @@ static void close_writer(void)
     pthread_mutex_unlock(&writer_lock);
 }
 
+/* Logs it with the unwinding data of the part of the map where it lies. */
+static void log_mapped(struct jitwriter_function *function, const struct frame_map *map)
+{
+    size_t from = (size_t)((const uint8_t *)function->code - map->code);
+    void *rules = frame_map_encode(map, from, from + function->size, &function->eh_frame_size);
+    function->eh_frame = rules;
+    log_function(function);
+    free(rules);
+}
+
+/* In parts, of which only those that run in a method's frame have no unwinding data. */
+static void log_interpreter(const struct jitwriter_function *whole, const struct frame_map *map)
+{
+    for (size_t from = 0, to = 0; from < map->size; from = to) {
+        bool is_in_frame = map->states[from] == FRAME_OWN;
+        while (to < map->size && (map->states[to] == FRAME_OWN) == is_in_frame)
+            to++;
+        struct jitwriter_function part = *whole;
+        part.code = map->code + from;
+        part.size = to - from;
+        if (is_in_frame)
+            log_function(&part);
+        else
+            log_mapped(&part, map);
+    }
+}
+
+static void log_code(struct jitwriter_function *function, bool is_method)
+{
+    struct frame_map map = {0};
+    bool has_map = serves_unwinder && frame_map_create(&map, function->code, function->size);
+    if (has_map && strcmp(function->name, JITDUMP_INTERPRETER) == 0 && map_interpreter(&map)) {
+        log_interpreter(function, &map);
+        knows_interpreter = true;
+    } else if (has_map &&
+               (is_method ? map_compiled_method(&map) : map_stub(&map, function->name))) {
+        log_mapped(function, &map);
+    } else {
+        log_function(function);
+    }
+    free(map.states);
+}
+
 /* The interpreter, adapters and stubs. */
 static void JNICALL on_dynamic_code(jvmtiEnv *jvmti, const char *name, const void *code, jint size)
 {
     (void)jvmti;
     char *standard = standard_copy(name);
     if (size > 0)
-        log_function(&(struct jitwriter_function){.struct_size = sizeof(struct jitwriter_function),
-                                                  .name = standard ? standard : name,
-                                                  .code = code,
-                                                  .size = (size_t)size});
+        log_code(&(struct jitwriter_function){.struct_size = sizeof(struct jitwriter_function),
+                                              .name = standard ? standard : name,
+                                              .code = code,
+                                              .size = (size_t)size},
+                 false);
     free(standard);
 }
 
@@ -94,7 +167,7 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
     struct compiled compiled;
     if (compiled_describe(&compiled, jvmti, method, code, (size_t)size,
                           is_hotspot ? compile_info : NULL))
-        log_function(&compiled.function);
+        log_code(&compiled.function, true);
     else /* lest its samples go to the code that was here before */
         on_dynamic_code(jvmti, "unknown Java method", code, size);
     compiled_release(&compiled);
@@ -107,11 +180,18 @@ static void JNICALL on_unloaded_method(jvmtiEnv *jvmti, jmethodID method, const 
     backdate_no_further_than_now();
 }
 
+static void name_interpreted_methods(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    if (knows_interpreter)
+        interpreted_start(jvmti, jni, (struct stand_in_log){current_time, log_stand_in},
+                          start_time);
+}
+
 /* No event tells of the methods that were compiled early in the JVM's start. */
 static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
-    (void)jni;
     (void)thread;
+    name_interpreted_methods(jvmti, jni);
     (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
 }
 
@@ -135,6 +215,7 @@ static bool subscribe(jvmtiEnv *jvmti)
     static const jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_dynamic_code,
                                                   .CompiledMethodLoad = on_compiled_method,
                                                   .CompiledMethodUnload = on_unloaded_method,
+                                                  .ClassPrepare = interpreted_on_class,
                                                   .VMInit = on_start};
     static const jvmtiCapabilities needed = {.can_generate_compiled_method_load_events = 1};
     static const jvmtiCapabilities for_lines = {.can_get_source_file_name = 1,
@@ -151,18 +232,24 @@ static bool subscribe(jvmtiEnv *jvmti)
     return !error;
 }
 
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return length == strlen(word) && strncmp(text, word, length) == 0;
+}
+
 /*
  * Words and then a directory, with commas between; jcmd would cut NAME=VALUE at the "=". The
  * directory comes last, so that it may have commas of its own. False if a word is unknown.
  */
-static bool read_options(const char *text, const char **directory)
+static bool read_options(const char *text, const char **directory, bool *wants_stacks)
 {
-    static const char verbose[] = "verbose";
     bool all_known = true, is_verbose = false;
     while (*text && *text != '/') {
         size_t length = strcspn(text, ",");
-        if (length == sizeof verbose - 1 && strncmp(text, verbose, length) == 0)
+        if (is_word(text, length, "verbose"))
             is_verbose = true;
+        else if (is_word(text, length, "stacks"))
+            *wants_stacks = true;
         else
             all_known = false;
         text += length + (text[length] == ',');
@@ -175,17 +262,23 @@ static bool read_options(const char *text, const char **directory)
 static bool start(JavaVM *vm, const char *option_text, jvmtiEnv **jvmti)
 {
     struct jitwriter_options options = {.struct_size = sizeof options};
-    if (!read_options(option_text ? option_text : "", &options.directory))
-        return give_up("the agent's options are \"verbose\" and then a directory's absolute path");
+    bool wants_stacks = false;
+    if (!read_options(option_text ? option_text : "", &options.directory, &wants_stacks))
+        return give_up("the agent's options are \"verbose\", \"stacks\" and then a directory's "
+                       "absolute path");
     if ((*vm)->GetEnv(vm, (void **)jvmti, JVMTI_VERSION_1_0) != JNI_OK)
         return give_up("this JVM has no JVMTI");
     is_hotspot = runs_on_hotspot(*jvmti);
+    serves_unwinder = wants_stacks && is_hotspot && IS_X86_64;
+    if (serves_unwinder) /* a write for each stand-in would slow the loading of classes */
+        options.mode = JITWRITER_MODE_MAPPED;
     char *standard = options.directory ? standard_copy(options.directory) : NULL;
     if (standard)
         options.directory = standard;
     bool started = jitwriter_open(&writer, &options) == 0 || give_up(jitwriter_error());
     free(standard);
     backdate_no_further_than_now();
+    start_time = current_time();
     started = started && (subscribe(*jvmti) || give_up("this JVM does not report compiled code"));
     if (!started) {
         (**jvmti)->DisposeEnvironment(*jvmti);
@@ -217,6 +310,9 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
     if ((*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED) ||
         (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD))
         complain("older Java code will have no names", "this JVM does not list it");
+    JNIEnv *jni;
+    if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_2) == JNI_OK)
+        name_interpreted_methods(jvmti, jni);
     return JNI_OK;
 }
 

@@ -30,6 +30,18 @@ static void describe_source(jvmtiEnv *jvmti, jclass owner, const char *class_sig
     }
 }
 
+char *method_name(jvmtiEnv *jvmti, jmethodID id, const char *class_name)
+{
+    char *name;
+    char *signature;
+    if ((*jvmti)->GetMethodName(jvmti, id, &name, &signature, NULL) != JVMTI_ERROR_NONE)
+        return NULL;
+    char *readable = readable_method_name(class_name, name, signature);
+    deallocate(jvmti, name);
+    deallocate(jvmti, signature);
+    return readable;
+}
+
 bool method_describe(jvmtiEnv *jvmti, jmethodID id, struct method *method)
 {
     *method = (struct method){.id = id};
@@ -43,15 +55,9 @@ bool method_describe(jvmtiEnv *jvmti, jmethodID id, struct method *method)
         (*jvmti)->GetClassSignature(jvmti, owner, &class_signature, NULL) != JVMTI_ERROR_NONE)
         return false;
 
-    char *name;
-    char *signature;
-    if ((*jvmti)->GetMethodName(jvmti, id, &name, &signature, NULL) == JVMTI_ERROR_NONE) {
-        char *class_name = lasting_class_name(jvmti, owner, class_signature);
-        method->name = class_name ? readable_method_name(class_name, name, signature) : NULL;
-        free(class_name);
-        deallocate(jvmti, name);
-        deallocate(jvmti, signature);
-    }
+    char *class_name = lasting_class_name(jvmti, owner, class_signature);
+    method->name = class_name ? method_name(jvmti, id, class_name) : NULL;
+    free(class_name);
     if (method->name)
         describe_source(jvmti, owner, class_signature, method);
     deallocate(jvmti, class_signature);

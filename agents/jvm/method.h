@@ -14,6 +14,9 @@ struct method {
     jint line_count;
 };
 
+/* The name alone, given the lasting name of its class. Free the result, which may be NULL. */
+char *method_name(jvmtiEnv *jvmti, jmethodID id, const char *class_name);
+
 /* Fails if memory ran out or its class is gone, and then leaves nothing to release. */
 bool method_describe(jvmtiEnv *jvmti, jmethodID id, struct method *method);
 void method_release(jvmtiEnv *jvmti, struct method *method);

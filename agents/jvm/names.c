@@ -54,8 +54,8 @@ static const char *primitive_name(char letter)
     return found ? names[found - letters] : "?";
 }
 
-/* Prints one parameter's type without its package, and returns what follows it. */
-static const char *print_type(FILE *out, const char *type)
+/* Appends one parameter's type without its package, and returns what follows it. */
+static const char *put_type(char **out, const char *type)
 {
     size_t dimensions = strspn(type, "[");
     type += dimensions;
@@ -64,12 +64,12 @@ static const char *print_type(FILE *out, const char *type)
         for (; *type && *type != ';'; type++)
             if (*type == '/')
                 start = type + 1;
-        fwrite(start, 1, (size_t)(type - start), out);
+        *out = mempcpy(*out, start, (size_t)(type - start));
     } else {
-        fputs(primitive_name(*type), out);
+        *out = stpcpy(*out, primitive_name(*type));
     }
     while (dimensions--)
-        fputs("[]", out);
+        *out = stpcpy(*out, "[]");
     return *type ? type + 1 : type;
 }
 
@@ -84,22 +84,16 @@ char *dotted_name(const char *class_name)
 
 char *readable_method_name(const char *class_name, const char *name, const char *signature)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
+    /* That is the most that one letter of the signature can become. */
+    char *text = malloc(strlen(class_name) + strlen(name) + strlen(signature) * sizeof ", boolean" +
+                        sizeof ".()");
+    if (!text)
         return NULL;
-    fprintf(out, "%s.%s(", class_name, name);
+    char *out = stpcpy(stpcpy(stpcpy(stpcpy(text, class_name), "."), name), "(");
     const char *first = signature + (*signature == '(');
-    for (const char *type = first; *type && *type != ')'; type = print_type(out, type))
-        fputs(type == first ? "" : ", ", out);
-    fputc(')', out);
-
-    bool failed = ferror(out);
-    if (fclose(out) != 0 || failed || !text) {
-        free(text);
-        return NULL;
-    }
+    for (const char *type = first; *type && *type != ')'; type = put_type(&out, type))
+        out = stpcpy(out, type == first ? "" : ", ");
+    stpcpy(out, ")");
     make_standard_utf8(text);
     return text;
 }

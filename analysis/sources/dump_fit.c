@@ -120,7 +120,7 @@ struct dump_fit dump_fit_measure(const struct scan *scan, struct code_memories *
         const struct dump_load *load = &dump->loads.items[i];
         enum place place = place_of(memories, process, load->address, load->address + load->size);
         fit.inside += place == PLACE_GENERATED || (place == PLACE_FILE && only_files);
-        fit.outside += place == PLACE_NOWHERE && load->size;
+        fit.outside += place == PLACE_NOWHERE && load->size && !dump_load_is_stand_in(load);
     }
     return fit;
 }

@@ -1,21 +1,15 @@
 """What the agent does about hidden classes and virtual threads, on an old JDK and a new one."""
 
-import os
 import re
 from pathlib import Path
 
 import pytest
 
 from support import jitdump, need, run
-from support.runtimes import JVM_AGENT, needs_plain_jvm_agent
+from support.runtimes import JVM_AGENT, needs_plain_jvm_agent, newest_java
 
 pytestmark = needs_plain_jvm_agent
 TRANSITIONS = "DoJVMTIVirtualThreadTransitions"
-
-
-def newest_java():
-    java = Path(os.environ.get("RUNTIMES", os.devnull)) / "jdk25" / "bin" / "java"
-    return java if java.exists() else pytest.skip("there is no JDK 25 in $RUNTIMES")
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 """The runtimes that several tests profile, each of which may be absent."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,11 @@ JVM_AGENT = BUILD / "lib" / "jitdump" / "libjitdump-jvm.so"
 needs_toyjit = pytest.mark.skipif(not TOYJIT.exists(), reason="toyjit does not support this CPU")
 needs_plain_jvm_agent = pytest.mark.skipif(SANITIZED or not JVM_AGENT.exists(),
                                            reason="needs the JVM agent, built without a sanitizer")
+
+
+def newest_java():
+    java = Path(os.environ.get("RUNTIMES", os.devnull)) / "jdk25" / "bin" / "java"
+    return java if java.exists() else pytest.skip("there is no JDK 25 in $RUNTIMES")
 
 
 def need_python():

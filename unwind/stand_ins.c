@@ -1,0 +1,24 @@
+#include "unwind/stand_ins.h"
+
+#include <elf.h>
+
+#define METHOD_BELOW_FRAME_POINTER 24u
+
+/* The agent gives unwinding data to the other parts, where the frame is not there or not yet. */
+bool runs_in_interpreter_frame(const struct dump *dump, const struct dump_load *load)
+{
+    return dump->header.elf_machine == EM_X86_64 && !load->unwind_offset &&
+           strcmp(dump_load_name(dump, load), JITDUMP_INTERPRETER) == 0;
+}
+
+bool stand_in_address(const struct machine_state *state, uint64_t *address)
+{
+    uint64_t frame, method;
+    if (!machine_get(state, state->cpu->frame_pointer, &frame) ||
+        frame < state->registers[state->cpu->stack_pointer] + METHOD_BELOW_FRAME_POINTER ||
+        !machine_load(state, frame - METHOD_BELOW_FRAME_POINTER, &method) ||
+        method >= JITDUMP_STAND_IN_BASE || method % sizeof method)
+        return false;
+    *address = JITDUMP_STAND_IN_BASE + method + JITDUMP_STAND_IN_SIZE - 1;
+    return true;
+}

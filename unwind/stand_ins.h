@@ -1,0 +1,17 @@
+/*
+ * An interpreter runs every method with the same code, but its frame says which one. The JVM agent
+ * logs a stand-in for each method, whose address then takes the place of the interpreter's.
+ */
+#ifndef UNWIND_STAND_INS_H
+#define UNWIND_STAND_INS_H
+
+#include "jitdump/dump.h"
+#include "unwind/machine_state.h"
+
+/* Whether this is a part of HotSpot's interpreter that runs in the frame of a method. */
+bool runs_in_interpreter_frame(const struct dump *dump, const struct dump_load *load);
+
+/* For a frame of such code. False while the frame is being built; else it may not be logged. */
+bool stand_in_address(const struct machine_state *state, uint64_t *address);
+
+#endif
