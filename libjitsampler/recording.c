@@ -18,6 +18,7 @@ struct feature_string {
 struct features {
     struct feature_string host_name; /* how perf finds the bitmap's word size in a foreign file */
     struct feature_string arch;
+    uint32_t cpu_counts[2]; /* present and online; without them, perf 7 warns */
     struct {
         uint32_t count;
         uint32_t attr_size;
@@ -90,7 +91,7 @@ static struct jsmp_file_start empty_start(const struct perfdata_attr *attr)
         .attr = *attr,
         .ids = SECTION_OF(struct jsmp_file_start, event_id, 0),
         .feature_table = {FEATURE_SECTION(host_name), FEATURE_SECTION(arch),
-                          FEATURE_SECTION(events)},
+                          FEATURE_SECTION(cpu_counts), FEATURE_SECTION(events)},
     };
 }
 
@@ -106,6 +107,7 @@ static int write_start(struct jsmp_recording *recording)
         .features.events = {1, sizeof recording->attr, recording->attr, 1,
                             sizeof all.features.events.name, "", EVENT_ID},
     };
+    all.features.cpu_counts[0] = all.features.cpu_counts[1] = jsmp_cpu_count();
     jsmp_host_name(all.features.host_name.text);
     jsmp_copy_name(all.features.arch.text, sizeof all.features.arch.text, cpu.name);
     jsmp_copy_name(all.features.events.name, sizeof all.features.events.name,
@@ -158,7 +160,7 @@ static int write_header(struct jsmp_recording *recording, bool with_features)
     struct jsmp_file_start start = recording->start;
     /* perf reads the bitmap in the machine's own words. */
     uintptr_t bits = 1u << PERFDATA_FEATURE_HOSTNAME | 1u << PERFDATA_FEATURE_ARCH |
-                     1u << PERFDATA_FEATURE_EVENT_DESC;
+                     1u << PERFDATA_FEATURE_CPU_COUNTS | 1u << PERFDATA_FEATURE_EVENT_DESC;
     if (with_features)
         memcpy(start.header.features, &bits, sizeof bits);
     return jsmp_file_write(recording->file, 0, &start, offsetof(struct jsmp_file_start, event_id));

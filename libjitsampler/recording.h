@@ -12,7 +12,7 @@
 #include "libjitsampler/system.h"
 #include "perfdata/layout.h"
 
-#define RECORDING_FEATURE_COUNT 3
+#define RECORDING_FEATURE_COUNT 4
 
 struct jsmp_file_start {
     struct perfdata_header header;

@@ -30,6 +30,7 @@ uint32_t jsmp_process_id(void);
 /* These two leave the name as it is if they cannot tell. */
 void jsmp_process_name(char name[THREAD_NAME_SIZE]);
 void jsmp_host_name(char name[HOST_NAME_SIZE]);
+uint32_t jsmp_cpu_count(void);
 
 /* Taken in this order. */
 enum jsmp_lock {

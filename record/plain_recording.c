@@ -1,6 +1,8 @@
 #include "record/plain_recording.h"
 
+#include <dirent.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "inject/build_id_table.h"
 #include "inject/unwinding.h"
@@ -17,6 +19,19 @@ static void list_kernel(struct buffer *table)
     build_id_entry_append(table, &(struct build_id_entry){id.bytes, size, "[kernel.kallsyms]"});
     buffer_patch(table, offsetof(struct perfdata_record_header, misc),
                  PERFDATA_MISC_KERNEL | PERFDATA_MISC_BUILD_ID_SIZE, sizeof(uint16_t));
+}
+
+/* With --threads, perf made a directory of files. */
+static bool replace(const struct recording *recording, const char *path, struct error *error)
+{
+    DIR *directory = recording->is_directory ? opendir(recording->name) : NULL;
+    for (const struct dirent *entry; directory && (entry = readdir(directory));)
+        unlinkat(dirfd(directory), entry->d_name, 0);
+    if (directory) {
+        closedir(directory);
+        rmdir(recording->name);
+    }
+    return rename(path, recording->name) == 0 || FAIL_SYSTEM(error, path, "rename");
 }
 
 static bool write_again(const struct session *session, struct scan *scan, struct error *error)
@@ -42,9 +57,8 @@ static bool write_again(const struct session *session, struct scan *scan, struct
     if (ok) {
         struct rewriter rewriter;
         rewriter_begin(&rewriter, recording, &output, &build_ids, &ignored, error);
-        ok =
-            rewriter_finish(&rewriter) && output_commit(&output, error) &&
-            (rename(path, session->workspace.recording) == 0 || FAIL_SYSTEM(error, path, "rename"));
+        ok = rewriter_finish(&rewriter) && output_commit(&output, error) &&
+             replace(recording, path, error);
     }
     output_close(&output);
     warnings_free(&ignored);

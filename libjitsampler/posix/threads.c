@@ -43,6 +43,12 @@ void jsmp_host_name(char name[HOST_NAME_SIZE])
         jsmp_copy_name(name, HOST_NAME_SIZE, system.nodename);
 }
 
+uint32_t jsmp_cpu_count(void)
+{
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (uint32_t)count : 1;
+}
+
 void jsmp_lock(enum jsmp_lock lock)
 {
     pthread_mutex_lock(&locks[lock]);

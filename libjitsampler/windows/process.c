@@ -33,6 +33,13 @@ void jsmp_process_name(char name[THREAD_NAME_SIZE])
     jsmp_copy_wide_name(name, THREAD_NAME_SIZE, separator ? separator + 1 : path);
 }
 
+uint32_t jsmp_cpu_count(void)
+{
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return system.dwNumberOfProcessors;
+}
+
 void jsmp_host_name(char name[HOST_NAME_SIZE])
 {
     wchar_t text[MAX_COMPUTERNAME_LENGTH + 1];

@@ -27,7 +27,7 @@ def test_frames_in_a_stack(tmp_path, past):
     process.sample(8, None, callchain=[ARENA + 8] * 4096 + [ARENA + 0x108] * past)
     assert_warns_past(past, report(story), "stack-too-deep", "limit of 16384 frames")
     (stack,) = folded(story.input)
-    assert len(stack) == 16384 and "outermost" not in stack
+    assert len(stack) == 16384 + past and "outermost" not in stack
 
 
 MANGLED = {
@@ -59,7 +59,7 @@ def test_a_dwarf_expression(tmp_path, instruction, most, last, past):
     process.sample(8, None, callchain=[], stack=story.recording.words(ARENA + 0x108, 0),
                    registers={perf.X86_SP: STACK, perf.X86_IP: ARENA + 8})
     assert_warns_past(past, report(story), "long-unwind-expression", "limit of 32 operations")
-    assert list(folded(story.input)) == [("caller", "callee")[past:]]
+    assert list(folded(story.input)) == [("[cut stack]" if past else "caller", "callee")]
 
 
 @past_or_not

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import jitdump, need, run
-from support.perf import need_recording, perf, stacks
+from support.perf import need_recording, perf, perf_builds, stacks
 from support.reports import CUT, folded
 from support.runtimes import need_python
 
@@ -82,7 +82,7 @@ def test_python_is_whole_at_depth_100(tmp_path, flags, is_hidden):
 
 def test_a_program_that_outgrows_the_kernels_chains(tmp_path):
     (tmp_path / "deep.js").write_text("""
-        function work() { let s = 0; for (let i = 0; i < 2e5; i++) s = (s * 31 + i) % 99991; return s; }
+        function work(s = 0) { for (let i = 0; i < 2e5; i++) s = (s * 31 + i) % 9973; return s; }
         function descend(levels) { return levels ? descend(levels - 1) + 1 : work(); }
         function entry() { for (let i = 0; i < 1000; i++) descend(300); }
         entry();""")
@@ -99,6 +99,19 @@ def test_a_shallow_program_is_not_copied(tmp_path):
     assert "unwound" not in said or "built-in sampler" in said
     assert whole_share(tmp_path, "main", "main") == 1
     assert_one_event_and_no_memory(tmp_path)
+
+
+def test_a_directory_of_recordings_is_unwound_too(tmp_path):
+    (tmp_path / "deep.py").write_text(DEEP_PYTHON)
+    record(tmp_path, need_python(), "deep.py", flags=["--perf-option=--threads"])
+    assert whole_share(tmp_path, "py::work", "py::entry") > 0.9
+    assert_one_event_and_no_memory(tmp_path)
+
+
+@pytest.mark.parametrize("program", perf_builds())
+def test_no_perf_warns_of_the_samplers_header(tmp_path, program):
+    record(tmp_path, "true", flags=["--sampler", "--call-graph", "fp"])
+    assert perf("script", "-i", tmp_path / "perf.jit.data", program=program).stderr == ""
 
 
 def test_stacks_that_the_user_asked_for_stay(tmp_path):
