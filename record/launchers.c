@@ -8,7 +8,7 @@
 #include "native/elf_file.h"
 
 #define DEEPEST_SCRIPT 4u /* as in the kernel */
-#define FIRST_LINE_SIZE 256u
+#define SCRIPT_START_SIZE (16u << 10)
 #define MOST_ARGUMENTS 16u
 #define WORD_SEPARATORS " \t\n;&|()'\""
 
@@ -17,8 +17,8 @@ static const struct runtime *runtime_of_word(const char *word, unsigned depth);
 /* What execvp() would run, or NULL. Free the result. */
 static char *find_program(const char *name)
 {
-    const char *folders = strchr(name, '/') || !getenv("PATH") ? "" : getenv("PATH");
-    for (;; folders++) {
+    const char *search = strchr(name, '/') ? NULL : getenv("PATH");
+    for (const char *folders = search ? search : "";; folders++) {
         int length = (int)strcspn(folders, ":");
         char *path = string_format("%.*s%s%s", length, folders, length ? "/" : "", name);
         char *real = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
@@ -28,6 +28,8 @@ static char *find_program(const char *name)
             return real;
     }
 }
+
+/* NOLINTBEGIN(misc-no-recursion): DEEPEST_SCRIPT bounds it */
 
 /* A line may be the argument of `sh -c` or `env -S`. */
 static const struct runtime *runtime_in_line(const char *line, unsigned depth)
@@ -42,33 +44,44 @@ static const struct runtime *runtime_in_line(const char *line, unsigned depth)
     return runtime;
 }
 
-/* Under any name, CPython's program exports this function or imports it. */
+static bool has_name(struct cursor names, const char *name)
+{
+    return names.left && memmem(names.next, names.left, name, strlen(name) + 1);
+}
+
+/* Under any name, CPython's program exports or imports one function, and a JDK's another. */
 static const struct runtime *runtime_of_program(const char *path)
 {
-    static const char entry[] = "Py_BytesMain";
     struct elf_file file;
     struct error ignored;
     if (!elf_file_open(&file, path, &ignored))
         return NULL;
     struct cursor names = elf_section_bytes(file.elf, ".dynstr");
-    bool is_python = names.left && memmem(names.next, names.left, entry, sizeof entry);
+    const char *command = has_name(names, "Py_BytesMain") ? "python"
+                          : has_name(names, "JLI_Launch") ? "java"
+                                                          : NULL;
     elf_file_close(&file);
-    return is_python ? runtime_of_command("python") : NULL;
+    return command ? runtime_of_command(command) : NULL;
 }
 
 static const struct runtime *runtime_of_file(const char *path, unsigned depth)
 {
     struct input input;
     struct error ignored;
-    char line[FIRST_LINE_SIZE] = "";
+    char line[SCRIPT_START_SIZE] = "";
     if (!input_open(&input, path, INPUT_ANY_OWNER, &ignored))
         return NULL;
     bool is_script = read(input.fd, line, sizeof line - 1) > 0 && text_starts_with(line, "#!");
     input_close(&input);
     if (!is_script)
         return runtime_of_program(path);
+    /* Most Java programs, mvn and gradle among them, are started by a shell script. */
+    bool starts_java =
+        strstr(line, "JAVA_HOME") || strstr(line, "java -") || strstr(line, "exec java ");
     line[strcspn(line, "\r\n")] = '\0';
-    return depth < DEEPEST_SCRIPT ? runtime_in_line(line + strlen("#!"), depth + 1) : NULL;
+    const struct runtime *runtime =
+        depth < DEEPEST_SCRIPT ? runtime_in_line(line + strlen("#!"), depth + 1) : NULL;
+    return runtime || !starts_java ? runtime : runtime_of_command("java");
 }
 
 static const struct runtime *runtime_of_word(const char *word, unsigned depth)
@@ -84,6 +97,8 @@ static const struct runtime *runtime_of_word(const char *word, unsigned depth)
     free(path);
     return runtime;
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 const struct runtime *runtime_behind(char *const *command)
 {
