@@ -121,7 +121,9 @@ const struct runtime runtimes[] = {
      .files = {"chrome", "chromium"},
      .to_log = "Run it with --no-sandbox --js-flags=--perf-prof.",
      .to_end = "Chromium ends its renderers before V8 flushes their dumps: add --single-process."},
-    {.name = "llvm", .files = {"lli"}, .to_log = "Run lli with --jit-kind=mcjit."},
+    {.name = "llvm",
+     .files = {"lli"},
+     .to_log = "Run lli under 'jitdump record', or with --jit-kind=mcjit."},
     {.name = "wasmtime", .files = {"wasmtime"}, .to_log = "Run wasmtime with --profile=jitdump."},
 };
 

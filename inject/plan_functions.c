@@ -1,6 +1,7 @@
 #include "inject/plan_functions.h"
 #include "base/sort.h"
 #include "jitdump/kinship.h"
+#include "jitdump/objects.h"
 #include "jitdump/record.h"
 
 /* Comparing loads reads their dump; this often, its pages are let go. */
@@ -77,7 +78,8 @@ static bool same_record(const struct dump *dump, uint64_t a, uint64_t b)
 /* Each of node's worker threads logs the same builtins again. Texts may differ under one name. */
 static bool is_repeat(const struct dump *dump, const struct dump_load *a, const struct dump_load *b)
 {
-    return !dump->source_texts.count && a->size == b->size && a->address == b->address &&
+    return !dump->source_texts.count && !dump_object_of(dump, a) && !dump_object_of(dump, b) &&
+           a->size == b->size && a->address == b->address &&
            strcmp(dump_frame_name(dump, a), dump_frame_name(dump, b)) == 0 &&
            (dump_is_perf_map(dump) ||
             memcmp(dump_load_code(dump, a), dump_load_code(dump, b), a->size) == 0) &&

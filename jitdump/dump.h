@@ -74,9 +74,10 @@ struct dump_options {
 
 /* What the readers of an open dump add to it. */
 struct dump_shared {
-    pthread_mutex_t strings_lock, v8_lock;
+    pthread_mutex_t strings_lock, v8_lock, objects_lock;
     struct string_set strings;
     struct v8_functions *v8_functions;
+    struct object_dwarf **objects; /* one for each, NULL until it is read */
 };
 
 struct dump {

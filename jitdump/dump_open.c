@@ -2,6 +2,7 @@
 
 #include "jitdump/index.h"
 #include "jitdump/mapping.h"
+#include "jitdump/object/functions.h"
 #include "jitdump/record.h"
 #include "jitdump/v8_functions.h"
 #include "jitdump/warning_kinds.h"
@@ -96,6 +97,7 @@ struct dump *dump_open_input(const struct input *input, const char *name, int64_
     dump->shared = memory_zeroed(1, sizeof *dump->shared);
     pthread_mutex_init(&dump->shared->strings_lock, NULL);
     pthread_mutex_init(&dump->shared->v8_lock, NULL);
+    pthread_mutex_init(&dump->shared->objects_lock, NULL);
     if (dump_map(dump, input, error) && read_header(dump, error) &&
         dump_index(dump, line_bias, error)) {
         dump_release_pages(dump);
@@ -123,6 +125,8 @@ void dump_close(struct dump *dump)
     dump_unmap(dump);
     pthread_mutex_destroy(&dump->shared->strings_lock);
     pthread_mutex_destroy(&dump->shared->v8_lock);
+    pthread_mutex_destroy(&dump->shared->objects_lock);
+    objects_forget(dump);
     string_set_free(&dump->shared->strings);
     v8_functions_free(dump->shared->v8_functions);
     free(dump->shared);

@@ -132,7 +132,11 @@ static void attach_extensions(struct indexer *indexer, uint64_t code_index)
     drop_link(indexer);
     if (!indexer->object.offset)
         return;
-    if (code_index - indexer->object.object.first_index < indexer->object.object.load_count)
+    /* Functions that overlap could each claim all of the object's rows. */
+    const struct dump_load *load = ARRAY_LAST(&dump->loads);
+    if (code_index - indexer->object.object.first_index < indexer->object.object.load_count &&
+        (!ARRAY_LAST(&dump->objects)->load_count ||
+         load->address >= load[-1].address + load[-1].size))
         ARRAY_LAST(&dump->objects)->load_count++;
     else
         indexer->object.offset = 0;

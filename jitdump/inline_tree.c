@@ -1,6 +1,7 @@
 #include "jitdump/inline_tree.h"
 
 #include "base/search.h"
+#include "jitdump/object/functions.h"
 #include "jitdump/record.h"
 #include "jitdump/warning_kinds.h"
 
@@ -73,6 +74,8 @@ void dump_read_inline_tree(const struct dump *dump, const struct dump_load *load
 {
     struct dump_record record;
     tree->sites.count = tree->ranges.count = 0;
+    if (!load->inline_offset)
+        object_read_inline_tree(dump, load, tree);
     if (!dump_record_at(dump, load->inline_offset, RECORD_INLINE_TREE, &record))
         return;
     const char *fault = read_tree(&record, load->size, tree);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/sort.h"
+#include "jitdump/object/functions.h"
 #include "jitdump/v8_lines.h"
 #include "jitdump/warning_kinds.h"
 
@@ -119,6 +120,8 @@ static void read_lines(const struct dump *dump, const struct dump_load *load,
     table->rows.count = 0;
     collect_rows(&entries, load->address + dump->line_bias, load->size, table, &faults);
     free(entries.items);
+    if (!load->debug_offset)
+        object_read_lines(dump, load, table, warnings);
     if (warnings)
         report_faults(&reader, load, &faults, warnings);
 }

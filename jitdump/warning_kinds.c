@@ -238,3 +238,11 @@ const struct warning_kind warning_invalid_inline_tree = {
     .remedy = "Report it to the runtime's authors, with the output of 'jitdump check'.",
     .stock_perf = "It skips every inline tree.",
 };
+
+const struct warning_kind warning_invalid_object = {
+    .name = "invalid-object",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "The object's functions keep their names, but have no lines or inlined calls.",
+    .remedy = "Report it to the runtime's authors, with the output of 'jitdump check'.",
+    .stock_perf = "It skips every object, and names the functions.",
+};

@@ -38,5 +38,6 @@ extern const struct warning_kind warning_lost_file_name;
 extern const struct warning_kind warning_damaged_lines;
 extern const struct warning_kind warning_misplaced_lines;
 extern const struct warning_kind warning_invalid_inline_tree;
+extern const struct warning_kind warning_invalid_object;
 
 #endif

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agents/collector/settings.h"
+#include "record/helpers.h"
 #include "record/preload.h"
 
 static void pass(struct environment *environment, const char *name, const char *value)
@@ -19,6 +20,11 @@ bool collector_switch_on(const struct workspace *workspace, const struct environ
     pass(environment, COLLECTOR_JAVA_OPTIONS, environment_value(for_runtimes, "JAVA_TOOL_OPTIONS"));
     pass(environment, COLLECTOR_ASKED_PYTHON,
          environment_value(for_runtimes, "PYTHON_PERF_JIT_SUPPORT"));
+    char *intel = find_helper(INTEL_LIBRARY);
+    if (intel)
+        environment_suggest(environment,
+                            sizeof(void *) == 8 ? "INTEL_JIT_PROFILER64" : "INTEL_JIT_PROFILER32",
+                            intel);
     return preload_helper(COLLECTOR_LIBRARY, environment, error);
 }
 

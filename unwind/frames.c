@@ -5,19 +5,21 @@
 
 #include "base/number_map.h"
 #include "base/search.h"
+#include "jitdump/objects.h"
 #include "unwind/frames_encode.h"
 #include "unwind/frames_parse.h"
 #include "unwind/warning_kinds.h"
 
-/* A load with an unwinding record, and the loads after it that have none. */
+/* A load with an unwinding record and the loads after it that have none, or an object's loads. */
 struct run {
     const struct dump_load *first;
     const struct dump_load *last;
     struct frame_table *table; /* NULL until needed */
+    const struct dump_object *object;
 };
 
 struct known_dump {
-    ARRAY(struct run) runs; /* of two loads or more */
+    ARRAY(struct run) runs; /* those with a record have two loads or more */
 };
 
 struct frame_reader {
@@ -55,11 +57,17 @@ static void find_runs(struct known_dump *known, const struct dump *dump)
 {
     const struct dump_load *first = NULL;
     ARRAY_FOR_EACH(load, &dump->loads) {
-        if (load->unwind_offset)
+        const struct dump_object *object = dump_object_of(dump, load);
+        if (object) {
+            first = NULL;
+            if (load == &dump->loads.items[object->first_load])
+                *ARRAY_PUSH(&known->runs) =
+                    (struct run){load, load + object->load_count - 1, .object = object};
+        } else if (load->unwind_offset)
             first = load;
         else if (first && load == first + 1)
             *ARRAY_PUSH(&known->runs) = (struct run){.first = first, .last = load};
-        else if (known->runs.count)
+        else if (first)
             ARRAY_LAST(&known->runs)->last = load;
     }
 }
@@ -145,9 +153,13 @@ struct frames frames_read(struct frame_reader *reader, const struct dump *dump,
     struct run *run = run_of(know_dump(reader, dump), load);
     if (run && !run->table) {
         run->table = memory_zeroed(1, sizeof *run->table);
-        frames_parse(dump, run->first, is_64_bit, run->table);
+        if (run->object)
+            frames_parse_object(dump, run->object, is_64_bit, run->table);
+        else
+            frames_parse(dump, run->first, is_64_bit, run->table);
     }
-    if (!load->unwind_offset && !(run && is_served(run, load)))
+    bool is_of_object = run && run->object;
+    if (!is_of_object && !load->unwind_offset && !(run && is_served(run, load)))
         return (struct frames){0};
     if (!run)
         frames_parse(dump, load, is_64_bit, &reader->unshared);
@@ -157,7 +169,7 @@ struct frames frames_read(struct frame_reader *reader, const struct dump *dump,
     reader->frames.count = 0;
     if (!collect(reader, table, load))
         fault = "it is past the limit of 1024 bytes and four for each byte of code";
-    else if (table->frames.count && !reader->frames.count && load->size &&
+    else if (!is_of_object && table->frames.count && !reader->frames.count && load->size &&
              !(run && serves_later_load(run)))
         fault = "no FDE starts inside the code, so it was encoded for another address";
     if (fault && warnings)

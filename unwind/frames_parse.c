@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/leb128.h"
+#include "jitdump/objects.h"
 #include "jitdump/record.h"
 #include "native/elf_writer.h"
 #include "unwind/frames_instructions.h"
@@ -259,6 +260,21 @@ void frames_parse(const struct dump *dump, const struct dump_load *load, bool is
 {
     table->frames.count = 0;
     table->fault = read_record(dump, load, is_64_bit, table);
+    if (table->fault)
+        table->frames.count = 0;
+}
+
+void frames_parse_object(const struct dump *dump, const struct dump_object *object, bool is_64_bit,
+                         struct frame_table *table)
+{
+    table->frames.count = 0;
+    table->fault = NULL;
+    struct object_contents contents;
+    if (!dump_read_object(dump, object, &contents) || !contents.eh_frame.left)
+        return;
+    struct parser parser = {contents.eh_frame, contents.eh_frame_address, .is_64_bit = is_64_bit};
+    elf_writer_identify(parser.ident, is_64_bit, dump->swap);
+    table->fault = read_section(&parser, table);
     if (table->fault)
         table->frames.count = 0;
 }

@@ -18,5 +18,8 @@ struct frame_table {
 /* Replaces the table with what the record at load->unwind_offset holds. */
 void frames_parse(const struct dump *dump, const struct dump_load *load, bool is_64_bit,
                   struct frame_table *table);
+/* The same for the .eh_frame that was logged with an object. */
+void frames_parse_object(const struct dump *dump, const struct dump_object *object, bool is_64_bit,
+                         struct frame_table *table);
 
 #endif

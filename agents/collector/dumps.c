@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "agents/collector/next.h"
+#include "agents/collector/own_dumps.h"
 #include "agents/collector/run.h"
 #include "agents/collector/stream.h"
 #include "agents/collector/v8_log.h"
@@ -44,11 +45,13 @@ static int create_in_run(const char *name, int flags)
     return fd;
 }
 
-static int open_file(int (*next)(const char *, int, ...), const char *path, int flags, mode_t mode)
+static int open_file(int (*next)(const char *, int, ...), const char *path, int flags, mode_t mode,
+                     const void *caller)
 {
     const char *name = path && flags & O_CREAT ? dump_name(path) : NULL;
     if (!name)
         return next(path, flags, mode);
+    own_dumps_note(caller);
     int fd = is_usual_place(path, name) ? create_in_run(name, flags) : -1;
     if (fd < 0)
         fd = next(path, flags, mode);
@@ -57,15 +60,19 @@ static int open_file(int (*next)(const char *, int, ...), const char *path, int 
     return fd;
 }
 
+static bool has_mode(int flags)
+{
+    return flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
+}
+
 #define INTERPOSE_OPEN(name)                                                                       \
     INTERPOSE(int, name, const char *path, int flags, ...)                                         \
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, flags);                                                                     \
-        bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;                       \
-        mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;                                         \
+        mode_t mode = has_mode(flags) ? va_arg(rest, mode_t) : 0;                                  \
         va_end(rest);                                                                              \
-        return open_file(next_##name(), path, flags, mode);                                        \
+        return open_file(next_##name(), path, flags, mode, __builtin_return_address(0));           \
     }
 
 INTERPOSE_OPEN(open)
@@ -79,8 +86,22 @@ INTERPOSE(int, mkostemp, char *template, int flags)
     const char *name = strrchr(template, '/');
     bool is_dump = name && strcmp(name, own) == 0;
     snprintf(own, sizeof own, "jit-%d.dump", (int)getpid());
+    if (is_dump)
+        own_dumps_note(__builtin_return_address(0));
     int fd = is_dump ? create_in_run(own, flags) : -1;
     return fd >= 0 ? fd : next_mkostemp()(template, flags);
+}
+
+/* As libjitwriter opens its dump, which needs no help. */
+INTERPOSE(int, openat64, int folder, const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = has_mode(flags) ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    if (path && flags & O_CREAT && dump_name(path))
+        own_dumps_note(__builtin_return_address(0));
+    return next_openat64()(folder, path, flags, mode);
 }
 
 INTERPOSE(FILE *, fdopen, int fd, const char *mode)
@@ -105,9 +126,11 @@ static FILE *unbuffer_if_perf_map(FILE *file, const char *path)
 }
 
 static FILE *open_stream(FILE *(*next)(const char *, const char *), const char *path,
-                         const char *mode)
+                         const char *mode, const void *caller)
 {
     int fd = -1;
+    if (path && mode[0] != 'r' && dump_name(path))
+        own_dumps_note(caller);
     if (path && mode[0] == 'w') {
         int flags = strchr(mode, 'e') ? O_CLOEXEC : 0;
         if (dump_name(path) && strchr(mode, '+'))
@@ -125,12 +148,12 @@ static FILE *open_stream(FILE *(*next)(const char *, const char *), const char *
 
 INTERPOSE(FILE *, fopen, const char *path, const char *mode)
 {
-    return open_stream(next_fopen(), path, mode);
+    return open_stream(next_fopen(), path, mode, __builtin_return_address(0));
 }
 
 INTERPOSE(FILE *, fopen64, const char *path, const char *mode)
 {
-    return open_stream(next_fopen64(), path, mode);
+    return open_stream(next_fopen64(), path, mode, __builtin_return_address(0));
 }
 
 INTERPOSE(int, setvbuf, FILE *file, char *buffer, int mode, size_t size)

@@ -1,19 +1,30 @@
 # The collector, which `jitdump record` preloads. It is loaded into programs that were built without
 # sanitizers, so it has objects of its own.
 COLLECTOR := $(BUILD)/lib/jitdump/libjitdump-collector.so
-COLLECTOR_OBJECTS := $(patsubst %.c,$(BUILD)/obj/preload/%.o,$(wildcard agents/collector/*.c))
+preload_objects = $(patsubst %.c,$(BUILD)/obj/preload/%.o,$(wildcard $(1)))
+# The bridge for GDB's interface is part of it, since each further library slows every start.
+COLLECTOR_OBJECTS := $(call preload_objects,agents/collector/*.c agents/gdb/*.c $(JITWRITER_SOURCES))
+# The one for Intel's API is apart: its two exports have names that any program might use.
+INTEL_COLLECTOR := $(BUILD)/lib/jitdump/libjitdump-intel.so
+INTEL_OBJECTS := $(call preload_objects,agents/intel/*.c agents/collector/run.c $(JITWRITER_SOURCES))
+PRELOAD_OBJECTS := $(sort $(COLLECTOR_OBJECTS) $(INTEL_OBJECTS))
 
-PRODUCTS += $(COLLECTOR) $(BUILD)/lib/jitdump/php-jitdump.ini
+PRODUCTS += $(COLLECTOR) $(INTEL_COLLECTOR) $(BUILD)/lib/jitdump/php-jitdump.ini
 
-$(COLLECTOR) $(COLLECTOR_OBJECTS): SANITIZE_FLAGS :=
-$(COLLECTOR_OBJECTS): MODULE_CFLAGS += -fPIC -fvisibility=hidden -fno-omit-frame-pointer
-$(COLLECTOR_OBJECTS): $(BUILD)/obj/preload/%.o: %.c
+$(COLLECTOR) $(INTEL_COLLECTOR) $(PRELOAD_OBJECTS): SANITIZE_FLAGS :=
+$(PRELOAD_OBJECTS): MODULE_CPPFLAGS += -I$(BUILD)/include -DJITWRITER_API=
+$(PRELOAD_OBJECTS): MODULE_CFLAGS += -fPIC -fvisibility=hidden -fno-omit-frame-pointer
+$(PRELOAD_OBJECTS): $(BUILD)/obj/preload/%.o: %.c | $(BUILD)/include/jitwriter.h
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -U_FORTIFY_SOURCE -MMD -MP -c $< -o $@
 
 $(COLLECTOR): $(COLLECTOR_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-Bsymbolic-functions,--as-needed $^ -ldl $(LDLIBS) -o $@
+
+$(INTEL_COLLECTOR): $(INTEL_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-z,nodelete $^ $(LDLIBS) -o $@
 
 # This only asks for a dump. Whether PHP compiles at all stays the user's choice.
 $(BUILD)/lib/jitdump/php-jitdump.ini:

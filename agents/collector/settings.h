@@ -3,6 +3,7 @@
 #define AGENTS_COLLECTOR_SETTINGS_H
 
 #define COLLECTOR_LIBRARY "libjitdump-collector.so"
+#define INTEL_LIBRARY "libjitdump-intel.so"
 #define SAMPLER_LIBRARY "libjitsampler-preload.so"
 
 /* Variables: the run's folder, and the one for users who cannot reach it. */

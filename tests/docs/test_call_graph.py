@@ -9,7 +9,7 @@ from support import BUILD, ROOT, need, run
 
 # Where the objects of each library are, and its folder.
 LIBRARIES = (("obj", "libjitwriter"), ("obj", "agents/jvm"), ("obj/preload", "libjitsampler"),
-             ("obj/preload", "agents/collector"))
+             ("obj/preload", "agents/collector", "agents/gdb"), ("obj/preload", "agents/intel"))
 COMMAND = ("base", "jitdump", "perfdata", "analysis", "native", "unwind", "inject", "report",
            "inspect", "record", "cli")
 # A call to one of its functions is not a use of the preloaded file that stands in for it.

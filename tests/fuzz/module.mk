@@ -18,6 +18,8 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o $(FUZZ_SUPPORT)
 	@mkdir -p $(@D)
 	$(FUZZ_LINK) -fsanitize=fuzzer
 
+$(addprefix $(BUILD)/tests/fuzz/object_,replay fuzzer): $(call objects,agents/gdb/elf_view.c)
+
 # `make fuzz FUZZ_TARGETS=dump FUZZ_SECONDS=60` runs one, for a minute.
 .PHONY: fuzz
 fuzz:

@@ -8,6 +8,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support import recordings as perf
 from support.dumps import EM_386, PART, PATCH, SAME_FILE, Dump
+from support.objects import StoredObject
 from support.recordings import Event, Recording
 
 CODE, SEPARATOR = 0x1000, b"\n-next-\n"
@@ -173,8 +174,13 @@ def baselines():
     }
 
 
+def objects():
+    stored = StoredObject()
+    return {"lli": stored.address.to_bytes(8, "little") + stored.elf}
+
+
 SEEDS = {"dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
-         "injection": injections}
+         "injection": injections, "object": objects}
 
 
 def write_seeds(target, folder):

@@ -38,7 +38,7 @@ struct object {
 };
 
 static const char code[64] = "the first function's own bytes, and here those of the second.";
-static const char relocated_frames[16] = "relocated";
+static const char relocated_frames[16] = "\0\0\0\0relocated"; /* an empty table, then a mark */
 static struct object object;
 static jitwriter *writer;
 static uint64_t id;

@@ -9,7 +9,7 @@ def test_each_type_of_object_gives_its_functions(start, mode, tmp_path):
     dump = read_one(tmp_path)
     assert [(one.name, one.code[:12]) for one in dump.functions] == 3 * [
         ("first", b"the first fu"), ("second", b"and here tho")]
-    assert [(one.first_id, one.count, one.elf[:4], one.eh_frame[:9]) for one in dump.objects] == [
+    assert [(one.first_id, one.count, one.elf[:4], one.eh_frame[4:13]) for one in dump.objects] == [
         (first, 2, b"\x7fELF", b"relocated") for first in (1, 3, 5)]
     assert dump.removals == [{1, 2}, {3, 4}, {5, 6}]
 

@@ -1,0 +1,59 @@
+/* Keeps the dump in step with one list of registered objects. The caller serialises all calls. */
+#ifndef AGENTS_GDB_LIST_H
+#define AGENTS_GDB_LIST_H
+
+#include <stddef.h>
+#include <time.h>
+
+#include "agents/gdb/regions.h"
+
+/* As the chapter "JIT Compilation Interface" of GDB's manual lays them out. */
+struct gdb_descriptor {
+    uint32_t version, action;
+    uintptr_t relevant, first;
+};
+
+struct gdb_entry {
+    uintptr_t next, previous, object;
+    uint64_t size;
+};
+
+/* All zeros but for `descriptor` is one that has not been read. */
+struct list {
+    uintptr_t descriptor;
+    struct gdb_descriptor seen;
+    void *by_address; /* of struct listed, for tsearch() */
+    struct listed *known;
+    struct retired *retired; /* no longer listed, but their code is as it was */
+    size_t count;
+    uint64_t walks;
+    uint64_t read_at;
+    uint64_t next_whole_walk;
+    bool needs_whole_walk;
+};
+
+/* What reading came upon. */
+struct news {
+    struct range asked; /* given by the caller */
+    bool names_asked;   /* an object has its code there */
+    bool has_changed;
+    bool has_writable_code;
+    bool is_unfinished;
+};
+
+/* Unless `thoroughly`, a long list is walked to its end only now and then. */
+void list_read(struct list *list, bool thoroughly, struct news *news);
+/* Before that memory changes. Only unmapping it removes an object that is still listed. */
+void list_drop_code(struct list *list, struct range range, bool is_unmapped);
+
+#define SECOND 1000000000u
+
+/* The clock of the dump. */
+static inline uint64_t nanoseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+#endif
