@@ -50,6 +50,8 @@ const struct runtime runtimes[] = {
      .files = {"java", "libjvm"},
      .switches = {{SWITCH_JVM_AGENT, "JAVA_TOOL_OPTIONS", "libjitdump-jvm.so"},
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
+     /* Only an interpreter's frame says which method it runs. */
+     .needs_copied_stacks = true,
      .to_log = "Run java under 'jitdump record', or with -agentpath: and libjitdump-jvm.so."},
     {.name = "php",
      .commands = {"php"},

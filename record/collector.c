@@ -28,18 +28,23 @@ bool collector_switch_on(const struct workspace *workspace, const struct environ
     return preload_helper(COLLECTOR_LIBRARY, environment, error);
 }
 
-bool collector_has_seen_python(const struct workspace *workspace)
+static bool has_note(const struct workspace *workspace, const char *name)
 {
-    char *guests_note =
-        workspace->guests ? string_format("%s/" NOTE_PYTHON_SWITCHED_ON, workspace->guests) : NULL;
-    bool has_seen = faccessat(workspace->directory.fd, NOTE_PYTHON_SWITCHED_ON, F_OK, 0) == 0 ||
+    char *guests_note = workspace->guests ? string_format("%s/%s", workspace->guests, name) : NULL;
+    bool is_there = faccessat(workspace->directory.fd, name, F_OK, 0) == 0 ||
                     (guests_note && access(guests_note, F_OK) == 0);
     free(guests_note);
-    return has_seen;
+    return is_there;
+}
+
+bool collector_wants_copied_stacks(const struct workspace *workspace)
+{
+    return has_note(workspace, NOTE_PYTHON_SWITCHED_ON) || has_note(workspace, NOTE_JVM_STARTED);
 }
 
 struct collector_notes collector_take_notes(const struct workspace *workspace)
 {
+    unlinkat(workspace->directory.fd, NOTE_JVM_STARTED, 0);
     return (struct collector_notes){
         .python_switched_on = unlinkat(workspace->directory.fd, NOTE_PYTHON_SWITCHED_ON, 0) == 0,
         .python_kept_jit = unlinkat(workspace->directory.fd, NOTE_PYTHON_KEPT_JIT, 0) == 0,

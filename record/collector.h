@@ -12,8 +12,8 @@ struct collector_notes {
 
 bool collector_switch_on(const struct workspace *workspace, const struct environment *for_runtimes,
                          struct environment *environment, struct error *error);
-/* Whether a Python has begun to log its functions. Any thread may ask while the command runs. */
-bool collector_has_seen_python(const struct workspace *workspace);
+/* Whether a Python or a JVM has begun to log. Any thread may ask while the command runs. */
+bool collector_wants_copied_stacks(const struct workspace *workspace);
 /* Call it after gather_from_guests(). */
 struct collector_notes collector_take_notes(const struct workspace *workspace);
 

@@ -49,7 +49,7 @@ static bool wait_for_need(const struct stack_watch *watch)
             samples += record.type == PERFDATA_SAMPLE;
             cut += record.type == PERFDATA_SAMPLE && record.size >= longest;
         }
-        is_needed = collector_has_seen_python(watch->workspace) ||
+        is_needed = collector_wants_copied_stacks(watch->workspace) ||
                     (cut >= NOTABLE_COUNT && cut * 100 >= samples * NOTABLE_PERCENT);
     }
     growing_close(recording);

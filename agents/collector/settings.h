@@ -23,6 +23,7 @@
 
 /* Empty files that the collector leaves in the folder. */
 #define NOTE_PREFIX "note-"
+#define NOTE_JVM_STARTED NOTE_PREFIX "jvm-started"
 #define NOTE_PYTHON_SWITCHED_ON NOTE_PREFIX "python-switched-on"
 #define NOTE_PYTHON_KEPT_JIT NOTE_PREFIX "python-kept-jit"
 

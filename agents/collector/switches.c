@@ -68,6 +68,8 @@ static bool is_jvm_announcement(FILE *out, const char *format, va_list values)
     va_end(copy);
     const char *users =
         strcmp(name, "JAVA_TOOL_OPTIONS") == 0 ? users_java_options(environ, options) : NULL;
+    if (users)
+        run_leave_note(NOTE_JVM_STARTED);
     if (users && *users)
         fprintf(out, "Picked up %s: %s\n", name, users);
     return users != NULL;
