@@ -8,12 +8,16 @@
 
 #include "perfdata/growing.h"
 #include "record/collector.h"
+#include "record/libc_leaves.h"
 
 #define LOOK_EVERY_MS 10
 #define FIRST_ANSWER_MS 5000
 /* Fewer cut chains than either leave every total within the noise of sampling. */
 #define NOTABLE_COUNT 4u
 #define NOTABLE_PERCENT 2u
+/* Nearly every program spends a little in the C library, most of all as it starts. */
+#define NOTABLE_LIBC_COUNT 30u
+#define NOTABLE_LIBC_PERCENT 10u
 /* Its header, id, address, thread, time and period; the chain's length, and one context. */
 #define WORDS_BESIDE_FRAMES 8u
 
@@ -42,15 +46,19 @@ static bool wait_for_need(const struct stack_watch *watch)
     size_t longest = size_of_longest_sample();
     uint64_t samples = 0;
     uint64_t cut = 0;
+    struct libc_leaves in_libc = {0};
     bool is_needed = false;
     while (!is_needed && ask(watch->control, "ping\n", -1) &&
            poll(&(struct pollfd){watch->control, POLLIN, 0}, 1, LOOK_EVERY_MS) <= 0) {
         for (struct record record; growing_next(recording, &record);) {
             samples += record.type == PERFDATA_SAMPLE;
             cut += record.type == PERFDATA_SAMPLE && record.size >= longest;
+            libc_leaves_count(&in_libc, &record);
         }
         is_needed = collector_wants_copied_stacks(watch->workspace) ||
-                    (cut >= NOTABLE_COUNT && cut * 100 >= samples * NOTABLE_PERCENT);
+                    (cut >= NOTABLE_COUNT && cut * 100 >= samples * NOTABLE_PERCENT) ||
+                    (in_libc.samples >= NOTABLE_LIBC_COUNT &&
+                     in_libc.samples * 100 >= samples * NOTABLE_LIBC_PERCENT);
     }
     growing_close(recording);
     return is_needed;

@@ -83,6 +83,12 @@ def test_a_system_call_is_charged_to_the_function_that_called_the_library(tmp_pa
     assert found["not_sampled"]["period"] == 0
 
 
+def test_perf_goes_over_to_copies_when_the_library_hides_callers(tmp_path, callers):
+    need_recording()
+    record(tmp_path, "--", callers[WITH_POINTERS], "system_calls")
+    assert milliseconds(report(tmp_path)[1]["in_system_calls"]["total"]) > 100
+
+
 @pytest.mark.parametrize("flag", [WITH_POINTERS, WITHOUT_POINTERS])
 @pytest.mark.parametrize("scene", ["wrapped", "looked_up", "in_assembly", "on_a_lock"])
 def test_a_wait_is_whole_and_has_its_callers(tmp_path, callers, scene, flag):
