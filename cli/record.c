@@ -20,7 +20,8 @@ static const struct command_option options[] = {
      "samples a second, up to 20000 (999); of CPU time,\nthe sampler takes at most one for each "
      "kernel tick"},
     {KEY_CALL_GRAPH, "call-graph", "fp|dwarf|none",
-     "how to find callers (fp; dwarf for python and the\nsampler); dwarf copies stacks"},
+     "how to find callers (as the command needs); dwarf\ncopies stacks, and leaves them in the "
+     "profile"},
     {'e', "event", "EVENT", "what perf counts; may be repeated"},
     {KEY_PERF_OPTION, "perf-option", "WORD", "one more word for 'perf record'; may be repeated"},
     {KEY_SAMPLER, "sampler", NULL, "use the built-in sampler even if perf works"},

@@ -140,7 +140,7 @@ static void add_call_graph(word_list *words, const struct record_request *reques
     if (request_unwinds(request))
         ADD_WORDS(words, "-z", "--no-buildid", "-m", buffer);
     if (request->copies_when_needed)
-        ADD_WORDS(words, "-e", CHAIN_EVENT, "-e", COPY_EVENT, "--delay=-1", CONTROL_OPTION);
+        ADD_WORDS(words, "-e", CHAIN_EVENT, "-e", (COPY_EVENT), "--delay=-1", CONTROL_OPTION);
     else
         ADD_WORDS(words, "--call-graph",
                   request->call_graph == CALL_GRAPH_FP ? "fp"
