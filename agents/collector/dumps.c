@@ -10,6 +10,7 @@
 
 #include "agents/collector/next.h"
 #include "agents/collector/own_dumps.h"
+#include "agents/collector/python_map.h"
 #include "agents/collector/run.h"
 #include "agents/collector/stream.h"
 #include "agents/collector/v8_log.h"
@@ -109,7 +110,7 @@ INTERPOSE(FILE *, fdopen, int fd, const char *mode)
     struct stat status;
     bool is_dump = fd >= 0 && fd == dump_fd && mode[0] == 'w' && fstat(fd, &status) == 0 &&
                    status.st_dev == dump_identity.st_dev && status.st_ino == dump_identity.st_ino;
-    FILE *file = is_dump ? stream_open(fd) : NULL;
+    FILE *file = is_dump ? stream_open(fd) : mode[0] == 'a' ? python_map_stream(fd) : NULL;
     return file ? file : next_fdopen()(fd, mode);
 }
 

@@ -10,6 +10,7 @@
 #include "agents/collector/offers.h"
 #include "agents/collector/program.h"
 #include "agents/collector/python.h"
+#include "agents/collector/python_map.h"
 #include "agents/collector/run.h"
 #include "agents/collector/settings.h"
 
@@ -32,6 +33,12 @@ static char *python_switch(char *value)
     return uses_jit ? NULL : value;
 }
 
+static char *python_3_12_switch(void)
+{
+    python_map_expect();
+    return python_switch((char *)"1");
+}
+
 /* The process may have become a user who cannot reach the run's own folder. */
 static char *dump_folder(char *value)
 {
@@ -49,7 +56,7 @@ INTERPOSE(char *, getenv, const char *name)
     else if (value && strcmp(name, "PYTHON_PERF_JIT_SUPPORT") == 0 && asked_python())
         value = python_switch(value);
     else if (!value && strcmp(name, "PYTHONPERFSUPPORT") == 0 && asked_python() == PYTHON_3_12)
-        value = python_switch((char *)"1");
+        value = python_3_12_switch();
     else
         value = offered_value(name, value);
     errno = before;

@@ -100,7 +100,8 @@ def test_python_3_12(tmp_path):
     record(tmp_path, need("python3.12"), HOT / "hot.py", status=130, INTERRUPT="1")
     remove_perf_maps(tmp_path / "perf.jit.data")
     chains = [" ".join(chain) for chain in stacks(tmp_path / "perf.jit.data")]
-    assert sum("py::grind" in chain for chain in chains) > 20
+    inner = [chain for chain in chains if "py::grind" in chain]
+    assert len(inner) > 20 and sum("py::caller" in chain for chain in inner) > 0.9 * len(inner)
 
 
 @pytest.mark.parametrize("start, is_logging", [([], True), (["PYTHON_PERF_JIT_SUPPORT=0"], False)])
