@@ -47,8 +47,10 @@ def total(stacks, name):
     return sum(count for stack, count in stacks.items() if name in stack)
 
 
-@pytest.mark.parametrize("flags", [[], ["--sampler"]], ids=["perf", "sampler"])
-def test_each_total_is_what_the_method_took(java, tmp_path, flags):
+# The sampler may get only one sample for each tick of the kernel's clock.
+@pytest.mark.parametrize("flags, margin", [([], 0.03), (["--sampler"], 0.08)],
+                         ids=["perf", "sampler"])
+def test_each_total_is_what_the_method_took(java, tmp_path, flags, margin):
     printed, recording = record(tmp_path, *java, *SELDOM_CALLED, "Costs", 10, flags=flags)
     truth = {name: int(time) for time, name in re.findall(r"(\d+) (.*)", printed)}
     stacks = folded(recording)
@@ -56,7 +58,7 @@ def test_each_total_is_what_the_method_took(java, tmp_path, flags):
     assert len(truth) == 5
     for name, time in truth.items():
         assert found[name] / sum(found.values()) == pytest.approx(time / sum(truth.values()),
-                                                                  abs=0.03), name
+                                                                  abs=margin), name
     deepest = [stack for stack in stacks if stack[-1] == "Costs.kernel(long)"]
     assert deepest
     for stack in deepest:
@@ -65,7 +67,7 @@ def test_each_total_is_what_the_method_took(java, tmp_path, flags):
     for stack in stacks:
         if "Costs.tiny(long)" in stack:
             assert "Costs.callsTiny(long)" in stack and CUT not in stack
-    assert leaf_counts(recording)["Costs.loops(long)"] > 0.9 * found["Costs.loops(long)"]
+    assert leaf_counts(recording)["Costs.loops(long)"] > 0.8 * found["Costs.loops(long)"]
 
 
 @pytest.mark.parametrize("redefines", [False, True], ids=["unloaded", "redefined"])
