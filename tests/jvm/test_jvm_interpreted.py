@@ -95,7 +95,8 @@ def test_a_jvm_behind_a_script(classes, tmp_path, flags, line):
     launcher = tmp_path / "launch"
     launcher.write_text(f"#!/bin/sh\nexec {line} \"$@\"\n")
     launcher.chmod(0o755)
-    _, recording = record(tmp_path, launcher, "-cp", classes, *SELDOM_CALLED, "Costs", 2, flags=flags)
+    _, recording = record(tmp_path, launcher, "-cp", classes, *SELDOM_CALLED, "Costs", 4,
+                          flags=flags)
     assert total(folded(recording), "Costs.loops(long)") > 5
 
 
