@@ -8,6 +8,8 @@
 #define NAME_CHECK_INTERVAL 64u
 #define EARLY_NAME_CHECKS 16u
 
+const struct jsmp_watcher *jsmp_watcher;
+
 /* Threads mostly name themselves early, so the checks start dense. */
 static void follow_name(jitsampler_thread *thread)
 {

@@ -13,8 +13,6 @@
 #define LONG_WAIT (100 * MILLISECOND)
 #define MOST_OWED (2 * SECOND)
 
-const struct jsmp_watcher *jsmp_watcher;
-
 static void store_wait(jitsampler *sampler, const jitsampler_thread *thread,
                        struct jsmp_track *track)
 {
