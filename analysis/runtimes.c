@@ -30,6 +30,10 @@ const struct runtime runtimes[] = {
      .files = {"dotnet", "libcoreclr"},
      .switches = {{SWITCH_VALUE, "DOTNET_PerfMapEnabled", "2"},
                   {SWITCH_VALUE, "DOTNET_PerfMapStubGranularity", "2"}},
+     /* Frame pointers skip the caller of a loop that was optimised while it ran. */
+     .needs_copied_stacks = true,
+     .not_shown = ".NET does not log what it inlines, so such a method counts as its caller. "
+                  "DOTNET_JitNoInline=1 keeps them apart, but slows the program.",
      .to_log = "Set DOTNET_PerfMapEnabled=2 and DOTNET_PerfMapStubGranularity=2.",
      .to_end = "Set DOTNET_PerfMapStubGranularity=2: by default .NET can stop writing at its first "
                "stub."},
@@ -37,12 +41,15 @@ const struct runtime runtimes[] = {
      .commands = {"erl", "escript", "elixir"},
      .files = {"beam"},
      .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_ERLANG", "1"}},
+     .not_shown = "Erlang runs its built-in functions on another stack, so their time has no "
+                  "Erlang caller. A process that waits is on no thread, and has no samples.",
      .to_log = "Run erl with +JPperf true.",
      .if_silent = "Erlang logs only what its JIT compiles, which needs OTP 24 or later."},
     {.name = "julia",
      .commands = {"julia"},
      .files = {"julia", "libjulia"},
-     .switches = {{SWITCH_VALUE, "ENABLE_JITPROFILING", "1"},
+     /* What it tells GDB has the inlined calls, which its own dump lacks. */
+     .switches = {{SWITCH_VALUE, "ENABLE_GDBLISTENER", "1"},
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
      .to_log = "Set ENABLE_JITPROFILING=1."},
     {.name = "java",
@@ -57,6 +64,10 @@ const struct runtime runtimes[] = {
      .commands = {"php"},
      .files = {"php", "libphp"},
      .switches = {{SWITCH_PHP_SETTINGS, "PHP_INI_SCAN_DIR", "php-jitdump.ini"}},
+     /* Without frame pointers, its built-in functions would lose their caller. */
+     .needs_copied_stacks = true,
+     .not_shown = "PHP keeps its calls off the machine's stack, so a function's total leaves out "
+                  "the PHP functions that it calls, and its time in the interpreter.",
      .to_log = "Run php with -d opcache.jit_debug=0x20.",
      .if_silent = "PHP logs only what its JIT compiles, and nothing under -n. The JIT needs "
                   "opcache.enable_cli, opcache.jit and opcache.jit_buffer_size."},
@@ -65,6 +76,9 @@ const struct runtime runtimes[] = {
      .files = {"ruby", "libruby"},
      .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_RUBY", "1"}},
      .has_only_perf_map = true,
+     .needs_copied_stacks = true,
+     .not_shown = "Ruby keeps its calls off the machine's stack, so a method's total leaves out "
+                  "the Ruby methods that it calls, and its time in the interpreter.",
      .to_log = "Run ruby with --yjit-perf, or with --zjit-perf for ZJIT.",
      .if_silent = "Ruby logs only what its JIT compiles. For YJIT, run it with --yjit; for ZJIT, "
                   "with --zjit-perf.",
@@ -72,8 +86,11 @@ const struct runtime runtimes[] = {
     {.name = "mono",
      .commands = {"mono"},
      .files = {"mono", "libmonosgen"},
-     .switches = {{SWITCH_OPTIONS, "MONO_ENV_OPTIONS", "--jitmap"}},
      .has_only_perf_map = true,
+     .switches = {{SWITCH_OPTIONS, "MONO_ENV_OPTIONS", "--jitmap"},
+                  {SWITCH_LIST, "MONO_DEBUG", "disable_omit_fp"}},
+     .needs_copied_stacks = true,
+     .not_shown = "Mono does not log what it inlines, so such a method counts as its caller.",
      .to_log = "Run mono with --jitmap.",
      .if_silent = "A program that embeds Mono must pass it --jitmap itself."},
     {.name = "luajit",
@@ -81,6 +98,8 @@ const struct runtime runtimes[] = {
      .files = {"luajit", "libluajit"},
      .switches = {{SWITCH_HELPER, "JITDUMP_OFFER_LUAJIT", "libjitdump-luajit.so"},
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
+     .not_shown = "LuaJIT keeps its calls off the machine's stack, and names only traces, "
+                  "so its functions have no totals.",
      .to_log = "Run luajit under 'jitdump record'.",
      .if_silent = "LuaJIT logs only its traces, and none under -E, -jv or -jdump. A program that "
                   "embeds it must run package.loadlib(os.getenv('JITDUMP_OFFER_LUAJIT'), "
@@ -96,6 +115,7 @@ const struct runtime runtimes[] = {
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}}},
     {.name = "deno",
      .files = {"deno"},
+     .needs_copied_stacks = true,
      .switches = {{SWITCH_LIST, "DENO_V8_FLAGS", "--perf-prof,--interpreted-frames-native-stack"}},
      .starts_others = true,
      .to_log = "Run deno with --v8-flags=--perf-prof.",
@@ -106,6 +126,8 @@ const struct runtime runtimes[] = {
      .files = {"bun", "bunx"},
      .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_BUN", "1"}},
      .starts_others = true,
+     .not_shown = "Bun names neither what it inlines, which counts as its caller, nor the "
+                  "functions that its interpreter runs, which count as [bun].",
      .to_log = "Set BUN_JSC_useJITDump=1.",
      .if_silent = "Bun logs only if it knows BUN_JSC_useJITDump, as 1.3.11 does, and "
                   "BUN_JSC_jitDumpDirectory is not set."},
@@ -125,6 +147,7 @@ const struct runtime runtimes[] = {
      .to_end = "Chromium ends its renderers before V8 flushes their dumps: add --single-process."},
     {.name = "llvm",
      .files = {"lli"},
+     .needs_copied_stacks = true,
      .to_log = "Run lli under 'jitdump record', or with --jit-kind=mcjit."},
     {.name = "wasmtime", .files = {"wasmtime"}, .to_log = "Run wasmtime with --profile=jitdump."},
 };
@@ -157,7 +180,7 @@ static bool is_file_of(const struct runtime *runtime, const char *name)
     return false;
 }
 
-static const struct runtime *runtime_of_file(const char *name)
+const struct runtime *runtime_of_file_name(const char *name)
 {
     for (size_t i = 0; i < runtime_count; i++)
         if (is_file_of(&runtimes[i], name))
@@ -175,9 +198,9 @@ static const char *mapped_name(const struct processes *processes, const struct p
 const struct runtime *runtime_of_process(const struct processes *processes,
                                          const struct process *process)
 {
-    const struct runtime *runtime = runtime_of_file(process->command);
+    const struct runtime *runtime = runtime_of_file_name(process->command);
     for (size_t i = 0; !runtime && i < process->mapping_count; i++)
-        runtime = runtime_of_file(mapped_name(processes, process, i));
+        runtime = runtime_of_file_name(mapped_name(processes, process, i));
     return runtime ? runtime : &unknown;
 }
 

@@ -32,6 +32,7 @@ struct runtime {
     const char *to_log;    /* how to make it log its code */
     const char *if_silent; /* why it may log nothing although `record` asked, or NULL */
     const char *to_end;    /* how to keep its dump whole, or NULL */
+    const char *not_shown; /* what its profiles lack, which the report says; or NULL */
     struct {
         const char *title;
         unsigned major, minor;
@@ -45,6 +46,8 @@ extern const size_t runtime_count;
 
 /* The runtime that a program's name gives away, or NULL. */
 const struct runtime *runtime_of_command(const char *path);
+/* The runtime that has a program or a library of this name, or NULL. */
+const struct runtime *runtime_of_file_name(const char *name);
 /* Judges by the process's name and the files that it mapped. */
 NEVER_NULL const struct runtime *runtime_of_process(const struct processes *processes,
                                                     const struct process *process);

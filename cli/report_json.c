@@ -94,6 +94,10 @@ void report_summary_json(const struct report *report, const struct summary_optio
     json_cost(&json, "cut_stacks", report->cut_stacks);
     json_cost(&json, "not_sampled", report->unsampled);
     json_string(&json, "not_sampled_cause", report->unsampled_cause);
+    json_begin_array(&json, "not_shown");
+    for (size_t i = 0; i < report->not_shown_count; i++)
+        json_string(&json, NULL, report->not_shown[i]);
+    json_end_array(&json);
     json_events(&json, report);
     json_kinds(&json, profile);
     json_shares(&json, profile, false);

@@ -65,6 +65,8 @@ static void print_overview(const struct report *report)
         printf("\nCut stacks: %.1f%%; their unknown callers are " PERFDATA_CUT_STACK_NAME
                ", and other totals may be that much too low",
                percent(profile, report->cut_stacks));
+    for (size_t i = 0; i < report->not_shown_count; i++)
+        printf("\nNot shown: %s", report->not_shown[i]);
     putchar('\n');
     free(states.rows.items);
 }

@@ -6,7 +6,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "analysis/runtimes.h"
+#include "base/files/file.h"
 #include "perfdata/growing.h"
+#include "perfdata/sideband.h"
 #include "record/collector.h"
 #include "record/libc_leaves.h"
 
@@ -39,6 +42,16 @@ static size_t size_of_longest_sample(void)
     return (strtoul(text, NULL, 10) + WORDS_BESIDE_FRAMES) * sizeof(uint64_t);
 }
 
+/* A .NET program, for one, has a name of its own and loads its runtime later. */
+static bool maps_runtime_in_need(const struct record *record)
+{
+    struct mmap_event mapping;
+    if (record->type != PERFDATA_MMAP2 || !mmap_event_parse(record, &mapping))
+        return false;
+    const struct runtime *runtime = runtime_of_file_name(path_base(mapping.path));
+    return runtime && runtime->needs_copied_stacks;
+}
+
 /* Any command makes perf write out what it holds. */
 static bool wait_for_need(const struct stack_watch *watch)
 {
@@ -54,11 +67,12 @@ static bool wait_for_need(const struct stack_watch *watch)
             samples += record.type == PERFDATA_SAMPLE;
             cut += record.type == PERFDATA_SAMPLE && record.size >= longest;
             libc_leaves_count(&in_libc, &record);
+            is_needed |= maps_runtime_in_need(&record);
         }
-        is_needed = collector_wants_copied_stacks(watch->workspace) ||
-                    (cut >= NOTABLE_COUNT && cut * 100 >= samples * NOTABLE_PERCENT) ||
-                    (in_libc.samples >= NOTABLE_LIBC_COUNT &&
-                     in_libc.samples * 100 >= samples * NOTABLE_LIBC_PERCENT);
+        is_needed |= collector_wants_copied_stacks(watch->workspace) ||
+                     (cut >= NOTABLE_COUNT && cut * 100 >= samples * NOTABLE_PERCENT) ||
+                     (in_libc.samples >= NOTABLE_LIBC_COUNT &&
+                      in_libc.samples * 100 >= samples * NOTABLE_LIBC_PERCENT);
     }
     growing_close(recording);
     return is_needed;

@@ -12,6 +12,7 @@
 
 /* Less unnamed code than this is usual: no runtime logs every stub. */
 #define USUAL_UNNAMED_PERCENT 5u
+#define MINOR_RUNTIME_PERCENT 3u
 
 struct step {
     uint32_t location;
@@ -199,6 +200,24 @@ static uint32_t busiest_process(const uint64_t *samples, size_t count)
     return busiest;
 }
 
+static void note_what_is_not_shown(struct report *report, const uint64_t *samples)
+{
+    const struct processes *processes = &report->analysis.scan.processes;
+    uint64_t by_runtime[MOST_RUNTIMES] = {0};
+    uint64_t total = 0;
+    for (size_t i = 0; i < processes->list.count; i++) {
+        if (!samples[i])
+            continue;
+        const struct runtime *runtime = runtime_of_process(processes, &processes->list.items[i]);
+        if (runtime->not_shown)
+            by_runtime[runtime - runtimes] += samples[i];
+        total += samples[i];
+    }
+    for (size_t i = 0; i < runtime_count; i++)
+        if (by_runtime[i] * 100 > total * MINOR_RUNTIME_PERCENT)
+            report->not_shown[report->not_shown_count++] = runtimes[i].not_shown;
+}
+
 static bool collect(struct report *report, const struct report_options *options,
                     struct error *error)
 {
@@ -228,6 +247,7 @@ static bool collect(struct report *report, const struct report_options *options,
             collect_sample(&collector);
     unwinders_finish(&collector.stacks.unwinder, 1);
     warn_of_totals(report, &collector.stacks);
+    note_what_is_not_shown(report, collector.samples);
     uint32_t busiest = busiest_process(collector.samples, scan->processes.list.count);
     report->profile.program =
         profile_string(&report->profile, program_of(&scan->processes, busiest));

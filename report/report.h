@@ -4,6 +4,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/inventory.h"
+#include "analysis/runtimes.h"
 #include "report/options.h"
 #include "report/profile.h"
 
@@ -20,6 +21,8 @@ struct report {
     struct profile profile;
     uint32_t event;
     struct cost cut_stacks;
+    const char *not_shown[MOST_RUNTIMES]; /* what the sampled runtimes keep from us */
+    size_t not_shown_count;
     uint64_t samples_not_chosen;
     struct cost unsampled; /* its row is part of the profile, with the samples that it is worth */
     const char *unsampled_cause;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "unwind/frame_record.h"
+#include "unwind/replaced_frame.h"
 #include "unwind/stand_ins.h"
 #include "unwind/warning_kinds.h"
 
@@ -134,6 +135,13 @@ static bool follow_unknown_frame_pointer(struct unwinder *unwinder,
 static enum unwind_outcome step_from(struct unwinder *unwinder, const struct sample_walk *sample,
                                      struct machine_state *state, const struct site *site)
 {
+    if (site->content == CONTENT_FUNCTION && !site->rule && unwinder->sites->machine == EM_X86_64 &&
+        code_replaces_frame(site->code)) {
+        enum unwind_outcome step = unwind_step(state, NULL);
+        if (step == STEP_TAKEN)
+            enter_replaced_frame(state);
+        return step;
+    }
     if (site->guess && follow_guess(unwinder, sample, state, site->guess))
         return STEP_TAKEN;
     if (follow_unknown_frame_pointer(unwinder, sample, state, site))

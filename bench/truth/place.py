@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 NOBODY = 65534
+LIMIT_SECONDS = 60
 
 
 class Absent(Exception):
@@ -43,7 +44,8 @@ class Place:
         return Place(folder, user)
 
     def run(self, *command: str | Path, check: bool = True) -> str:
-        done = subprocess.run(command, cwd=self.folder, env=os.environ | {"HOME": str(self.folder)},
+        done = subprocess.run(("timeout", "--signal=KILL", str(LIMIT_SECONDS), *command),
+                              cwd=self.folder, env=os.environ | {"HOME": str(self.folder)},
                               user=self.user, group=self.user,
                               extra_groups=None if self.user is None else [],
                               stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8",

@@ -114,6 +114,17 @@ def test_no_perf_warns_of_the_samplers_header(tmp_path, program):
     assert perf("script", "-i", tmp_path / "perf.jit.data", program=program).stderr == ""
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_a_runtime_that_is_only_a_library_is_copied(tmp_path):
+    run(need("cc"), "-O1", "-fomit-frame-pointer", "-shared", "-fPIC", "-x", "c", "-", "-o",
+        tmp_path / "libcoreclr.so",
+        input="void work(void) { for (volatile int i = 0; i < 500000000; i++); }")
+    run("cc", "-x", "c", "-", "-x", "none", tmp_path / "libcoreclr.so", "-o", tmp_path / "service",
+        input="void work(void); int main(void) { work(); }")
+    record(tmp_path, tmp_path / "service")
+    assert whole_share(tmp_path, "work", "main") > 0.5
+
+
 def test_stacks_that_the_user_asked_for_stay(tmp_path):
     record(tmp_path, "true", flags=["--call-graph", "dwarf"])
     assert "STACK_USER" in perf("evlist", "-v", "-i", tmp_path / "perf.jit.data").stdout
