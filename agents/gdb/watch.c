@@ -1,5 +1,6 @@
 #include "agents/gdb/watch.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -140,6 +141,19 @@ static void *watch(void *unused)
     return unused;
 }
 
+static __typeof__(pthread_create) *create_thread = pthread_create;
+
+/*
+ * The sampler is preloaded before us, and must not learn of our thread. It holds its locks during
+ * fork(), and a thread that it knows could not end then.
+ */
+__attribute__((constructor)) static void bypass_sampler(void)
+{
+    void *address = dlsym(RTLD_NEXT, "pthread_create");
+    if (address)
+        memcpy(&create_thread, &address, sizeof create_thread);
+}
+
 static void rouse_watcher(void)
 {
     watcher.last_news = nanoseconds_now();
@@ -151,7 +165,7 @@ static void rouse_watcher(void)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     sem_init(&watcher.wake, 0, 0);
-    if (pthread_create(&watcher.thread, NULL, watch, NULL) == 0)
+    if (create_thread(&watcher.thread, NULL, watch, NULL) == 0)
         watcher.state = RUNNING;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }

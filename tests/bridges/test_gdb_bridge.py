@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from support import BUILD, need, run
+from support import BUILD, jitdump, need, run
 from support.dump_tools import findings, records
 
 GDB_JIT = BUILD / "tests" / "bridges" / "gdb_jit"
@@ -68,6 +68,11 @@ def test_code_is_logged_once_it_is_final(tmp_path):
 def test_a_child_logs_to_a_dump_of_its_own(tmp_path):
     bridged(tmp_path, "orc=f child=in_child mcjit=g")
     assert stories(tmp_path) == ["+f +g", "+f +in_child"]
+
+
+def test_a_fork_under_the_sampler_while_the_list_is_watched(tmp_path):
+    steps = ["writable=waited", "await=waited", "child=first", "child=second"]
+    jitdump("record", "--sampler", "--", "timeout", "-sKILL", 60, GDB_JIT, *steps, cwd=tmp_path)
 
 
 def test_only_the_file_that_writes_a_dump_is_left_to_itself(tmp_path):
