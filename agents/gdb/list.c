@@ -105,12 +105,6 @@ static void log_object(const struct list *list, struct listed *listed, const voi
     jitwriter_add_object(writer, &object, &listed->id);
 }
 
-/* Julia fills the rest of a read-only region later, through /proc or a second mapping. */
-static bool has_room(const struct listed *listed)
-{
-    return listed->region.range.end - listed->region.range.start >= listed->size + CODE_CACHE_SIZE;
-}
-
 /* Returns false if the entry changed meanwhile. */
 static bool take_object(struct list *list, struct listed *listed, const struct gdb_entry *entry,
                         struct news *news)
@@ -132,7 +126,7 @@ static bool take_object(struct list *list, struct listed *listed, const struct g
         listed->is_waiting = !find_region(listed, &listed->region);
         if (!listed->is_waiting)
             log_object(list, listed, copy);
-        news->may_change_unseen |= listed->id && (listed->region.is_writable || has_room(listed));
+        news->has_writable_code |= listed->id && listed->region.is_writable;
     }
     free(copy);
     return is_steady;

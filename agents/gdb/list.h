@@ -37,7 +37,7 @@ struct news {
     struct range asked; /* given by the caller */
     bool names_asked;   /* an object has its code there */
     bool has_changed;
-    bool may_change_unseen;
+    bool has_writable_code;
     bool is_unfinished;
 };
 
@@ -46,7 +46,6 @@ void list_read(struct list *list, bool thoroughly, struct news *news);
 /* Before that memory changes. Only unmapping it removes an object that is still listed. */
 void list_drop_code(struct list *list, struct range range, bool is_unmapped);
 
-#define CODE_CACHE_SIZE 65536u /* smaller writable code is likely a callback's trampoline */
 #define SECOND 1000000000u
 
 /* The clock of the dump. */

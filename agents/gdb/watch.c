@@ -17,6 +17,7 @@
 
 #define SHORTEST_REST 50000u
 #define LONGEST_REST 10000000u
+#define CODE_CACHE_SIZE 65536u /* smaller writable code is likely a callback's trampoline */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Against our own calls of mmap(), and against a signal handler's. */
@@ -75,7 +76,7 @@ static bool read_lists(bool thoroughly, struct news *news)
             list_read(&one->list, thoroughly, news);
         has_list |= one->is_wanted;
     }
-    watcher.must_stay |= news->may_change_unseen;
+    watcher.must_stay |= news->has_writable_code;
     if (news->has_changed)
         watcher.last_news = nanoseconds_now();
     return has_list;

@@ -17,7 +17,6 @@
 #include "tests/bridges/gdb_interface.h"
 
 #define CODE_SIZE 64
-#define BLOCK_SIZE (1u << 20)
 #define MUST(condition) ((condition) ? (void)0 : (fprintf(stderr, "%s\n", #condition), _exit(9)))
 
 extern const ElfW(Ehdr) __ehdr_start;
@@ -140,17 +139,6 @@ static void compile(const char *how, const char *name)
         finish(last);
 }
 
-/* As Julia does: the block is made executable once, and filled through /proc afterwards. */
-static void compile_into_block(const char *name)
-{
-    last = create(name, 0);
-    last->code = mmap(NULL, BLOCK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    MUST(last->code != MAP_FAILED);
-    describe(last, name);
-    interface->add(&last->entry);
-    MUST(mprotect(last->code, BLOCK_SIZE, PROT_READ | PROT_EXEC) == 0);
-}
-
 static void in_child(const char *name)
 {
     pid_t child = fork();
@@ -182,8 +170,6 @@ static void step(const char *verb, const char *name)
 {
     if (strcmp(verb, "mcjit") == 0 || strcmp(verb, "orc") == 0 || strcmp(verb, "writable") == 0) {
         compile(verb, name);
-    } else if (strcmp(verb, "block") == 0) {
-        compile_into_block(name);
     } else if (strcmp(verb, "unregister") == 0) {
         interface->drop(&last->entry);
     } else if (strcmp(verb, "reuse") == 0) {

@@ -89,10 +89,6 @@ def test_a_list_that_changes_while_it_is_read(tmp_path):
     assert findings(*tmp_path.glob("*/*.dump"), status=0) == {}
 
 
-def test_a_thread_watches_a_block_that_has_room_for_more_code(tmp_path):
-    assert bridged(tmp_path, "block=f threads") == "2\n"
-
-
 @pytest.mark.parametrize("steps", ["threads", "mcjit=f threads", "own-dump writable=f threads"])
 def test_no_thread_is_started_without_need(steps, tmp_path):
     assert bridged(tmp_path, steps) == "1\n"
