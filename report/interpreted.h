@@ -1,0 +1,10 @@
+/* Notices a JVM whose interpreted methods have no names. */
+#ifndef REPORT_INTERPRETED_H
+#define REPORT_INTERPRETED_H
+
+#include "report/profile.h"
+
+/* What the report should say of them, or NULL if they are named or cost little. */
+const char *interpreted_methods_note(const struct profile *profile);
+
+#endif
