@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "perfdata/event_names.h"
 #include "report/choice.h"
+#include "report/interpreted.h"
 #include "report/stacks.h"
 #include "report/unsampled_row.h"
 #include "report/warning_kinds.h"
@@ -216,6 +217,9 @@ static void note_what_is_not_shown(struct report *report, const uint64_t *sample
     for (size_t i = 0; i < runtime_count; i++)
         if (by_runtime[i] * 100 > total * MINOR_RUNTIME_PERCENT)
             report->not_shown[report->not_shown_count++] = runtimes[i].not_shown;
+    const char *interpreted = interpreted_methods_note(&report->profile);
+    if (interpreted)
+        report->not_shown[report->not_shown_count++] = interpreted;
 }
 
 static bool collect(struct report *report, const struct report_options *options,

@@ -21,7 +21,7 @@ struct report {
     struct profile profile;
     uint32_t event;
     struct cost cut_stacks;
-    const char *not_shown[MOST_RUNTIMES]; /* what the sampled runtimes keep from us */
+    const char *not_shown[MOST_RUNTIMES + 1]; /* what the sampled runtimes keep from us */
     size_t not_shown_count;
     uint64_t samples_not_chosen;
     struct cost unsampled; /* its row is part of the profile, with the samples that it is worth */

@@ -24,6 +24,6 @@ run-tests: test-programs
 ifdef TESTS
 	$(RUN_PYTEST) $(TESTS)
 else
-	$(RUN_PYTEST) tests -m 'not alone' -n auto --maxprocesses 8; first=$$?; \
+	$(RUN_PYTEST) tests -m 'not alone' -n $$(($$(nproc) < 8 ? $$(nproc) + 1 : 8)); first=$$?; \
 	    $(RUN_PYTEST) tests -m alone && exit $$first
 endif

@@ -1,9 +1,8 @@
-"""Marks as `alone` the tests of each file that samples a real program, since load moves shares."""
+"""Marks as `alone` each test that checks a measured share, since load moves shares."""
 
-FOLDERS = {"sampler", "record", "jvm"}
-HELPERS_THAT_SAMPLE = {"need_recording", "record", "record_jit"}
+import inspect
 
 
 def pytest_itemcollected(item):
-    if item.path.parent.name in FOLDERS or HELPERS_THAT_SAMPLE & vars(item.module).keys():
+    if "approx(" in inspect.getsource(item.function):
         item.add_marker("alone")
