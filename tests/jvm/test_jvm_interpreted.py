@@ -117,3 +117,10 @@ def test_stand_ins_do_not_count_as_code(classes, tmp_path):
     assert DESCENDS not in jitdump("stats", "--top", 100_000, dump).stdout
     assert DESCENDS not in jitdump("extract", "--match", "Costs|flush_icache", "-o", "out", dump,
                                    cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("flags, is_said", [([], False), (["--call-graph", "fp"], True)])
+def test_the_report_says_when_they_have_no_names(classes, tmp_path, flags, is_said):
+    _, recording = record(tmp_path, need("java"), "-cp", classes, *SELDOM_CALLED, "Costs", 3,
+                          flags=flags)
+    assert ("Not shown: Java's interpreted" in jitdump("report", "-i", recording).stdout) == is_said
