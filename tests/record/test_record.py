@@ -95,7 +95,7 @@ def test_a_user_who_may_not_see_the_kernel_can_still_ask_for_perf(as_user):
 
 @needs_toyjit
 def test_the_example_jits_split_is_measured(recorder, tmp_path):
-    done = record(tmp_path, *recorder, "-F", 2999, "--", TOYJIT, SPLIT_TOY, 3000)
+    done = record(tmp_path, *recorder, "--", TOYJIT, SPLIT_TOY, 9000)
     assert "JITWRITER_ENABLE=1" in done.stderr and "using the built-in" not in done.stderr
     assert shares(tmp_path / "perf.jit.data") == approx([60, 30, 10], abs=3)
     assert re.search(r"sixty.*\n.*thirty.*\n.*ten", done.stderr)
@@ -103,8 +103,9 @@ def test_the_example_jits_split_is_measured(recorder, tmp_path):
 
 def test_on_node_the_sampler_agrees_with_perf(tmp_path):
     need_recording()
-    record(tmp_path, "-o", "perf", "-F", 2999, need("node"), SPLIT_JS, 1500)
-    record(tmp_path, "-o", "sampler", "-F", 2999, "--sampler", "node", SPLIT_JS, 1500)
+    # Each call spans several of the kernel's ticks, so that the sampler's chance errors are small.
+    record(tmp_path, "-o", "perf", need("node"), SPLIT_JS, 100, 40000)
+    record(tmp_path, "-o", "sampler", "--sampler", "node", SPLIT_JS, 100, 40000)
     assert shares(tmp_path / "sampler") == approx(shares(tmp_path / "perf"), abs=3)
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from support import jitdump, need, run
-from support.perf import leaf_counts, need_recording, perf, perf_builds, record, script, stacks
+from support.perf import leaf_counts, leaf_names, need_recording, perf, perf_builds, record, script, stacks
 from support.reports import self_counts, summary
 from writer.programs import NATIVE, program_for
 
@@ -83,7 +83,7 @@ def test_freed_code_lends_its_name_to_nothing(tmp_path):
 def test_perf_annotate_shows_source_text(program, tmp_path):
     need("objdump")
     record(tmp_path / "perf.data", SPIN, "with-text", flags=["-k", "mono"], cwd=tmp_path)
-    assert_names(inject(tmp_path, program), "query")
+    assert leaf_names(inject(tmp_path, program), program=program).count("query") >= 40
     jitdump("inject", "--strict", cwd=tmp_path)
     config = tmp_path / "perfconfig"
     config.write_text("[annotate]\ndisassemblers = objdump\nhide_src_code = false\n")
