@@ -1,4 +1,6 @@
 /* Moves and removals, and the pause that makes them wait. */
+#include "libjitwriter/moves.h"
+
 #include "libjitwriter/failure.h"
 #include "libjitwriter/writer.h"
 
@@ -68,7 +70,7 @@ int jitwriter_move(jitwriter *writer, uint64_t id, const void *code)
     return error;
 }
 
-static int log_removal(struct jitwriter *writer, uint64_t id)
+static int log_removal(struct jitwriter *writer, uint64_t id, uint64_t time)
 {
     struct jitw_buffer record;
     jitw_buffer_init(&record);
@@ -84,7 +86,7 @@ static int log_removal(struct jitwriter *writer, uint64_t id)
     jitw_patch(&record, 0, &removal, sizeof removal);
     int error = jitw_buffer_status(&record);
     if (!error)
-        error = jitw_log_records(writer, record.bytes, record.size, JITW_NO_CODE, 0);
+        error = jitw_log_records(writer, record.bytes, record.size, JITW_NO_CODE, time);
     jitw_buffer_free(&record);
     return error;
 }
@@ -98,18 +100,26 @@ static void mark_removed(struct jitwriter *writer, uint64_t id)
     }
 }
 
-int jitwriter_remove(jitwriter *writer, uint64_t id)
+int jitw_remove_since(struct jitwriter *writer, uint64_t id, uint64_t time)
 {
     if (!writer || id == 0)
         return 0;
     jitw_lock(&writer->lock);
+    /* A child's dump dates what it inherited at the fork, and a removal must follow its load. */
+    if (time && time <= writer->fork_time)
+        time = writer->fork_time + 1;
     int error = jitw_check_live_id(writer, id);
     if (!error)
-        error = jitw_is_paused(writer) ? defer_move(writer, id, 0) : log_removal(writer, id);
+        error = jitw_is_paused(writer) ? defer_move(writer, id, 0) : log_removal(writer, id, time);
     if (!error)
         mark_removed(writer, id);
     jitw_unlock(&writer->lock);
     return error;
+}
+
+int jitwriter_remove(jitwriter *writer, uint64_t id)
+{
+    return jitw_remove_since(writer, id, 0);
 }
 
 int jitwriter_pause(jitwriter *writer)
@@ -142,7 +152,7 @@ static int log_waiting_moves(struct jitwriter *writer, struct jitw_waiting_move 
         int error = jitw_check_id(writer, moves[i].id);
         if (!error)
             error = moves[i].address ? log_move(writer, moves[i].id, moves[i].address)
-                                     : log_removal(writer, moves[i].id);
+                                     : log_removal(writer, moves[i].id, 0);
         last_error = error ? error : last_error;
     }
     return last_error;

@@ -7,6 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agents/gdb/peek.h"
+
+#define PIECE_SIZE 32u
+#define BLOCK_SIZE 4096u
+
 struct view {
     const char *bytes;
     size_t size;
@@ -88,13 +93,65 @@ size_t elf_find_variables(const char *path, const char *name, size_t least_size,
     return search.count;
 }
 
+static bool is_placed_code(ElfW(Shdr) section)
+{
+    return section.sh_flags & SHF_EXECINSTR && section.sh_addr && section.sh_size;
+}
+
 struct range elf_first_code(const void *bytes, size_t size)
 {
     struct view view = view_of(bytes, size);
     for (size_t i = 0; i < view.section_count; i++) {
         ElfW(Shdr) section = section_at(&view, i);
-        if (section.sh_flags & SHF_EXECINSTR && section.sh_addr && section.sh_size)
+        if (is_placed_code(section))
             return (struct range){section.sh_addr, section.sh_addr + section.sh_size};
     }
     return (struct range){0, 0};
+}
+
+/* Relocation fills in zeros, and changes few other bytes. */
+static void count_piece(const char *code, const char *unrelocated, size_t size,
+                        struct arrival *arrival)
+{
+    size_t equal = 0, different = 0;
+    for (size_t i = 0; i < size; i++)
+        if (unrelocated[i])
+            ++*(code[i] == unrelocated[i] ? &equal : &different);
+    if (different > equal)
+        arrival->missing++;
+    else if (equal)
+        arrival->present++;
+}
+
+static size_t at_most(size_t size, size_t most)
+{
+    return size < most ? size : most;
+}
+
+static void count_block(uintptr_t address, const char *unrelocated, size_t size,
+                        struct arrival *arrival)
+{
+    static char code[BLOCK_SIZE]; /* the host's stack may be small */
+    if (!peek(code, address, size))
+        memset(code, 0, size);
+    for (size_t at = 0; at < size; at += PIECE_SIZE)
+        count_piece(code + at, unrelocated + at, at_most(size - at, PIECE_SIZE), arrival);
+}
+
+struct arrival elf_code_arrival(const void *bytes, size_t size)
+{
+    struct view view = view_of(bytes, size);
+    struct arrival arrival = {0, 0};
+    size_t left = size; /* bounds the work, should sections share their bytes */
+    for (size_t i = 0; i < view.section_count; i++) {
+        ElfW(Shdr) section = section_at(&view, i);
+        if (!is_placed_code(section) || section.sh_type == SHT_NOBITS || section.sh_size > left ||
+            !lies_in(&view, section.sh_offset, section.sh_size))
+            continue;
+        left -= section.sh_size;
+        for (size_t at = 0; at < section.sh_size; at += BLOCK_SIZE)
+            count_block(section.sh_addr + at, view.bytes + section.sh_offset + at,
+                        at_most(section.sh_size - at, BLOCK_SIZE), &arrival);
+    }
+    return arrival;
 }

@@ -13,6 +13,7 @@
 #include "agents/gdb/elf_view.h"
 #include "agents/gdb/peek.h"
 #include "jitdump/layout.h"
+#include "libjitwriter/moves.h"
 
 #define SHORT_LIST 64u
 #define REST_PER_WALK 100u /* so a long list takes a hundredth of the time */
@@ -27,9 +28,11 @@ struct listed {
     uint64_t size;
     uint64_t fingerprint;
     uint64_t walk;
+    uint64_t logged_at;
     struct range code;
     struct region region; /* that its code was last seen in */
     bool is_waiting;      /* for its code to be executable: MCJIT registers before it relocates */
+    size_t missing; /* pieces of its code: Julia registers before it fills executable memory */
     uint64_t id;
 };
 
@@ -40,6 +43,15 @@ struct retired {
 };
 
 static jitwriter *writer;
+static struct range used_writable; /* spans all writable code that has had a name */
+
+/* With a hardware trace the writer has another clock, and is given 0, which means now. */
+static uint64_t writers_time(uint64_t time)
+{
+    uint64_t before = nanoseconds_now();
+    uint64_t writers_now = jitwriter_now(writer);
+    return before <= writers_now && writers_now <= nanoseconds_now() ? time : 0;
+}
 
 static int compare_addresses(const void *left, const void *right)
 {
@@ -58,8 +70,16 @@ static uint64_t fingerprint(const struct gdb_entry *entry)
     return hash;
 }
 
-static void remove_code(struct listed *listed)
+static void set_missing(struct list *list, struct listed *listed, size_t missing)
 {
+    list->incomplete -= listed->missing != 0;
+    list->incomplete += missing != 0;
+    listed->missing = missing;
+}
+
+static void remove_code(struct list *list, struct listed *listed)
+{
+    set_missing(list, listed, 0);
     jitwriter_remove(writer, listed->id);
     listed->id = 0;
     listed->code = (struct range){0, 0};
@@ -83,8 +103,32 @@ static void retire(struct list *list, struct listed *listed)
         *retired = (struct retired){list->retired, listed->code, listed->id};
         list->retired = retired;
         listed->id = 0;
+    } else if (listed->id && listed->region.is_writable) {
+        /* It may have been overwritten at any time since it was last seen. */
+        uint64_t seen = list->settled_at > listed->logged_at ? list->settled_at : listed->logged_at;
+        jitw_remove_since(writer, listed->id, writers_time(seen));
+        listed->id = 0;
     }
-    remove_code(listed);
+    remove_code(list, listed);
+}
+
+static void note_used(struct range code)
+{
+    if (!used_writable.start || code.start < used_writable.start)
+        used_writable.start = code.start;
+    if (code.end > used_writable.end)
+        used_writable.end = code.end;
+}
+
+/* From when the object's name is true of its memory. */
+static uint64_t known_since(const struct list *list, const struct listed *listed)
+{
+    if (listed->id) /* what was logged of it before holds until now */
+        return listed->logged_at;
+    if (!listed->region.is_writable || listed->region.since >= list->read_at)
+        return listed->region.since;
+    /* Other code may have run there since the last read. */
+    return ranges_overlap(listed->code, used_writable) ? listed->logged_at : list->read_at;
 }
 
 static void log_object(const struct list *list, struct listed *listed, const void *copy)
@@ -92,17 +136,59 @@ static void log_object(const struct list *list, struct listed *listed, const voi
     struct jitwriter_options options = {.struct_size = sizeof options};
     if (!writer && (options.directory = run_folder()))
         jitwriter_open(&writer, &options);
-    struct jitwriter_object object = {sizeof object, copy, (size_t)listed->size, 0};
-    /* Code that cannot be written to has been the same since it became executable. */
-    uint64_t since = listed->region.since;
-    if (listed->region.is_writable && list->read_at > since)
-        since = list->read_at;
-    /* With a hardware trace, the writer has another clock. */
-    uint64_t before = nanoseconds_now();
-    uint64_t writers_time = jitwriter_now(writer);
-    if (before <= writers_time && writers_time <= nanoseconds_now())
-        object.timestamp = since;
+    listed->logged_at = nanoseconds_now();
+    uint64_t since = writers_time(known_since(list, listed));
+    jitw_remove_since(writer, listed->id, writers_time(listed->logged_at));
+    struct jitwriter_object object = {sizeof object, copy, (size_t)listed->size, since};
     jitwriter_add_object(writer, &object, &listed->id);
+    if (listed->region.is_writable)
+        note_used(listed->code);
+}
+
+/* Julia fills the rest of a read-only region later, through /proc or a second mapping. */
+static bool has_room(const struct listed *listed)
+{
+    return listed->region.range.end - listed->region.range.start >= listed->size + CODE_CACHE_SIZE;
+}
+
+/* The code is compared first, so whatever arrives while it is logged shows at the next read. */
+static void log_what_arrived(struct list *list, struct listed *listed, const void *copy,
+                             struct news *news)
+{
+    struct arrival arrival = elf_code_arrival(copy, (size_t)listed->size);
+    if (listed->missing && arrival.missing >= listed->missing)
+        return;
+    set_missing(list, listed, arrival.missing);
+    if (arrival.present || !arrival.missing)
+        log_object(list, listed, copy);
+    news->has_changed = true;
+    news->may_change_unseen |= listed->id && (listed->region.is_writable || has_room(listed));
+}
+
+/* The caller frees it. NULL if it cannot be had. */
+static void *copy_object(const struct gdb_entry *entry)
+{
+    void *copy = entry->size <= JITDUMP_MAX_OBJECT_SIZE ? calloc(1, (size_t)entry->size) : NULL;
+    if (copy && peek(copy, entry->object, (size_t)entry->size))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+static bool is_unchanged(const struct listed *listed, const struct gdb_entry *entry)
+{
+    struct gdb_entry again;
+    return peek(&again, listed->address, sizeof again) && again.object == entry->object &&
+           again.size == entry->size && fingerprint(entry) == listed->fingerprint;
+}
+
+static void complete_object(struct list *list, struct listed *listed, const struct gdb_entry *entry,
+                            struct news *news)
+{
+    void *copy = find_region(listed, &listed->region) ? copy_object(entry) : NULL;
+    if (copy && is_unchanged(listed, entry))
+        log_what_arrived(list, listed, copy, news);
+    free(copy);
 }
 
 /* Returns false if the entry changed meanwhile. */
@@ -113,20 +199,16 @@ static bool take_object(struct list *list, struct listed *listed, const struct g
     listed->object = entry->object;
     listed->size = entry->size;
     listed->fingerprint = fingerprint(entry);
-    void *copy = entry->size <= JITDUMP_MAX_OBJECT_SIZE ? calloc(1, (size_t)entry->size) : NULL;
-    bool is_copied = copy && peek(copy, entry->object, (size_t)entry->size);
-    struct gdb_entry again;
-    bool is_steady = peek(&again, listed->address, sizeof again) && again.object == entry->object &&
-                     again.size == entry->size && fingerprint(entry) == listed->fingerprint;
+    void *copy = copy_object(entry);
+    bool is_steady = is_unchanged(listed, entry);
     if (!is_steady)
         listed->object = 0;
-    else if (is_copied)
+    else if (copy)
         listed->code = elf_first_code(copy, (size_t)entry->size);
     if (listed->code.start) {
         listed->is_waiting = !find_region(listed, &listed->region);
         if (!listed->is_waiting)
-            log_object(list, listed, copy);
-        news->has_writable_code |= listed->id && listed->region.is_writable;
+            log_what_arrived(list, listed, copy, news);
     }
     free(copy);
     return is_steady;
@@ -178,6 +260,8 @@ static bool walk(struct list *list, bool is_whole, struct news *news)
         news->has_changed |= is_new;
         if (is_new && !take_object(list, listed, &entry, news))
             return false;
+        if (!is_new && is_whole && listed->missing)
+            complete_object(list, listed, &entry, news);
         news->names_asked |= is_new && listed->id && ranges_overlap(listed->code, news->asked);
         if (!is_new && !is_whole && !listed->is_waiting)
             break;
@@ -230,13 +314,16 @@ void list_read(struct list *list, bool thoroughly, struct news *news)
     uint64_t start = nanoseconds_now();
     bool has_changed = read_descriptor(list);
     news->has_changed |= has_changed;
-    list->needs_whole_walk |= has_changed || thoroughly;
+    list->needs_whole_walk |= has_changed || thoroughly || list->incomplete;
     walk(list, false, news);
     list->needs_whole_walk |= list->count && news->asked.start && !news->names_asked;
     bool is_due = thoroughly || list->count <= SHORT_LIST || start >= list->next_whole_walk;
     for (int i = 0; i < ATTEMPTS && list->needs_whole_walk && is_due; i++)
         walk_whole(list, news);
     news->is_unfinished |= list->needs_whole_walk;
+    news->awaits_code |= list->incomplete != 0;
+    if (!list->needs_whole_walk)
+        list->settled_at = start;
     list->read_at = start;
 }
 
@@ -252,9 +339,9 @@ void list_drop_code(struct list *list, struct range range, bool is_unmapped)
         free(retired);
     }
     for (struct listed *listed = list->known; is_unmapped && listed; listed = listed->next) {
-        if (!listed->id || !ranges_overlap(listed->code, range))
+        if (!(listed->id || listed->missing) || !ranges_overlap(listed->code, range))
             continue;
-        remove_code(listed);
+        remove_code(list, listed);
         /* It may have left the list unseen, and then its very twin can take its place. */
         if (list->needs_whole_walk)
             listed->object = 0;

@@ -28,7 +28,9 @@ struct list {
     size_t count;
     uint64_t walks;
     uint64_t read_at;
+    uint64_t settled_at; /* when all that is known was last seen to be listed */
     uint64_t next_whole_walk;
+    size_t incomplete; /* how many objects lack code in memory that is already executable */
     bool needs_whole_walk;
 };
 
@@ -37,7 +39,8 @@ struct news {
     struct range asked; /* given by the caller */
     bool names_asked;   /* an object has its code there */
     bool has_changed;
-    bool has_writable_code;
+    bool may_change_unseen;
+    bool awaits_code; /* which will come with no call that we see */
     bool is_unfinished;
 };
 
@@ -46,6 +49,7 @@ void list_read(struct list *list, bool thoroughly, struct news *news);
 /* Before that memory changes. Only unmapping it removes an object that is still listed. */
 void list_drop_code(struct list *list, struct range range, bool is_unmapped);
 
+#define CODE_CACHE_SIZE 65536u /* smaller writable code is likely a callback's trampoline */
 #define SECOND 1000000000u
 
 /* The clock of the dump. */

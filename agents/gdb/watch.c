@@ -17,7 +17,6 @@
 
 #define SHORTEST_REST 50000u
 #define LONGEST_REST 10000000u
-#define CODE_CACHE_SIZE 65536u /* smaller writable code is likely a callback's trampoline */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Against our own calls of mmap(), and against a signal handler's. */
@@ -76,7 +75,7 @@ static bool read_lists(bool thoroughly, struct news *news)
             list_read(&one->list, thoroughly, news);
         has_list |= one->is_wanted;
     }
-    watcher.must_stay |= news->has_writable_code;
+    watcher.must_stay |= news->may_change_unseen;
     if (news->has_changed)
         watcher.last_news = nanoseconds_now();
     return has_list;
@@ -126,7 +125,8 @@ static void *watch(void *unused)
         watcher.reads++;
         uint64_t now = nanoseconds_now();
         uint64_t quiet = now - watcher.last_news;
-        bool is_done = !has_list || (quiet > SECOND && !watcher.must_stay && !news.is_unfinished);
+        bool has_work = watcher.must_stay || news.is_unfinished || news.awaits_code;
+        bool is_done = !has_list || (quiet > SECOND && !has_work);
         if (now - checked > SECOND) {
             is_done |= is_last_thread();
             checked = now;
@@ -238,7 +238,8 @@ void watch_after_executable(struct region region)
     watcher.must_stay |=
         region.is_writable && region.range.end - region.range.start >= CODE_CACHE_SIZE;
     /* MCJIT has registered the code by now, and needs no thread. ORC is about to. */
-    bool needs_thread = read_lists(false, &news) && (!news.names_asked || watcher.must_stay);
+    bool needs_thread =
+        read_lists(false, &news) && (!news.names_asked || news.awaits_code || watcher.must_stay);
     bool is_new = needs_thread && watcher.state == ABSENT;
     if (needs_thread)
         rouse_watcher();
@@ -263,7 +264,8 @@ void watch_resume(void)
     struct host_state host;
     if (!enter(&host))
         return;
-    if (read_lists(false, &(struct news){0}) && watcher.must_stay)
+    struct news news = {0};
+    if (read_lists(false, &news) && (watcher.must_stay || news.awaits_code))
         rouse_watcher();
     leave(&host);
 }

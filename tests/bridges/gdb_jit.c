@@ -12,11 +12,13 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "tests/bridges/gdb_interface.h"
 
 #define CODE_SIZE 64
+#define BLOCK_SIZE (1u << 20)
 #define MUST(condition) ((condition) ? (void)0 : (fprintf(stderr, "%s\n", #condition), _exit(9)))
 
 extern const ElfW(Ehdr) __ehdr_start;
@@ -26,6 +28,7 @@ struct object {
     ElfW(Shdr) sections[4];
     ElfW(Sym) symbols[2];
     char names[32];
+    char code[CODE_SIZE];
 };
 
 struct function {
@@ -35,7 +38,7 @@ struct function {
 };
 
 static const struct gdb_interface *interface = &gdb_interface;
-static struct function *last;
+static struct function *last, *early;
 
 static void describe(struct function *function, const char *name)
 {
@@ -139,6 +142,44 @@ static void compile(const char *how, const char *name)
         finish(last);
 }
 
+/* As Julia does: the object is listed, and its memory executable, before the code is there. */
+static void register_early(const char *name)
+{
+    last = create(name, 0);
+    memset(last->object.code, 'F', CODE_SIZE);
+    last->object.sections[1].sh_type = SHT_PROGBITS;
+    last->object.sections[1].sh_offset = offsetof(struct object, code);
+    interface->add(&last->entry);
+    MUST(mprotect(last->code, CODE_SIZE, PROT_READ | PROT_EXEC) == 0);
+    early = last;
+}
+
+/* No call that the bridge sees tells of this. */
+static void fill(size_t size)
+{
+    int fd = open("/proc/self/mem", O_WRONLY);
+    MUST(pwrite(fd, early->object.code, size, (off_t)(uintptr_t)early->code) == (ssize_t)size);
+    close(fd);
+}
+
+/* The block is made executable once, with room for more code. */
+static void compile_into_block(const char *name)
+{
+    last = create(name, 0);
+    last->code = mmap(NULL, BLOCK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    MUST(last->code != MAP_FAILED);
+    describe(last, name);
+    interface->add(&last->entry);
+    MUST(mprotect(last->code, BLOCK_SIZE, PROT_READ | PROT_EXEC) == 0);
+}
+
+static void print_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    printf("%lld%09ld\n", (long long)now.tv_sec, now.tv_nsec);
+}
+
 static void in_child(const char *name)
 {
     pid_t child = fork();
@@ -170,6 +211,14 @@ static void step(const char *verb, const char *name)
 {
     if (strcmp(verb, "mcjit") == 0 || strcmp(verb, "orc") == 0 || strcmp(verb, "writable") == 0) {
         compile(verb, name);
+    } else if (strcmp(verb, "block") == 0) {
+        compile_into_block(name);
+    } else if (strcmp(verb, "time") == 0) {
+        print_time();
+    } else if (strcmp(verb, "early") == 0) {
+        register_early(name);
+    } else if (strcmp(verb, "fill") == 0) {
+        fill(strcmp(name, "half") == 0 ? CODE_SIZE / 2 : CODE_SIZE);
     } else if (strcmp(verb, "unregister") == 0) {
         interface->drop(&last->entry);
     } else if (strcmp(verb, "reuse") == 0) {

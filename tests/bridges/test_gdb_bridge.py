@@ -65,6 +65,40 @@ def test_code_is_logged_once_it_is_final(tmp_path):
     assert bytes.fromhex(load["code"]) == b"F" * 64
 
 
+@pytest.mark.parametrize("steps, story", [
+    ("early=late fill", "+late"),
+    ("early=late fill await=late _exit", "+late"),
+    ("early=late mcjit=g fill await=late _exit", "+g +late"),
+    ("early=late unshare fill await=late _exit", "+late"),
+    ("early=late fill unmap", "+late -late"),
+    ("early=late fill=half await=late fill", "+late -late +late"),
+])
+def test_code_that_arrives_after_its_object_was_read_is_logged_whole(steps, story, tmp_path):
+    bridged(tmp_path, steps)
+    assert stories(tmp_path) == [story]
+    loads = records(*tmp_path.glob("*/*.dump"), "--bytes", kind="load")
+    assert bytes.fromhex(loads[-1]["code"]) == b"F" * 64
+
+
+def test_code_that_never_arrives_gets_no_name(tmp_path):
+    bridged(tmp_path, "early=never mcjit=g")
+    assert stories(tmp_path) == ["+g"]
+
+
+def test_writable_code_has_no_name_while_it_may_have_been_replaced(tmp_path):
+    steps = "writable=former await=former unregister time reuse=latter await=latter"
+    replaced = int(bridged(tmp_path, steps))
+    [dump] = tmp_path.glob("*/*.dump")
+    former, latter = records(dump, kind="load")
+    [removal] = records(dump, kind="removal")
+    assert former["time"] <= removal["time"] <= replaced <= latter["time"]
+    assert findings(dump, status=0) == {}
+
+
+def test_a_thread_watches_a_block_that_has_room_for_more_code(tmp_path):
+    assert bridged(tmp_path, "block=f threads") == "2\n"
+
+
 def test_a_child_logs_to_a_dump_of_its_own(tmp_path):
     bridged(tmp_path, "orc=f child=in_child mcjit=g")
     assert stories(tmp_path) == ["+f +g", "+f +in_child"]
