@@ -63,10 +63,14 @@ struct jsmp_track {
 
     /* The same, for a thread that is watched (watch.c). */
     bool is_watched;
+    unsigned brief_turns;   /* looks in a row at which it had run a little and met no tick */
     uint64_t wait_weight;   /* of its last sample, if it was waiting and has not run since */
     uint64_t stored_weight; /* as much of that as the ring was told */
     uint64_t unseen_time;   /* since it was last looked at */
     uint64_t unplaced_wait; /* of waits that ended before they were sampled */
+    uint64_t wait_pc;       /* where those were */
+    uint64_t wait_sp;
+    uint64_t stalled_time; /* the part of `requested` in which it was ready but had no CPU */
 
     /* The same, but while there is a timer these are its handler's. */
     int64_t debt; /* CPU time that no sample stands for yet */

@@ -2,7 +2,8 @@
  * Wall-clock mode that never disturbs a wait. The ticker looks at each thread from outside.
  *
  * One that runs is owed a sample, which it takes at its CPU timer's next signal. One that waits is
- * sampled where it lies, once: until it runs again, that sample only gains weight.
+ * sampled where it lies, once: until it runs again, that sample only gains weight. Time that the
+ * next sample cannot speak for is stored without a place.
  */
 #include "libjitsampler/core.h"
 #include "libjitsampler/records.h"
@@ -12,6 +13,12 @@
 #define UNSTORED_WAIT (25 * MILLISECOND)
 #define LONG_WAIT (100 * MILLISECOND)
 #define MOST_OWED (2 * SECOND)
+/* A thread that used less than one part in this many of the time between two looks had no CPU. */
+#define STALLED_PARTS 8u
+/* Less CPU time than a scheduler gives to a thread that wants more. */
+#define BRIEF_TURN (100 * MICROSECOND)
+/* One turn on a CPU can show in two looks, as it starts and as it ends. */
+#define LOOKS_AT_A_TURN 2u
 
 static void store_wait(jitsampler *sampler, const jitsampler_thread *thread,
                        struct jsmp_track *track)
@@ -30,10 +37,23 @@ static void end_wait(jitsampler *sampler, const jitsampler_thread *thread, struc
     track->wait_weight = track->stored_weight = 0;
 }
 
+static void settle_waiting_time(jitsampler *sampler, jitsampler_thread *thread)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    if (track->unplaced_wait && jsmp_sample(sampler, thread, track->unplaced_wait,
+                                            &(struct jsmp_snapshot){.is_waiting = true}))
+        track->unplaced_wait = 0;
+}
+
+/* A wait that ended before it was sampled is made up for only by another at the same place. */
 static void begin_wait(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
                        const struct jsmp_snapshot *snapshot)
 {
     struct jsmp_track *track = &thread->tracks[sampler->slot];
+    if (snapshot->registers.pc != track->wait_pc || snapshot->registers.sp != track->wait_sp)
+        settle_waiting_time(sampler, thread);
+    track->wait_pc = snapshot->registers.pc;
+    track->wait_sp = snapshot->registers.sp;
     track->unplaced_wait += weight;
     if (!jsmp_sample(sampler, thread, track->unplaced_wait, snapshot))
         return;
@@ -47,6 +67,27 @@ static void settle_running_time(jitsampler *sampler, jitsampler_thread *thread)
     size_t owed = atomic_exchange(&thread->tracks[sampler->slot].requested, 0);
     if (owed)
         jsmp_sample(sampler, thread, owed, &(struct jsmp_snapshot){0});
+}
+
+/*
+ * A thread that is preempted goes on where it was, so its next tick places the time that it lost.
+ * One that yields or naps has turns too brief to meet a tick, and may be anywhere when it does.
+ */
+static void expire_stalled_time(jitsampler *sampler, jitsampler_thread *thread, uint64_t used)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    if (!atomic_load(&track->requested))
+        track->stalled_time = 0;
+    if (used >= BRIEF_TURN || !atomic_load(&track->requested))
+        track->brief_turns = 0;
+    if (!used || !track->stalled_time || ++track->brief_turns <= LOOKS_AT_A_TURN)
+        return;
+    size_t owed = atomic_exchange(&track->requested, 0);
+    size_t expired = owed < track->stalled_time ? owed : (size_t)track->stalled_time;
+    atomic_fetch_add(&track->requested, owed - expired);
+    track->stalled_time = 0;
+    if (expired)
+        jsmp_sample(sampler, thread, expired, &(struct jsmp_snapshot){0});
 }
 
 /* The CPU clock tells how much of that time was still part of the wait. */
@@ -77,13 +118,18 @@ void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
         return;
     }
     end_wait(sampler, thread, track);
+    uint64_t used = cpu_time - track->cpu_time;
     track->cpu_time = cpu_time;
     struct jsmp_snapshot snapshot = {.is_waiting = true, .cpu_time = cpu_time};
-    if (jsmp_target_cpu_time(thread) == cpu_time &&
-        jsmp_watcher->find_wait(thread, &snapshot.registers)) {
+    bool is_off_cpu = jsmp_target_cpu_time(thread) == cpu_time;
+    bool is_waiting = is_off_cpu && jsmp_watcher->find_wait(thread, &snapshot.registers);
+    expire_stalled_time(sampler, thread, used);
+    if (is_waiting) {
         begin_wait(sampler, thread, weight, &snapshot);
     } else if (atomic_load(&track->requested) + weight <= MOST_OWED) {
         atomic_fetch_add(&track->requested, (size_t)weight);
+        if (is_off_cpu && used < weight / STALLED_PARTS)
+            track->stalled_time += weight - used;
     } else {
         settle_running_time(sampler, thread);
         jsmp_sample(sampler, thread, weight, &(struct jsmp_snapshot){0});
@@ -95,9 +141,7 @@ void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread)
     struct jsmp_track *track = &thread->tracks[sampler->slot];
     divide_unseen_time(track, jsmp_target_cpu_time(thread));
     end_wait(sampler, thread, track);
-    if (track->unplaced_wait)
-        jsmp_sample(sampler, thread, track->unplaced_wait,
-                    &(struct jsmp_snapshot){.is_waiting = true});
+    settle_waiting_time(sampler, thread);
     track->unplaced_wait = 0;
     settle_running_time(sampler, thread);
 }
