@@ -93,9 +93,13 @@ static bool belongs_to(const struct native_file *debug, const struct native_file
 {
     if (!build_id_is_own(&file->id))
         return build_id_equal(&debug->id, &file->id);
+    /* Not from its own handle: libelf would then leak the sections that it has read. */
+    Elf *whole = elf_begin(debug->input.fd, ELF_C_READ, NULL);
     size_t size = 0;
-    const char *bytes = elf_rawfile(debug->elf, &size);
-    return crc32_z(0, (const Bytef *)bytes, size) == crc;
+    const char *bytes = elf_rawfile(whole, &size);
+    bool matches = crc32_z(0, (const Bytef *)bytes, size) == crc;
+    elf_end(whole);
+    return matches;
 }
 
 static bool keep_debug_file(const struct native_file *file, struct error *error)

@@ -177,7 +177,8 @@ def test_the_users_own_preloads_and_java_options_reach_such_a_program(tmp_path):
     (tmp_path / "env.c").write_text("""#include <stdio.h>
         int main(int c, char **w, char **all) { while (*all) puts(*all++); }""")
     run(need("musl-gcc"), "env.c", cwd=tmp_path)
-    users = {"LD_PRELOAD": "libm.so.6", "JAVA_TOOL_OPTIONS": "-Xmx99m"}
+    users = {"LD_PRELOAD": "libm.so.6", "JAVA_TOOL_OPTIONS": "-Xmx99m",
+             "ASAN_OPTIONS": "verify_asan_link_order=0"}  # for a jitdump built with it
     seen = record(tmp_path, "env", "./a.out", env={**os.environ, **users}).stdout.splitlines()
     assert {"LD_PRELOAD=libm.so.6", "JAVA_TOOL_OPTIONS=-Xmx99m"} <= set(seen)
 
