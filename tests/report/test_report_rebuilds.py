@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from support import jitdump, need, run
 from support.perf import leaf_counts, need_recording, script, source_lines, stacks
 from support.reports import line_counts, self_counts, summary
