@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -10,13 +11,20 @@ for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
     if signal.getsignal(number) == signal.SIG_IGN:
         signal.signal(number, lambda *_: None)
 
+# The tests choose the runtimes' switches themselves, also when `jitdump record` runs them.
+for name in list(os.environ):
+    if name.startswith(("JITDUMP_OFFER_", "DOTNET_PerfMap", "MONO_")) or name in (
+            "NODE_OPTIONS", "JAVA_TOOL_OPTIONS", "PYTHON_PERF_JIT_SUPPORT", "PHP_INI_SCAN_DIR",
+            "ENABLE_JITPROFILING", "DENO_V8_FLAGS", "DNNL_JIT_PROFILE", "QEMU_JITDUMP", "JITDUMPDIR",
+            "JITWRITER_ENABLE", "JITDUMP_RUN_JAVA", "JITDUMP_RUN_PYTHON"):
+        del os.environ[name]
+
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
     """Keeps perf's build-id cache and settings apart from the user's and from other tests'."""
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
-    for name in ("JITDUMPDIR", "JITWRITER_ENABLE", "JITWRITER_MODE", "DEBUGINFOD_URLS",
-                 "PERF_BUILDID_DIR", "PERF_CONFIG"):
+    for name in ("JITWRITER_MODE", "DEBUGINFOD_URLS", "PERF_BUILDID_DIR", "PERF_CONFIG"):
         monkeypatch.delenv(name, raising=False)
 
 
