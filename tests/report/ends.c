@@ -14,7 +14,7 @@ static void *in_thread(void *unused)
     return unused;
 }
 
-static void deep(int levels)
+static void deep(int levels) /* NOLINT(misc-no-recursion) */
 {
     if (levels)
         deep(levels - 1);
