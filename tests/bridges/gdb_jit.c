@@ -260,7 +260,7 @@ static void step(const char *verb, const char *name)
     } else if (strcmp(verb, "_exit") == 0) {
         _exit(0);
     } else {
-        MUST(!"a known step");
+        MUST(false);
     }
 }
 
