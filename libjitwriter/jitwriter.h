@@ -290,6 +290,12 @@ JITWRITER_API int jitwriter_move(jitwriter *writer, uint64_t id, const void *cod
 JITWRITER_API int jitwriter_remove(jitwriter *writer, uint64_t id);
 
 /*
+ * The same, for a caller that learns late that code has gone. `time` is from jitwriter_now(), no
+ * earlier than the code was logged, or 0 for now.
+ */
+JITWRITER_API int jitwriter_remove_since(jitwriter *writer, uint64_t id, uint64_t time);
+
+/*
  * Logs how often functions were entered, for `jitdump stats`. A later total for a function
  * replaces an earlier one. Errors as for jitwriter_move().
  */

@@ -1,5 +1,4 @@
 /* Moves and removals, and the pause that makes them wait. */
-#include "libjitwriter/moves.h"
 
 #include "libjitwriter/failure.h"
 #include "libjitwriter/writer.h"
@@ -100,7 +99,7 @@ static void mark_removed(struct jitwriter *writer, uint64_t id)
     }
 }
 
-int jitw_remove_since(struct jitwriter *writer, uint64_t id, uint64_t time)
+int jitwriter_remove_since(jitwriter *writer, uint64_t id, uint64_t time)
 {
     if (!writer || id == 0)
         return 0;
@@ -119,7 +118,7 @@ int jitw_remove_since(struct jitwriter *writer, uint64_t id, uint64_t time)
 
 int jitwriter_remove(jitwriter *writer, uint64_t id)
 {
-    return jitw_remove_since(writer, id, 0);
+    return jitwriter_remove_since(writer, id, 0);
 }
 
 int jitwriter_pause(jitwriter *writer)

@@ -13,6 +13,7 @@
     <elf-symbol name='jitwriter_path' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_pause' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_remove' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitwriter_remove_since' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_resume' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_room_needed' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
@@ -212,6 +213,12 @@
       <parameter type-id='296226ff' name='writer'/>
       <parameter type-id='9c313c2d' name='id'/>
       <parameter type-id='eaa32e2f' name='code'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='jitwriter_remove_since' mangled-name='jitwriter_remove_since' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_remove_since@@JITWRITER_1.1'>
+      <parameter type-id='296226ff' name='writer'/>
+      <parameter type-id='9c313c2d' name='id'/>
+      <parameter type-id='9c313c2d' name='time'/>
       <return type-id='95e97e5e'/>
     </function-decl>
     <function-decl name='jitwriter_remove' mangled-name='jitwriter_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_remove@@JITWRITER_1.1'>

@@ -13,7 +13,6 @@
 #include "agents/gdb/elf_view.h"
 #include "agents/gdb/peek.h"
 #include "jitdump/layout.h"
-#include "libjitwriter/moves.h"
 
 #define SHORT_LIST 64u
 #define REST_PER_WALK 100u /* so a long list takes a hundredth of the time */
@@ -106,7 +105,7 @@ static void retire(struct list *list, struct listed *listed)
     } else if (listed->id && listed->region.is_writable) {
         /* It may have been overwritten at any time since it was last seen. */
         uint64_t seen = list->settled_at > listed->logged_at ? list->settled_at : listed->logged_at;
-        jitw_remove_since(writer, listed->id, writers_time(seen));
+        jitwriter_remove_since(writer, listed->id, writers_time(seen));
         listed->id = 0;
     }
     remove_code(list, listed);
@@ -138,7 +137,7 @@ static void log_object(const struct list *list, struct listed *listed, const voi
         jitwriter_open(&writer, &options);
     listed->logged_at = nanoseconds_now();
     uint64_t since = writers_time(known_since(list, listed));
-    jitw_remove_since(writer, listed->id, writers_time(listed->logged_at));
+    jitwriter_remove_since(writer, listed->id, writers_time(listed->logged_at));
     struct jitwriter_object object = {sizeof object, copy, (size_t)listed->size, since};
     jitwriter_add_object(writer, &object, &listed->id);
     if (listed->region.is_writable)

@@ -198,7 +198,8 @@ def test_cpythons_frames_are_found_in_call_chains():
     assert process["runtime"] == "python" and process["causes"][0]["caller_samples"] > 700
 
 
-def test_node_without_its_flag(tmp_path):
+def test_node_without_its_flag(tmp_path, monkeypatch):
+    monkeypatch.delenv("LD_PRELOAD", raising=False)  # under `jitdump record` the advice differs
     script = "let x = 1; for (let i = 0; i < 3e8; i++) x = (x * 31 + i) | 0"
     perf.record(tmp_path / "perf.data", need("node"), "-e", script, cwd=tmp_path)
     text = jitdump("check", tmp_path / "perf.data", status=1).stdout

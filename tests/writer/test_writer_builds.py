@@ -33,7 +33,8 @@ def test_the_headers_suit_c99_and_cpp(compiler, language, standard, tmp_path):
 def test_the_shared_library_exports_the_header_and_needs_only_libc():
     library = BUILD / "lib" / "libjitwriter.so"
     exported = run("nm", "-D", "-j", "--defined-only", library).stdout.split()
-    newer = ("jitwriter_add_object", "jitwriter_add_source", "jitwriter_remove")
+    newer = ("jitwriter_add_object", "jitwriter_add_source", "jitwriter_remove",
+             "jitwriter_remove_since")
     assert set(exported) == {"JITWRITER_1.0", "JITWRITER_1.1",
                              *(f"{name}@@JITWRITER_1.{int(name in newer)}" for name in DECLARED)}
     dynamic = run("readelf", "-d", library).stdout
