@@ -109,7 +109,9 @@ static const char *hide_sections(struct relocator *relocator, bool *has_dwarf)
 {
     size_t names;
     GElf_Shdr header;
-    if (elf_getshdrstrndx(relocator->elf, &names) != 0 ||
+    /* In the other byte order, libelf finds a long section number only once it has read this. */
+    if (!gelf_getshdr(elf_getscn(relocator->elf, 0), &header) ||
+        elf_getshdrstrndx(relocator->elf, &names) != 0 ||
         !gelf_getshdr(elf_getscn(relocator->elf, names), &header) ||
         header.sh_flags & SHF_COMPRESSED)
         return "its sections have no names";
