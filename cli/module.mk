@@ -3,7 +3,7 @@ CORE_FOLDERS := base jitdump perfdata analysis native unwind inject report inspe
 CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c)) \
     agents/collector/program.c $(BUILD)/every_warning_kind.c
 CORE_ARCHIVE := $(BUILD)/obj/core.a
-CORE_LIBS ?= -ldw -lelf -liberty -lzstd -lz -lm -lrt
+CORE_LIBS ?= -ldw -lelf -liberty -ljansson -lcapstone -lzstd -lz -lm -lrt
 
 PRODUCTS += $(BUILD)/bin/jitdump
 
