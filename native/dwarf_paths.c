@@ -13,8 +13,7 @@
 #define TEXT_HASH_DIGITS 16u
 #define LONGEST_TEXT_NAME 220u /* with the rest, less than NAME_MAX */
 
-/* Undoes the URL's %XX escapes. Free the result. */
-static char *decode_url_path(const char *path)
+char *source_path_decode_url(const char *path)
 {
     char *decoded = string_copy(path);
     char *out = decoded;
@@ -31,8 +30,9 @@ static char *decode_url_path(const char *path)
 /* A file: URL becomes its path, which lets perf annotate open it. NULL for any other name. */
 static char *path_of_url(const char *name)
 {
-    return text_starts_with(name, FILE_SCHEME "/") ? decode_url_path(name + strlen(FILE_SCHEME))
-                                                   : NULL;
+    return text_starts_with(name, FILE_SCHEME "/")
+               ? source_path_decode_url(name + strlen(FILE_SCHEME))
+               : NULL;
 }
 
 /* Free the result. */
@@ -89,8 +89,7 @@ char *source_text_file_name(const char *logged, uint64_t text_hash)
     return whole;
 }
 
-/* Undoes source_text_file_name(). NULL for the path of any other file. */
-static char *name_of_text_file(const char *path)
+char *source_name_of_text_file(const char *path)
 {
     const char *base = path_base(path);
     size_t added = strlen(".") + TEXT_HASH_DIGITS + strlen(TEXT_FILE_ENDING), length = strlen(base);
@@ -98,7 +97,7 @@ static char *name_of_text_file(const char *path)
         strspn(base + length - added + 1, "0123456789abcdef") != TEXT_HASH_DIGITS)
         return NULL;
     char *escaped = memory_require(strndup(base, length - added));
-    char *name = decode_url_path(escaped);
+    char *name = source_path_decode_url(escaped);
     free(escaped);
     return name;
 }
@@ -111,7 +110,7 @@ const char *source_path_from_dump(const char *logged, struct string_set *kept)
 
 const char *source_path_from_image(const char *path, struct string_set *kept)
 {
-    char *name = name_of_text_file(path);
+    char *name = source_name_of_text_file(path);
     if (name)
         return keep_and_free(kept, name);
     if (text_starts_with(path, IMAGE_SOURCE_DIRECTORY "/"))
