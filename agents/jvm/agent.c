@@ -195,6 +195,13 @@ static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
 }
 
+/* Events wait in a queue of the JVM's, which it drops when it ends. */
+static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jni;
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+}
+
 /* JVMTI leaves the form of `compile_info` to each JVM, and only HotSpot's is known. */
 static bool runs_on_hotspot(jvmtiEnv *jvmti)
 {
@@ -209,14 +216,15 @@ static bool runs_on_hotspot(jvmtiEnv *jvmti)
 /* Asking for compiled methods also makes HotSpot keep positions between safepoints. */
 static bool subscribe(jvmtiEnv *jvmti)
 {
-    static const jvmtiEvent events[] = {JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
-                                        JVMTI_EVENT_COMPILED_METHOD_LOAD,
-                                        JVMTI_EVENT_COMPILED_METHOD_UNLOAD, JVMTI_EVENT_VM_INIT};
+    static const jvmtiEvent events[] = {
+        JVMTI_EVENT_DYNAMIC_CODE_GENERATED, JVMTI_EVENT_COMPILED_METHOD_LOAD,
+        JVMTI_EVENT_COMPILED_METHOD_UNLOAD, JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH};
     static const jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_dynamic_code,
                                                   .CompiledMethodLoad = on_compiled_method,
                                                   .CompiledMethodUnload = on_unloaded_method,
                                                   .ClassPrepare = interpreted_on_class,
-                                                  .VMInit = on_start};
+                                                  .VMInit = on_start,
+                                                  .VMDeath = on_end};
     static const jvmtiCapabilities needed = {.can_generate_compiled_method_load_events = 1};
     static const jvmtiCapabilities for_lines = {.can_get_source_file_name = 1,
                                                 .can_get_line_numbers = 1};
