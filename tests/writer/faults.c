@@ -158,6 +158,8 @@ static void use_writer(jitwriter *writer)
     pid_t child = fork();
     int status = 0;
     CHECK(child >= 0 && (child == 0 || waitpid(child, &status, 0) == child) && status == 0);
+    if (child == 0) /* another user's process may have had this id */
+        leave_perf_map(false);
     report("next", add_named(writer, "next", 0x3000, 16, NULL));
     report("last", add_named(writer, "last", 0x4000, 16, NULL));
     report("close", jitwriter_close(writer));

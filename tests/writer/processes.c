@@ -16,6 +16,13 @@ static uint64_t inherited_id;
 static atomic_bool stop;
 
 /* Prints the child's pid, and waits for it. */
+static const char *perf_map_path(void)
+{
+    static char path[40];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", (int)getpid());
+    return path;
+}
+
 static void in_child(void (*work)(void))
 {
     fflush(stdout);
@@ -23,6 +30,7 @@ static void in_child(void (*work)(void))
     if (child == 0) {
         alarm(120);
         printf("%d\n", (int)getpid());
+        unlink(perf_map_path());
         work();
         fflush(stdout);
         _exit(0);
@@ -327,13 +335,6 @@ static void cancelled(void)
     CHECK(stop);
 }
 
-static const char *perf_map_path(void)
-{
-    static char path[40];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", (int)getpid());
-    return path;
-}
-
 static void put_text(const char *path, const char *text)
 {
     FILE *file = fopen(path, "w");
@@ -485,5 +486,6 @@ int main(int argc, char **argv)
         {"perf-map", perf_map},
         {"planted-perf-map", planted_perf_map},
     };
+    unlink(perf_map_path()); /* another user's process may have had this id */
     return run_scenario(scenarios, COUNT(scenarios), argc == 2 ? argv[1] : NULL);
 }
