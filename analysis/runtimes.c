@@ -7,6 +7,7 @@
 
 const struct runtime runtimes[] = {
     {.name = "node",
+     .way_in = WAY_IN_NODE,
      .commands = {"node", "nodejs"},
      .files = {"node", "nodejs", "libnode"},
      .switches = {{SWITCH_OPTIONS, "NODE_OPTIONS",
@@ -14,6 +15,7 @@ const struct runtime runtimes[] = {
      .to_log = "Run node with --perf-prof.",
      .to_end = V8_TO_END},
     {.name = "python",
+     .way_in = WAY_IN_PYTHON,
      .commands = {"python"},
      .files = {"python", "libpython"},
      .switches = {{SWITCH_VALUE, "PYTHON_PERF_JIT_SUPPORT", "1"}},
@@ -26,6 +28,7 @@ const struct runtime runtimes[] = {
      .to_end =
          "CPython buffers the dump: let it exit normally. A fork can repeat part of the buffer."},
     {.name = "dotnet",
+     .way_in = WAY_IN_DOTNET,
      .commands = {"dotnet"},
      .files = {"dotnet", "libcoreclr"},
      .switches = {{SWITCH_VALUE, "DOTNET_PerfMapEnabled", "2"},
@@ -54,6 +57,7 @@ const struct runtime runtimes[] = {
                   "--lines-of CALLER shows its lines.",
      .to_log = "Set ENABLE_JITPROFILING=1."},
     {.name = "java",
+     .way_in = WAY_IN_HOTSPOT,
      .commands = {"java"},
      .files = {"java", "libjvm"},
      .switches = {{SWITCH_JVM_AGENT, "JAVA_TOOL_OPTIONS", "libjitdump-jvm.so"},
@@ -112,6 +116,7 @@ const struct runtime runtimes[] = {
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
      .to_log = "Set ONEDNN_JIT_PROFILE=4."},
     {.name = "jitwriter",
+     .way_in = WAY_IN_JITWRITER,
      .switches = {{SWITCH_VALUE, "JITWRITER_ENABLE", "1"},
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}}},
     {.name = "deno",

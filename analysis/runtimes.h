@@ -20,12 +20,24 @@ struct runtime_switch {
     const char *value;
 };
 
+/* How it is made to log while it runs: see record/attach/way_in.h. */
+enum way_in_kind {
+    WAY_IN_NONE,
+    WAY_IN_HOTSPOT,
+    WAY_IN_DOTNET,
+    WAY_IN_NODE,
+    WAY_IN_PYTHON,
+    WAY_IN_JITWRITER,
+    WAY_IN_COUNT,
+};
+
 /* Each list ends at its first NULL, and names have no version or ending. */
 struct runtime {
     const char *name;        /* as `record --runtime` spells it; NULL if we do not know it */
     const char *commands[4]; /* that start it and no other runtime */
     const char *files[4];    /* its program and libraries */
     struct runtime_switch switches[3];
+    enum way_in_kind way_in;
     bool needs_copied_stacks;
     bool has_only_perf_map;
     bool starts_others;    /* so it has no commands, though it is no library */

@@ -54,13 +54,20 @@ static void remove_entry(int parent, const char *name, const struct keeper *keep
     unlinkat(parent, name, directory ? AT_REMOVEDIR : 0);
 }
 
+void guests_remove_folder(int parent, const char *name,
+                          void (*keep)(int fd, const char *name, const void *context),
+                          const void *context)
+{
+    remove_entry(parent, name, &(struct keeper){keep, context}, 0);
+}
+
 void guests_remove(char *path, void (*keep)(int fd, const char *name, const void *context),
                    const void *context)
 {
     if (!path)
         return;
     chmod(outer, 0700);
-    remove_entry(AT_FDCWD, outer, &(struct keeper){keep, context}, 0);
+    guests_remove_folder(AT_FDCWD, outer, keep, context);
     unfinished_forget(path);
     unfinished_forget(outer);
     free(path);

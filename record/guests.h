@@ -12,5 +12,9 @@ char *guests_create(void);
 /* Shuts the guests out, shows `keep` each of their regular files, and removes it all. */
 void guests_remove(char *path, void (*keep)(int fd, const char *name, const void *context),
                    const void *context);
+/* The last two steps, for any folder that someone else may have changed. */
+void guests_remove_folder(int parent, const char *name,
+                          void (*keep)(int fd, const char *name, const void *context),
+                          const void *context);
 
 #endif

@@ -35,6 +35,7 @@ struct record_request {
     bool copies_when_needed; /* with CALL_GRAPH_FP: see stack_watch.h */
     uint32_t runtimes;       /* a bit for each row of the table */
     bool chose_runtimes;
+    bool may_open_inspector; /* of a running Node */
     bool uses_sampler;
     bool wall_clock;                  /* only the sampler can */
     ARRAY(const char *) perf_options; /* words for `perf record`, after our own */
