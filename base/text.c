@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#define LONGEST_MARKDOWN_NAME 200u
+
 size_t text_decode(const char *text, uint32_t *code)
 {
     static const uint32_t lowest_code[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -79,6 +81,28 @@ void text_print_plain(FILE *out, const char *text)
     char *copy = text[text_plain_length(text)] ? text_copy_plain(text) : NULL;
     fputs(copy ? copy : text, out);
     free(copy);
+}
+
+/*
+ * Only in a code span is text safe from links, mentions and HTML. A backtick would end the span
+ * and a bar the cell, so they are spelled as bytes that are not plain are.
+ */
+void text_print_markdown(FILE *out, const char *name)
+{
+    char *plain = text_copy_plain(name);
+    size_t length = strlen(plain);
+    size_t shown = length < LONGEST_MARKDOWN_NAME ? length : LONGEST_MARKDOWN_NAME;
+    while ((plain[shown] & 0xc0) == 0x80)
+        shown--;
+    fputs(length ? "`" : "(no name)", out);
+    for (size_t i = 0; i < shown; i++)
+        if (plain[i] == '`' || plain[i] == '|')
+            fprintf(out, "\\x%02x", plain[i]);
+        else
+            putc(plain[i], out);
+    if (length)
+        fputs(shown < length ? "`..." : "`", out);
+    free(plain);
 }
 
 char *text_join(const char *const *words, size_t count, const char *separator)

@@ -23,6 +23,8 @@ size_t text_plain_length(const char *text);
 void text_append_plain(struct buffer *out, const char *text);
 void text_print_plain(FILE *out, const char *text);
 NEVER_NULL char *text_copy_plain(const char *text);
+/* The same for a cell of a Markdown table. A very long name is cut. */
+void text_print_markdown(FILE *out, const char *name);
 
 /* Free the result. */
 NEVER_NULL char *text_join(const char *const *words, size_t count, const char *separator);

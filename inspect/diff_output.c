@@ -5,7 +5,6 @@
 #include "inspect/diff.h"
 
 #define CELL_SIZE 96
-#define LONGEST_MARKDOWN_NAME 200u
 
 struct total_row {
     const char *label;
@@ -123,28 +122,6 @@ void diff_print(const struct diff *diff, FILE *out)
     print_failures(diff, "Failed: ", out);
 }
 
-/*
- * Only in a code span is text safe from links, mentions and HTML. A backtick would end the span
- * and a bar the cell, so they are spelled as bytes that are not plain are.
- */
-static void print_markdown_name(const char *name, FILE *out)
-{
-    char *plain = text_copy_plain(name);
-    size_t length = strlen(plain);
-    size_t shown = (size_t)min_u64(length, LONGEST_MARKDOWN_NAME);
-    while ((plain[shown] & 0xc0) == 0x80)
-        shown--;
-    fputs(length ? "`" : "(no name)", out);
-    for (size_t i = 0; i < shown; i++)
-        if (plain[i] == '`' || plain[i] == '|')
-            fprintf(out, "\\x%02x", plain[i]);
-        else
-            putc(plain[i], out);
-    if (length)
-        fputs(shown < length ? "`..." : "`", out);
-    free(plain);
-}
-
 void diff_print_markdown(const struct diff *diff, FILE *out)
 {
     struct total_row rows[TOTAL_ROWS];
@@ -166,7 +143,7 @@ void diff_print_markdown(const struct diff *diff, FILE *out)
         struct cells cells;
         fill_cells(&cells, function);
         fputs("| ", out);
-        print_markdown_name(function->name, out);
+        text_print_markdown(out, function->name);
         fprintf(out, " | %s%s | %s | %s | %s |\n", function->over_limit ? "**Failed:** " : "",
                 cells.changes, cells.sizes, cells.growth, cells.loads);
     }
