@@ -40,6 +40,13 @@ static bool take_push(struct cursor *code, struct frame_shape *shape)
     return true;
 }
 
+/* A place outside the frame holds an argument or a temporary, not the caller's register. */
+static void note_stored_rbp(struct frame_shape *shape, uint8_t displacement)
+{
+    if (displacement <= INT8_MAX && displacement < shape->size)
+        note_saved(shape, DWARF_RBP, shape->size - displacement);
+}
+
 static bool take_instruction(struct cursor *code, struct frame_shape *shape)
 {
     if (TAKE(code, "\x48\x83\xec")) /* sub rsp, imm8 */
@@ -47,7 +54,7 @@ static bool take_instruction(struct cursor *code, struct frame_shape *shape)
     else if (TAKE(code, "\x48\x81\xec")) /* sub rsp, imm32 */
         shape->size += cursor_u32(code) % LARGEST_FRAME;
     else if (TAKE(code, "\x48\x89\x6c\x24")) /* mov [rsp + disp8], rbp */
-        note_saved(shape, DWARF_RBP, shape->size - cursor_u8(code));
+        note_stored_rbp(shape, cursor_u8(code));
     else if (TAKE(code, "\x89\x84\x24")) /* mov [rsp + disp32], eax, which probes the stack */
         cursor_u32(code);
     else

@@ -95,7 +95,8 @@ size_t elf_find_variables(const char *path, const char *name, size_t least_size,
 
 static bool is_placed_code(ElfW(Shdr) section)
 {
-    return section.sh_flags & SHF_EXECINSTR && section.sh_addr && section.sh_size;
+    return section.sh_flags & SHF_EXECINSTR && section.sh_addr &&
+           section.sh_addr + section.sh_size > section.sh_addr;
 }
 
 struct range elf_first_code(const void *bytes, size_t size)

@@ -1,8 +1,9 @@
 # Each NAME_fuzzer.c is built twice: for `make fuzz` with libFuzzer, and for the tests with replay.c.
 FUZZ_TARGETS := $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzzer.c))
+FUZZ_TARGETS := $(filter-out $(if $(JDK_INCLUDE),,class),$(FUZZ_TARGETS))
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := build/fuzz
-FUZZ_SUPPORT := $(call objects,$(addprefix tests/fuzz/,harness.c heap_mappings.c contents.c) \
+FUZZ_SUPPORT := $(call objects,$(addprefix tests/fuzz/,harness.c heap_mappings.c contents.c functions.c) \
     $(filter-out cli/main.c,$(wildcard cli/*.c))) $(CORE_ARCHIVE)
 FUZZ_LINK = $(LINK) $(foreach call,mmap mmap64 munmap madvise,-Wl$(comma)--wrap=$(call)) \
     $^ $(CORE_LIBS) $(LDLIBS) -o $@
@@ -18,7 +19,11 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o $(FUZZ_SUPPORT)
 	@mkdir -p $(@D)
 	$(FUZZ_LINK) -fsanitize=fuzzer
 
-$(addprefix $(BUILD)/tests/fuzz/object_,replay fuzzer): $(call objects,agents/gdb/elf_view.c)
+fuzz_programs = $(addprefix $(BUILD)/tests/fuzz/$(1)_,replay fuzzer)
+$(call fuzz_programs,elf): $(call objects,agents/gdb/elf_view.c) $(JITWRITER_ARCHIVE)
+$(call fuzz_programs,class): $(call objects,$(addprefix agents/jvm/,constant_pool.c hidden_class.c names.c))
+$(BUILD)/obj/tests/fuzz/class_fuzzer.o: MODULE_CPPFLAGS += $(JDK_CPPFLAGS)
+tidy/tests/fuzz/class_fuzzer.c: TIDY_FLAGS += $(JDK_CPPFLAGS)
 
 # `make fuzz FUZZ_TARGETS=dump FUZZ_SECONDS=60` runs one, for a minute.
 .PHONY: fuzz

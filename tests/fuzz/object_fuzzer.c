@@ -1,8 +1,6 @@
 /* The input is the address of some code, then an ELF object that describes it. */
-#include "agents/gdb/elf_view.h"
 #include "base/buffer.h"
-#include "jitdump/inline_tree.h"
-#include "jitdump/lines.h"
+#include "tests/fuzz/functions.h"
 #include "tests/fuzz/harness.h"
 
 #define FUNCTIONS 3u
@@ -39,46 +37,18 @@ static void write_dump(uint64_t address, struct cursor elf)
     free(out.items);
 }
 
-static void check_function(const struct dump *dump, const struct dump_load *load)
-{
-    struct line_table table = {0};
-    dump_read_lines(dump, load, &table, NULL);
-    ARRAY_FOR_EACH(row, &table.rows)
-        REQUIRE(row->offset < load->size && !row->line == !*row->file &&
-                (row == table.rows.items || row[-1].offset < row->offset));
-    free(table.rows.items);
-
-    struct inline_tree tree = {0};
-    dump_read_inline_tree(dump, load, &tree, NULL);
-    ARRAY_FOR_EACH(site, &tree.sites)
-        REQUIRE(site->parent <= site - tree.sites.items &&
-                site->depth == (site->parent ? tree.sites.items[site->parent - 1].depth + 1 : 1));
-    uint64_t end = 0;
-    ARRAY_FOR_EACH(range, &tree.ranges) {
-        REQUIRE(range->offset >= end && range->size && range->site <= tree.sites.count);
-        end = (uint64_t)range->offset + range->size;
-    }
-    REQUIRE(end <= load->size);
-    inline_tree_free(&tree);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct cursor input = cursor_over(bytes, size, HOST_IS_BIG_ENDIAN);
     uint64_t address = cursor_u64(&input) & INT64_MAX;
     if (input.overrun)
         return 0;
-    void *aligned = memory_copy(input.next, input.left);
-    elf_first_code(aligned, input.left);
-    free(aligned);
-
     harness_begin();
     write_dump(address, input);
     struct error error;
     struct dump *dump = dump_open("jit-1.dump", &(struct dump_options){0}, &error);
     REQUIRE(dump && dump->loads.count == FUNCTIONS);
-    ARRAY_FOR_EACH(load, &dump->loads)
-        check_function(dump, load);
+    functions_require_sound(dump);
     dump_close(dump);
     return 0;
 }

@@ -1,11 +1,13 @@
 """Sound inputs for each fuzz target to start from. `python3 seeds.py TARGET FOLDER` writes them."""
 
 import gzip
+import struct
 import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from support import ROOT
 from support import recordings as perf
 from support.dumps import EM_386, PART, PATCH, SAME_FILE, Dump
 from support.objects import StoredObject
@@ -179,8 +181,68 @@ def objects():
     return {"lli": stored.address.to_bytes(8, "little") + stored.elf}
 
 
+def elf_files():
+    """The second has the bridge's variable, and is a program with a loader."""
+    name, loader = b"\0__jit_debug_descriptor\0", b"/lib/ld.so\0"
+    symbols = bytes(24) + struct.pack("<I2BH2Q", 1, 0x11, 0, 1, CODE, 24)
+    sections = [bytes(64), struct.pack("<2I4Q2I2Q", 0, 11, 0, 0, 312, 48, 2, 0, 8, 24),
+                struct.pack("<2I4Q2I2Q", 0, 3, 0, 0, 360, len(name), 0, 0, 1, 0)]
+    header = struct.pack("<16s2HI3QI6H", b"\x7fELF\2\1\1", 3, 62, 1, 0, 64, 120, 0, 64, 56, 1, 64,
+                         len(sections), 2)
+    segment = struct.pack("<2I6Q", 3, 4, 360 + len(name), 0, 0, len(loader), len(loader), 1)
+    return {"lli": StoredObject().elf,
+            "program": b"".join([header, segment, *sections, symbols, name, loader])}
+
+
+def v8_dumps():
+    stored = {path.name: gzip.decompress(path.read_bytes())
+              for path in (ROOT / "tests" / "data" / "v8").glob("*.gz")}
+    return stored | {"damaged-names": v8_dump().data}
+
+
+def sources():
+    def dump(*names):
+        made = Dump(1)
+        for number, name in enumerate(names):
+            address = CODE + 32 * number
+            made.source(name, b"one\ntwo\n" * number)
+            made.inline_tree(address, [(0, "g", name, 1)], [(4, 4, 1)])
+            made.debug(address, [(address, 1, name), (address + 8, 2, names[0])])
+            made.load("f", address, 32)
+        return made.data
+
+    return {"logged-again": dump("eval", "a.js", "eval"),
+            "paths": dump("../up", "/root/x", "file:///a%20b", "caf\u00e9" * 60)}
+
+
+def perf_maps():
+    return {
+        "plain": b"\xef\xbb\xbf1000 20 JS:*f a.js:1\r\n0x1020\t0x8  g \n\n1000 10 again\nhalf",
+        "yjit": b"10010 20 [JIT] a@x.rb:1\n10100 8 [JIT] b@x.rb:2\n20000 8 [JIT] c@x.rb:3\n",
+        "mono": b"1000 8 delegate_invoke_impl\n1000 8 delegate_invoke_has_target\n",
+    }
+
+
+def machine_code():
+    return {
+        "frame-pointer": bytes.fromhex("f30f1efa 55 4889e5 4157 53 4883ec18 e800000000 5b 5d c3"),
+        "none": bytes.fromhex("4157 55 53 4881ec00010000 ff5008 41ffd3 4881c400010000 5b c3"),
+    }
+
+
+def classes():
+    def text(value):
+        return struct.pack(">BH", 1, len(value)) + value
+
+    pool = (struct.pack(">B2HBHB2H", 10, 2, 3, 7, 4, 12, 5, 6) + text(b"app/Main") + text(b"run")
+            + text(b"(I[Ljava/lang/String;)V") + struct.pack(">BQ", 5, 1))
+    return {"lambda": b"\x09Lapp/Main$$Lambda$7.0x00007f0012345678;\0" + pool,
+            "other": b"\x09Ljava/lang/invoke/LambdaForm$MH.0x00007f0012345678;\0" + pool}
+
+
 SEEDS = {"dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
-         "injection": injections, "object": objects}
+         "injection": injections, "object": objects, "elf": elf_files, "v8": v8_dumps,
+         "source": sources, "perf_map": perf_maps, "machine_code": machine_code, "class": classes}
 
 
 def write_seeds(target, folder):
