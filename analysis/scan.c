@@ -20,6 +20,8 @@ static void note_time(struct scanner *scanner, const struct record *record, uint
     if (!time)
         return;
     scan->first_time = min_u64(scan->first_time, time);
+    if (record->type == PERFDATA_SAMPLE)
+        scan->first_sample_time = min_u64(scan->first_sample_time, time);
     scan->last_time = max_u64(scan->last_time, min_u64(time, END_OF_TIME));
     if (!scanner->in_round) {
         *ARRAY_PUSH(&scan->round_positions) = record->position;
@@ -146,7 +148,8 @@ static const char *take_record(void *context, const struct record *record)
 bool scan_open(struct scan *scan, const struct scan_options *options, struct warnings *warnings,
                struct error *error)
 {
-    *scan = (struct scan){.first_time = UINT64_MAX, .is_monotonic = true};
+    *scan = (struct scan){
+        .first_time = UINT64_MAX, .first_sample_time = UINT64_MAX, .is_monotonic = true};
     struct scanner scanner = {.scan = scan, .options = options, .last_pid = UNKNOWN_TASK};
     if (options->opened)
         scan->recording = *options->opened;
@@ -158,6 +161,7 @@ bool scan_open(struct scan *scan, const struct scan_options *options, struct war
     counts_by_event(scan);
     scan->lost_count = max_u64(scanner.lost[0], scanner.lost[1]);
     scan->first_time = min_u64(scan->first_time, scan->last_time);
+    scan->first_sample_time = min_u64(scan->first_sample_time, scan->last_time);
     scan->has_times = recording_has_times(&scan->recording);
     scan->has_hardware_trace = scan->recording.trace_positions.count;
     ARRAY_FOR_EACH(event, &scan->recording.events.list) {

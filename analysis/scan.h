@@ -31,6 +31,7 @@ struct scan {
     ARRAY(uint64_t) samples_by_event;
     struct time_conversion conversion;
     uint64_t first_time;
+    uint64_t first_sample_time;
     uint64_t last_time;
     uint64_t sample_count;
     uint64_t lost_count; /* of records that the recorder had to drop */
@@ -57,6 +58,12 @@ struct scan_options {
 bool scan_open(struct scan *scan, const struct scan_options *options, struct warnings *warnings,
                struct error *error);
 void scan_close(struct scan *scan);
+
+/* Nanoseconds since the first sample. 0 for time 0, which is unknown. */
+static inline int64_t scan_elapsed(const struct scan *scan, uint64_t time)
+{
+    return time ? (int64_t)(time - scan->first_sample_time) : 0;
+}
 
 /* Where a new record must go for readers to take it in at `time`. */
 uint64_t scan_position_for(const struct scan *scan, uint64_t time);

@@ -5,31 +5,25 @@
 #include "base/files/file.h"
 #include "base/files/output.h"
 #include "cli/commands.h"
+#include "cli/profile_options.h"
 #include "cli/progress_line.h"
 #include "cli/report_summary.h"
-#include "cli/shared_options.h"
 #include "report/export/exports.h"
 
 #define DEFAULT_TOP 20u
 
 enum {
-    KEY_SORT = FIRST_OWN_KEY,
+    KEY_SORT = FIRST_VIEW_KEY,
     KEY_LINES_OF,
     KEY_FOLDED,
     KEY_FOLDED_COUNT,
     KEY_FOLDED_MARKS,
     KEY_FLAMEGRAPH,
     KEY_PPROF,
-    KEY_STATE,
-    KEY_NO_INLINE,
-    KEY_NO_DEMANGLE,
-    KEY_SYMFS,
-    KEY_DEBUG_DIR,
-    KEY_KALLSYMS,
 };
 
 static const struct command_option options[] = {
-    {'i', "input", "FILE", "the recording, or - (the newer of perf.jit.data and perf.data)"},
+    RECORDING_OPTION,
     {KEY_SORT, "sort", "self|total", "rank by this time only (both)"},
     {KEY_TOP, "top", "COUNT", "rows in each ranking; 0 for all (20; in JSON, all)"},
     {KEY_LINES_OF, "lines-of", "FUNCTION", "rank its lines; part of a name will do"},
@@ -38,92 +32,51 @@ static const struct command_option options[] = {
     {KEY_FOLDED_MARKS, "folded-marks", NULL, "end their frames with _[j], _[i] or _[k], by kind"},
     {KEY_FLAMEGRAPH, "flamegraph", "FILE", "write a flame graph, as one HTML page"},
     {KEY_PPROF, "pprof", "FILE", "write a profile for pprof, compressed"},
-    {'e', "event", "EVENT", "the event to report (the first with samples)"},
-    {'p', "process", "PID|NAME", "only this process; may be repeated"},
-    {'t', "thread", "TID|NAME", "only this thread; may be repeated"},
-    {KEY_STATE, "state", "NAME", "only this VM state; may be repeated"},
-    {KEY_NO_INLINE, "no-inline", NULL, "count inlined calls as the function that holds them"},
-    {KEY_NO_DEMANGLE, "no-demangle", NULL, "leave C++ and Rust names mangled"},
-    {KEY_SYMFS, "symfs", "DIR", "look for recorded files under this root first"},
-    {KEY_DEBUG_DIR, "debug-dir", "DIR", "look for debug files here first; may be repeated"},
-    {KEY_KALLSYMS, "kallsyms", "FILE", "a copy of the recorded kernel's /proc/kallsyms"},
-    INPUT_OPTIONS,
+    PROFILE_OPTIONS,
     OUTCOME_OPTIONS,
     {0},
 };
 
-struct export_file {
-    const char *path; /* NULL if it is not wanted */
-    void (*write)(const struct profile *profile, FILE *out);
-    struct output output;
-    bool is_begun; /* `output` is to be closed */
+/* An export is a row here, and one among the options. */
+static const struct export_kind {
+    int key;
+    void (*write)(const struct profile *profile, const struct export_style *style, FILE *out);
+    struct profile_needs needs;
+    bool is_binary;
+} export_kinds[] = {
+    {.key = KEY_FLAMEGRAPH, .write = export_flamegraph},
+    {.key = KEY_PPROF, .write = export_pprof, .is_binary = true},
 };
 
-enum {
-    EXPORT_FLAMEGRAPH,
-    EXPORT_PPROF,
-    EXPORT_COUNT,
+#define EXPORT_COUNT LENGTH_OF(export_kinds)
+
+struct export_file {
+    const char *path; /* NULL if it is not wanted */
+    const char *option;
+    struct output output;
+    bool is_begun; /* `output` is to be closed */
 };
 
 struct request {
     struct report_options options;
     struct summary_options summary;
-    struct folded_style folded_style;
+    struct export_style style;
     struct export_file exports[EXPORT_COUNT];
+    bool has_export;
     bool wants_folded;
     bool shapes_ranking; /* an option was given that only the rankings use */
     struct outcome_options outcome;
 };
 
-/* An injected recording that is older than the raw one is of an earlier run. */
-static const char *default_input(void)
+static void take_export(struct request *request, const struct arguments *arguments, size_t kind)
 {
-    struct stat injected;
-    struct stat raw;
-    if (stat("perf.data", &raw))
-        return "perf.jit.data";
-    if (stat("perf.jit.data", &injected))
-        return "perf.data";
-    int order = COMPARE(injected.st_mtim.tv_sec, raw.st_mtim.tv_sec);
-    order = order ? order : COMPARE(injected.st_mtim.tv_nsec, raw.st_mtim.tv_nsec);
-    return order < 0 ? "perf.data" : "perf.jit.data";
-}
-
-static bool take_selection_option(struct report_options *chosen, const struct arguments *arguments,
-                                  int key)
-{
-    const char *value = arguments->value;
-    if (key == 'i')
-        chosen->analysis.input = value;
-    else if (key == 'e')
-        chosen->choice.event = value;
-    else if (key == 'p')
-        *ARRAY_PUSH(&chosen->choice.processes.list) = value;
-    else if (key == 't')
-        *ARRAY_PUSH(&chosen->choice.threads.list) = value;
-    else if (key == KEY_STATE)
-        *ARRAY_PUSH(&chosen->choice.states.list) = value;
-    else
-        return input_options_take(&chosen->analysis, arguments, key);
-    return true;
-}
-
-static bool take_naming_option(struct naming_options *naming, const struct arguments *arguments,
-                               int key)
-{
-    if (key == KEY_NO_INLINE)
-        naming->shows_inlined = false;
-    else if (key == KEY_NO_DEMANGLE)
-        naming->demangles = false;
-    else if (key == KEY_SYMFS)
-        naming->root = arguments_directory(arguments);
-    else if (key == KEY_DEBUG_DIR)
-        *ARRAY_PUSH(&naming->debug_directories.list) = arguments_directory(arguments);
-    else if (key == KEY_KALLSYMS)
-        naming->kallsyms = arguments->value;
-    else
-        return false;
-    return true;
+    struct profile_needs *needs = &request->options.needs;
+    needs->needs_samples |= export_kinds[kind].needs.needs_samples;
+    needs->needs_compilations |= export_kinds[kind].needs.needs_compilations;
+    needs->needs_columns |= export_kinds[kind].needs.needs_columns;
+    request->exports[kind].path = arguments->value;
+    request->exports[kind].option = arguments->option_name;
+    request->has_export = true;
 }
 
 static void take_output_option(struct request *request, const struct arguments *arguments, int key)
@@ -138,14 +91,13 @@ static void take_output_option(struct request *request, const struct arguments *
     if (key == KEY_LINES_OF)
         summary->function = arguments->value;
     if (key == KEY_FOLDED_COUNT)
-        request->folded_style.counts_period =
-            arguments_choice(arguments, counts, LENGTH_OF(counts));
-    if (key == KEY_FLAMEGRAPH || key == KEY_PPROF)
-        request->exports[key == KEY_PPROF ? EXPORT_PPROF : EXPORT_FLAMEGRAPH].path =
-            arguments->value;
+        request->style.counts_period = arguments_choice(arguments, counts, LENGTH_OF(counts));
+    for (size_t i = 0; i < EXPORT_COUNT; i++)
+        if (key == export_kinds[i].key)
+            take_export(request, arguments, i);
     outcome_options_take(&request->outcome, key);
     summary->has_order |= key == KEY_SORT;
-    request->folded_style.marks_kinds |= key == KEY_FOLDED_MARKS;
+    request->style.marks_kinds |= key == KEY_FOLDED_MARKS;
     request->wants_folded |=
         key == KEY_FOLDED || key == KEY_FOLDED_COUNT || key == KEY_FOLDED_MARKS;
     request->shapes_ranking |=
@@ -167,20 +119,26 @@ static bool shares_standard_output(const char *path)
 
 static void check_outputs(const struct request *request, const struct arguments *arguments)
 {
-    const char *page = request->exports[EXPORT_FLAMEGRAPH].path;
-    const char *pprof = request->exports[EXPORT_PPROF].path;
-    if (request->shapes_ranking + request->wants_folded + is_standard_output(page) +
-            is_standard_output(pprof) >
-        1)
+    const struct export_file *files = request->exports;
+    int printers = request->shapes_ranking + request->wants_folded;
+    for (size_t i = 0; i < EXPORT_COUNT; i++)
+        printers += is_standard_output(files[i].path);
+    if (printers > 1)
         usage_error(arguments, "only one of the rankings, --folded and an export named - can have "
                                "standard output");
-    if (page && pprof && outputs_collide(page, pprof))
-        usage_error(arguments, "--flamegraph and --pprof name the same file");
-    if ((request->shapes_ranking || request->wants_folded) &&
-        (shares_standard_output(page) || shares_standard_output(pprof)))
-        usage_error(arguments, "an export and standard output go to the same file");
-    if (is_standard_output(pprof) && isatty(STDOUT_FILENO))
-        usage_error(arguments, "--pprof would write binary data to the terminal; name a file");
+    for (size_t i = 0; i < EXPORT_COUNT; i++) {
+        for (size_t other = 0; other < i; other++)
+            if (files[other].path && files[i].path &&
+                outputs_collide(files[other].path, files[i].path))
+                usage_error(arguments, "--%s and --%s name the same file", files[other].option,
+                            files[i].option);
+        if ((request->shapes_ranking || request->wants_folded) &&
+            shares_standard_output(files[i].path))
+            usage_error(arguments, "an export and standard output go to the same file");
+        if (export_kinds[i].is_binary && is_standard_output(files[i].path) && isatty(STDOUT_FILENO))
+            usage_error(arguments, "--%s would write binary data to the terminal; name a file",
+                        files[i].option);
+    }
 }
 
 static bool begin_export(struct export_file *file, const struct report *report, struct error *error)
@@ -201,7 +159,7 @@ static bool write_exports(struct request *request, const struct report *report, 
         if (!file->is_begun)
             continue;
         if (ok) {
-            file->write(&report->profile, output_text(&file->output));
+            export_kinds[i].write(&report->profile, &request->style, output_text(&file->output));
             ok = output_commit(&file->output, error);
         }
         if (ok && !file->output.stream)
@@ -209,11 +167,6 @@ static bool write_exports(struct request *request, const struct report *report, 
         output_close(&file->output);
     }
     return ok;
-}
-
-static bool has_export(const struct request *request)
-{
-    return request->exports[EXPORT_FLAMEGRAPH].path || request->exports[EXPORT_PPROF].path;
 }
 
 static bool write_outputs(struct request *request, const struct report *report, struct error *error)
@@ -227,10 +180,10 @@ static bool write_outputs(struct request *request, const struct report *report, 
                    "no sampled function has '%s' in its name; --top 0 lists them all", function);
     ok = ok && write_exports(request, report, error);
     if (ok && request->wants_folded)
-        export_folded(&report->profile, request->folded_style, stdout);
+        export_folded(&report->profile, &request->style, stdout);
     else if (ok && request->outcome.wants_json)
         report_summary_json(report, &request->summary, &lines, &request->outcome);
-    else if (ok && (request->shapes_ranking || !has_export(request)))
+    else if (ok && (request->shapes_ranking || !request->has_export))
         report_summary_print(report, &request->summary, &lines);
     free(lines.rows.items);
     return ok;
@@ -254,28 +207,17 @@ static int make_report(struct request *request)
 
 static int run(struct arguments *arguments)
 {
-    struct request request = {
-        .options = {.analysis = input_options_defaults(default_input()),
-                    .naming = {.demangles = true, .shows_inlined = true}},
-        .exports =
-            {[EXPORT_FLAMEGRAPH].write = export_flamegraph, [EXPORT_PPROF].write = export_pprof},
-    };
-    struct report_options *chosen = &request.options;
+    struct request request = {.options = profile_options_defaults()};
     for (int key; (key = arguments_next(arguments));)
-        if (!take_selection_option(chosen, arguments, key) &&
-            !take_naming_option(&chosen->naming, arguments, key))
+        if (!profile_options_take(&request.options, arguments, key))
             take_output_option(&request, arguments, key);
     arguments_expect_only_options(arguments);
     check_outputs(&request, arguments);
     if (!request.summary.top)
         request.summary.top = request.outcome.wants_json ? SIZE_MAX : DEFAULT_TOP;
-    chosen->naming.needs_lines = request.summary.function || has_export(&request);
+    request.options.naming.needs_lines = request.summary.function || request.has_export;
     int status = make_report(&request);
-    input_options_free(&chosen->analysis);
-    free(chosen->choice.processes.list.items);
-    free(chosen->choice.threads.list.items);
-    free(chosen->choice.states.list.items);
-    free(chosen->naming.debug_directories.list.items);
+    profile_options_free(&request.options);
     return status;
 }
 

@@ -75,7 +75,7 @@ static Dwarf *open_dwarf(struct binary *binary)
     return binary->dwarf;
 }
 
-static const char *name_at(struct binary *binary, uint64_t address)
+const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address)
 {
     if (!binary->has_read_symbols)
         read_symbols(binary);
@@ -86,7 +86,7 @@ static const char *name_at(struct binary *binary, uint64_t address)
     }
     if (!symbol)
         symbol = symbols_find(&binary->exports, address);
-    return symbol ? symbol->name : NULL;
+    return symbol;
 }
 
 void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
@@ -94,7 +94,8 @@ void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
 {
     uint64_t address;
     bool is_code = elf_file_address(&binary->file, offset, &address);
-    source_frames_begin(frames, is_code ? name_at(binary, address) : NULL);
+    const struct symbol *symbol = is_code ? binary_symbol_at(binary, address) : NULL;
+    source_frames_begin(frames, symbol ? symbol->name : NULL);
     if (!is_code || !with_source || !open_dwarf(binary))
         return;
     if (!binary->info)

@@ -31,6 +31,8 @@ NEVER_NULL struct binary *binary_open(const struct file_search *search,
                                       const struct mapped_file *mapped, uint32_t pid);
 void binary_close(struct binary *binary);
 
+/* `address` is as the file counts. NULL if there is none. */
+const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address);
 /* Replaces `frames`. `offset` is in the file. Lines and inlined calls come only `with_source`. */
 void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
                      struct source_frames *frames);

@@ -190,9 +190,10 @@ void debug_info_describe(struct debug_info *info, uint64_t address, struct sourc
                 add_call(&unit, &entry, frames);
     }
     Dwarf_Line *row = has_sure_rows ? dwarf_getsrc_die(&unit, address) : NULL;
-    int line;
-    if (row && dwarf_lineno(row, &line) == 0 && line > 0)
-        source_frames_set_line(frames, dwarf_linesrc(row, NULL, NULL), (uint32_t)line);
+    int line, column;
+    if (row && dwarf_lineno(row, &line) == 0 && line > 0 && dwarf_linecol(row, &column) == 0)
+        source_frames_set_line(frames, dwarf_linesrc(row, NULL, NULL), (uint32_t)line,
+                               (uint32_t)column);
     complete_paths(info, &unit, frames);
 }
 

@@ -6,6 +6,7 @@
 
 struct tree_walk {
     const struct profile *profile;
+    enum grouping grouping;
     struct cost *totals;    /* by node */
     uint32_t *first_child;  /* by node; one more than the last is above the processes */
     uint32_t *next_sibling; /* NO_INDEX ends both */
@@ -71,7 +72,8 @@ static struct cost queue_children(struct tree_walk *walk, uint32_t depth)
         for (uint32_t node = walk->first_child[*member]; node != NO_INDEX;
              node = walk->next_sibling[node]) {
             const struct location *location = node_location(walk->profile, node);
-            uint64_t key = (uint64_t)depth << 33 | (uint64_t)walk->ranks[location->function] << 1 |
+            uint32_t function = function_group(walk->profile, location->function, walk->grouping);
+            uint64_t key = (uint64_t)depth << 33 | (uint64_t)walk->ranks[function] << 1 |
                            (location->inlined_into == NO_INDEX);
             *ARRAY_PUSH(&walk->waiting) = (struct keyed){key, node};
             cost_add(&sum, walk->totals[node]);
@@ -109,7 +111,7 @@ static struct call take_call(struct tree_walk *walk)
     const struct location *location = node_location(walk->profile, (uint32_t)last.value);
     struct call call = {
         .depth = (uint32_t)(last.key >> 33),
-        .function = location->function,
+        .function = function_group(walk->profile, location->function, walk->grouping),
         .is_inlined = location->inlined_into != NO_INDEX,
     };
     walk->members.count = 0;
@@ -126,10 +128,12 @@ static struct call take_call(struct tree_walk *walk)
     return call;
 }
 
-void call_tree_walk(const struct profile *profile, call_visitor *visit, void *context)
+void call_tree_walk(const struct profile *profile, enum grouping grouping, call_visitor *visit,
+                    void *context)
 {
     struct tree_walk walk = {
         .profile = profile,
+        .grouping = grouping,
         .ranks = rank_by_name(profile),
         .place_periods = memory_zeroed(profile->places.count, sizeof(uint64_t)),
     };

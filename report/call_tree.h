@@ -5,8 +5,8 @@
 #include "report/profile.h"
 
 struct call {
-    uint32_t depth; /* 0 for a process */
-    uint32_t function;
+    uint32_t depth;    /* 0 for a process */
+    uint32_t function; /* that stands for its group */
     bool is_inlined;
     struct cost total;
     struct cost self;
@@ -17,6 +17,7 @@ struct call {
 typedef void call_visitor(void *context, const struct call *call);
 
 /* Visits each call before its callees, and those in the order of their names. */
-void call_tree_walk(const struct profile *profile, call_visitor *visit, void *context);
+void call_tree_walk(const struct profile *profile, enum grouping grouping, call_visitor *visit,
+                    void *context);
 
 #endif

@@ -58,10 +58,11 @@ static struct ranking rank(const struct profile *profile, const bool *is_wanted,
         if (!is_wanted[location->function])
             continue;
         uint32_t place = by_line ? location->place : NO_PLACE;
-        uint64_t *row = number_map_at(&rows, location->function, place);
+        uint32_t function = function_group(profile, location->function, BY_LOGGED_NAME);
+        uint64_t *row = number_map_at(&rows, function, place);
         if (!*row) {
-            *ARRAY_PUSH(&ranking.rows) = (struct ranked){
-                .function = location->function, .place = place, .is_always_inlined = true};
+            *ARRAY_PUSH(&ranking.rows) =
+                (struct ranked){.function = function, .place = place, .is_always_inlined = true};
             *row = ranking.rows.count;
         }
         row_of_location[i] = (uint32_t)(*row - 1);

@@ -9,23 +9,27 @@
 static void copy_lines(struct jit_functions *functions)
 {
     uint32_t file = NO_INDEX;
-    uint32_t line = 0;
     ARRAY_FOR_EACH(row, &functions->table.rows) {
         if (file == NO_INDEX || strcmp(row->file, functions->strings.strings.items[file]) != 0)
             file = string_set_add(&functions->strings, row->file);
-        else if (row->line == line)
+        else if (row->line == ARRAY_LAST(&functions->lines)->line &&
+                 row->column == ARRAY_LAST(&functions->lines)->column)
             continue;
-        line = row->line;
-        *ARRAY_PUSH(&functions->lines) = (struct jit_line){row->offset, line, file};
+        *ARRAY_PUSH(&functions->lines) =
+            (struct jit_line){row->offset, row->line, row->column, file};
     }
+}
+
+const char *jit_functions_keep_name(struct jit_functions *functions, const char *name)
+{
+    return string_set_keep(&functions->strings, *name ? name : IMAGE_UNNAMED);
 }
 
 static struct jit_function read_function(struct jit_functions *functions, const struct dump *dump,
                                          const struct dump_load *load)
 {
-    const char *name = dump_frame_name(dump, load);
     struct jit_function function = {
-        .name = string_set_keep(&functions->strings, *name ? name : IMAGE_UNNAMED),
+        .name = jit_functions_keep_name(functions, dump_frame_name(dump, load)),
         .first_line = functions->lines.count};
     dump_read_source(dump, load, functions->needs_lines ? &functions->table : NULL,
                      &function.inlines, functions->warnings);
@@ -80,7 +84,8 @@ void jit_functions_describe(struct jit_functions *functions, const struct dump *
     if (!started)
         return;
     const char *file = functions->strings.strings.items[lines[started - 1].file];
-    source_frames_set_line(frames, shown_file(functions, file), lines[started - 1].line);
+    source_frames_set_line(frames, shown_file(functions, file), lines[started - 1].line,
+                           lines[started - 1].column);
 }
 
 void jit_functions_free(struct jit_functions *functions)

@@ -11,6 +11,24 @@ static char *stand_in_name(const struct profile *profile, const struct module *m
     return *base == '[' ? string_copy(base) : string_format("[%s]", base);
 }
 
+static void define(struct profile *profile, struct function *function)
+{
+    static const enum category of_kind[] = {[CODE_JIT] = CATEGORY_UNKNOWN,
+                                            [CODE_NATIVE] = CATEGORY_NATIVE,
+                                            [CODE_KERNEL] = CATEGORY_KERNEL,
+                                            [CODE_UNKNOWN] = CATEGORY_UNKNOWN};
+    enum code_kind kind = profile->modules.items[function->module].kind;
+    struct reading reading = {.category = of_kind[kind]};
+    if (kind == CODE_JIT && function->is_named)
+        reading = spelling_read(profile_text(profile, function->name));
+    struct definition definition = {.module = function->module, .category = reading.category};
+    definition.name = reading.name ? profile_string(profile, reading.name) : function->name;
+    definition.place = profile_place(profile, reading.file, reading.line, reading.column);
+    function->definition = profile_definition(profile, definition);
+    function->tier = reading.tier;
+    reading_free(&reading);
+}
+
 static uint32_t add_function(struct locator *locator, uint32_t module, const char *symbol)
 {
     struct profile *profile = locator->profile;
@@ -23,10 +41,11 @@ static uint32_t add_function(struct locator *locator, uint32_t module, const cha
     function.symbol = profile_string(profile, symbol);
     function.name = name ? profile_string(profile, name) : function.symbol;
     free(name);
+    define(profile, &function);
     return profile_function(profile, function);
 }
 
-static uint32_t find_function(struct locator *locator, uint32_t module, const char *symbol)
+uint32_t locator_function(struct locator *locator, uint32_t module, const char *symbol)
 {
     uint64_t *known = number_map_at(&locator->functions, module, (uintptr_t)symbol);
     if (!*known)
@@ -34,19 +53,31 @@ static uint32_t find_function(struct locator *locator, uint32_t module, const ch
     return (uint32_t)(*known - 1);
 }
 
-uint32_t locator_find(struct locator *locator, uint32_t module, const struct source_frames *frames)
+static uint32_t place_of(const struct locator *locator, const struct source_frame *frame)
 {
-    uint32_t location = NO_INDEX;
+    if (!locator->options->needs_lines || !frame->line)
+        return NO_PLACE;
+    return profile_place(locator->profile, frame->file, frame->line,
+                         locator->needs->needs_columns ? frame->column : 0);
+}
+
+uint32_t locator_find(struct locator *locator, struct holder holder,
+                      const struct source_frames *frames)
+{
+    struct profile *profile = locator->profile;
+    struct location location = {
+        .inlined_into = NO_INDEX, .code = holder.code, .offset = holder.offset};
     ARRAY_FOR_EACH(frame, &frames->list) {
-        uint32_t function = find_function(locator, module, frame->name);
-        uint32_t place = locator->options->needs_lines
-                             ? profile_place(locator->profile, frame->file, frame->line)
-                             : NO_PLACE;
-        location = profile_location(locator->profile, (struct location){function, place, location});
+        location.function = locator_function(locator, holder.module, frame->name);
+        location.place = place_of(locator, frame);
+        if (frame == frames->list.items)
+            location.tier = holder.is_stand_in ? TIER_INTERPRETED
+                                               : profile->functions.items[location.function].tier;
+        location.inlined_into = profile_location(profile, location);
         if (!locator->options->shows_inlined)
             break;
     }
-    return location;
+    return location.inlined_into;
 }
 
 void locator_free(struct locator *locator)

@@ -7,17 +7,29 @@
 #include "report/options.h"
 #include "report/profile.h"
 
-/* Fill in the first three fields, and leave the rest zero. */
+/* Fill in the first four fields, and leave the rest zero. */
 struct locator {
     struct profile *profile;
     const struct naming_options *options;
+    const struct profile_needs *needs;
     struct warnings *warnings;
     struct demangler demangler;
     struct number_map functions; /* by module and the address of the symbol, plus one */
 };
 
+/* What holds an address. */
+struct holder {
+    uint32_t module;
+    bool is_stand_in; /* for a function that an interpreter runs */
+    uint32_t code;    /* as in a location */
+    uint32_t offset;
+};
+
 /* The location of the innermost frame. Names must stay where they are as long as the locator. */
-uint32_t locator_find(struct locator *locator, uint32_t module, const struct source_frames *frames);
+uint32_t locator_find(struct locator *locator, struct holder holder,
+                      const struct source_frames *frames);
+/* `symbol` is such a name, or NULL. */
+uint32_t locator_function(struct locator *locator, uint32_t module, const char *symbol);
 void locator_free(struct locator *locator);
 
 #endif

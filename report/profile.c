@@ -2,32 +2,69 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "report/activity.h"
 
 const char *const code_kind_names[] = {
     [CODE_JIT] = "jit",         [CODE_NATIVE] = "native",   [CODE_KERNEL] = "kernel",
     [CODE_UNKNOWN] = "unknown", [CODE_PROCESS] = "process",
 };
 
+const char *const tier_names[] = {
+    [TIER_NONE] = "none",           [TIER_INTERPRETED] = "interpreted",
+    [TIER_BASELINE] = "baseline",   [TIER_MIDDLE] = "mid-tier",
+    [TIER_OPTIMISED] = "optimised", [TIER_PRECOMPILED] = "precompiled",
+    [TIER_COMPILED] = "compiled",
+};
+
+const char *const category_names[] = {
+    [CATEGORY_USER] = "user",           [CATEGORY_LIBRARY] = "library",
+    [CATEGORY_RUNTIME] = "runtime",     [CATEGORY_INTERPRETER] = "interpreter",
+    [CATEGORY_COLLECTOR] = "collector", [CATEGORY_COMPILER] = "compiler",
+    [CATEGORY_NATIVE] = "native",       [CATEGORY_KERNEL] = "kernel",
+    [CATEGORY_UNKNOWN] = "unknown",
+};
+
+const char *const activity_names[] = {
+    [ACTIVITY_OPTIMISED] = "optimised code",
+    [ACTIVITY_BASELINE] = "baseline code",
+    [ACTIVITY_COMPILED] = "compiled code",
+    [ACTIVITY_INTERPRETED] = "interpreted code",
+    [ACTIVITY_RUNTIME] = "runtime and builtins",
+    [ACTIVITY_COLLECTING] = "garbage collection",
+    [ACTIVITY_COMPILING] = "compiling",
+    [ACTIVITY_NATIVE] = "native code",
+    [ACTIVITY_KERNEL] = "kernel",
+    [ACTIVITY_UNKNOWN] = "unknown",
+};
+
 void profile_init(struct profile *profile)
 {
     *profile = (struct profile){0};
-    *ARRAY_PUSH(&profile->places) = (struct place){profile_string(profile, ""), 0};
+    *ARRAY_PUSH(&profile->places) = (struct place){.file = profile_string(profile, "")};
 }
 
 void profile_free(struct profile *profile)
 {
     string_set_free(&profile->strings);
     free(profile->modules.items);
+    free(profile->definitions.items);
     free(profile->functions.items);
     free(profile->places.items);
     free(profile->locations.items);
     free(profile->nodes.items);
     free(profile->threads.items);
     free(profile->stacks.items);
+    free(profile->samples.items);
+    free(profile->compilations.items);
+    ARRAY_FOR_EACH(code, &profile->codes)
+        free(code->bytes);
+    free(profile->codes.items);
     number_map_free(&profile->module_index);
+    number_map_free(&profile->definition_index);
+    number_map_free(&profile->namesake_index);
     number_map_free(&profile->function_index);
     number_map_free(&profile->place_index);
-    number_map_free(&profile->location_index);
+    free(profile->location_index.slots);
     number_map_free(&profile->stack_index);
     free(profile->node_index.slots);
     free(profile->inlined_calls.items);
@@ -71,21 +108,39 @@ uint32_t profile_module(struct profile *profile, enum code_kind kind, const char
     return index;
 }
 
-uint32_t profile_function(struct profile *profile, struct function function)
+uint32_t profile_definition(struct profile *profile, struct definition definition)
 {
-    uint32_t index = index_of(&profile->function_index, pair(function.module, function.name),
-                              function.is_named, profile->functions.count);
-    if (index == profile->functions.count)
-        *ARRAY_PUSH(&profile->functions) = function;
+    uint32_t index =
+        index_of(&profile->definition_index, pair(definition.module, definition.name),
+                 pair(definition.place, definition.category), profile->definitions.count);
+    definition.function = NO_INDEX;
+    if (index == profile->definitions.count)
+        *ARRAY_PUSH(&profile->definitions) = definition;
     return index;
 }
 
-uint32_t profile_place(struct profile *profile, const char *file, uint32_t line)
+uint32_t profile_function(struct profile *profile, struct function function)
 {
-    if (!line)
+    uint32_t index = index_of(&profile->function_index, pair(function.definition, function.name),
+                              function.is_named, profile->functions.count);
+    if (index < profile->functions.count)
+        return index;
+    function.namesake = index_of(&profile->namesake_index, pair(function.module, function.name),
+                                 function.is_named, index);
+    struct definition *definition = &profile->definitions.items[function.definition];
+    if (definition->function == NO_INDEX)
+        definition->function = index;
+    *ARRAY_PUSH(&profile->functions) = function;
+    return index;
+}
+
+uint32_t profile_place(struct profile *profile, const char *file, uint32_t line, uint32_t column)
+{
+    if (!file || !*file)
         return NO_PLACE;
-    struct place place = {profile_string(profile, file), line};
-    uint32_t index = index_of(&profile->place_index, place.file, line, profile->places.count);
+    struct place place = {profile_string(profile, file), line, column};
+    uint32_t index =
+        index_of(&profile->place_index, place.file, pair(line, column), profile->places.count);
     if (index == profile->places.count)
         *ARRAY_PUSH(&profile->places) = place;
     return index;
@@ -93,11 +148,29 @@ uint32_t profile_place(struct profile *profile, const char *file, uint32_t line)
 
 uint32_t profile_location(struct profile *profile, struct location location)
 {
-    uint32_t index = index_of(&profile->location_index, pair(location.function, location.place),
-                              location.inlined_into, profile->locations.count);
-    if (index == profile->locations.count)
-        *ARRAY_PUSH(&profile->locations) = location;
-    return index;
+    uint64_t hash = hash_word(0, pair(location.function, location.place));
+    hash = hash_word(hash_word(hash, location.inlined_into), pair(location.code, location.offset));
+    struct table_probe probe = table_probe(&profile->location_index, hash);
+    for (uint32_t known; table_next(&profile->location_index, &probe, &known);)
+        if (memcmp(&profile->locations.items[known], &location, sizeof location) == 0)
+            return known;
+    table_add(&profile->location_index, hash, (uint32_t)profile->locations.count);
+    *ARRAY_PUSH(&profile->locations) = location;
+    return (uint32_t)profile->locations.count - 1;
+}
+
+uint32_t profile_label(struct profile *profile, uint32_t module, const char *name,
+                       enum category category)
+{
+    struct function function = {.module = module, .is_named = true};
+    function.name = function.symbol = profile_string(profile, name);
+    function.definition = profile_definition(
+        profile,
+        (struct definition){.module = module, .name = function.name, .category = category});
+    return profile_location(profile,
+                            (struct location){.function = profile_function(profile, function),
+                                              .inlined_into = NO_INDEX,
+                                              .code = NO_INDEX});
 }
 
 static uint32_t child_of(struct profile *profile, uint32_t parent, uint32_t location)
@@ -110,8 +183,9 @@ static uint32_t child_of(struct profile *profile, uint32_t parent, uint32_t loca
             return node;
     if (profile->nodes.count == NO_INDEX - 1)
         memory_require(NULL);
+    enum activity activity = activity_under(profile, parent, location);
     table_add(&profile->node_index, hash, (uint32_t)profile->nodes.count);
-    *ARRAY_PUSH(&profile->nodes) = (struct node){parent, location};
+    *ARRAY_PUSH(&profile->nodes) = (struct node){parent, location, activity};
     return (uint32_t)profile->nodes.count - 1;
 }
 
@@ -128,11 +202,12 @@ uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t locatio
     return node;
 }
 
-void profile_add_cost(struct profile *profile, uint32_t leaf, uint32_t thread, struct cost cost)
+uint32_t profile_add_cost(struct profile *profile, uint32_t leaf, uint32_t thread, struct cost cost)
 {
     uint32_t index = index_of(&profile->stack_index, leaf, thread, profile->stacks.count);
     if (index == profile->stacks.count)
         *ARRAY_PUSH(&profile->stacks) = (struct stack){.leaf = leaf, .thread = thread};
     cost_add(&profile->stacks.items[index].cost, cost);
     cost_add(&profile->total, cost);
+    return index;
 }

@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "perfdata/event_names.h"
 #include "report/choice.h"
+#include "report/compilations.h"
 #include "report/interpreted.h"
 #include "report/stacks.h"
 #include "report/unsampled_row.h"
@@ -23,6 +24,7 @@ struct step {
 struct collector {
     struct report *report;
     const struct sample_choice *choice;
+    bool needs_samples;
     struct stack_reader stacks;
     bool has_states;
     struct sample_walk sample;
@@ -33,13 +35,11 @@ struct collector {
     uint64_t *samples; /* by process */
 };
 
-static uint32_t add_root(struct profile *profile, uint32_t command)
+static uint32_t add_root(struct profile *profile, const char *command)
 {
     uint32_t module = profile_module(profile, CODE_PROCESS, "", "");
-    uint32_t function =
-        profile_function(profile, (struct function){module, command, command, true});
     return profile_node(profile, NO_INDEX,
-                        profile_location(profile, (struct location){function, NO_PLACE, NO_INDEX}));
+                        profile_label(profile, module, command, CATEGORY_UNKNOWN));
 }
 
 static void add_thread(struct collector *collector, uint32_t name, uint32_t state)
@@ -61,9 +61,8 @@ static void add_thread(struct collector *collector, uint32_t name, uint32_t stat
     thread.is_waiting =
         profile->has_waits && strcmp(profile_text(profile, thread.state), PERFDATA_WAITING) == 0;
     *ARRAY_PUSH(&profile->threads) = thread;
-    *ARRAY_PUSH(&collector->roots) = choice_takes(collector->choice, profile, &thread)
-                                         ? add_root(profile, thread.command)
-                                         : NO_INDEX;
+    *ARRAY_PUSH(&collector->roots) =
+        choice_takes(collector->choice, profile, &thread) ? add_root(profile, command) : NO_INDEX;
 }
 
 static uint32_t find_state(const struct collector *collector, struct cursor body)
@@ -127,7 +126,8 @@ static void collect_sample(struct collector *collector)
     uint32_t thread = find_thread(collector);
     uint32_t root = collector->roots.items[thread];
     struct cost cost = cost_of(&report->profile, sample);
-    if (root == NO_INDEX) {
+    int64_t time = scan_elapsed(sample->scan, sample->time);
+    if (root == NO_INDEX || !choice_takes_time(collector->choice, time)) {
         report->samples_not_chosen += cost.samples;
         return;
     }
@@ -136,7 +136,17 @@ static void collect_sample(struct collector *collector)
     stack_read(&collector->stacks, sample);
     if (sample->is_cut)
         cost_add(&report->cut_stacks, cost);
-    profile_add_cost(&report->profile, find_leaf(collector, root), thread, cost);
+    uint32_t stack = profile_add_cost(&report->profile, find_leaf(collector, root), thread, cost);
+    if (collector->needs_samples)
+        *ARRAY_PUSH(&report->profile.samples) =
+            (struct timed_sample){time, cost.period, (uint32_t)cost.samples, stack};
+}
+
+static int earlier_first(const void *left, const void *right)
+{
+    const struct timed_sample *a = left;
+    const struct timed_sample *b = right;
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->stack, b->stack);
 }
 
 static uint64_t count_unnamed_jit_samples(const struct profile *profile)
@@ -231,10 +241,11 @@ static bool collect(struct report *report, const struct report_options *options,
     sites_init(&sites, &report->analysis, &options->naming, &report->analysis.warnings);
     struct resolver *resolver = resolver_create(
         &(struct resolver_setup){&report->analysis, &report->inventory.kernel, &options->naming,
-                                 &report->profile, &sites.binaries});
+                                 &options->needs, &report->profile, &sites.binaries});
     struct collector collector = {
         .report = report,
         .choice = &options->choice,
+        .needs_samples = options->needs.needs_samples,
         .stacks = {.analysis = &report->analysis,
                    .resolver = resolver,
                    .unwinder = unwinder_create(&sites)},
@@ -250,6 +261,9 @@ static bool collect(struct report *report, const struct report_options *options,
         if (collector.sample.fields.event == report->event)
             collect_sample(&collector);
     unwinders_finish(&collector.stacks.unwinder, 1);
+    ARRAY_SORT(&report->profile.samples, earlier_first);
+    if (options->needs.needs_compilations)
+        list_compilations(&report->profile, &report->analysis, &options->choice, resolver);
     warn_of_totals(report, &collector.stacks);
     note_what_is_not_shown(report, collector.samples);
     uint32_t busiest = busiest_process(collector.samples, scan->processes.list.count);
@@ -279,6 +293,7 @@ static void describe_profile(struct report *report)
         event_is_clock(event) && (event->period || event->sample_type & PERFDATA_SAMPLE_PERIOD);
     profile->start_time = recorded_wall_time(&scan->recording, scan->first_time);
     profile->duration = scan->last_time - scan->first_time;
+    profile->first_sample = scan->first_sample_time - scan->first_time;
 }
 
 static bool make_profile(struct report *report, const struct report_options *options,

@@ -12,6 +12,7 @@ struct report_options {
     struct analysis_options analysis;
     struct sample_choice choice;
     struct naming_options naming;
+    struct profile_needs needs;
 };
 
 /* Its parts point at each other, so it must not move. The analysis has the warnings. */

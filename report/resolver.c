@@ -1,6 +1,7 @@
 #include "report/resolver.h"
 
 #include "native/kernel_symbols.h"
+#include "report/codes.h"
 #include "report/jit_functions.h"
 #include "report/locator.h"
 
@@ -23,6 +24,7 @@ struct resolver {
     struct number_map locations; /* by what holds the code, and the offset in that; plus one */
     struct number_map modules;   /* by binary, plus one */
 
+    struct codes codes;
     uint32_t jit_module;
     struct jit_functions jit_functions;
     bool has_loaded_kernel;
@@ -37,8 +39,12 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
     resolver->setup = *setup;
     resolver->scan = &setup->analysis->scan;
     resolver->warnings = &setup->analysis->warnings;
-    resolver->locator = (struct locator){
-        .profile = setup->profile, .options = setup->naming, .warnings = resolver->warnings};
+    resolver->locator = (struct locator){.profile = setup->profile,
+                                         .options = setup->naming,
+                                         .needs = setup->needs,
+                                         .warnings = resolver->warnings};
+    resolver->codes =
+        (struct codes){.profile = setup->profile, .timeline = &setup->analysis->timeline};
     resolver->jit_module = profile_module(setup->profile, CODE_JIT, "[JIT]", "");
     resolver->jit_functions = (struct jit_functions){.needs_lines = setup->naming->needs_lines,
                                                      .warnings = resolver->warnings};
@@ -51,6 +57,7 @@ void resolver_destroy(struct resolver *resolver)
     free(resolver->frames.list.items);
     number_map_free(&resolver->locations);
     number_map_free(&resolver->modules);
+    codes_free(&resolver->codes);
     jit_functions_free(&resolver->jit_functions);
     kernel_symbols_free(&resolver->kernel);
     free(resolver);
@@ -65,7 +72,24 @@ static bool wants_source(const struct resolver *resolver)
 static uint32_t named_location(struct resolver *resolver, uint32_t module, const char *name)
 {
     source_frames_begin(&resolver->frames, name);
-    return locator_find(&resolver->locator, module, &resolver->frames);
+    return locator_find(&resolver->locator, (struct holder){.module = module, .code = NO_INDEX},
+                        &resolver->frames);
+}
+
+/* For the frames at hand. */
+static uint32_t held_location(struct resolver *resolver, struct holder holder)
+{
+    uint32_t location = locator_find(&resolver->locator, holder, &resolver->frames);
+    if (holder.code != NO_INDEX)
+        resolver->setup.profile->codes.items[holder.code].function =
+            locator_function(&resolver->locator, holder.module, resolver->frames.list.items->name);
+    return location;
+}
+
+uint32_t resolver_logged_function(struct resolver *resolver, const char *name)
+{
+    return locator_function(&resolver->locator, resolver->jit_module,
+                            jit_functions_keep_name(&resolver->jit_functions, name));
 }
 
 static uint32_t location_in_dump(struct resolver *resolver, const struct placement *placement,
@@ -78,7 +102,10 @@ static uint32_t location_in_dump(struct resolver *resolver, const struct placeme
     uint64_t *known = number_map_at(&resolver->locations, (uintptr_t)load, offset);
     if (!*known) {
         jit_functions_describe(&resolver->jit_functions, dump, load, offset, &resolver->frames);
-        *known = locator_find(&resolver->locator, resolver->jit_module, &resolver->frames) + 1;
+        struct holder holder = {resolver->jit_module, is_stand_in_address(address), NO_INDEX, 0};
+        if (resolver->setup.needs->needs_code && !holder.is_stand_in)
+            holder.code = codes_find_logged(&resolver->codes, placement, address, &holder.offset);
+        *known = held_location(resolver, holder) + 1;
     }
     return (uint32_t)*known - 1;
 }
@@ -102,8 +129,12 @@ static uint32_t location_in_file(struct resolver *resolver, const struct mapping
     uint64_t *known = number_map_at(&resolver->locations, (uintptr_t)binary, offset);
     if (!*known) {
         binary_describe(binary, offset, wants_source(resolver), &resolver->frames);
-        *known =
-            locator_find(&resolver->locator, module_of(resolver, binary), &resolver->frames) + 1;
+        struct holder holder = {module_of(resolver, binary),
+                                binary->is_image && is_stand_in_address(address), NO_INDEX, 0};
+        if (resolver->setup.needs->needs_code && !holder.is_stand_in)
+            holder.code =
+                codes_find_mapped(&resolver->codes, binary, mapping, address, &holder.offset);
+        *known = held_location(resolver, holder) + 1;
     }
     return (uint32_t)*known - 1;
 }

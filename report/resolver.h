@@ -19,6 +19,7 @@ struct resolver_setup {
     struct analysis *analysis;
     const struct kernel_layout *kernel;
     const struct naming_options *naming;
+    const struct profile_needs *needs;
     struct profile *profile;
     struct binaries *binaries;
 };
@@ -28,6 +29,8 @@ void resolver_destroy(struct resolver *resolver);
 
 struct resolved resolver_find(struct resolver *resolver, uint32_t space, uint64_t address,
                               uint64_t time);
+/* The function of code that was logged under this name, which need not last. */
+uint32_t resolver_logged_function(struct resolver *resolver, const char *name);
 /* The location that stands for unknown callers. */
 uint32_t resolver_cut_stack(struct resolver *resolver);
 

@@ -23,11 +23,10 @@ static struct cost worth_of(const struct profile *profile, struct unsampled unsa
         period};
 }
 
-static uint32_t add_frame(struct profile *profile, uint32_t parent, uint32_t module, uint32_t name)
+static uint32_t add_frame(struct profile *profile, uint32_t parent, uint32_t module,
+                          const char *name)
 {
-    uint32_t function = profile_function(profile, (struct function){module, name, name, true});
-    return profile_node(profile, parent,
-                        profile_location(profile, (struct location){function, NO_PLACE, NO_INDEX}));
+    return profile_node(profile, parent, profile_label(profile, module, name, CATEGORY_UNKNOWN));
 }
 
 void add_unsampled_row(struct report *report, const struct sample_choice *choice)
@@ -35,14 +34,14 @@ void add_unsampled_row(struct report *report, const struct sample_choice *choice
     struct profile *profile = &report->profile;
     struct unsampled unsampled = unsampled_read(&report->analysis.scan.recording);
     if (!unsampled.missed_time || report->event != 0 || choice->processes.list.count ||
-        choice->threads.list.count || choice->states.list.count)
+        choice->threads.list.count || choice->states.list.count || choice->has_time)
         return;
     uint32_t label = profile_string(profile, LABEL);
     char *name = string_format("[not sampled: %s]", unsampled.cause);
     uint32_t root =
-        add_frame(profile, NO_INDEX, profile_module(profile, CODE_PROCESS, "", ""), label);
-    uint32_t leaf = add_frame(profile, root, profile_module(profile, CODE_UNKNOWN, LABEL, ""),
-                              profile_string(profile, name));
+        add_frame(profile, NO_INDEX, profile_module(profile, CODE_PROCESS, "", ""), LABEL);
+    uint32_t leaf =
+        add_frame(profile, root, profile_module(profile, CODE_UNKNOWN, LABEL, ""), name);
     free(name);
     *ARRAY_PUSH(&profile->threads) =
         (struct thread){.pid = UNKNOWN_TASK, .tid = UNKNOWN_TASK, .command = label, .name = label};

@@ -6,16 +6,18 @@
 
 #include "report/profile.h"
 
-struct folded_style {
+/* Each export reads the fields that concern it. */
+struct export_style {
+    enum grouping grouping;
     bool counts_period; /* rather than samples */
     bool marks_kinds;   /* with _[j], _[i] and _[k] */
 };
 
 /* One line for each stack: "process;outer;inner COUNT". */
-void export_folded(const struct profile *profile, struct folded_style style, FILE *out);
+void export_folded(const struct profile *profile, const struct export_style *style, FILE *out);
 /* pprof's profile.proto, compressed with gzip. */
-void export_pprof(const struct profile *profile, FILE *out);
+void export_pprof(const struct profile *profile, const struct export_style *style, FILE *out);
 /* One HTML page that needs no other file. */
-void export_flamegraph(const struct profile *profile, FILE *out);
+void export_flamegraph(const struct profile *profile, const struct export_style *style, FILE *out);
 
 #endif

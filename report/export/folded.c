@@ -7,7 +7,7 @@
 
 struct folder {
     const struct profile *profile;
-    struct folded_style style;
+    struct export_style style;
     FILE *out;
     struct buffer line;
     ARRAY(size_t) ends; /* in the line, of each frame so far */
@@ -95,10 +95,10 @@ static void fold_call(void *context, const struct call *call)
             folder->style.counts_period ? call->self.period : call->self.samples);
 }
 
-void export_folded(const struct profile *profile, struct folded_style style, FILE *out)
+void export_folded(const struct profile *profile, const struct export_style *style, FILE *out)
 {
-    struct folder folder = {.profile = profile, .style = style, .out = out};
-    call_tree_walk(profile, fold_call, &folder);
+    struct folder folder = {.profile = profile, .style = *style, .out = out};
+    call_tree_walk(profile, style->grouping, fold_call, &folder);
     free(folder.line.items);
     free(folder.ends.items);
 }

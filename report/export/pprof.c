@@ -52,6 +52,7 @@ enum wire_type {
 
 struct encoder {
     const struct profile *profile;
+    enum grouping grouping;
     FILE *out;
     z_stream gzip;
     /* The messages being built, by how deeply they are nested. */
@@ -195,7 +196,8 @@ static void add_location(struct encoder *encoder, uint32_t index)
     for (; index != NO_INDEX; index = profile->locations.items[index].inlined_into) {
         const struct location *location = &profile->locations.items[index];
         const struct place *place = &profile->places.items[location->place];
-        uint64_t *id = number_map_at(&encoder->functions, location->function, place->file);
+        uint32_t function = function_group(profile, location->function, encoder->grouping);
+        uint64_t *id = number_map_at(&encoder->functions, function, place->file);
         if (!*id)
             *id = encoder->functions.entries.count;
         put_number(&encoder->part, LINE_FUNCTION, *id);
@@ -247,10 +249,11 @@ static void add_profile(struct encoder *encoder)
     add_strings(encoder, &encoder->words);
 }
 
-void export_pprof(const struct profile *profile, FILE *out)
+void export_pprof(const struct profile *profile, const struct export_style *style, FILE *out)
 {
     struct encoder encoder = {
         .profile = profile,
+        .grouping = style->grouping,
         .out = out,
         .is_used = memory_zeroed(profile->locations.count + 1, sizeof(bool)),
     };

@@ -93,7 +93,7 @@ static void write_tables_as_script(const struct profile *profile, uint64_t perio
     free(text);
 }
 
-void export_flamegraph(const struct profile *profile, FILE *out)
+void export_flamegraph(const struct profile *profile, const struct export_style *style, FILE *out)
 {
     struct page page = {out, find_period_unit(profile)};
     fputs(flamegraph_page, out);
@@ -110,6 +110,6 @@ void export_flamegraph(const struct profile *profile, FILE *out)
         write_number(out, place->line);
     }
     fputs("</script>\n<script id=\"calls\" type=\"text/plain\">", out);
-    call_tree_walk(profile, write_call, &page);
+    call_tree_walk(profile, style->grouping, write_call, &page);
     fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", flamegraph_script);
 }

@@ -1,0 +1,11 @@
+/* Lists what the runtimes compiled, whether or not it was sampled. */
+#ifndef REPORT_COMPILATIONS_H
+#define REPORT_COMPILATIONS_H
+
+#include "report/resolver.h"
+
+/* Fills the profile's list, for the chosen time and the processes of its stacks. */
+void list_compilations(struct profile *profile, const struct analysis *analysis,
+                       const struct sample_choice *choice, struct resolver *resolver);
+
+#endif
