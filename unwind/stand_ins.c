@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#define SENDER_BELOW_FRAME_POINTER 8u
 #define METHOD_BELOW_FRAME_POINTER 24u
 
 /* The agent gives unwinding data to the other parts, where the frame is not there or not yet. */
@@ -21,4 +22,17 @@ bool stand_in_address(const struct machine_state *state, uint64_t *address)
         return false;
     *address = JITDUMP_STAND_IN_BASE + method + JITDUMP_STAND_IN_SIZE - 1;
     return true;
+}
+
+enum unwind_outcome leave_interpreter_frame(struct machine_state *state)
+{
+    const struct cpu *cpu = state->cpu;
+    uint64_t frame, sender;
+    bool has_sender = machine_get(state, cpu->frame_pointer, &frame) &&
+                      machine_load(state, frame - SENDER_BELOW_FRAME_POINTER, &sender);
+    enum unwind_outcome step = unwind_step(state, NULL);
+    if (step == STEP_TAKEN && has_sender && sender > state->registers[cpu->stack_pointer] &&
+        sender - state->stack_address <= state->stack.left)
+        machine_set(state, cpu->stack_pointer, sender);
+    return step;
 }

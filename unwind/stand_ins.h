@@ -6,12 +6,14 @@
 #define UNWIND_STAND_INS_H
 
 #include "jitdump/dump.h"
-#include "unwind/machine_state.h"
+#include "unwind/unwind.h"
 
 /* Whether this is a part of HotSpot's interpreter that runs in the frame of a method. */
 bool runs_in_interpreter_frame(const struct dump *dump, const struct dump_load *load);
 
 /* For a frame of such code. False while the frame is being built; else it may not be logged. */
 bool stand_in_address(const struct machine_state *state, uint64_t *address);
+/* Its arguments lie below its caller's frame, so it notes the caller's stack pointer. */
+enum unwind_outcome leave_interpreter_frame(struct machine_state *state);
 
 #endif

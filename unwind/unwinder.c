@@ -142,6 +142,8 @@ static enum unwind_outcome step_from(struct unwinder *unwinder, const struct sam
             enter_replaced_frame(state);
         return step;
     }
+    if (site->is_interpreter)
+        return leave_interpreter_frame(state);
     if (site->guess && follow_guess(unwinder, sample, state, site->guess))
         return STEP_TAKEN;
     if (follow_unknown_frame_pointer(unwinder, sample, state, site))

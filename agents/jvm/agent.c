@@ -14,9 +14,13 @@
 #include "agents/jvm/compiled.h"
 #include "agents/jvm/hotspot_frames.h"
 #include "agents/jvm/interpreted.h"
+#include "agents/jvm/lease.h"
 #include "agents/jvm/logged.h"
 #include "agents/jvm/names.h"
+#include "agents/jvm/options.h"
+#include "agents/jvm/sized_frames.h"
 #include "agents/jvm/virtual_threads.h"
+#include "agents/jvm/vm_structs.h"
 #include "jitdump/layout.h"
 
 #if defined(__x86_64__) && defined(__LP64__)
@@ -38,8 +42,10 @@ static uint64_t earliest_time; /* under the writer's lock */
 
 static atomic_bool may_complain;
 /* Set before the first event: */
+static jvmtiEnv *own_jvmti; /* kept from one lease to the next */
 static bool is_hotspot;
-static bool serves_unwinder; /* the option "stacks", where we know the JVM's frames */
+static bool serves_unwinder;  /* the option "stacks", where we know the JVM's frames */
+static bool has_sized_frames; /* and no frame pointers */
 static bool knows_interpreter;
 static uint64_t start_time;
 
@@ -55,9 +61,10 @@ static bool give_up(const char *cause)
     return false;
 }
 
-static void backdate_no_further_than_now(void)
+static void log_unloading(uint64_t id)
 {
     pthread_mutex_lock(&writer_lock);
+    jitwriter_remove(writer, id);
     earliest_time = jitwriter_now(writer);
     pthread_mutex_unlock(&writer_lock);
 }
@@ -78,16 +85,39 @@ static void log_stand_in(const struct jitwriter_function *function)
     pthread_mutex_unlock(&writer_lock);
 }
 
-static void log_function(struct jitwriter_function *function)
+/* This and its callers return the function's id. */
+static uint64_t log_function(struct jitwriter_function *function)
 {
+    uint64_t id;
     pthread_mutex_lock(&writer_lock);
     uint64_t now = jitwriter_now(writer);
     if (now > earliest_time + BACKDATING_NANOSECONDS)
         earliest_time = now - BACKDATING_NANOSECONDS;
     function->timestamp = earliest_time;
-    if (jitwriter_add_function(writer, function, NULL) < 0)
+    if (jitwriter_add_function(writer, function, &id) < 0)
         complain("some Java code will have no name", jitwriter_error());
     pthread_mutex_unlock(&writer_lock);
+    return id;
+}
+
+static bool open_writer(const char *directory)
+{
+    char *standard = directory ? standard_copy(directory) : NULL;
+    struct jitwriter_options options = {.struct_size = sizeof options,
+                                        .directory = standard ? standard : directory};
+    if (serves_unwinder) /* a write for each stand-in would slow the loading of classes */
+        options.mode = JITWRITER_MODE_MAPPED;
+    pthread_mutex_lock(&writer_lock);
+    bool is_open = jitwriter_open(&writer, &options) == 0;
+    start_time = earliest_time = jitwriter_now(writer);
+    pthread_mutex_unlock(&writer_lock);
+    free(standard);
+    return is_open || give_up(jitwriter_error());
+}
+
+static bool is_logging(void)
+{
+    return current_time() != 0;
 }
 
 static void close_writer(void)
@@ -99,13 +129,14 @@ static void close_writer(void)
 }
 
 /* Logs it with the unwinding data of the part of the map where it lies. */
-static void log_mapped(struct jitwriter_function *function, const struct frame_map *map)
+static uint64_t log_mapped(struct jitwriter_function *function, const struct frame_map *map)
 {
     size_t from = (size_t)((const uint8_t *)function->code - map->code);
     void *rules = frame_map_encode(map, from, from + function->size, &function->eh_frame_size);
     function->eh_frame = rules;
-    log_function(function);
+    uint64_t id = log_function(function);
     free(rules);
+    return id;
 }
 
 /* In parts, of which only those that run in a method's frame have no unwinding data. */
@@ -125,20 +156,34 @@ static void log_interpreter(const struct jitwriter_function *whole, const struct
     }
 }
 
-static void log_code(struct jitwriter_function *function, bool is_method)
+static bool map_code(struct frame_map *map, const char *name, bool is_method)
+{
+    if (!has_sized_frames)
+        return is_method ? map_compiled_method(map) : map_stub(map, name);
+    if (is_method)
+        map_sized_method(map);
+    else
+        map_sized_stub(map, name);
+    return true;
+}
+
+static uint64_t log_code(struct jitwriter_function *function, bool is_method)
 {
     struct frame_map map = {0};
+    uint64_t id = 0;
     bool has_map = serves_unwinder && frame_map_create(&map, function->code, function->size);
     if (has_map && strcmp(function->name, JITDUMP_INTERPRETER) == 0 && map_interpreter(&map)) {
+        if (has_sized_frames)
+            adapt_interpreter_to_sized(&map);
         log_interpreter(function, &map);
         knows_interpreter = true;
-    } else if (has_map &&
-               (is_method ? map_compiled_method(&map) : map_stub(&map, function->name))) {
-        log_mapped(function, &map);
+    } else if (has_map && map_code(&map, function->name, is_method)) {
+        id = log_mapped(function, &map);
     } else {
-        log_function(function);
+        id = log_function(function);
     }
     free(map.states);
+    return id;
 }
 
 /* The interpreter, adapters and stubs. */
@@ -167,7 +212,7 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
     struct compiled compiled;
     if (compiled_describe(&compiled, jvmti, method, code, (size_t)size,
                           is_hotspot ? compile_info : NULL))
-        log_code(&compiled.function, true);
+        logged_set_id(method, code, log_code(&compiled.function, true));
     else /* lest its samples go to the code that was here before */
         on_dynamic_code(jvmti, "unknown Java method", code, size);
     compiled_release(&compiled);
@@ -176,8 +221,7 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
 static void JNICALL on_unloaded_method(jvmtiEnv *jvmti, jmethodID method, const void *code)
 {
     (void)jvmti;
-    logged_remove(method, code);
-    backdate_no_further_than_now();
+    log_unloading(logged_remove(method, code));
 }
 
 static void name_interpreted_methods(jvmtiEnv *jvmti, JNIEnv *jni)
@@ -213,12 +257,20 @@ static bool runs_on_hotspot(jvmtiEnv *jvmti)
     return found;
 }
 
-/* Asking for compiled methods also makes HotSpot keep positions between safepoints. */
-static bool subscribe(jvmtiEnv *jvmti)
+static jvmtiError set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
 {
     static const jvmtiEvent events[] = {
         JVMTI_EVENT_DYNAMIC_CODE_GENERATED, JVMTI_EVENT_COMPILED_METHOD_LOAD,
         JVMTI_EVENT_COMPILED_METHOD_UNLOAD, JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH};
+    jvmtiError error = JVMTI_ERROR_NONE;
+    for (size_t i = 0; !error && i < sizeof events / sizeof events[0]; i++)
+        error = (*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL);
+    return error;
+}
+
+/* Asking for compiled methods also makes HotSpot keep positions between safepoints. */
+static bool subscribe(jvmtiEnv *jvmti)
+{
     static const jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_dynamic_code,
                                                   .CompiledMethodLoad = on_compiled_method,
                                                   .CompiledMethodUnload = on_unloaded_method,
@@ -235,63 +287,34 @@ static bool subscribe(jvmtiEnv *jvmti)
     jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &needed);
     if (!error)
         error = (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-    for (size_t i = 0; !error && i < sizeof events / sizeof events[0]; i++)
-        error = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL);
-    return !error;
+    return !error && !set_events(jvmti, JVMTI_ENABLE);
 }
 
-static bool is_word(const char *text, size_t length, const char *word)
+static void stop(void)
 {
-    return length == strlen(word) && strncmp(text, word, length) == 0;
+    jvmtiEnv *jvmti = own_jvmti;
+    set_events(jvmti, JVMTI_DISABLE);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
+    close_writer();
 }
 
-/*
- * Words and then a directory, with commas between; jcmd would cut NAME=VALUE at the "=". The
- * directory comes last, so that it may have commas of its own. False if a word is unknown.
- */
-static bool read_options(const char *text, const char **directory, bool *wants_stacks)
+static bool start(JavaVM *vm, const struct agent_options *asked)
 {
-    bool all_known = true, is_verbose = false;
-    while (*text && *text != '/') {
-        size_t length = strcspn(text, ",");
-        if (is_word(text, length, "verbose"))
-            is_verbose = true;
-        else if (is_word(text, length, "stacks"))
-            *wants_stacks = true;
-        else
-            all_known = false;
-        text += length + (text[length] == ',');
-    }
-    may_complain = is_verbose;
-    *directory = *text ? text : NULL;
-    return all_known;
-}
-
-static bool start(JavaVM *vm, const char *option_text, jvmtiEnv **jvmti)
-{
-    struct jitwriter_options options = {.struct_size = sizeof options};
-    bool wants_stacks = false;
-    if (!read_options(option_text ? option_text : "", &options.directory, &wants_stacks))
+    may_complain = asked->is_verbose;
+    if (asked->has_unknown_word || (asked->is_leased && !asked->directory))
         return give_up("the agent's options are \"verbose\", \"stacks\" and then a directory's "
                        "absolute path");
-    if ((*vm)->GetEnv(vm, (void **)jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+    if (!own_jvmti && (*vm)->GetEnv(vm, (void **)&own_jvmti, JVMTI_VERSION_1_0) != JNI_OK)
         return give_up("this JVM has no JVMTI");
-    is_hotspot = runs_on_hotspot(*jvmti);
-    serves_unwinder = wants_stacks && is_hotspot && IS_X86_64;
-    if (serves_unwinder) /* a write for each stand-in would slow the loading of classes */
-        options.mode = JITWRITER_MODE_MAPPED;
-    char *standard = options.directory ? standard_copy(options.directory) : NULL;
-    if (standard)
-        options.directory = standard;
-    bool started = jitwriter_open(&writer, &options) == 0 || give_up(jitwriter_error());
-    free(standard);
-    backdate_no_further_than_now();
-    start_time = current_time();
-    started = started && (subscribe(*jvmti) || give_up("this JVM does not report compiled code"));
-    if (!started) {
-        (**jvmti)->DisposeEnvironment(*jvmti);
-        close_writer();
-    }
+    is_hotspot = runs_on_hotspot(own_jvmti);
+    serves_unwinder = asked->wants_stacks && is_hotspot && IS_X86_64;
+    const bool *has_frame_pointers = serves_unwinder ? vm_flag("PreserveFramePointer") : NULL;
+    has_sized_frames = has_frame_pointers && !*has_frame_pointers;
+    logged_forget_all();
+    bool started = open_writer(asked->directory) &&
+                   (subscribe(own_jvmti) || give_up("this JVM does not report compiled code"));
+    if (!started)
+        stop();
     return started;
 }
 
@@ -299,9 +322,9 @@ static bool start(JavaVM *vm, const char *option_text, jvmtiEnv **jvmti)
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
-    jvmtiEnv *jvmti;
-    if (!writer)
-        start(vm, options, &jvmti);
+    struct agent_options asked = read_options(options);
+    if (!is_logging())
+        start(vm, &asked);
     if (is_hotspot)
         spare_virtual_threads();
     return JNI_OK; /* anything else ends the JVM */
@@ -310,18 +333,22 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
-    jvmtiEnv *jvmti;
-    if (writer)
-        return JNI_OK;
-    if (!start(vm, options, &jvmti))
+    struct agent_options asked = read_options(options);
+    if (is_logging())
+        return asked.is_leased ? JNI_EEXIST : JNI_OK;
+    if (!start(vm, &asked))
         return JNI_ERR;
+    jvmtiEnv *jvmti = own_jvmti;
     if ((*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED) ||
         (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD))
         complain("older Java code will have no names", "this JVM does not list it");
     JNIEnv *jni;
     if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_2) == JNI_OK)
         name_interpreted_methods(jvmti, jni);
-    return JNI_OK;
+    if (!asked.is_leased || lease_follow(vm, asked.directory, stop))
+        return JNI_OK;
+    stop();
+    return JNI_ERR;
 }
 
 JNIEXPORT void JNICALL Agent_OnUnload(JavaVM *vm)

@@ -9,11 +9,15 @@ enum {
     CFA_SAME_VALUE = 0x08,
     CFA_REGISTER = 0x09,
     CFA_DEFINE = 0x0c,
+    CFA_EXPRESSION = 0x10,
     CFA_OFFSET = 0x80,
+    OP_BASE_REGISTER = 0x70,
     STACK_POINTER = 7,
+    SENDER = 13,
+    BEYOND_ANY_STACK = 1 << 30,
     RETURN_COLUMN = 16,
     WORD = 8,
-    LONGEST_ROW = 16
+    LONGEST_ROW = 24
 };
 
 bool frame_map_create(struct frame_map *map, const void *code, size_t size)
@@ -33,23 +37,40 @@ static uint8_t *put(uint8_t *out, const void *bytes, size_t size)
     return (uint8_t *)memcpy(out, bytes, size) + size;
 }
 
+/* How far above its register the caller's stack pointer is. */
+static unsigned height_of(unsigned kind, unsigned number)
+{
+    if (kind == FRAME_OWN || kind == FRAME_OTHER)
+        return 2 * WORD;
+    /* A return address that is undefined would mark the stack as whole. */
+    if (kind == FRAME_LOST)
+        return BEYOND_ANY_STACK;
+    return kind == FRAME_IN_REGISTER ? 0 : (number + 1) * WORD;
+}
+
 static uint8_t *put_row(uint8_t *out, uint32_t advance, unsigned state)
 {
-    unsigned number = state & FRAME_NUMBER_MASK, kind = state - number;
+    bool is_by_r13 = state & FRAME_SENDER_IN_R13;
+    unsigned number = state & FRAME_NUMBER_MASK, kind = (state & ~FRAME_SENDER_IN_R13) - number;
     bool is_by_rbp = kind == FRAME_OWN || kind == FRAME_OTHER;
-    unsigned above = is_by_rbp ? 2 * WORD : kind == FRAME_IN_REGISTER ? 0 : (number + 1) * WORD;
+    unsigned above = is_by_r13 ? 0 : height_of(kind, number);
     if (advance) {
         *out++ = CFA_ADVANCE_4;
         out = put(out, &advance, sizeof advance);
     }
     *out++ = CFA_DEFINE;
-    *out++ = is_by_rbp ? JITWRITER_RBP : STACK_POINTER;
+    *out++ = is_by_rbp ? JITWRITER_RBP : is_by_r13 ? SENDER : STACK_POINTER;
     for (; above > 0x7f; above >>= 7)
         *out++ = (uint8_t)(above | 0x80);
     *out++ = (uint8_t)above;
     out = is_by_rbp || kind == FRAME_ABOVE_RBP
               ? put(out, (uint8_t[]){CFA_OFFSET | JITWRITER_RBP, 2}, 2)
               : put(out, (uint8_t[]){CFA_SAME_VALUE, JITWRITER_RBP}, 2);
+    if (is_by_r13 && kind == FRAME_ON_STACK)
+        return put(out,
+                   (uint8_t[]){CFA_EXPRESSION, RETURN_COLUMN, 2, OP_BASE_REGISTER + STACK_POINTER,
+                               (uint8_t)(number * WORD)},
+                   5);
     return kind == FRAME_IN_REGISTER
                ? put(out, (uint8_t[]){CFA_REGISTER, RETURN_COLUMN, (uint8_t)number}, 3)
                : put(out, (uint8_t[]){CFA_OFFSET | RETURN_COLUMN, 1}, 2);

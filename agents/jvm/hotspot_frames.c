@@ -2,52 +2,15 @@
 
 #include <jitwriter.h>
 
+#include "agents/jvm/patterns.h"
 #include "agents/jvm/vm_structs.h"
 
-#define NOWHERE SIZE_MAX
-#define LATEST_PROLOGUE 256u /* only checks of the receiver and of the class come before it */
-#define LONGEST_EXIT 48u     /* from the interpreter's `leave` to its jump */
+#define LONGEST_EXIT 48u /* from the interpreter's `leave` to its jump */
 #define IN_RAX (FRAME_IN_REGISTER + JITWRITER_RAX)
-
-/* In a pattern, "?" is any byte but the first. No pattern has a zero byte. */
-#define ENTER "\x55\x48\x8b\xec" /* push rbp; mov rbp, rsp */
-
-static bool matches(const struct frame_map *map, size_t at, const char *pattern)
-{
-    for (; *pattern; pattern++, at++)
-        if (at >= map->size || (*pattern != '?' && map->code[at] != (uint8_t)*pattern))
-            return false;
-    return true;
-}
-
-/* Where the pattern first starts, from `from` up to `to`. */
-static size_t find(const struct frame_map *map, size_t from, size_t to, const char *pattern)
-{
-    for (to = to < map->size ? to : map->size; from < to; from++) {
-        const uint8_t *first = memchr(map->code + from, *pattern, to - from);
-        if (!first)
-            break;
-        from = (size_t)(first - map->code);
-        if (matches(map, from, pattern))
-            return from;
-    }
-    return NOWHERE;
-}
-
-#define FOR_EACH_MATCH(at, map, from, to, pattern)                                                 \
-    for (size_t at = find(map, from, to, pattern); (at) != NOWHERE;                                \
-         (at) = find(map, (at) + 1, to, pattern))
-
-static void map_up_to_enter(struct frame_map *map, size_t from, size_t enter)
-{
-    frame_map_set(map, from, enter + 1, FRAME_ON_STACK);
-    frame_map_set(map, enter + 1, enter + strlen(ENTER), FRAME_ON_STACK + 1);
-}
 
 static bool map_prologue(struct frame_map *map)
 {
-    /* mov [rsp - N], eax, which probes the stack */
-    size_t at = find(map, 0, LATEST_PROLOGUE, "\x89\x84\x24????" ENTER);
+    size_t at = find(map, 0, LATEST_PROLOGUE, PROBE ENTER);
     if (at != NOWHERE) {
         map_up_to_enter(map, 0, at + 7);
         return true;
@@ -65,14 +28,10 @@ static bool map_prologue(struct frame_map *map)
 
 bool map_compiled_method(struct frame_map *map)
 {
-    /* pop rbp; cmp rsp, [r15 + N], with N of either size; ja to a safepoint; ret */
-    static const char *const epilogues[] = {"\x5d\x49\x3b\x67?\x0f\x87????\xc3",
-                                            "\x5d\x49\x3b\xa7????\x0f\x87????\xc3"};
     if (!map_prologue(map))
         return false;
-    for (size_t i = 0; i < sizeof epilogues / sizeof *epilogues; i++)
-        FOR_EACH_MATCH(at, map, 0, map->size, epilogues[i])
-    frame_map_set(map, at + 1, at + strlen(epilogues[i]), FRAME_ON_STACK);
+    FOR_EACH_MATCH(at, map, 0, map->size, "\x5d") /* pop rbp */
+    frame_map_set(map, at + 1, at + 1 + polling_return_size(map, at + 1), FRAME_ON_STACK);
     return true;
 }
 

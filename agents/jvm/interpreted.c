@@ -95,9 +95,12 @@ static bool copy_if_possible(void *to, const void *from, size_t size)
 static bool follow_redefinitions(jvmtiEnv *jvmti)
 {
     struct jvmtiInterface_1_ *table = (struct jvmtiInterface_1_ *)(uintptr_t)*jvmti;
-    original = *table;
-    if (!copy_if_possible(&table->reserved1, &original.reserved1, sizeof original.reserved1))
+    if (original.RedefineClasses) /* from an earlier lease */
+        return true;
+    struct jvmtiInterface_1_ before = *table;
+    if (!copy_if_possible(&table->reserved1, &before.reserved1, sizeof before.reserved1))
         return false;
+    original = before;
     table->RedefineClasses = redefine;
     table->RetransformClasses = retransform;
     return true;

@@ -9,6 +9,7 @@ struct logged {
     uintptr_t address; /* the key */
     jmethodID method;
     jint size;
+    uint64_t id;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -41,25 +42,45 @@ static void insert(struct logged entry)
 
 bool logged_add(jmethodID method, const void *code, jint size)
 {
-    struct logged entry = {(uintptr_t)code, method, size};
+    struct logged entry = {(uintptr_t)code, method, size, 0};
     pthread_mutex_lock(&lock);
     struct logged *old = find(code);
     bool is_new = !old || old->method != method || old->size != size;
-    if (old)
+    if (old && is_new)
         *old = entry;
-    else
+    else if (!old)
         insert(entry);
     pthread_mutex_unlock(&lock);
     return is_new;
 }
 
-void logged_remove(jmethodID method, const void *code)
+void logged_set_id(jmethodID method, const void *code, uint64_t id)
 {
+    pthread_mutex_lock(&lock);
+    struct logged *entry = find(code);
+    if (entry && entry->method == method)
+        entry->id = id;
+    pthread_mutex_unlock(&lock);
+}
+
+uint64_t logged_remove(jmethodID method, const void *code)
+{
+    uint64_t id = 0;
     pthread_mutex_lock(&lock);
     struct logged *old = find(code);
     if (old && old->method == method) {
+        id = old->id;
         tdelete(old, &tree, compare_addresses);
         free(old);
     }
+    pthread_mutex_unlock(&lock);
+    return id;
+}
+
+void logged_forget_all(void)
+{
+    pthread_mutex_lock(&lock);
+    tdestroy(tree, free);
+    tree = NULL;
     pthread_mutex_unlock(&lock);
 }

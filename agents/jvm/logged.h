@@ -7,9 +7,13 @@
 
 #include <jvmti.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Returns false if it is there already. */
 bool logged_add(jmethodID method, const void *code, jint size);
-void logged_remove(jmethodID method, const void *code);
+/* Notes the id that libjitwriter gave it, which logged_remove() returns; or else that gives 0. */
+void logged_set_id(jmethodID method, const void *code, uint64_t id);
+uint64_t logged_remove(jmethodID method, const void *code);
+void logged_forget_all(void);
 
 #endif

@@ -15,8 +15,9 @@ $(JVM_AGENT_OBJECTS): MODULE_CFLAGS += -fPIC -fvisibility=hidden
 $(JVM_AGENT_OBJECTS): $(BUILD)/include/jitwriter.h
 
 # The agent has its own hidden copy of libjitwriter. Its callbacks must outlive a failed attach.
+# `record -p` loads it again by its soname.
 $(JVM_AGENT): $(JVM_AGENT_OBJECTS) $(JITWRITER_ARCHIVE)
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,--exclude-libs,ALL,-z,nodelete $^ -ldl $(LDLIBS) -o $@
+	$(LINK) -shared -Wl,--exclude-libs,ALL,-z,nodelete,-soname,$(@F) $^ -ldl $(LDLIBS) -o $@
 
 $(addprefix tidy/,$(wildcard agents/jvm/*.c)): TIDY_FLAGS += $(JDK_CPPFLAGS)

@@ -35,16 +35,7 @@ static bool may_set_flag(void)
 
 void spare_virtual_threads(void)
 {
-    const char *const *flags = vm_static_field("JVMFlag", "flags");
-    const size_t *count = vm_static_field("JVMFlag", "numFlags");
-    const uint64_t *size = vm_type_size("JVMFlag");
-    const uint64_t *name_at = vm_field_offset("JVMFlag", "_name");
-    const uint64_t *value_at = vm_field_offset("JVMFlag", "_addr");
-    if (!flags || !count || !size || !name_at || !value_at || !may_set_flag())
-        return;
-    for (size_t i = 0; i < *count; i++) {
-        const char *flag = *flags + i * *size, *name = pointer_at(flag + *name_at);
-        if (name && strcmp(name, FLAG) == 0)
-            *(bool *)pointer_at(flag + *value_at) = false;
-    }
+    bool *flag = vm_flag(FLAG);
+    if (flag && may_set_flag())
+        *flag = false;
 }

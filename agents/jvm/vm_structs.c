@@ -43,3 +43,20 @@ const uint64_t *vm_type_size(const char *type)
 {
     return (const void *)find_cell(type, NULL, "SizeOffset");
 }
+
+void *vm_flag(const char *wanted)
+{
+    const char *const *flags = vm_static_field("JVMFlag", "flags");
+    const size_t *count = vm_static_field("JVMFlag", "numFlags");
+    const uint64_t *size = vm_type_size("JVMFlag");
+    const uint64_t *name_at = vm_field_offset("JVMFlag", "_name");
+    const uint64_t *value_at = vm_field_offset("JVMFlag", "_addr");
+    if (!flags || !count || !size || !name_at || !value_at)
+        return NULL;
+    for (size_t i = 0; i < *count; i++) {
+        const char *flag = *flags + i * *size, *name = pointer_at(flag + *name_at);
+        if (name && strcmp(name, wanted) == 0)
+            return pointer_at(flag + *value_at);
+    }
+    return NULL;
+}
