@@ -12,10 +12,17 @@ enum {
     KEY_CALL_GRAPH,
     KEY_PERF_OPTION,
     KEY_RUNTIME,
+    KEY_DELAY,
+    KEY_INSPECTOR,
 };
 
 static const struct command_option options[] = {
     {'o', "output", "FILE", "where to write the profile (perf.jit.data)"},
+    {'p', "process", "PID", "record this running process, and no command; may be\nrepeated"},
+    {'d', "duration", "SECONDS", "stop sampling after this long (at the end, or at Ctrl-C)"},
+    {KEY_DELAY, "delay", "SECONDS", "start sampling after this long (0)"},
+    {KEY_INSPECTOR, "inspector", NULL,
+     "with -p, let Node open its inspector's local port for\na moment, which names its code"},
     {'F', "frequency", "HZ",
      "samples a second, up to 20000 (999); of CPU time,\nthe sampler takes at most one for each "
      "kernel tick"},
@@ -52,6 +59,15 @@ static void choose_runtime(struct record_request *request, const struct argument
     request->chose_runtimes = true;
 }
 
+static void add_process(struct record_request *request, const struct arguments *arguments)
+{
+    pid_t pid = (pid_t)arguments_unsigned(arguments, 1, INT32_MAX);
+    ARRAY_FOR_EACH(known, &request->pids)
+        if (*known == pid)
+            return;
+    *ARRAY_PUSH(&request->pids) = pid;
+}
+
 static void take_option(struct record_request *request, struct inject_request *inject, int key,
                         const struct arguments *arguments)
 {
@@ -59,6 +75,20 @@ static void take_option(struct record_request *request, struct inject_request *i
     switch (key) {
     case 'o':
         inject->options.output = arguments->value;
+        break;
+    case 'p':
+        add_process(request, arguments);
+        break;
+    case 'd':
+        request->duration = arguments_milliseconds(arguments);
+        if (!request->duration)
+            usage_error(arguments, "--duration must be at least 0.001");
+        break;
+    case KEY_DELAY:
+        request->delay = arguments_milliseconds(arguments);
+        break;
+    case KEY_INSPECTOR:
+        request->may_open_inspector = true;
         break;
     case 'F':
         request->frequency = (unsigned)arguments_unsigned(arguments, 1, SAMPLER_MAX_FREQUENCY);
@@ -121,6 +151,20 @@ static int record(struct record_request *request, struct inject_request *inject)
     return session.status || (written && session.is_whole) ? session.status : STATUS_OWN_FAILURE;
 }
 
+static void check_usage(const struct record_request *request, const struct arguments *arguments)
+{
+    if (!arguments->count && !request->pids.count)
+        usage_error(arguments, "expected a command to run, or -p and a running process");
+    if (arguments->count && request->pids.count)
+        usage_error(arguments, "-p takes the place of a command; -d says for how long to record");
+    if (request->uses_sampler && request->pids.count)
+        usage_error(arguments, "the sampler cannot enter a running process, so -p needs perf");
+    if (request->uses_sampler && request->perf_options.count)
+        usage_error(arguments, "the sampler cannot do -e or --perf-option");
+    if (request->may_open_inspector && !request->pids.count)
+        usage_error(arguments, "--inspector is only for -p");
+}
+
 static int run(struct arguments *arguments)
 {
     struct inject_request inject = inject_request_defaults();
@@ -131,25 +175,27 @@ static int run(struct arguments *arguments)
     inject.hottest = HOTTEST_SHOWN;
     for (int key; (key = arguments_next(arguments));)
         take_option(&request, &inject, key, arguments);
-    if (arguments->count == 0)
-        usage_error(arguments, "expected a command to run");
-    if (request.uses_sampler && request.perf_options.count)
-        usage_error(arguments, "the sampler cannot do -e or --perf-option");
-    request.command = arguments->words;
+    check_usage(&request, arguments);
+    request.command = arguments->count ? arguments->words : NULL;
     request.output = inject.options.output;
     int status = record(&request, &inject);
     free(request.perf_options.items);
+    free(request.pids.items);
     return status;
 }
 
 const struct command record_command = {
     .name = "record",
-    .summary = "profile a command, with names for its JIT code",
-    .operands = "[--] COMMAND [ARGUMENT]...",
+    .summary = "profile a command or a process, with names for its JIT code",
+    .operands = "{[--] COMMAND [ARGUMENT]... | -p PID}",
     .details =
         "Records with perf or, where perf is missing or forbidden, with the built-in sampler.\n"
         "Then it injects the dumps and lists the hottest JIT functions. The raw recording and\n"
         "the dumps are kept in OUTPUT.raw/. Ctrl-C ends the command and still gives a profile.\n"
+        "After -d, a command runs on to its end.\n"
+        "\n"
+        "With -p, a running Java, .NET, Node or Python process is made to log its code while\n"
+        "perf records it. Ctrl-C then ends only the recording.\n"
         "\n"
         "The exit status is the command's; 125 if it succeeded or never ran but there is no\n"
         "whole profile, 126 if it could not be run, and 127 if it was not found.",

@@ -39,6 +39,18 @@ double arguments_percent(const struct arguments *arguments)
     return percent;
 }
 
+uint64_t arguments_milliseconds(const struct arguments *arguments)
+{
+    const double most = 1e9;
+    const char *text = arguments->value;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (text[strspn(text, "0123456789.")] || end == text || *end || seconds > most)
+        usage_error(arguments, "--%s takes seconds, such as 10 or 0.5, not '%s'",
+                    arguments->option_name, text);
+    return (uint64_t)(seconds * 1e3 + 0.5);
+}
+
 uint64_t arguments_address(const struct arguments *arguments)
 {
     char *end;

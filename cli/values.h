@@ -9,6 +9,8 @@ uint64_t arguments_unsigned(const struct arguments *arguments, uint64_t lowest, 
 /* How many rows to list. 0 means all, and gives SIZE_MAX. */
 size_t arguments_top(const struct arguments *arguments);
 double arguments_percent(const struct arguments *arguments);
+/* From seconds, such as 10 or 0.5. */
+uint64_t arguments_milliseconds(const struct arguments *arguments);
 /* Hexadecimal, with or without 0x, since perf prints addresses without it. */
 uint64_t arguments_address(const struct arguments *arguments);
 /* A whole number; or, with a point, seconds as `perf script` prints them; or "end". */

@@ -174,6 +174,13 @@ struct jsmp_watcher {
 };
 extern const struct jsmp_watcher *jsmp_watcher; /* or NULL */
 
+/* Samples before this time are not taken. 0 unless the preloaded library sets it, as it starts. */
+extern uint64_t jsmp_not_before;
+static inline bool jsmp_is_too_early(void)
+{
+    return jsmp_not_before && jsmp_now() < jsmp_not_before;
+}
+
 /* Unless it is its turn, a thread that has waited long is not looked at. */
 void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight, bool has_turn);
 void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread);

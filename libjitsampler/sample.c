@@ -9,6 +9,7 @@
 #define EARLY_NAME_CHECKS 16u
 
 const struct jsmp_watcher *jsmp_watcher;
+uint64_t jsmp_not_before;
 
 /* Threads mostly name themselves early, so the checks start dense. */
 static void follow_name(jitsampler_thread *thread)
@@ -128,6 +129,8 @@ static bool take(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
 bool jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
                  const struct jsmp_snapshot *snapshot)
 {
+    if (jsmp_is_too_early())
+        return true;
     bool taken = false;
     if (!atomic_flag_test_and_set(&thread->busy)) {
         taken = take(sampler, thread, weight, snapshot);

@@ -104,6 +104,8 @@ static void divide_unseen_time(struct jsmp_track *track, uint64_t cpu_time)
 void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight, bool has_turn)
 {
     struct jsmp_track *track = &thread->tracks[sampler->slot];
+    if (jsmp_is_too_early())
+        return;
     if (!has_turn && track->wait_weight >= LONG_WAIT &&
         track->unseen_time + weight < UNSTORED_WAIT) {
         track->unseen_time += weight;

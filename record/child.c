@@ -7,17 +7,7 @@
 #include <unistd.h>
 
 #include "agents/collector/program.h"
-
-static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-static sigset_t stop_signal_set(void)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < LENGTH_OF(stop_signals); i++)
-        sigaddset(&set, stop_signals[i]);
-    return set;
-}
+#include "record/stop_signals.h"
 
 static sigset_t awaited_signal_set(void)
 {
@@ -37,14 +27,6 @@ int wait_for_process(pid_t pid)
     while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
         continue;
     return shell_status(status);
-}
-
-/* Our handlers would remove our files. Signals that were ignored for us stay so, as exec has it. */
-static void drop_handlers(void)
-{
-    for (size_t i = 0; i < LENGTH_OF(stop_signals); i++)
-        if (signal(stop_signals[i], SIG_DFL) == SIG_IGN)
-            signal(stop_signals[i], SIG_IGN);
 }
 
 static _Noreturn void become_command(int channel, char **command)
@@ -71,7 +53,7 @@ bool child_prepare(struct child *child, char **command, const struct environment
         return FAIL_SYSTEM(error, command[0], "start it");
     *child = (struct child){.pid = fork(), .channel = ends[0]};
     if (child->pid == 0) {
-        drop_handlers();
+        stop_signals_drop_handlers();
         close(ends[0]);
         environment_apply(for_runtimes);
         environment_apply(for_recorder);
@@ -106,26 +88,30 @@ int child_start(struct child *child, const char *name, struct error *error)
     return code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-int child_wait(struct child *child)
+bool child_wait(struct child *child, struct deadline deadline)
 {
     sigset_t awaited = awaited_signal_set();
     int status = 0;
-    while (waitpid(child->pid, &status, WNOHANG) == 0) {
+    while (!child->has_ended && waitpid(child->pid, &status, WNOHANG) == 0) {
+        int left = deadline_milliseconds_left(deadline);
+        if (!left)
+            return false;
         siginfo_t info;
-        int number = sigwaitinfo(&awaited, &info);
+        int number =
+            sigtimedwait(&awaited, &info, &(struct timespec){left / 1000, left % 1000 * 1000000L});
         /* A terminal sends its keys to the command as well. */
         bool from_keyboard = number != SIGHUP && number > 0 && info.si_code == SI_KERNEL;
         if (number > 0 && number != SIGCHLD && !from_keyboard && info.si_pid != child->pid)
             kill(child->pid, number);
     }
-    return shell_status(status);
+    if (!child->has_ended)
+        child->status = shell_status(status);
+    child->has_ended = true;
+    return true;
 }
 
 /* A signal that is pending now was meant to end the command, and not to discard its profile. */
 void child_finish(struct child *child)
 {
-    sigset_t stops = stop_signal_set();
-    while (sigtimedwait(&stops, NULL, &(struct timespec){0, 0}) > 0)
-        continue;
-    sigprocmask(SIG_SETMASK, &child->mask_before, NULL);
+    stop_signals_release(&child->mask_before);
 }

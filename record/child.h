@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "record/deadline.h"
 #include "record/environment.h"
 
 /* As in env(1) and the shells. */
@@ -17,6 +18,8 @@ struct child {
     pid_t pid;
     int channel; /* a byte lets it go on; it answers only if its exec fails */
     sigset_t mask_before;
+    bool has_ended;
+    int status; /* then, as a shell would give it */
 };
 
 /* The command gets both sets of changes to its environment. */
@@ -29,8 +32,8 @@ void child_cancel(struct child *child);
  * child_finish(), the signals that would end this process are held back.
  */
 int child_start(struct child *child, const char *name, struct error *error);
-/* Passes those signals on until it ends, and returns its status as a shell would give it. */
-int child_wait(struct child *child);
+/* Passes those signals on. Returns true once it has ended, or false at the deadline. */
+bool child_wait(struct child *child, struct deadline deadline);
 void child_finish(struct child *child);
 
 /* waitpid(), which returns the same kind of status. */

@@ -12,6 +12,7 @@
 /* Less than either is within what sampling itself rounds away. */
 #define NOTABLE_PERCENT 2u
 #define NOTABLE_TIME UINT64_C(40000000)
+#define USER_TIME_FIELD 14u /* counted from 1; the name is the second */
 
 #define IN_THE_KERNEL "in the kernel, which perf was not allowed to sample"
 #define BEYOND_PERF "in processes too brief for perf, or while it lost samples"
@@ -34,6 +35,19 @@ struct cpu_use cpu_use_of_children(struct cpu_use before)
     getrusage(RUSAGE_CHILDREN, &usage);
     return (struct cpu_use){.user = nanoseconds(usage.ru_utime) - before.user,
                             .kernel = nanoseconds(usage.ru_stime) - before.kernel};
+}
+
+void cpu_use_add_status(struct cpu_use *sum, const char *status)
+{
+    const char *rest = strrchr(status, ')');
+    for (unsigned field = 2; rest && field < USER_TIME_FIELD; field++)
+        rest = strchr(rest + 1, ' ');
+    if (!rest)
+        return;
+    uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    char *next;
+    sum->user += strtoull(rest, &next, 10) * tick;
+    sum->kernel += strtoull(next, NULL, 10) * tick;
 }
 
 static const char *add_sample(void *context, const struct record *record)

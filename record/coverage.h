@@ -13,6 +13,8 @@ struct cpu_use {
 
 /* Of the children that have been waited for, and of theirs, less what `before` says. */
 struct cpu_use cpu_use_of_children(struct cpu_use before);
+/* Adds what a process has used, by the text of its /proc/PID/stat. */
+void cpu_use_add_status(struct cpu_use *sum, const char *status);
 
 /* If a notable part has no samples, this stores that in the recording, and tells the user. */
 void coverage_check(const struct record_request *request, const char *path, struct cpu_use used);

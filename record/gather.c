@@ -66,19 +66,23 @@ static void move_in(const struct workspace *workspace, const char *path, const s
     close(folder);
 }
 
-/* A copy is ours, so the guest can no longer change it. */
-static void keep_guests_file(int fd, const char *name, const void *workspace)
+void gather_copy(const struct workspace *workspace, int fd, const char *name)
 {
     struct input file = {.fd = fd};
     if (fstat(fd, &file.status) != 0)
         return;
     file.size = (uint64_t)file.status.st_size;
-    struct dump_name dump;
-    if (!dump_name_parse(name, &dump) && !text_starts_with(name, NOTE_PREFIX))
-        return;
     int folder = open_folder_for(workspace, name);
     copy_in(folder, &file, name);
     close(folder);
+}
+
+/* A copy is ours, so the guest can no longer change it. */
+static void keep_guests_file(int fd, const char *name, const void *workspace)
+{
+    struct dump_name dump;
+    if (dump_name_parse(name, &dump) || text_starts_with(name, NOTE_PREFIX))
+        gather_copy(workspace, fd, name);
 }
 
 /* With nothing asked of it, V8 logs only its version and its memory. */

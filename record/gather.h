@@ -5,6 +5,8 @@
 #include "analysis/scan.h"
 #include "record/workspace.h"
 
+/* Copies a file in, to a subfolder if its name is taken. */
+void gather_copy(const struct workspace *workspace, int fd, const char *name);
 void gather_from_guests(struct workspace *workspace);
 /*
  * Moves in the dumps that the collector did not catch. One that is

@@ -13,8 +13,10 @@
 #include "base/files/file.h"
 #include "base/text.h"
 #include "record/child.h"
+#include "record/perf_control.h"
 
 #define MAX_MESSAGES (64 << 10)
+#define FIRST_ANSWER_MS 5000 /* before 5.12, none comes */
 #define CONTROL_FD 3
 #define CONTROL_OPTION "--control=fd:3,3"
 /* Copies of the stack fill a CPU's buffer at 64 MB a second, and perf may be kept waiting. */
@@ -78,15 +80,25 @@ static int spawn(struct perf_run *perf, const word_list *words, int far_end, int
     return code;
 }
 
-static bool kernel_refuses(bool user_space_only)
+static bool kernel_allows(pid_t pid, bool user_space_only)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
                                    .size = sizeof attr,
                                    .config = PERF_COUNT_SW_CPU_CLOCK,
                                    .disabled = 1,
                                    .exclude_kernel = user_space_only};
-    int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
-    return fd < 0 || close(fd) != 0;
+    int fd = (int)syscall(SYS_perf_event_open, &attr, pid, -1, -1, 0);
+    return fd >= 0 && close(fd) == 0;
+}
+
+static bool kernel_refuses(bool user_space_only)
+{
+    return !kernel_allows(0, user_space_only);
+}
+
+bool perf_may_record(pid_t pid)
+{
+    return kernel_allows(pid, true);
 }
 
 bool perf_lacks_only_the_kernel(void)
@@ -140,7 +152,7 @@ static void add_call_graph(word_list *words, const struct record_request *reques
     if (request_unwinds(request))
         ADD_WORDS(words, "-z", "--no-buildid", "-m", buffer);
     if (request->copies_when_needed)
-        ADD_WORDS(words, "-e", CHAIN_EVENT, "-e", (COPY_EVENT), "--delay=-1", CONTROL_OPTION);
+        ADD_WORDS(words, "-e", CHAIN_EVENT, "-e", (COPY_EVENT));
     else
         ADD_WORDS(words, "--call-graph",
                   request->call_graph == CALL_GRAPH_FP ? "fp"
@@ -155,33 +167,48 @@ static void add_call_graph(word_list *words, const struct record_request *reques
         ADD_WORDS(words, "--all-user");
 }
 
-static bool launch_watched(struct perf_run *perf, const word_list *words,
-                           const struct workspace *workspace, struct error *error)
+static bool set_events(struct perf_run *perf, const struct record_request *request, bool is_delayed,
+                       const struct workspace *workspace)
+{
+    if (!perf_ask(perf->control, "ping\n", FIRST_ANSWER_MS))
+        return false;
+    /* Only this brings in perf's own event, which follows mappings. The command still waits. */
+    if (request->copies_when_needed && (!perf_ask(perf->control, "enable\n", -1) ||
+                                        !perf_ask(perf->control, "disable copies\n", -1)))
+        return false;
+    if (is_delayed)
+        return !request->copies_when_needed || perf_ask(perf->control, "disable chains\n", -1);
+    return stack_watch_begin(&perf->watch, perf->control, workspace);
+}
+
+void perf_end_delay(struct perf_run *perf, const struct record_request *request,
+                    const struct workspace *workspace)
+{
+    if (!request->copies_when_needed)
+        perf_ask(perf->control, "enable\n", -1);
+    else if (perf_ask(perf->control, "enable chains\n", -1))
+        stack_watch_begin(&perf->watch, perf->control, workspace);
+}
+
+static bool launch_controlled(struct perf_run *perf, const word_list *words, struct error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL_SYSTEM(error, "perf", "start it");
+    perf->control = ends[0];
     bool launched = launch(perf, words, ends[1], error);
     close(ends[1]);
-    if (launched && stack_watch_begin(&perf->watch, ends[0], workspace))
-        return true;
-    if (launched) {
-        perf_stop(perf);
-        error_describe(error, NULL, NO_OFFSET, "perf does not answer");
-    }
-    close(ends[0]);
-    return false;
+    return launched;
 }
 
-bool perf_start(struct perf_run *perf, const struct record_request *request, pid_t target,
-                const struct workspace *workspace, struct error *error)
+bool perf_start(struct perf_run *perf, const struct record_request *request,
+                struct perf_target target, const struct workspace *workspace, struct error *error)
 {
-    *perf = (struct perf_run){.channel = -1, .messages = -1};
-    char pid[16];
+    *perf = PERF_NOT_RUN;
+    bool is_controlled = request->copies_when_needed || target.is_delayed;
     char frequency[16];
     char buffer[16];
     snprintf(buffer, sizeof buffer, "%uK", (unsigned)(buffer_size() >> 10));
-    snprintf(pid, sizeof pid, "%d", (int)target);
     snprintf(frequency, sizeof frequency, "%u", request->frequency);
     word_list words = {0};
     /* Watching for BPF programs makes some versions of perf take a second to stop. */
@@ -190,13 +217,24 @@ bool perf_start(struct perf_run *perf, const struct record_request *request, pid
         ADD_WORDS(&words, "-F", frequency);
     if (request->call_graph != CALL_GRAPH_NONE)
         add_call_graph(&words, request, buffer);
+    if (is_controlled)
+        ADD_WORDS(&words, "--delay=-1", CONTROL_OPTION);
+    /* In a container, a path does not tell which file it is. */
+    if (request->pids.count)
+        ADD_WORDS(&words, "--buildid-mmap", "--proc-map-timeout=5000");
+    if (target.are_threads)
+        ADD_WORDS(&words, "--inherit");
     add_words(&words, request->perf_options.items, request->perf_options.count);
-    ADD_WORDS(&words, "-o", workspace->recording, "-p", pid);
+    ADD_WORDS(&words, "-o", workspace->recording, target.are_threads ? "-t" : "-p", target.ids);
     perf->command_line = text_join(words.items, words.count, " ");
     ADD_WORDS(&words, "--", PLACEHOLDER, NULL);
-    bool started = request->copies_when_needed ? launch_watched(perf, &words, workspace, error)
-                                               : launch(perf, &words, -1, error);
+    bool started =
+        is_controlled ? launch_controlled(perf, &words, error) : launch(perf, &words, -1, error);
     free(words.items);
+    if (started && is_controlled && !set_events(perf, request, target.is_delayed, workspace)) {
+        perf_stop(perf);
+        started = FAIL(error, NULL, NO_OFFSET, "perf does not answer");
+    }
     if (!started)
         unlink(workspace->recording);
     return started;
@@ -224,6 +262,8 @@ void perf_close(struct perf_run *perf)
 {
     if (perf->channel >= 0)
         close(perf->channel);
+    if (perf->control >= 0)
+        close(perf->control);
     if (perf->messages >= 0)
         close(perf->messages);
     free(perf->command_line);

@@ -11,7 +11,7 @@ static bool tells_only_of_progress(const char *line)
            (text_starts_with(line, "Event") && strstr(line, "abled"));
 }
 
-static void quote_perf(struct session *session, enum news kind)
+void recorder_quote_perf(struct session *session, enum news kind)
 {
     char *text = perf_new_messages(&session->perf);
     char *rest = text;
@@ -29,12 +29,22 @@ static bool prepare_child(struct session *session, struct error *error)
                          &session->for_recorder, error);
 }
 
+static bool start_on_child(const struct session *session, struct perf_run *perf,
+                           const struct record_request *request, struct error *error)
+{
+    char *pid = string_format("%d", (int)session->child.pid);
+    struct perf_target target = {.ids = pid, .is_delayed = request->delay};
+    bool started = perf_start(perf, request, target, &session->workspace, error);
+    free(pid);
+    return started;
+}
+
 static bool perf_works_without_options(const struct session *session)
 {
     struct record_request plain = {.frequency = DEFAULT_FREQUENCY};
     struct perf_run trial;
     struct error ignored;
-    bool works = perf_start(&trial, &plain, session->child.pid, &session->workspace, &ignored);
+    bool works = start_on_child(session, &trial, &plain, &ignored);
     if (works)
         perf_stop(&trial);
     perf_close(&trial);
@@ -48,7 +58,7 @@ static bool start_perf(struct session *session, struct error *error)
     request->copies_when_needed =
         !request->chose_call_graph && request->call_graph == CALL_GRAPH_FP &&
         !request->perf_options.count && request->frequency <= FASTEST_COPYING;
-    while (!perf_start(&session->perf, request, session->child.pid, &session->workspace, error)) {
+    while (!start_on_child(session, &session->perf, request, error)) {
         if (!request->copies_when_needed)
             return false;
         request->copies_when_needed = false;
@@ -66,7 +76,7 @@ static bool attach_perf(struct session *session, struct error *error)
     request_tell(session->request, NEWS_DETAIL, "%s", session->perf.command_line);
     bool options_refused =
         !attached && session->request->perf_options.count && perf_works_without_options(session);
-    quote_perf(session, options_refused ? NEWS_QUOTE_OF_ERROR : NEWS_QUOTE_IN_DETAIL);
+    recorder_quote_perf(session, options_refused ? NEWS_QUOTE_OF_ERROR : NEWS_QUOTE_IN_DETAIL);
     if (attached)
         return true;
     child_cancel(&session->child);
@@ -108,6 +118,13 @@ bool recorder_start(struct session *session, struct error *error)
            prepare_child(session, error);
 }
 
+void recorder_end_delay(struct session *session)
+{
+    /* The sampler was told the time. */
+    if (session->request->delay && !session->request->uses_sampler)
+        perf_end_delay(&session->perf, session->request, &session->workspace);
+}
+
 bool recorder_stop(struct session *session)
 {
     struct error error;
@@ -116,7 +133,7 @@ bool recorder_stop(struct session *session)
     if (session->request->uses_sampler)
         return true;
     bool succeeded = perf_stop(&session->perf);
-    quote_perf(session, succeeded ? NEWS_QUOTE : NEWS_QUOTE_OF_ERROR);
+    recorder_quote_perf(session, succeeded ? NEWS_QUOTE : NEWS_QUOTE_OF_ERROR);
     if (!succeeded)
         request_tell(session->request, NEWS_ERROR,
                      "perf failed while it recorded; the profile may end early");

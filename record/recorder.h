@@ -6,7 +6,10 @@
 
 /* Afterwards the child waits to be started. */
 bool recorder_start(struct session *session, struct error *error);
+void recorder_end_delay(struct session *session);
 /* False if the recording may end early. */
 bool recorder_stop(struct session *session);
+/* Passes on what perf has printed since the last time. */
+void recorder_quote_perf(struct session *session, enum news kind);
 
 #endif

@@ -14,8 +14,21 @@ void request_tell(const struct record_request *request, enum news kind, const ch
     free(text);
 }
 
+/* Nothing tells beforehand how deep its stacks are, and a recording is too brief to find out. */
+static void settle_for_running(struct record_request *request)
+{
+    if (!request->chose_runtimes)
+        request->runtimes = ALL_RUNTIMES;
+    if (!request->chose_call_graph)
+        request->call_graph = CALL_GRAPH_DWARF;
+}
+
 void request_settle(struct record_request *request)
 {
+    if (!request->command) {
+        settle_for_running(request);
+        return;
+    }
     const struct runtime *named = runtime_of_command(request->command[0]);
     if (!request->chose_runtimes)
         request->runtimes = named ? 0 : ALL_RUNTIMES;

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/array.h"
 
@@ -27,7 +28,10 @@ enum news {
 };
 
 struct record_request {
-    char **command;
+    char **command; /* or NULL, and then: */
+    ARRAY(pid_t) pids;
+    uint64_t delay;    /* before sampling starts, in milliseconds */
+    uint64_t duration; /* likewise; 0 for no limit */
     const char *output;
     unsigned frequency;
     enum call_graph call_graph;

@@ -3,12 +3,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/files/file.h"
 #include "base/text.h"
 #include "perfdata/layout.h"
+#include "record/deadline.h"
 #include "record/preload.h"
 #include "record/sampler_join.h"
 
@@ -47,6 +49,9 @@ bool sampler_switch_on(struct sampler_run *run, const struct record_request *req
     environment_set(environment, "JITSAMPLER_FREQUENCY", string_format("%u", request->frequency));
     environment_set(environment, "JITSAMPLER_MODE",
                     string_copy(request->wall_clock ? "wall" : "cpu"));
+    if (request->delay)
+        environment_set(environment, "JITSAMPLER_NOT_BEFORE",
+                        string_format("%" PRIu64, deadline_in(request->delay).time));
     static const char *const stacks[] = {
         [CALL_GRAPH_FP] = "1", [CALL_GRAPH_DWARF] = "copy", [CALL_GRAPH_NONE] = "0"};
     environment_set(environment, "JITSAMPLER_STACKS", string_copy(stacks[request->call_graph]));

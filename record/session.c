@@ -9,9 +9,8 @@
 #include "record/gather.h"
 #include "record/perf_maps.h"
 #include "record/plain_recording.h"
-#include "record/recorder.h"
 #include "record/silence.h"
-#include "record/switches.h"
+#include "record/target.h"
 
 /* Before the command runs, so that a long run does not end in a path that cannot be written. */
 static bool check_output(const char *path, struct error *error)
@@ -23,43 +22,6 @@ static bool check_output(const char *path, struct error *error)
     bool writable = output_create(&output, path, S_IRUSR | S_IWUSR, error);
     output_close(&output);
     return writable;
-}
-
-static void switch_on_runtimes(struct session *session)
-{
-    const struct record_request *request = session->request;
-    struct error error;
-    for (size_t i = 0; i < runtime_count; i++)
-        if (request->runtimes >> i & 1 &&
-            !runtime_switch_on(&runtimes[i], &session->workspace, &session->for_runtimes, &error))
-            request_tell(request, request->runtimes == ALL_RUNTIMES ? NEWS_DETAIL : NEWS_NOTE,
-                         "%s code will have no names: %s", runtimes[i].name, error.message);
-    if ((request->runtimes || request->uses_sampler) &&
-        !collector_switch_on(&session->workspace, &session->for_runtimes, &session->for_recorder,
-                             &error))
-        request_tell(request, NEWS_NOTE, "dumps are gathered afterwards: %s", error.message);
-}
-
-static void tell_what_is_set(const struct session *session)
-{
-    if (!session->for_runtimes.variables.count)
-        return;
-    request_tell(session->request, NEWS_NOTE,
-                 "to get dumps of JIT code, preloading a collector and setting");
-    ARRAY_FOR_EACH(variable, &session->for_runtimes.variables) {
-        char *text = variable_describe(variable);
-        request_tell(session->request, NEWS_QUOTE, "    %s", text);
-        free(text);
-    }
-}
-
-static bool prepare(struct session *session, struct error *error)
-{
-    const char *output = session->request->output;
-    if (!check_output(output, error) || !workspace_create(&session->workspace, output, error))
-        return false;
-    switch_on_runtimes(session);
-    return recorder_start(session, error);
 }
 
 /* Whatever is wrong with the recording, the injection that follows will say. */
@@ -101,7 +63,9 @@ static bool collect(struct session *session)
         request_tell(session->request, NEWS_ERROR,
                      "%s; then make the profile with 'jitdump inject --unwind -i %s'",
                      error.message, workspace->recording);
-    gather(session);
+    /* What a running process wrote stays its own. */
+    if (session->request->command)
+        gather(session);
     copy_perf_maps(workspace);
     request_tell(session->request, NEWS_NOTE, "the raw recording and its dumps are in %s.raw/%s",
                  session->request->output, path_base(workspace->directory.path));
@@ -115,27 +79,35 @@ static bool collect(struct session *session)
     return is_plain;
 }
 
+static void sample(struct session *session, const struct target_kind *target)
+{
+    const struct record_request *request = session->request;
+    if (request->delay && !target->wait(session, deadline_in(request->delay))) {
+        request_tell(request, NEWS_ERROR,
+                     "nothing was recorded: the end came before --delay was over");
+        return;
+    }
+    session->has_sampled = target->start_sampling(session);
+    if (session->has_sampled)
+        target->wait(session, request->duration ? deadline_in(request->duration) : NO_DEADLINE);
+}
+
 void session_record(struct session *session, struct record_request *request)
 {
-    *session =
-        (struct session){.request = request, .perf = {.channel = -1, .messages = -1}, .hold = -1};
+    const struct target_kind *target = request->command ? &command_target : &running_target;
+    *session = (struct session){.request = request, .perf = PERF_NOT_RUN, .hold = -1};
     request_settle(request);
     struct error error;
-    if (!prepare(session, &error)) {
+    if (!check_output(request->output, &error) ||
+        !workspace_create(&session->workspace, request->output, &error)) {
         request_tell(request, NEWS_ERROR, "%s", error.message);
         return;
     }
-    tell_what_is_set(session);
-    struct cpu_use before = cpu_use_of_children((struct cpu_use){0});
-    int refusal = child_start(&session->child, request->command[0], &error);
-    session->status = refusal ? refusal : child_wait(&session->child);
-    session->cpu_use = cpu_use_of_children(before);
-    session->is_whole = recorder_stop(session);
-    child_finish(&session->child);
-    if (refusal)
-        request_tell(request, NEWS_ERROR, "%s", error.message);
-    else
-        session->has_recording = collect(session);
+    if (!target->begin(session))
+        return;
+    sample(session, target);
+    target->end(session);
+    session->has_recording = session->has_sampled && collect(session);
 }
 
 void session_tell_costs(const struct session *session)

@@ -3,6 +3,7 @@
 #define RECORD_SESSION_H
 
 #include "base/string_set.h"
+#include "record/attach/running_target.h"
 #include "record/child.h"
 #include "record/coverage.h"
 #include "record/perf.h"
@@ -13,13 +14,15 @@ struct session {
     struct workspace workspace;
     struct environment for_runtimes; /* which the user is told of */
     struct environment for_recorder;
-    struct child child;
+    struct child child; /* one of these two is the target */
+    struct attachment attachment;
     struct perf_run perf;
     struct sampler_run sampler;
-    struct cpu_use cpu_use; /* the command's, once it has ended */
+    struct cpu_use cpu_use; /* the target's while it was sampled, once that is over */
     int hold;               /* keeps the sampler from writing while the recording is read */
 
-    int status;         /* the command's, as a shell would give it */
+    int status; /* the command's, as a shell would give it */
+    bool has_sampled;
     bool has_recording; /* in the workspace, ready to inject */
     bool is_whole;
     struct string_set silences; /* why runtimes logged nothing */

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "analysis/runtimes.h"
@@ -12,9 +11,9 @@
 #include "perfdata/sideband.h"
 #include "record/collector.h"
 #include "record/libc_leaves.h"
+#include "record/perf_control.h"
 
 #define LOOK_EVERY_MS 10
-#define FIRST_ANSWER_MS 5000
 /* Fewer cut chains than either leave every total within the noise of sampling. */
 #define NOTABLE_COUNT 4u
 #define NOTABLE_PERCENT 2u
@@ -23,14 +22,6 @@
 #define NOTABLE_LIBC_PERCENT 10u
 /* Its header, id, address, thread, time and period; the chain's length, and one context. */
 #define WORDS_BESIDE_FRAMES 8u
-
-static bool ask(int control, const char *command, int patience)
-{
-    char answer[sizeof "ack\n"];
-    return send(control, command, strlen(command), MSG_NOSIGNAL) > 0 &&
-           poll(&(struct pollfd){control, POLLIN, 0}, 1, patience) == 1 &&
-           recv(control, answer, sizeof answer, MSG_WAITALL) == sizeof answer;
-}
 
 static size_t size_of_longest_sample(void)
 {
@@ -61,7 +52,7 @@ static bool wait_for_need(const struct stack_watch *watch)
     uint64_t cut = 0;
     struct libc_leaves in_libc = {0};
     bool is_needed = false;
-    while (!is_needed && ask(watch->control, "ping\n", -1) &&
+    while (!is_needed && perf_ask(watch->control, "ping\n", -1) &&
            poll(&(struct pollfd){watch->control, POLLIN, 0}, 1, LOOK_EVERY_MS) <= 0) {
         for (struct record record; growing_next(recording, &record);) {
             samples += record.type == PERFDATA_SAMPLE;
@@ -84,15 +75,12 @@ static void *watch_stacks(void *context)
     watch->has_switched = wait_for_need(watch);
     /* Sent together, so that perf does not wait for us with both events on. */
     if (watch->has_switched)
-        ask(watch->control, "enable copies\ndisable chains\n", -1);
+        perf_ask(watch->control, "enable copies\ndisable chains\n", -1);
     return NULL;
 }
 
 bool stack_watch_begin(struct stack_watch *watch, int control, const struct workspace *workspace)
 {
-    if (!ask(control, "ping\n", FIRST_ANSWER_MS) || !ask(control, "enable\n", -1) ||
-        !ask(control, "disable copies\n", -1))
-        return false;
     *watch = (struct stack_watch){.workspace = workspace, .control = control};
     /* Signals are for the thread that waits for the command. */
     sigset_t all;
@@ -111,6 +99,5 @@ void stack_watch_end(struct stack_watch *watch)
     if (!watch->workspace)
         return;
     pthread_join(watch->thread, NULL);
-    close(watch->control);
     watch->workspace = NULL;
 }

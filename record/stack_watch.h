@@ -22,10 +22,7 @@ struct stack_watch {
     bool has_switched; /* read it after the end */
 };
 
-/*
- * perf has been started with its events off. False if it does not answer, as before 5.12;
- * otherwise this takes over `control`.
- */
+/* The event that follows frame pointers is on. Nobody else may use `control` from now on. */
 bool stack_watch_begin(struct stack_watch *watch, int control, const struct workspace *workspace);
 /* Call it once perf has ended. */
 void stack_watch_end(struct stack_watch *watch);

@@ -23,7 +23,6 @@ bool workspace_create(struct workspace *workspace, const char *output, struct er
         return false;
     bool written = file_write(fd, "*\n", 2) || FAIL_SYSTEM(error, output, "write beside it");
     close(fd);
-    workspace->guests = geteuid() == 0 ? guests_create() : NULL;
     return written;
 }
 

@@ -9,7 +9,7 @@
 struct workspace {
     struct output_directory directory; /* removed when closed, unless it is kept */
     char *recording;                   /* the absolute path of perf.data in it */
-    char *guests;                      /* see guests.h; NULL unless we are root */
+    char *guests;                      /* see guests.h; NULL unless root runs a command */
     time_t began;
 };
 

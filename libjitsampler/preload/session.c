@@ -275,6 +275,7 @@ __attribute__((constructor)) static void begin(void)
             become_first_process();
         snprintf(guests, sizeof guests, "%s", setting("JITSAMPLER_GUESTS", ""));
         lease_follow(setting("JITSAMPLER_LEASE", NULL));
+        jsmp_not_before = strtoull(setting("JITSAMPLER_NOT_BEFORE", "0"), NULL, 10);
         if (options.flags & JITSAMPLER_WALL_CLOCK)
             jsmp_watcher = &watcher_of_proc;
         options.path = path;

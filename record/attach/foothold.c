@@ -9,6 +9,7 @@
 
 #include "base/files/file.h"
 #include "base/files/input.h"
+#include "record/attach/foreign_files.h"
 #include "record/attach/reach.h"
 #include "record/guests.h"
 #include "record/helpers.h"
@@ -98,6 +99,8 @@ char *foothold_add_helper(const struct foothold *foothold, const struct running 
         void *bytes = memory_zeroed((size_t)file.size, 1);
         if (input_read(file.fd, helper, 0, bytes, (size_t)file.size, error))
             path = foothold_add(foothold, process, name, bytes, (size_t)file.size, error);
+        /* The copy is gone by the time that its samples are named. */
+        keep_file(helper, helper);
         free(bytes);
         input_close(&file);
     }

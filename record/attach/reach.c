@@ -3,17 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <limits.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/un.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/number.h"
 #include "record/child.h"
 
 #define MOMENT_MS 5
@@ -22,24 +19,6 @@ union descriptor_room {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(sizeof(int))];
 };
-
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
-struct deadline deadline_in(uint64_t milliseconds)
-{
-    return (struct deadline){now() + milliseconds * MILLISECOND};
-}
-
-int deadline_milliseconds_left(struct deadline deadline)
-{
-    uint64_t left = saturating_subtract(deadline.time, now());
-    return (int)min_u64((left + MILLISECOND - 1) / MILLISECOND, INT_MAX);
-}
 
 static bool is_ready(int fd, short event, struct deadline deadline)
 {
@@ -158,7 +137,14 @@ int reach_connect_path(const struct running *process, const char *path, struct d
         return -1;
     }
     memcpy(address.sun_path, path, strlen(path));
-    return reach_connect(process, &address, sizeof address, deadline);
+    int fd = reach_connect(process, &address, sizeof address, deadline);
+    struct ucred peer;
+    if (fd < 0 || (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+                   peer.pid == process->pid))
+        return fd;
+    close(fd);
+    errno = ECONNREFUSED;
+    return -1;
 }
 
 static bool fail_to_answer(const struct running *process, struct error *error)

@@ -5,16 +5,9 @@
 #include <sys/socket.h>
 
 #include "record/attach/running.h"
+#include "record/deadline.h"
 
 #define PATIENCE_MS 5000u /* for a process that should answer at once */
-
-struct deadline {
-    uint64_t time; /* in nanoseconds, on CLOCK_MONOTONIC */
-};
-
-struct deadline deadline_in(uint64_t milliseconds);
-/* Rounded up, and as poll() takes it. */
-int deadline_milliseconds_left(struct deadline deadline);
 
 /* Returns a descriptor, or -1 with errno set. It runs in a fork, so it can change no memory. */
 typedef int reach_job(const void *context);
@@ -28,6 +21,7 @@ int reach_as(const struct running *process, reach_job *job, const void *context,
 /* These two work in that way, and fail likewise. The socket is a stream, and does not block. */
 int reach_connect(const struct running *process, const void *address, socklen_t size,
                   struct deadline deadline);
+/* It fails unless the process itself listens there. */
 int reach_connect_path(const struct running *process, const char *path, struct deadline deadline);
 
 /* The rest fail, and say which, once the process has ended or the deadline has passed. */

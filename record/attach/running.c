@@ -1,14 +1,15 @@
 #include "record/attach/running.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <linux/openat2.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/files/file.h"
 #include "base/files/text_file.h"
 #include "base/text.h"
 
@@ -53,6 +54,62 @@ int running_open_path(const struct running *process, const char *path, int flags
 {
     struct open_how how = {.flags = (unsigned)flags | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
     return (int)syscall(SYS_openat2, process->root, path, &how, sizeof how);
+}
+
+void running_remove_path(const struct running *process, const char *path)
+{
+    char *home = path_directory(path);
+    int folder = running_open_path(process, home, O_PATH | O_DIRECTORY);
+    free(home);
+    if (folder < 0)
+        return;
+    unlinkat(folder, path_base(path), 0);
+    close(folder);
+}
+
+void running_list_folder(const struct running *process, const char *name,
+                         void (*visit)(void *context, const char *entry), void *context)
+{
+    int fd = openat(process->proc, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            visit(context, entry->d_name);
+    closedir(folder);
+}
+
+struct thread_search {
+    const struct running *process;
+    const char *name;
+    bool is_found;
+};
+
+static void compare_thread(void *context, const char *id)
+{
+    struct thread_search *search = context;
+    char *path = string_format("task/%s/comm", id);
+    char *name = search->is_found ? NULL : running_read(search->process, path, NULL);
+    search->is_found |= name && text_starts_with(name, search->name);
+    free(name);
+    free(path);
+}
+
+bool running_has_thread(const struct running *process, const char *name)
+{
+    struct thread_search search = {process, name, false};
+    running_list_folder(process, "task", compare_thread, &search);
+    return search.is_found;
+}
+
+const struct running_mapping *running_mapping_named(const struct running *process,
+                                                    const char *start)
+{
+    ARRAY_FOR_EACH(mapping, &process->mappings)
+        if (text_starts_with(path_base(mapping->path), start))
+            return mapping;
+    return NULL;
 }
 
 /* What follows a key such as "\nUid:" in /proc/PID/status, or "". */

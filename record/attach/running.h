@@ -33,6 +33,11 @@ struct running {
     ARRAY(struct running_mapping) mappings; /* of files, when it was opened */
 };
 
+struct running_list {
+    struct running *items;
+    size_t count, capacity;
+};
+
 /* Close it also after a failure. */
 bool running_open(struct running *process, pid_t pid, struct error *error);
 void running_close(struct running *process);
@@ -52,5 +57,15 @@ char *running_read(const struct running *process, const char *name, size_t *size
 char *running_variable(const struct running *process, const char *name);
 /* open() for a path as it sees it, with our rights. No link leads out of its root. */
 int running_open_path(const struct running *process, const char *path, int flags);
+void running_remove_path(const struct running *process, const char *path);
+
+/* Shows `visit` each name in a folder such as "task". */
+void running_list_folder(const struct running *process, const char *name,
+                         void (*visit)(void *context, const char *entry), void *context);
+/* The kernel keeps 15 bytes of a thread's name. */
+bool running_has_thread(const struct running *process, const char *name);
+/* The first of its mappings whose file's name starts so, or NULL. */
+const struct running_mapping *running_mapping_named(const struct running *process,
+                                                    const char *start);
 
 #endif

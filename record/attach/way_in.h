@@ -44,7 +44,18 @@ struct way_in {
     bool (*switch_off)(struct visit *visit, struct error *error);
 };
 
-/* NULL if there is none. */
-const struct way_in *way_in_of(const struct runtime *runtime);
+#define START_UP_MS 2000u /* how long a runtime may need before it can be entered */
+
+/* For switch_on(): says why not, unless the real cause is that the process is stopped or gone. */
+enum entry refuse_entry(const struct running *process, struct error *error, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Whether it has a dump mapped now. */
+bool maps_a_dump(const struct running *process);
+/*
+ * Reads the answer to a command, until the socket closes or `room` is full, and returns its size or
+ * -1. A process that has begun its dump gets time to log all its code.
+ */
+ssize_t await_logging(const struct running *process, int socket, void *answer, size_t room,
+                      struct error *error);
 
 #endif
