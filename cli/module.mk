@@ -1,13 +1,13 @@
 # The jitdump command, and the archive of everything under it, which tests link too.
 CORE_FOLDERS := base jitdump perfdata analysis native unwind inject report inspect record
 CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c)) \
-    agents/collector/program.c $(BUILD)/every_warning_kind.c
+    agents/collector/program.c $(BUILD)/every_warning_kind.c $(BUILD)/page/viewer.c
 CORE_ARCHIVE := $(BUILD)/obj/core.a
 CORE_LIBS ?= -ldw -lelf -liberty -ljansson -lcapstone -lzstd -lz -lm -lrt
 
 PRODUCTS += $(BUILD)/bin/jitdump
 
-$(call objects,report/page/flamegraph.c): report/page/flamegraph.html report/page/flamegraph.js
+include report/page/module.mk
 
 $(BUILD)/every_warning_kind.c: $(wildcard */warning_kinds.c)
 	@mkdir -p $(@D)

@@ -9,6 +9,7 @@
 #include "cli/progress_line.h"
 #include "cli/report_summary.h"
 #include "report/export/exports.h"
+#include "report/source_files.h"
 
 #define DEFAULT_TOP 20u
 
@@ -19,6 +20,7 @@ enum {
     KEY_FOLDED_COUNT,
     KEY_FOLDED_MARKS,
     KEY_FLAMEGRAPH,
+    KEY_WITH_SOURCE,
     KEY_PPROF,
 };
 
@@ -30,7 +32,8 @@ static const struct command_option options[] = {
     {KEY_FOLDED, "folded", NULL, "print folded stacks instead"},
     {KEY_FOLDED_COUNT, "folded-count", "samples|period", "what their numbers count (samples)"},
     {KEY_FOLDED_MARKS, "folded-marks", NULL, "end their frames with _[j], _[i] or _[k], by kind"},
-    {KEY_FLAMEGRAPH, "flamegraph", "FILE", "write a flame graph, as one HTML page"},
+    {KEY_FLAMEGRAPH, "flamegraph", "FILE", "write a flame graph, timeline and table, as one HTML page"},
+    {KEY_WITH_SOURCE, "with-source", NULL, "put the source around sampled lines in that page"},
     {KEY_PPROF, "pprof", "FILE", "write a profile for pprof, compressed"},
     PROFILE_OPTIONS,
     OUTCOME_OPTIONS,
@@ -44,7 +47,9 @@ static const struct export_kind {
     struct profile_needs needs;
     bool is_binary;
 } export_kinds[] = {
-    {.key = KEY_FLAMEGRAPH, .write = export_flamegraph},
+    {.key = KEY_FLAMEGRAPH,
+     .write = export_flamegraph,
+     .needs = {.needs_samples = true, .needs_compilations = true}},
     {.key = KEY_PPROF, .write = export_pprof, .is_binary = true},
 };
 
@@ -64,6 +69,7 @@ struct request {
     struct export_file exports[EXPORT_COUNT];
     bool has_export;
     bool wants_folded;
+    bool wants_page, wants_source;
     bool shapes_ranking; /* an option was given that only the rankings use */
     struct outcome_options outcome;
 };
@@ -98,6 +104,8 @@ static void take_output_option(struct request *request, const struct arguments *
     outcome_options_take(&request->outcome, key);
     summary->has_order |= key == KEY_SORT;
     request->style.marks_kinds |= key == KEY_FOLDED_MARKS;
+    request->wants_page |= key == KEY_FLAMEGRAPH;
+    request->wants_source |= key == KEY_WITH_SOURCE;
     request->wants_folded |=
         key == KEY_FOLDED || key == KEY_FOLDED_COUNT || key == KEY_FOLDED_MARKS;
     request->shapes_ranking |=
@@ -120,6 +128,8 @@ static bool shares_standard_output(const char *path)
 static void check_outputs(const struct request *request, const struct arguments *arguments)
 {
     const struct export_file *files = request->exports;
+    if (request->wants_source && !request->wants_page)
+        usage_error(arguments, "--with-source needs --flamegraph");
     int printers = request->shapes_ranking + request->wants_folded;
     for (size_t i = 0; i < EXPORT_COUNT; i++)
         printers += is_standard_output(files[i].path);
@@ -151,6 +161,8 @@ static bool begin_export(struct export_file *file, const struct report *report, 
 /* No export appears unless all could be created. */
 static bool write_exports(struct request *request, const struct report *report, struct error *error)
 {
+    struct source_shelf *sources = request->wants_source ? source_shelf_create(report) : NULL;
+    request->style.sources = sources;
     bool ok = true;
     for (size_t i = 0; ok && i < EXPORT_COUNT; i++)
         ok = !request->exports[i].path || begin_export(&request->exports[i], report, error);
@@ -166,6 +178,8 @@ static bool write_exports(struct request *request, const struct report *report, 
             print_note(request->outcome.verbosity, "wrote %s", file->path);
         output_close(&file->output);
     }
+    if (sources)
+        source_shelf_destroy(sources);
     return ok;
 }
 

@@ -1,5 +1,6 @@
 import pytest
 
+from support import need
 from support.browser import chromium
 from support.recordings import CALLCHAIN, USER_CONTEXT, USUAL_FIELDS, Event
 from support.stories import Story
@@ -33,6 +34,14 @@ def small_run(story):
 
 
 @pytest.fixture(scope="session")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("chromium")) as running:
+def running_browser(tmp_path_factory):
+    with chromium(need("chromium"), tmp_path_factory.mktemp("chromium")) as running:
         yield running
+
+
+@pytest.fixture
+def browser(running_browser):
+    """No page may have an error."""
+    running_browser.errors.clear()
+    yield running_browser
+    assert running_browser.errors == []

@@ -1,0 +1,1 @@
+"""Times the page of `jitdump report --flamegraph` in Chromium."""

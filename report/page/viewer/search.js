@@ -1,0 +1,33 @@
+// Which functions and stacks match what the user typed.
+import { stacksHolding } from "./calls.js";
+import { patternTest } from "./pattern.js";
+
+/** @typedef {NonNullable<ReturnType<typeof findMatches>>} Matches */
+
+/**
+ * Null if there is nothing to look for. A broken pattern has a `problem`, and matches nothing.
+ * @param {import("./calls.js").Calls} calls @param {import("./profile.js").Func[]} functions
+ * @param {string} text @param {boolean} isPattern
+ */
+export function findMatches(calls, functions, text, isPattern) {
+    if (!text) return null;
+    const lower = text.toLowerCase();
+    let test = (/** @type {string} */ name) => name.toLowerCase().includes(lower);
+    let problem = "";
+    try {
+        if (isPattern) test = patternTest(text);
+    } catch (error) {
+        if (!(error instanceof SyntaxError)) throw error;
+        // Browsers quote the pattern before the cause.
+        problem = error.message.split(": ").at(-1) ?? "";
+    }
+    const byFunction = Uint8Array.from(functions, ({ name }) => +(!problem && test(name)));
+    return { problem, byFunction, byStack: stacksHolding(calls, byFunction) };
+}
+
+/** @param {Matches} matches @param {Float64Array} periods by stack @param {Int32Array} stacks */
+export function matchedPeriod({ byStack }, periods, stacks) {
+    let sum = 0;
+    for (let i = 0; i < stacks.length; i++) sum += byStack[stacks[i]] * periods[stacks[i]];
+    return sum;
+}
