@@ -22,6 +22,7 @@ enum {
     KEY_FLAMEGRAPH,
     KEY_WITH_SOURCE,
     KEY_PPROF,
+    KEY_FIREFOX,
 };
 
 static const struct command_option options[] = {
@@ -35,6 +36,7 @@ static const struct command_option options[] = {
     {KEY_FLAMEGRAPH, "flamegraph", "FILE", "write a flame graph, timeline and table, as one HTML page"},
     {KEY_WITH_SOURCE, "with-source", NULL, "put the source around sampled lines in that page"},
     {KEY_PPROF, "pprof", "FILE", "write a profile for pprof, compressed"},
+    {KEY_FIREFOX, "firefox", "FILE", "write a profile for the Firefox Profiler"},
     PROFILE_OPTIONS,
     OUTCOME_OPTIONS,
     {0},
@@ -51,6 +53,9 @@ static const struct export_kind {
      .write = export_flamegraph,
      .needs = {.needs_samples = true, .needs_compilations = true}},
     {.key = KEY_PPROF, .write = export_pprof, .is_binary = true},
+    {.key = KEY_FIREFOX,
+     .write = export_firefox,
+     .needs = {.needs_samples = true, .needs_compilations = true}},
 };
 
 #define EXPORT_COUNT LENGTH_OF(export_kinds)

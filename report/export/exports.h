@@ -18,6 +18,8 @@ struct export_style {
 void export_folded(const struct profile *profile, const struct export_style *style, FILE *out);
 /* pprof's profile.proto, compressed with gzip. */
 void export_pprof(const struct profile *profile, const struct export_style *style, FILE *out);
+/* JSON, in the Firefox Profiler's own format. It needs samples and compilations. */
+void export_firefox(const struct profile *profile, const struct export_style *style, FILE *out);
 /* One HTML page that needs no other file. */
 void export_flamegraph(const struct profile *profile, const struct export_style *style, FILE *out);
 

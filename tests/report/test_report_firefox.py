@@ -1,0 +1,95 @@
+"""The export for the Firefox Profiler, as that profiler's own command reads it."""
+
+import collections
+import contextlib
+import json
+import os
+import subprocess
+
+import pytest
+
+from support import ROOT, jitdump, need, run
+from support.made_runs import MILLISECOND, js
+from support.recordings import USER_CONTEXT
+from support.reports import summary
+from support.stories import PID
+
+
+@pytest.fixture
+def profiler(tmp_path_factory):
+    """Loads a recording's export, and gives a function that asks the profiler about it."""
+    program, folder = need("profiler-cli"), tmp_path_factory.mktemp("ff")
+    environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": str(folder)}
+
+    def command(*words, **options):
+        return run(program, *words, "--session", "s", "--json", env=environment, **options)
+
+    def load(recording, *flags):
+        jitdump("report", "-i", recording, "--firefox", folder / "profile.json", *flags)
+        # `load` gives its daemon only half a second to start. It names this command instead.
+        daemon = running.enter_context(subprocess.Popen(
+            [program, "--daemon", folder / "profile.json", "--session", "s"], env=environment))
+        running.callback(daemon.terminate)
+        for _ in range(100):
+            if (done := command("status", status=None)).returncode == 0:
+                return lambda *words: json.loads(command(*words).stdout)
+        raise AssertionError(done.stdout + done.stderr + (folder / "s.log").read_text())
+
+    with contextlib.ExitStack() as running:
+        yield load
+
+
+def test_threads_times_categories_and_markers(story, profiler):
+    process = story.start()
+    names = [js("main", 1, tier="~"), js("</b>größe", 10, tier="^"), js("</b>größe", 10)]
+
+    def sample(index, period, **options):
+        chain = [process.arena + 0x100 * index + 8] + [process.arena + 8] * bool(index)
+        process.sample(0x100 * index + 8, None, period=period * MILLISECOND,
+                       callchain=[USER_CONTEXT, *chain], **options)
+
+    for index, name in enumerate(names):
+        process.load(name, 0x100 * index)
+        story.now += 1000 * MILLISECOND
+        sample(index, 10 * (index + 1))
+    story.recording.comm(PID, "worker", story.tick(), tid=PID + 1)
+    sample(2, 40, tid=PID + 1)
+    ask = profiler(story.write())
+
+    threads = {row["name"]: row for row in ask("thread", "list")["threads"]}
+    assert {name: (row["pid"], row["tid"]) for name, row in threads.items()} == {
+        "jit": (str(PID), PID), "worker": (str(PID), PID + 1)}
+    main = ("--thread", threads["jit"]["threadHandle"])
+    found = ask("thread", "samples", *main)
+    assert {row["name"]: (round(row["selfPercentage"]), round(row["totalPercentage"]))
+            for row in found["topFunctionsByTotal"]} == {"main": (17, 100), "</b>größe": (83, 83)}
+    assert {row["name"]: round(row["percentage"]) for row in found["categoryBreakdown"]["categories"]
+            if row["samples"]} == {"interpreted code": 17, "baseline code": 33, "optimised code": 50}
+
+    markers = ask("thread", "markers", "--list", *main)["flatMarkers"]
+    assert [row["name"] for row in markers] == ["baseline", "optimised"]
+    assert round(markers[1]["start"] - markers[0]["start"]) == 1002
+    assert {field["key"]: field["value"] for field in markers[0]["fields"]} == {
+        "function": "</b>größe", "file": "/app/main.js", "line": 10, "size": 0x40}
+
+    # Only the sample in baseline code lies between the two compilations.
+    ask("zoom", "push", ",".join(f"{row['start'] / 1000:.4f}" for row in markers))
+    categories = ask("thread", "samples", *main)["categoryBreakdown"]["categories"]
+    assert [row["name"] for row in categories if row["samples"]] == ["baseline code"]
+
+
+def test_a_real_run_has_our_shares(tmp_path, profiler):
+    recording = tmp_path / "perf.data"
+    jitdump("record", "-o", recording, "--", need("node"), ROOT / "bench/compare/work.mjs", "1", "40")
+    ask = profiler(recording)
+    handles = ",".join(row["threadHandle"] for row in ask("thread", "list")["threads"])
+    theirs, ours = collections.Counter(), collections.Counter()
+    rows = ask("thread", "functions", "--limit=0", "--thread", handles)["functions"]
+    for row in rows:
+        theirs[row["name"]] += row["selfPercentage"]
+    report = summary(recording)
+    for row in report["functions"]:
+        ours[row["name"]] += 100 * row["self"]["period"] / report["total"]["period"]
+    for name in ("tokenise", "checksum", "simulate"):
+        assert abs(theirs[name] - sum(ours[logged] for logged in ours if name in logged)) < 1e-3
+    assert theirs["checksum"]
