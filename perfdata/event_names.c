@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #define TYPE_HARDWARE 0u
+#define TYPE_CACHE 3u
 #define SOFTWARE_TASK_CLOCK 1u
 
 static const char *described_name(const struct recording *recording, uint32_t event)
@@ -38,6 +39,19 @@ bool event_is_clock(const struct event *event)
 {
     return event->type == PERFDATA_TYPE_SOFTWARE &&
            (event->config == PERFDATA_SOFTWARE_CPU_CLOCK || event->config == SOFTWARE_TASK_CLOCK);
+}
+
+bool event_has_fixed_number(const struct event *event)
+{
+    return event->type == TYPE_HARDWARE || event->type == PERFDATA_TYPE_SOFTWARE ||
+           event->type == TYPE_CACHE;
+}
+
+bool event_excludes_kernel(const struct event *event, bool swap)
+{
+    const size_t flag = PERFDATA_FLAG_EXCLUDE_KERNEL;
+    return event->attr.items[offsetof(struct perfdata_attr, flags) + flag / 8] &
+           PERFDATA_FLAG_MASK(flag, HOST_IS_BIG_ENDIAN != swap);
 }
 
 bool event_has_states(const struct event *event, bool swap)

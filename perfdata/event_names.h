@@ -8,6 +8,9 @@
 NEVER_NULL char *event_name(const struct recording *recording, uint32_t event);
 /* Whether its periods are nanoseconds. */
 bool event_is_clock(const struct event *event);
+/* Whether its type and configuration mean the same in any recording. */
+bool event_has_fixed_number(const struct event *event);
+bool event_excludes_kernel(const struct event *event, bool swap);
 /* Whether its samples end with a VM state. */
 bool event_has_states(const struct event *event, bool swap);
 /* Whether it is the sampler's, and counts waiting threads too. */

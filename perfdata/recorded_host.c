@@ -34,3 +34,8 @@ const char *recorded_architecture(const struct recording *recording)
         uname(&host);
     return *architecture ? architecture : host.machine;
 }
+
+const char *recorded_cpu_model(const struct recording *recording)
+{
+    return recording_feature_text(recording, PERFDATA_FEATURE_CPU_MODEL);
+}

@@ -12,5 +12,7 @@ bool recorded_since_boot(const struct recording *recording, uint64_t last_time);
 
 /* What `uname -m` said. One that was never finished does not say, and counts as made here. */
 const char *recorded_architecture(const struct recording *recording);
+/* Such as "AMD EPYC 7763", or "". */
+const char *recorded_cpu_model(const struct recording *recording);
 
 #endif

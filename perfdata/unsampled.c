@@ -6,6 +6,16 @@
 
 #define TAG UINT64_C(0x316c706d61736e55) /* "Unsampl1" when little-endian */
 #define LONGEST_ARCHITECTURE 1024u
+/* Less than either is within what sampling itself rounds away. */
+#define NOTABLE_PERCENT 2u
+#define NOTABLE_TIME UINT64_C(40000000)
+
+bool unsampled_is_notable(struct unsampled unsampled)
+{
+    uint64_t all = unsampled.missed_time + unsampled.sampled_time;
+    return unsampled.missed_time >= NOTABLE_TIME &&
+           unsampled.missed_time >= all / 100 * NOTABLE_PERCENT;
+}
 
 struct unsampled unsampled_read(const struct recording *recording)
 {

@@ -10,11 +10,13 @@
 #include "perfdata/recording.h"
 
 struct unsampled {
-    uint64_t missed_time; /* in nanoseconds; 0 if the recording tells of none */
-    uint64_t sampled_time;
+    uint64_t missed_time;  /* in nanoseconds; 0 if the recording tells of none */
+    uint64_t sampled_time; /* 0 too if nothing was measured */
     const char *cause;
 };
 
+/* Whether it is enough to tell the user of. */
+bool unsampled_is_notable(struct unsampled unsampled);
 /* The cause lasts as long as the recording. */
 struct unsampled unsampled_read(const struct recording *recording);
 /* Adds it in place to a closed recording of this machine. The file stays whole after a failure. */

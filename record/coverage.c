@@ -4,14 +4,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "perfdata/event_names.h"
 #include "perfdata/sample.h"
 #include "perfdata/survey.h"
 #include "perfdata/unsampled.h"
 
-/* Less than either is within what sampling itself rounds away. */
-#define NOTABLE_PERCENT 2u
-#define NOTABLE_TIME UINT64_C(40000000)
 #define USER_TIME_FIELD 14u /* counted from 1; the name is the second */
 
 #define IN_THE_KERNEL "in the kernel, which perf was not allowed to sample"
@@ -65,18 +63,11 @@ static const char *add_sample(void *context, const struct record *record)
     return NULL;
 }
 
-static bool excludes_kernel(const struct event *event)
-{
-    const size_t flag = PERFDATA_FLAG_EXCLUDE_KERNEL;
-    return event->attr.items[offsetof(struct perfdata_attr, flags) + flag / 8] &
-           PERFDATA_FLAG_MASK(flag, HOST_IS_BIG_ENDIAN);
-}
-
 static struct unsampled compare(const struct record_request *request, const struct tally *tally,
                                 struct cpu_use used)
 {
     const struct event *event = tally->recording.events.list.items;
-    bool lacks_kernel = !request->uses_sampler && excludes_kernel(event);
+    bool lacks_kernel = !request->uses_sampler && event_excludes_kernel(event, false);
     /* perf's own choice is the CPU's cycles, which are as good as time. */
     if (!event_is_clock(event))
         return (struct unsampled){lacks_kernel && !request->perf_options.count ? used.kernel : 0,
@@ -113,14 +104,17 @@ void coverage_check(const struct record_request *request, const char *path, stru
         !(words == 2 && strcmp(request->perf_options.items[0], "-e") == 0))
         return;
     struct unsampled found = measure(request, path, used);
-    uint64_t all = found.missed_time + found.sampled_time;
-    if (found.missed_time < NOTABLE_TIME || found.missed_time < all / 100 * NOTABLE_PERCENT)
+    if (!found.sampled_time && !found.missed_time)
         return;
-    request_tell(request, NEWS_NOTE, "%.2f s of CPU time (%.0f%%) was not sampled: it was spent %s",
-                 (double)found.missed_time / 1e9, 100 * (double)found.missed_time / (double)all,
-                 found.cause);
+    bool is_notable = unsampled_is_notable(found);
+    if (is_notable)
+        request_tell(
+            request, NEWS_NOTE, "%.2f s of CPU time (%.0f%%) was not sampled: it was spent %s",
+            (double)found.missed_time / 1e9,
+            percent_of(found.missed_time, found.missed_time + found.sampled_time), found.cause);
+    /* A comparison needs to know that little was missed, too. */
     int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (fd < 0 || !unsampled_store(fd, found))
+    if ((fd < 0 || !unsampled_store(fd, found)) && is_notable)
         request_tell(request, NEWS_WARNING,
                      "%s: cannot add that to it, so reports will not show it", path);
     if (fd >= 0)

@@ -29,7 +29,7 @@ static uint32_t add_frame(struct profile *profile, uint32_t parent, uint32_t mod
     return profile_node(profile, parent, profile_label(profile, module, name, CATEGORY_UNKNOWN));
 }
 
-void add_unsampled_row(struct report *report, const struct sample_choice *choice)
+void add_any_unsampled_row(struct report *report, const struct sample_choice *choice)
 {
     struct profile *profile = &report->profile;
     struct unsampled unsampled = unsampled_read(&report->analysis.scan.recording);
@@ -48,4 +48,15 @@ void add_unsampled_row(struct report *report, const struct sample_choice *choice
     report->unsampled = worth_of(profile, unsampled);
     report->unsampled_cause = profile_text(profile, profile_string(profile, unsampled.cause));
     profile_add_cost(profile, leaf, (uint32_t)profile->threads.count - 1, report->unsampled);
+}
+
+void add_unsampled_row(struct report *report, const struct sample_choice *choice)
+{
+    if (unsampled_is_notable(unsampled_read(&report->analysis.scan.recording)))
+        add_any_unsampled_row(report, choice);
+}
+
+bool module_is_unsampled(const struct profile *profile, const struct module *module)
+{
+    return module->kind == CODE_UNKNOWN && strcmp(profile_text(profile, module->path), LABEL) == 0;
 }
