@@ -1,15 +1,18 @@
 #include "base/files/file.h"
+#include "base/files/output.h"
 #include "cli/commands.h"
 #include "cli/json_output.h"
 #include "cli/profile_options.h"
 #include "cli/progress_line.h"
 #include "report/compare/output.h"
+#include "report/page/page.h"
 
 #define DEFAULT_TOP 20u
 
 enum {
     KEY_MAX_SLOWDOWN = FIRST_VIEW_KEY,
     KEY_MARKDOWN,
+    KEY_FLAMEGRAPH,
 };
 
 static const struct command_option options[] = {
@@ -17,6 +20,8 @@ static const struct command_option options[] = {
      "exit 1 if the whole got slower by more, beyond noise"},
     {KEY_TOP, "top", "COUNT", "functions to list; 0 for all (20; in JSON, all)"},
     {KEY_MARKDOWN, "markdown", NULL, "print Markdown, for a pull request"},
+    {KEY_FLAMEGRAPH, "flamegraph", "FILE",
+     "also write a flame graph of the changes, as one HTML page"},
     PROFILE_OPTIONS,
     OUTCOME_OPTIONS,
     {0},
@@ -28,6 +33,7 @@ struct request {
     struct compare_view view;
     size_t top;
     bool wants_markdown;
+    const char *page; /* or NULL */
 };
 
 static void take_option(struct request *request, const struct arguments *arguments, int key)
@@ -36,9 +42,16 @@ static void take_option(struct request *request, const struct arguments *argumen
         request->view.limit = arguments_percent(arguments);
     if (key == KEY_TOP)
         request->top = arguments_top(arguments);
+    if (key == KEY_FLAMEGRAPH)
+        request->page = arguments->value;
     outcome_options_take(&request->outcome, key);
     request->view.has_limit |= key == KEY_MAX_SLOWDOWN;
     request->wants_markdown |= key == KEY_MARKDOWN;
+}
+
+static bool prints_page(const struct request *request)
+{
+    return request->page && path_is_dash(request->page);
 }
 
 static void settle(struct request *request, const struct arguments *arguments)
@@ -48,9 +61,37 @@ static void settle(struct request *request, const struct arguments *arguments)
         usage_error(arguments, "only one side can be standard input");
     if (request->wants_markdown && request->outcome.wants_json)
         usage_error(arguments, "--markdown does not go with --json");
+    if (prints_page(request) && (request->wants_markdown || request->outcome.wants_json))
+        usage_error(arguments,
+                    "only one of the table and the flame graph can have standard output");
+    if (request->page && !prints_page(request) && output_shares_standard_output(request->page))
+        usage_error(arguments, "the flame graph and standard output go to the same file");
     if (!request->top)
         request->top = request->outcome.wants_json ? SIZE_MAX : DEFAULT_TOP;
     request->options.needs.needs_compilations = true;
+    request->options.naming.needs_lines = request->page;
+}
+
+static bool write_page(const struct request *request, const struct report *reports,
+                       const struct comparison *comparison, struct error *error)
+{
+    mode_t mode = ACCESSPERMS;
+    struct page_run runs[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        if (!analysis_check_output(&reports[side].analysis, request->page, error))
+            return false;
+        mode &= analysis_output_mode(&reports[side].analysis);
+        runs[side] = (struct page_run){comparison->profiles[side], comparison->matches[side]};
+    }
+    struct output output;
+    bool ok = output_create(&output, request->page, mode, error);
+    if (ok)
+        page_write_comparison(runs[BEFORE], runs[AFTER], output_text(&output));
+    ok = ok && output_commit(&output, error);
+    if (ok && !output.stream)
+        print_note(request->outcome.verbosity, "wrote %s", request->page);
+    output_close(&output);
+    return ok;
 }
 
 static int show(const struct request *request, const struct comparison *comparison,
@@ -68,7 +109,7 @@ static int show(const struct request *request, const struct comparison *comparis
         json_end_output(&json, warnings, passed);
     } else if (request->wants_markdown) {
         compare_print_markdown(stdout, &view);
-    } else {
+    } else if (!prints_page(request)) {
         compare_print(stdout, &view);
     }
     return passed ? STATUS_DONE : STATUS_PROBLEM;
@@ -82,7 +123,9 @@ static int compare(struct request *request, struct report *reports, const struct
     if (level_reports(&levelling, reports, &request->options.choice, &error)) {
         struct comparison comparison =
             compare_profiles(&reports[BEFORE].profile, &reports[AFTER].profile);
-        status = show(request, &comparison, &levelling, warnings);
+        status = !request->page || write_page(request, reports, &comparison, &error)
+                     ? show(request, &comparison, &levelling, warnings)
+                     : fail_with(&error);
         comparison_free(&comparison);
     } else {
         status = fail_with(&error);

@@ -33,8 +33,10 @@ static const struct command_option options[] = {
     {KEY_FOLDED, "folded", NULL, "print folded stacks instead"},
     {KEY_FOLDED_COUNT, "folded-count", "samples|period", "what their numbers count (samples)"},
     {KEY_FOLDED_MARKS, "folded-marks", NULL, "end their frames with _[j], _[i] or _[k], by kind"},
-    {KEY_FLAMEGRAPH, "flamegraph", "FILE", "write a flame graph, timeline and table, as one HTML page"},
-    {KEY_WITH_SOURCE, "with-source", NULL, "put the source around sampled lines in that page"},
+    {KEY_FLAMEGRAPH, "flamegraph", "FILE",
+     "write a flame graph, timeline and table, as one HTML page"},
+    {KEY_WITH_SOURCE, "with-source", NULL,
+     "put source text in that page, or in the --firefox file"},
     {KEY_PPROF, "pprof", "FILE", "write a profile for pprof, compressed"},
     {KEY_FIREFOX, "firefox", "FILE", "write a profile for the Firefox Profiler"},
     PROFILE_OPTIONS,
@@ -74,7 +76,7 @@ struct request {
     struct export_file exports[EXPORT_COUNT];
     bool has_export;
     bool wants_folded;
-    bool wants_page, wants_source;
+    bool wants_source, can_hold_source;
     bool shapes_ranking; /* an option was given that only the rankings use */
     struct outcome_options outcome;
 };
@@ -109,7 +111,7 @@ static void take_output_option(struct request *request, const struct arguments *
     outcome_options_take(&request->outcome, key);
     summary->has_order |= key == KEY_SORT;
     request->style.marks_kinds |= key == KEY_FOLDED_MARKS;
-    request->wants_page |= key == KEY_FLAMEGRAPH;
+    request->can_hold_source |= key == KEY_FLAMEGRAPH || key == KEY_FIREFOX;
     request->wants_source |= key == KEY_WITH_SOURCE;
     request->wants_folded |=
         key == KEY_FOLDED || key == KEY_FOLDED_COUNT || key == KEY_FOLDED_MARKS;
@@ -122,19 +124,11 @@ static bool is_standard_output(const char *path)
     return path && path_is_dash(path);
 }
 
-/* Nothing is lost where both go to a terminal or to /dev/null. */
-static bool shares_standard_output(const char *path)
-{
-    struct stat status;
-    return path && fstat(STDOUT_FILENO, &status) == 0 && !S_ISCHR(status.st_mode) &&
-           output_would_replace(path, &status);
-}
-
 static void check_outputs(const struct request *request, const struct arguments *arguments)
 {
     const struct export_file *files = request->exports;
-    if (request->wants_source && !request->wants_page)
-        usage_error(arguments, "--with-source needs --flamegraph");
+    if (request->wants_source && !request->can_hold_source)
+        usage_error(arguments, "--with-source needs --flamegraph or --firefox");
     int printers = request->shapes_ranking + request->wants_folded;
     for (size_t i = 0; i < EXPORT_COUNT; i++)
         printers += is_standard_output(files[i].path);
@@ -147,8 +141,8 @@ static void check_outputs(const struct request *request, const struct arguments 
                 outputs_collide(files[other].path, files[i].path))
                 usage_error(arguments, "--%s and --%s name the same file", files[other].option,
                             files[i].option);
-        if ((request->shapes_ranking || request->wants_folded) &&
-            shares_standard_output(files[i].path))
+        if ((request->shapes_ranking || request->wants_folded) && files[i].path &&
+            output_shares_standard_output(files[i].path))
             usage_error(arguments, "an export and standard output go to the same file");
         if (export_kinds[i].is_binary && is_standard_output(files[i].path) && isatty(STDOUT_FILENO))
             usage_error(arguments, "--%s would write binary data to the terminal; name a file",

@@ -264,6 +264,13 @@ static char *destination(const char *path)
     }
 }
 
+bool output_shares_standard_output(const char *path)
+{
+    struct stat status;
+    return fstat(STDOUT_FILENO, &status) == 0 && !S_ISCHR(status.st_mode) &&
+           output_would_replace(path, &status);
+}
+
 bool outputs_collide(const char *path, const char *other)
 {
     struct stat status;

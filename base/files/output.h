@@ -35,6 +35,8 @@ void output_close(struct output *output);
 
 /* An output must not replace an input. */
 bool output_would_replace(const char *path, const struct stat *input);
+/* Whether printing would spoil it. Nothing is lost on a terminal or in /dev/null. */
+bool output_shares_standard_output(const char *path);
 /* Whether two paths lead to one file, which need not exist yet. */
 bool outputs_collide(const char *path, const char *other);
 

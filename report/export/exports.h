@@ -9,9 +9,9 @@
 /* Each export reads the fields that concern it. */
 struct export_style {
     enum grouping grouping;
-    bool counts_period; /* rather than samples */
-    bool marks_kinds;   /* with _[j], _[i] and _[k] */
-    const struct source_shelf *sources; /* NULL, unless the page is to hold source text */
+    bool counts_period;                 /* rather than samples */
+    bool marks_kinds;                   /* with _[j], _[i] and _[k] */
+    const struct source_shelf *sources; /* NULL, unless it is to hold source text */
 };
 
 /* One line for each stack: "process;outer;inner COUNT". */

@@ -268,7 +268,6 @@ static void write_track(struct exporter *exporter, const struct track *track)
 
 void export_firefox(const struct profile *profile, const struct export_style *style, FILE *out)
 {
-    (void)style;
     struct exporter exporter = {
         .json = {.out = out},
         .profile = profile,
@@ -281,7 +280,7 @@ void export_firefox(const struct profile *profile, const struct export_style *st
     write_meta(&exporter);
     json_begin_array(json, "libs");
     json_end_array(json);
-    exporter.stack_rows = firefox_write_shared(json, profile);
+    exporter.stack_rows = firefox_write_shared(json, profile, style->sources);
     FIREFOX_COLUMN(json, "threads", exporter.tracks.count,
                    write_track(&exporter, &exporter.tracks.items[i]));
     json_end_document(json);

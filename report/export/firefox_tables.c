@@ -1,5 +1,6 @@
 #include "report/export/firefox_tables.h"
 
+#include "base/buffer.h"
 #include "base/files/file.h"
 
 #define RESOURCE_IS_LIBRARY 1u
@@ -215,8 +216,43 @@ static void write_resources(struct json *json, const struct profile *profile)
     json_end_object(json);
 }
 
-static void write_sources(struct json *json, const struct number_map *sources)
+/* The profiler could not flag a file that changed since, so that one is left out. */
+static void write_content(struct json *json, const struct source_shelf *shelf, const char *path)
 {
+    struct source_file file;
+    struct error error;
+    struct buffer text = {0};
+    bool is_right = source_file_read(&file, shelf, path, &error) && !file.is_newer;
+    ARRAY_FOR_EACH(line, &file.lines) {
+        buffer_bytes(&text, *line, strlen(*line));
+        buffer_bytes(&text, "\n", 1);
+    }
+    buffer_string(&text, "");
+    json_string(json, NULL, is_right ? (const char *)text.items : NULL);
+    free(text.items);
+    source_file_free(&file);
+}
+
+static void write_contents(const struct tables *tables, const struct source_shelf *shelf)
+{
+    const struct profile *profile = tables->profile;
+    bool *is_sampled = memory_zeroed(profile->strings.strings.count, sizeof *is_sampled);
+    ARRAY_FOR_EACH(frame, &tables->frames)
+        is_sampled[tables->files[definition_of(profile, frame->location)]] = true;
+    json_begin_array(tables->json, "content");
+    ARRAY_FOR_EACH(source, &tables->sources.entries)
+        if (shelf && is_sampled[source->first])
+            write_content(tables->json, shelf, profile_text(profile, (uint32_t)source->first));
+        else
+            json_string(tables->json, NULL, NULL);
+    json_end_array(tables->json);
+    free(is_sampled);
+}
+
+static void write_sources(const struct tables *tables, const struct source_shelf *shelf)
+{
+    struct json *json = tables->json;
+    const struct number_map *sources = &tables->sources;
     size_t count = sources->entries.count;
     firefox_begin_table(json, "sources", count);
     FIREFOX_COLUMN(json, "filename", count,
@@ -225,7 +261,7 @@ static void write_sources(struct json *json, const struct number_map *sources)
     FIREFOX_COLUMN(json, "startColumn", count, json_unsigned(json, NULL, 1));
     write_nulls(json, "id", count);
     write_nulls(json, "sourceMapURL", count);
-    write_nulls(json, "content", count);
+    write_contents(tables, shelf);
     json_end_object(json);
 }
 
@@ -241,7 +277,8 @@ static void write_strings(struct json *json, const struct profile *profile)
     json_end_array(json);
 }
 
-uint32_t *firefox_write_shared(struct json *json, const struct profile *profile)
+uint32_t *firefox_write_shared(struct json *json, const struct profile *profile,
+                               const struct source_shelf *shelf)
 {
     struct tables tables = {.json = json, .profile = profile};
     uint32_t *stack_rows = list_stacks(&tables);
@@ -251,7 +288,7 @@ uint32_t *firefox_write_shared(struct json *json, const struct profile *profile)
     write_frames(&tables);
     write_functions(&tables);
     write_resources(json, profile);
-    write_sources(json, &tables.sources);
+    write_sources(&tables, shelf);
     write_empty_table(json, "nativeSymbols",
                       (const char *[]){"libIndex", "address", "name", "functionSize", NULL});
     write_empty_table(json, "sourceLocationTable",

@@ -94,6 +94,18 @@ def test_a_rebuilt_program_is_matched_in_another_folder(tmp_path):
     assert (row["name"], row["change"]) == ("main", 50)
 
 
+def test_the_page_is_written_beside_the_verdict_and_replaces_no_input(runs, tmp_path):
+    before, after = runs({MAIN: 5}, {MAIN: 500})
+    before.chmod(0o600)
+    page = tmp_path / "page.html"
+    done = jitdump("compare", "--max-slowdown=10", "--flamegraph", page, before, after, status=1)
+    assert "Failed" in done.stdout and page.stat().st_mode & 0o777 == 0o600
+    assert jitdump("compare", "--flamegraph=-", before, after).stdout == page.read_text()
+    for path in (before, after, after.with_name(f"jit-{PID}.dump")):
+        done = jitdump("compare", "--flamegraph", path, before, after, status=2)
+        assert "never changed" in done.stderr and not done.stdout
+
+
 def test_a_missing_dump_fails_the_comparison(runs):
     before, after = runs({MAIN: 5}, {MAIN: 5})
     after.with_name(f"jit-{PID}.dump").unlink()
@@ -102,6 +114,6 @@ def test_a_missing_dump_fails_the_comparison(runs):
 
 @pytest.mark.parametrize("arguments, words", [
     (["-", "-"], "only one side"), (["--json", "--markdown", "a", "b"], "does not go with"),
-    (["absent.data", "b"], "absent.data")])
+    (["--json", "--flamegraph=-", "a", "b"], "standard output"), (["absent.data", "b"], "absent.data")])
 def test_bad_arguments_are_refused(arguments, words):
     assert words in jitdump("compare", *arguments, status=2).stderr

@@ -78,6 +78,32 @@ def test_threads_times_categories_and_markers(story, profiler):
     assert [row["name"] for row in categories if row["samples"]] == ["baseline code"]
 
 
+def test_lines_and_their_source(story, profiler, tmp_path):
+    source, changed = tmp_path / "main.js", tmp_path / "changed.js"
+    source.write_bytes("\ufefffunction main() {\r\n  größe();\r\n  two();\r\n}\r\n".encode())
+    changed.write_text("another text")
+    os.utime(source, (1, 1))
+    os.utime(changed, (2**31 - 1, 2**31 - 1))
+    process = story.start()
+    process.lines(0x100, [(0, 2, str(source)), (0x10, 3, str(source))])
+    process.load("main", 0x100)
+    process.lines(0x200, [(0, 1, str(changed))])
+    process.run("other", 0x200)
+    for place in (0x108, 0x118, 0x118):
+        process.sample(place, None)
+    recording = story.write()
+    assert "two()" not in jitdump("report", "-i", recording, "--firefox=-").stdout
+    text = jitdump("report", "-i", recording, "--firefox=-", "--with-source").stdout
+    assert "two()" in text and "another text" not in text
+
+    # The text must be there by now, or the profiler would ask a server for it.
+    ask = profiler(recording, "--with-source")
+    (main,) = ask("thread", "functions", "--search=main")["functions"]
+    lines = ask("function", "annotate", main["functionHandle"], "--context=0")["srcAnnotation"]["lines"]
+    assert [(row["lineNumber"], row["selfSamples"], row["sourceText"]) for row in lines] == [
+        (2, 1, "  größe();"), (3, 2, "  two();")]
+
+
 def test_a_real_run_has_our_shares(tmp_path, profiler):
     recording = tmp_path / "perf.data"
     jitdump("record", "-o", recording, "--", need("node"), ROOT / "bench/compare/work.mjs", "1", "40")
