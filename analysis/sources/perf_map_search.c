@@ -58,6 +58,8 @@ static uint64_t earliest_write(const struct search *search, const struct stat *f
     uint64_t exact = birth ? recorded_wall_time(&search->scan->recording, birth) : 0;
     if (exact)
         return saturating_subtract(exact, file->st_mtim.tv_nsec ? FINE_SLACK : COARSE_SLACK);
+    if (!birth && search->is_live)
+        return saturating_subtract(search->live.start, COARSE_SLACK);
     return birth && search->origin ? search->origin + birth - COARSE_SLACK : 0;
 }
 

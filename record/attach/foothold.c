@@ -46,7 +46,9 @@ static bool settle_in(struct foothold *foothold, const struct running *process, 
     if (parent < 0)
         return false;
     struct statvfs system;
-    char *path = path_with_random_end(place, "jitdump-");
+    char *start = string_format("jitdump-%d-", (int)process->pid);
+    char *path = path_with_random_end(place, start);
+    free(start);
     errno = EACCES;
     int fd = fstatvfs(parent, &system) == 0 && !(system.f_flag & ST_NOEXEC)
                  ? make(process, make_folder, parent, path_base(path))

@@ -108,7 +108,9 @@ static enum entry start_listener(const struct running *process, int *socket, str
                                           "%s cannot be made for it; it needs a /tmp that it may "
                                           "write, and jitdump must be root or its own user",
                                           request);
-    running_remove_path(process, request);
+    /* Without the file, a hung JVM that gets to the signal later would print all its threads. */
+    if (entry != ENTRY_FAILED || running_has_ended(process))
+        running_remove_path(process, request);
     free(request);
     return entry;
 }

@@ -1,0 +1,100 @@
+"""record -p on a JVM that has neither an agent nor frame pointers."""
+
+import os
+import platform
+import re
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from support import need, run
+from support.perf import leaf_counts, perf
+from support.reports import CUT, folded
+from support.running import Recorder, Service, home_of_nobody, in_container, record_work
+from support.runtimes import needs_plain_jvm_agent, newest_java
+
+pytestmark = [needs_plain_jvm_agent,
+              pytest.mark.skipif(platform.machine() != "x86_64",
+                                 reason="the agent knows the frames of x86-64 only")]
+CALLERS = {"serve": {"main"}, "step": {"serve"}, "descends": {"step", "descends"},
+           "leaf": {"descends"}, "fails": {"catches"}, "tiny": {"interpreted"},
+           **dict.fromkeys(("dispatches", "allocates", "catches", "interpreted"), {"step"}),
+           **dict.fromkeys(("round", "square", "oval"), {"dispatches"})}
+# These only keep the methods' frames apart.
+OPTIONS = [f"-XX:CompileCommand={command}" for command in (
+    "quiet", "dontinline,Service::*", "exclude,Service::interpreted")]
+
+
+@pytest.fixture(scope="module")
+def classes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classes")
+    run(need("javac"), "-J-XX:TieredStopAtLevel=1", "-d", folder, Path(__file__).with_name("Service.java"))
+    return folder
+
+
+def service_command(classes, rounds=50_000, java=None):
+    return [java or need("java"), *OPTIONS, "-cp", classes, "Service", rounds]
+
+
+def assert_callers_are_right(recording):
+    whole = cut = 0
+    for stack, count in folded(recording).items():
+        methods = [name[1] for frame in stack if (name := re.match(r"Service\.(\w+)\(", frame))]
+        for caller, callee in zip(methods, methods[1:]):
+            assert caller in CALLERS[callee], stack
+        if methods and CUT in stack:
+            cut += count
+        elif methods:
+            assert methods[0] == "main", stack
+            assert "leaf" not in methods or methods.count("descends") == 31, stack
+            whole += count
+    assert whole > 20 and cut < whole / 3
+
+
+def leftovers(service):
+    return [*re.findall(r"\S+\.dump\b", service.maps()),
+            *Path(f"/proc/{service.pid}/root/tmp").glob(f"jitdump-{service.pid}-*"),
+            *Path(f"/proc/{service.pid}/root/tmp").glob(f".attach_pid{service.pid}")]
+
+
+@pytest.mark.parametrize("newest", [False, True], ids=["installed", "jdk25"])
+def test_callers_are_right_and_a_second_visit_adds_nothing(classes, tmp_path, newest):
+    with Service(*service_command(classes, java=newest_java() if newest else None)) as service:
+        for _ in range(2):
+            recorder = record_work(tmp_path, service)
+            assert not leftovers(service)
+            assert_callers_are_right(recorder.recording)
+        assert len(set(re.findall(r"\S+/libjitdump-jvm.so", service.maps()))) == 1
+        assert service.end() == "" and service.process.returncode == 0
+    assert leaf_counts(recorder.recording)["Service.leaf(long)"]
+
+
+def test_logging_ends_when_jitdump_is_killed(classes, tmp_path):
+    with Service(*service_command(classes, 100)) as service:
+        with Recorder(tmp_path, "-p", service.pid) as recorder:
+            assert leftovers(service)
+            os.killpg(recorder.process.pid, signal.SIGKILL)
+            recorder.wait()
+        assert not leftovers(service)
+        service.work()
+
+
+def test_in_a_container(classes, tmp_path):
+    with in_container(classes, *service_command(".")) as service:
+        recorder = record_work(tmp_path, service)
+        assert not leftovers(service)
+    assert_callers_are_right(recorder.recording)
+
+
+def test_as_an_ordinary_user(classes):
+    with home_of_nobody() as (home, as_nobody):
+        if perf("record", "-N", "-e", "cpu-clock:u", "-o", home / "p", "true", status=None,
+                **as_nobody).returncode:
+            pytest.skip("an ordinary user may not record here")
+        shutil.copy(classes / "Service.class", home)
+        with Service(*service_command(home), cwd=home, **as_nobody) as service:
+            recorder = record_work(home, service, program=home / "bin" / "jitdump", **as_nobody)
+            assert not leftovers(service)
+    assert "Service.leaf(long)" in recorder.messages
