@@ -15,6 +15,7 @@ struct function {
     const struct token *name;                   /* its parameter and body follow this token */
     char label[sizeof "toy:" + MAX_TOKEN_SIZE]; /* what a profile calls it */
     bool is_inline;                             /* it has no code but in its callers */
+    struct assembly *assembly;                  /* kept, to be logged again */
     uint8_t *code;
     uint64_t log_id; /* libjitwriter's number for it */
 };

@@ -2,9 +2,10 @@
  * A small but real JIT that shows its code to perf. It compiles a source file, runs main(), moves
  * the code as a compacting collector would, and runs main() again.
  *
- * Every call to libjitwriter is in this file, numbered 1 to 4.
+ * Every call to libjitwriter is in this file, numbered 1 to 5.
  */
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,10 @@ struct arena {
     uint8_t *start;
     size_t used;
 };
+
+/* A profiler may change the writer at any time, so code is moved under this lock. */
+static pthread_mutex_t code_lock = PTHREAD_MUTEX_INITIALIZER;
+static jitwriter *writer;
 
 /* A failure to log costs only names in a profile, so the program goes on. */
 static void check_logging(int result)
@@ -57,12 +62,13 @@ static void arena_make_executable(const struct arena *arena)
     __builtin___clear_cache((char *)arena->start, (char *)arena->start + arena->used);
 }
 
-static void install(struct function *function, const struct assembly *assembly, struct arena *arena,
-                    jitwriter *writer)
+static struct jitwriter_function describe(const struct function *function)
 {
+    const struct assembly *assembly = function->assembly;
     struct jitwriter_function description = {
         .struct_size = sizeof description,
         .name = function->label,
+        .code = function->code,
         .size = assembly->size,
         /* The rest is optional. Lines are for `perf annotate` and `perf report --sort srcline`, */
         .lines = assembly->lines,
@@ -78,26 +84,39 @@ static void install(struct function *function, const struct assembly *assembly, 
     };
     /* `jitdump inject` needs no gap after the code, but `perf inject --jit` does, to unwind. */
     description.room_after = jitwriter_room_needed(&description);
+    return description;
+}
 
-    function->code = arena_add(arena, assembly->code, assembly->size, description.room_after);
-    description.code = function->code;
-
-    /* 2. Log each function once its bytes are final, and before it first runs. */
+/* 2. Log each function once its bytes are final, and before it first runs. */
+static void log_function(struct function *function)
+{
+    struct jitwriter_function description = describe(function);
     check_logging(jitwriter_add_function(writer, &description, &function->log_id));
 }
 
-static struct arena compile_all(struct program *program, jitwriter *writer)
+static void install(struct function *function, const struct assembly *assembly, struct arena *arena)
+{
+    function->assembly = malloc(sizeof *assembly);
+    if (!function->assembly)
+        die_of_errno("cannot allocate memory");
+    *function->assembly = *assembly;
+    function->code =
+        arena_add(arena, assembly->code, assembly->size, describe(function).room_after);
+    log_function(function);
+}
+
+static struct arena compile_all(struct program *program)
 {
     static struct assembly assembly;
     struct arena arena = arena_create();
     for (struct function *function; (function = compile_next(program, &assembly));)
-        install(function, &assembly, &arena, writer);
+        install(function, &assembly, &arena);
     arena_make_executable(&arena);
     return arena;
 }
 
 /* Calls go through `function->code`, so the bytes need no patching. */
-static struct arena move_all(struct program *program, struct arena old, jitwriter *writer)
+static struct arena move_all(struct program *program, struct arena old)
 {
     struct arena fresh = arena_create();
     arena_add(&fresh, old.start, old.used, 0);
@@ -112,6 +131,18 @@ static struct arena move_all(struct program *program, struct arena old, jitwrite
     arena_make_executable(&fresh);
     munmap(old.start, ARENA_SIZE);
     return fresh;
+}
+
+/* 4. `jitdump record -p` has come, and needs the code that exists already; or it has gone. */
+static void switch_logging(jitwriter *new_writer, void *context)
+{
+    struct program *program = context;
+    pthread_mutex_lock(&code_lock);
+    writer = new_writer;
+    for (size_t i = 0; i < program->function_count; i++)
+        if (!program->functions[i].is_inline)
+            log_function(&program->functions[i]);
+    pthread_mutex_unlock(&code_lock);
 }
 
 static void run(const struct function *function, int64_t argument)
@@ -131,19 +162,30 @@ int main(int count, char **arguments)
     static struct program program;
     program.next = tokenize(&program.source, arguments[1]);
 
-    /* 1. Start a dump. After a failure the writer is NULL, and calls on it do nothing. */
-    jitwriter *writer;
-    check_logging(jitwriter_open(&writer, NULL));
+    /*
+     * 1. Start a dump, unless JITWRITER_ENABLE is 0. Then, and after a failure, the writer is NULL
+     * and calls on it do nothing, until a profiler switches logging on.
+     */
+    setenv("JITWRITER_ENABLE", "1", false);
+    struct jitwriter_options options = {.struct_size = sizeof options,
+                                        .flags = JITWRITER_IF_ENABLED};
+    check_logging(jitwriter_open(&writer, &options));
+    struct arena arena = compile_all(&program);
+    jitwriter_listener *listener = NULL;
+    if (!writer)
+        check_logging(jitwriter_listen(&listener, switch_logging, &program));
 
-    struct arena arena = compile_all(&program, writer);
     const struct function *entry = find_function(&program, "main");
     if (!entry || entry->is_inline)
         die("%s: there is no 'fn main(n)' to run", program.source.path);
     run(entry, argument);
-    arena = move_all(&program, arena, writer);
+    pthread_mutex_lock(&code_lock);
+    arena = move_all(&program, arena);
+    pthread_mutex_unlock(&code_lock);
     run(entry, argument);
 
-    /* 4. End the dump. What was logged is safe even if the process never gets here. */
+    /* 5. End the dump. What was logged is safe even if the process never gets here. */
+    jitwriter_stop_listening(listener);
     check_logging(jitwriter_close(writer));
     munmap(arena.start, ARENA_SIZE);
     return EXIT_SUCCESS;

@@ -36,6 +36,9 @@
 #define JITDUMP_STAND_IN_SIZE 2u
 #define JITDUMP_INTERPRETER "Interpreter" /* the code whose frames they stand in for */
 
+/* How the name of the abstract socket starts on which jitwriter_listen() waits. */
+#define JITDUMP_LISTENER_PREFIX "jitwriter-"
+
 struct jitdump_header {
     uint32_t magic;
     uint32_t version;

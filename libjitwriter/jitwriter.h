@@ -42,6 +42,12 @@ extern "C" {
 /* One dump, and what has been logged to it. */
 typedef struct jitwriter jitwriter;
 
+/* What waits for a profiler to switch logging on. */
+typedef struct jitwriter_listener jitwriter_listener;
+
+/* Told of the writer to use from now on, or of NULL. See jitwriter_listen(). */
+typedef void jitwriter_switch(jitwriter *writer, void *context);
+
 /* In neither mode does a killed process lose a record whose call had returned. */
 enum jitwriter_mode {
     /* What $JITWRITER_MODE says ("append" or "mapped"), or else append. */
@@ -319,6 +325,28 @@ JITWRITER_API int jitwriter_resume(jitwriter *writer);
  * It also reports what failed without costing a call its record, such as a line of the perf map.
  */
 JITWRITER_API int jitwriter_close(jitwriter *writer);
+
+/*
+ * Lets `jitdump record -p` switch logging on later, for a runtime whose writer is off. It starts a
+ * thread, which sleeps until root or the process's own user asks, and then calls `on_switch`:
+ *
+ * With a writer   Keep it, and log the existing code. Ids from an earlier writer mean nothing.
+ * With NULL       Let go of the writer. The library closes it once the callback has returned.
+ *
+ * So the callback must take the lock under which the runtime makes and logs code. The caller owns
+ * *listener until jitwriter_stop_listening(); it is NULL after a failure. The child of a fork()
+ * does not listen until it calls this again, and a writer that it inherits from here is paused.
+ *
+ * -EINVAL: a NULL argument. -ENOTSUP: this is not Linux. Otherwise, what the system said.
+ */
+JITWRITER_API int jitwriter_listen(jitwriter_listener **listener, jitwriter_switch *on_switch,
+                                   void *context);
+
+/*
+ * Switches logging off if it is on, ends the thread and frees the listener, which may be NULL. Do
+ * not call it from the callback, or with a lock that the callback takes.
+ */
+JITWRITER_API void jitwriter_stop_listening(jitwriter_listener *listener);
 
 /*
  * The `room_after` that lets stock `perf inject --jit` unwind through this function; about 100

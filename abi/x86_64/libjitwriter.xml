@@ -7,6 +7,7 @@
     <elf-symbol name='jitwriter_add_source' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_close' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_error' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitwriter_listen' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_move' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_now' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_open' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -16,6 +17,7 @@
     <elf-symbol name='jitwriter_remove_since' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_resume' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitwriter_room_needed' version='JITWRITER_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitwriter_stop_listening' version='JITWRITER_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='libjitwriter/failure.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
@@ -25,8 +27,36 @@
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='libjitwriter/logging.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='libjitwriter/listen_linux.c' language='LANG_C11'>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
+    <typedef-decl name='jitwriter' type-id='b70b9bf7' id='c06ded80'/>
+    <typedef-decl name='jitwriter_listener' type-id='1496e6a0' id='856b3cc9'/>
+    <typedef-decl name='jitwriter_switch' type-id='5d4b1632' id='6c871039'/>
+    <pointer-type-def type-id='c06ded80' size-in-bits='64' id='296226ff'/>
+    <pointer-type-def type-id='856b3cc9' size-in-bits='64' id='6afbb626'/>
+    <pointer-type-def type-id='6afbb626' size-in-bits='64' id='763f94e4'/>
+    <pointer-type-def type-id='6c871039' size-in-bits='64' id='599d2cc2'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <type-decl name='void' id='48b5725f'/>
+    <class-decl name='jitwriter' is-struct='yes' visibility='default' is-declaration-only='yes' id='b70b9bf7'/>
+    <class-decl name='jitwriter_listener' is-struct='yes' visibility='default' is-declaration-only='yes' id='1496e6a0'/>
+    <function-decl name='jitwriter_listen' mangled-name='jitwriter_listen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_listen@@JITWRITER_1.1'>
+      <parameter type-id='763f94e4' name='listener'/>
+      <parameter type-id='599d2cc2' name='on_switch'/>
+      <parameter type-id='eaa32e2f' name='context'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='jitwriter_stop_listening' mangled-name='jitwriter_stop_listening' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_stop_listening@@JITWRITER_1.1'>
+      <parameter type-id='6afbb626' name='listener'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='5d4b1632'>
+      <parameter type-id='296226ff'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='libjitwriter/logging.c' language='LANG_C11'>
     <class-decl name='jitwriter_entry_count' size-in-bits='192' is-struct='yes' visibility='default' id='fc6961a0'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='address' type-id='9c313c2d' visibility='default'/>
@@ -154,7 +184,6 @@
     <typedef-decl name='__uint32_t' type-id='f0981eeb' id='62f1140c'/>
     <typedef-decl name='__uint64_t' type-id='f0981eec' id='8910171f'/>
     <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
-    <typedef-decl name='jitwriter' type-id='b70b9bf7' id='c06ded80'/>
     <typedef-decl name='size_t' type-id='f0981eec' id='b59d7dce'/>
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
@@ -172,11 +201,7 @@
     <pointer-type-def type-id='5e55280f' size-in-bits='64' id='a50e323f'/>
     <qualified-type-def type-id='6b4cb9c4' const='yes' id='4ed1f6e7'/>
     <pointer-type-def type-id='4ed1f6e7' size-in-bits='64' id='e18784b7'/>
-    <pointer-type-def type-id='c06ded80' size-in-bits='64' id='296226ff'/>
     <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
-    <type-decl name='void' id='48b5725f'/>
-    <class-decl name='jitwriter' is-struct='yes' visibility='default' is-declaration-only='yes' id='b70b9bf7'/>
     <function-decl name='jitwriter_add' mangled-name='jitwriter_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitwriter_add@@JITWRITER_1.0'>
       <parameter type-id='296226ff' name='writer'/>
       <parameter type-id='80f4b756' name='name'/>

@@ -1,7 +1,7 @@
 # The programs that tests/writer/test_*.py run.
 WRITER_TEST_PROGRAMS := \
-    $(addprefix $(BUILD)/tests/writer/,busy_hooks calls ci_runtime faults frames lifetimes objects \
-        processes single_step spin storm)
+    $(addprefix $(BUILD)/tests/writer/,busy_hooks calls ci_runtime faults frames lifetimes listening \
+        objects processes single_step spin storm)
 TEST_PROGRAMS += $(WRITER_TEST_PROGRAMS)
 
 $(WRITER_TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/tests/writer/host_unix.o \
