@@ -7,6 +7,7 @@
 #include "analysis/dump_name.h"
 #include "analysis/first_reach.h"
 #include "base/files/file.h"
+#include "base/text.h"
 #include "native/build_id_cache.h"
 #include "native/native_file.h"
 #include "native/own_build_id.h"
@@ -77,6 +78,18 @@ static bool is_cached(const struct build_id *id)
     return cached;
 }
 
+/* For a file that was deleted before the recording, only a reader of the process can list one. */
+static struct build_id id_of_deleted(const struct recording *recording, const char *path)
+{
+    struct cursor table = recording_feature(recording, PERFDATA_FEATURE_BUILD_ID);
+    const char *listed;
+    for (struct build_id id;
+         text_ends_with(path, " (deleted)") && build_id_next_recorded(&table, &listed, &id);)
+        if (strcmp(listed, path) == 0)
+            return id;
+    return (struct build_id){0};
+}
+
 static void examine(struct keeping *keeping, size_t index)
 {
     const struct mapped_file *mapped = &keeping->scan.processes.files.list.items[index];
@@ -92,7 +105,8 @@ static void examine(struct keeping *keeping, size_t index)
     if (!is_vdso &&
         (stat(mapped->path, &status) || (identity->inode && identity->inode != status.st_ino))) {
         state->is_gone = true;
-        state->changed = time_of_removal(keeping, mapped->path);
+        state->id = id_of_deleted(&keeping->scan.recording, mapped->path);
+        state->changed = state->id.size ? 0 : time_of_removal(keeping, mapped->path);
     } else if (native_file_open(&file, mapped->path)) {
         struct build_id recorded = build_id_from(identity->build_id, identity->build_id_size);
         if (!recorded.size || build_id_equal(&recorded, &file.id))

@@ -73,11 +73,15 @@ static bool unwind(const struct session *session, struct recording *unwound, str
     struct analysis_options options = {.input = session->workspace.recording};
     struct analysis analysis;
     struct unwinding_totals totals = {0};
-    bool ok = analysis_open(&analysis, &options, error) &&
-              unwind_recording(&analysis,
-                               request->copies_when_needed ? UNWIND_INTO_FIRST_EVENT
-                                                           : UNWIND_EVERY_SAMPLE,
-                               unwound, &totals, error);
+    bool ok = analysis_open(&analysis, &options, error);
+    const struct buffer *deleted = &session->deleted_files;
+    if (ok && deleted->count)
+        buffer_bytes(recording_reset_feature(&analysis.scan.recording, PERFDATA_FEATURE_BUILD_ID),
+                     deleted->items, deleted->count);
+    ok = ok && unwind_recording(&analysis,
+                                request->copies_when_needed ? UNWIND_INTO_FIRST_EVENT
+                                                            : UNWIND_EVERY_SAMPLE,
+                                unwound, &totals, error);
     analysis_close(&analysis);
     if (ok)
         request_tell(request, NEWS_DETAIL, "unwound %" PRIu64 " stacks; %" PRIu64 " are cut",

@@ -136,6 +136,7 @@ void session_close(struct session *session)
         close(session->hold);
     perf_close(&session->perf);
     sampler_finish(&session->sampler, &session->workspace, &ignored);
+    free(session->deleted_files.items);
     string_set_free(&session->silences);
     environment_free(&session->for_runtimes);
     environment_free(&session->for_recorder);

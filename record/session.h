@@ -2,6 +2,7 @@
 #ifndef RECORD_SESSION_H
 #define RECORD_SESSION_H
 
+#include "base/buffer.h"
 #include "base/string_set.h"
 #include "record/attach/running_target.h"
 #include "record/child.h"
@@ -16,6 +17,7 @@ struct session {
     struct environment for_recorder;
     struct child child; /* one of these two is the target */
     struct attachment attachment;
+    struct buffer deleted_files; /* a table of their build-ids */
     struct perf_run perf;
     struct sampler_run sampler;
     struct cpu_use cpu_use; /* the target's while it was sampled, once that is over */

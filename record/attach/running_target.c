@@ -83,8 +83,10 @@ static bool begin(struct session *session)
         leave(attachment);
         return false;
     }
-    ARRAY_FOR_EACH(process, &attachment->processes)
+    ARRAY_FOR_EACH(process, &attachment->processes) {
         keep_foreign_files(process);
+        list_deleted_files(process, &session->deleted_files);
+    }
     return true;
 }
 
