@@ -1,6 +1,6 @@
 # The jitdump command, and the archive of everything under it, which tests link too.
 CORE_FOLDERS := base jitdump perfdata analysis native unwind inject report inspect record
-CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c)) \
+CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c) record/attach/*/*.c) \
     agents/collector/program.c $(BUILD)/every_warning_kind.c $(BUILD)/page/viewer.c
 CORE_ARCHIVE := $(BUILD)/obj/core.a
 CORE_LIBS ?= -ldw -lelf -liberty -ljansson -lcapstone -lzstd -lz -lm -lrt
@@ -14,6 +14,9 @@ $(BUILD)/every_warning_kind.c: $(wildcard */warning_kinds.c)
 	@{ printf '#include "%s"\n' $(^:.c=.h); \
 	    echo 'const struct warning_kind *const every_warning_kind[] = {'; \
 	    sed -n 's/^const struct warning_kind \([a-z0-9_]*\) =.*/\&\1,/p' $^; echo '0};'; } >$@
+
+$(call objects,record/attach/node/node.c): record/attach/node/start.js
+$(call objects,record/attach/python/python.c): record/attach/python/start.py
 
 $(CORE_ARCHIVE): $(call objects,$(CORE_SOURCES))
 	rm -f $@

@@ -35,6 +35,7 @@
 #define JITDUMP_STAND_IN_BASE (UINT64_C(1) << 62)
 #define JITDUMP_STAND_IN_SIZE 2u
 #define JITDUMP_INTERPRETER "Interpreter" /* the code whose frames they stand in for */
+#define JITDUMP_V8_INTERPRETER "Builtin:InterpreterEntryTrampoline"
 
 /* How the name of the abstract socket starts on which jitwriter_listen() waits. */
 #define JITDUMP_LISTENER_PREFIX "jitwriter-"

@@ -122,6 +122,7 @@ static struct site *site_in_dump(struct sites *sites, const struct placement *pl
     struct cursor function = cursor_over(dump_load_code(dump, load), load->size, false);
     read_call(sites, site, function, offset, frame);
     site->is_interpreter = runs_in_interpreter_frame(dump, load);
+    site->is_in_v8_interpreter = frame->follows_call && is_v8_interpreter(dump, load);
     if (!site->is_interpreter)
         read_prologue(sites, site, function, offset, frame);
     return site;

@@ -14,7 +14,8 @@ struct site {
     struct unwind_rule *rule;  /* from the tables, or NULL */
     struct unwind_rule *guess; /* without those, perhaps from the prologue */
     bool has_no_frame_pointer;
-    bool is_interpreter; /* so that its frame may have a stand-in */
+    bool is_interpreter;       /* so that its frame may have a stand-in */
+    bool is_in_v8_interpreter; /* likewise */
     bool ends_call;
     struct cursor code;    /* up to here, from the start of the function or of its file */
     struct binary *binary; /* with the offset in it; NULL for code from a dump */

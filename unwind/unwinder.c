@@ -92,8 +92,10 @@ static void add_frame(struct unwinder *unwinder, struct sample_walk *sample,
                       const struct machine_state *state, const struct site *site, bool follows_call)
 {
     struct stack_frame frame = frame_of(state, sample->process, follows_call), stand_in = frame;
-    bool has_stand_in = site->is_interpreter && stand_in_address(state, &stand_in.address) &&
-                        find_site(unwinder, stand_in, sample->time)->content == CONTENT_FUNCTION;
+    bool has_stand_in =
+        ((site->is_interpreter && stand_in_address(state, &stand_in.address)) ||
+         (site->is_in_v8_interpreter && v8_stand_in_address(state, &stand_in.address))) &&
+        find_site(unwinder, stand_in, sample->time)->content == CONTENT_FUNCTION;
     *ARRAY_PUSH(&sample->frames) = has_stand_in ? stand_in : frame;
     unwinder->met_long_expression |= unwind_rule_is_past_limit(site->rule);
     unwinder->unwound.has_generated_code |= site->content == CONTENT_FUNCTION;
