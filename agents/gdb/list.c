@@ -42,7 +42,6 @@ struct retired {
 };
 
 static jitwriter *writer;
-static struct range used_writable; /* spans all writable code that has had a name */
 
 /* With a hardware trace the writer has another clock, and is given 0, which means now. */
 static uint64_t writers_time(uint64_t time)
@@ -111,37 +110,25 @@ static void retire(struct list *list, struct listed *listed)
     remove_code(list, listed);
 }
 
-static void note_used(struct range code)
+/*
+ * From when the object's name is true of its memory. What was logged of it before holds until now,
+ * and in writable memory other code may have come and gone since the last read.
+ */
+static uint64_t known_since(const struct listed *listed)
 {
-    if (!used_writable.start || code.start < used_writable.start)
-        used_writable.start = code.start;
-    if (code.end > used_writable.end)
-        used_writable.end = code.end;
+    return listed->id || listed->region.is_writable ? listed->logged_at : listed->region.since;
 }
 
-/* From when the object's name is true of its memory. */
-static uint64_t known_since(const struct list *list, const struct listed *listed)
-{
-    if (listed->id) /* what was logged of it before holds until now */
-        return listed->logged_at;
-    if (!listed->region.is_writable || listed->region.since >= list->read_at)
-        return listed->region.since;
-    /* Other code may have run there since the last read. */
-    return ranges_overlap(listed->code, used_writable) ? listed->logged_at : list->read_at;
-}
-
-static void log_object(const struct list *list, struct listed *listed, const void *copy)
+static void log_object(struct listed *listed, const void *copy)
 {
     struct jitwriter_options options = {.struct_size = sizeof options};
     if (!writer && (options.directory = run_folder()))
         jitwriter_open(&writer, &options);
     listed->logged_at = nanoseconds_now();
-    uint64_t since = writers_time(known_since(list, listed));
+    uint64_t since = writers_time(known_since(listed));
     jitwriter_remove_since(writer, listed->id, writers_time(listed->logged_at));
     struct jitwriter_object object = {sizeof object, copy, (size_t)listed->size, since};
     jitwriter_add_object(writer, &object, &listed->id);
-    if (listed->region.is_writable)
-        note_used(listed->code);
 }
 
 /* Julia fills the rest of a read-only region later, through /proc or a second mapping. */
@@ -159,7 +146,7 @@ static void log_what_arrived(struct list *list, struct listed *listed, const voi
         return;
     set_missing(list, listed, arrival.missing);
     if (arrival.present || !arrival.missing)
-        log_object(list, listed, copy);
+        log_object(listed, copy);
     news->has_changed = true;
     news->may_change_unseen |= listed->id && (listed->region.is_writable || has_room(listed));
 }
@@ -323,7 +310,6 @@ void list_read(struct list *list, bool thoroughly, struct news *news)
     news->awaits_code |= list->incomplete != 0;
     if (!list->needs_whole_walk)
         list->settled_at = start;
-    list->read_at = start;
 }
 
 void list_drop_code(struct list *list, struct range range, bool is_unmapped)

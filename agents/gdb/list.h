@@ -27,7 +27,6 @@ struct list {
     struct retired *retired; /* no longer listed, but their code is as it was */
     size_t count;
     uint64_t walks;
-    uint64_t read_at;
     uint64_t settled_at; /* when all that is known was last seen to be listed */
     uint64_t next_whole_walk;
     size_t incomplete; /* how many objects lack code in memory that is already executable */

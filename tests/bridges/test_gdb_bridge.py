@@ -95,6 +95,13 @@ def test_writable_code_has_no_name_while_it_may_have_been_replaced(tmp_path):
     assert findings(dump, status=0) == {}
 
 
+def test_writable_code_is_not_named_from_before_it_was_registered(tmp_path):
+    """Other code may have run there, and been unregistered before the bridge looked."""
+    steps = "writable=brief unregister time reuse=successor await=successor"
+    replaced = int(bridged(tmp_path, steps))
+    assert records(*tmp_path.glob("*/*.dump"), kind="load")[-1]["time"] >= replaced
+
+
 def test_a_thread_watches_a_block_that_has_room_for_more_code(tmp_path):
     assert bridged(tmp_path, "block=f threads") == "2\n"
 
