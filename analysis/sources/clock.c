@@ -11,7 +11,7 @@
 /* In nanoseconds, this is the year 2001, or an uptime of 31 years. */
 #define EARLIEST_DATE (UINT64_C(1000000000) * SECOND)
 #define DAY (24 * 3600 * SECOND)
-#define MICROSECONDS_PER_SECOND UINT64_C(1000000)
+#define NANOSECONDS_PER_MICROSECOND 1000u
 
 const char *const clock_kind_names[] = {
     [CLOCK_KIND_SAME] = "same",
@@ -127,9 +127,7 @@ static bool is_date_in_run(const struct scan *scan, const struct process *proces
 static bool shows_another_clock(const struct scan *scan, const struct process *process,
                                 const struct dump *dump, struct dump_times times)
 {
-    const struct timespec *written = &dump->status.st_mtim;
-    if (is_date_in_run(scan, process,
-                       (uint64_t)written->tv_sec * SECOND + (uint64_t)written->tv_nsec))
+    if (is_date_in_run(scan, process, date_of(dump->status.st_mtim)))
         return true;
     if (dump_counts_ticks(dump))
         return false;
@@ -147,16 +145,37 @@ static bool shows_another_clock(const struct scan *scan, const struct process *p
 }
 
 /* V8 dates its header. Only files that were never copied are sure to share a wall clock. */
-static bool was_begun_after_recording(const struct scan *scan, const struct dump *dump)
+static bool was_overwritten(const struct scan *scan, struct run_dates dates,
+                            const struct process *process, const struct dump *dump)
 {
-    const struct stat *recording = scan->recording.files.items;
-    return dump_is_from_v8(dump) && scan->recording.files.count && S_ISREG(recording->st_mode) &&
-           dump->header.timestamp / MICROSECONDS_PER_SECOND > (uint64_t)recording->st_mtime + 1;
+    if (!scan->recording.files.count || !S_ISREG(scan->recording.files.items->st_mode))
+        return false;
+    uint64_t latest = dates.written + SECOND;
+    return (dump_is_from_v8(dump) &&
+            dump->header.timestamp > latest / NANOSECONDS_PER_MICROSECOND) ||
+           (ended_in_recording(process) && date_of(dump->status.st_mtim) > latest);
 }
 
-const char *clock_sign_of_another_run(const struct scan *scan, const struct process *process,
-                                      const struct dump *dump, struct dump_times times,
-                                      const struct dump_clock *clock, bool is_recorded_file)
+/* For a recording of this boot that is not on the monotonic clock. */
+static bool lies_outside_dates(const struct scan *scan, struct run_dates dates,
+                               const struct process *process, const struct dump *dump,
+                               struct dump_times times, bool is_recorded_file)
+{
+    /* The recorded file cannot be from before, and a process that was attached to is older. */
+    uint64_t begun = is_recorded_file || !process->birth ? 0 : dates.begun;
+    uint64_t written = date_of(dump->status.st_mtim);
+    uint64_t end = dates.written + (ended_in_recording(process) ? ROUNDING : AFTER_THE_END);
+    if (written <= end)
+        return written + ROUNDING < begun;
+    return (saturating_add(dates.boot, times.first) > end ||
+            saturating_add(dates.boot, times.last) < begun) &&
+           !dump_counts_ticks(dump) && !shows_another_clock(scan, process, dump, times);
+}
+
+const char *clock_sign_of_another_run(const struct scan *scan, struct run_dates dates,
+                                      const struct process *process, const struct dump *dump,
+                                      struct dump_times times, const struct dump_clock *clock,
+                                      bool is_recorded_file)
 {
     if (clock->kind != CLOCK_KIND_ESTIMATED)
         return NULL;
@@ -168,7 +187,10 @@ const char *clock_sign_of_another_run(const struct scan *scan, const struct proc
     if (dump_is_from_v8(dump) &&
         times.last - times.first > saturating_add(life, life / 100 + ROUNDING))
         return "its times span more than the process's life";
-    return is_recorded_file && was_begun_after_recording(scan, dump)
-               ? "it was begun after the recording was made"
+    if (dates.boot && recorded_under_this_kernel(&scan->recording) &&
+        lies_outside_dates(scan, dates, process, dump, times, is_recorded_file))
+        return "it was written before or after the recording was made";
+    return is_recorded_file && was_overwritten(scan, dates, process, dump)
+               ? "it was written anew after the recording was made"
                : NULL;
 }

@@ -3,6 +3,7 @@
 #define ANALYSIS_SOURCES_CLOCK_H
 
 #include "analysis/scan.h"
+#include "analysis/sources/run_dates.h"
 #include "jitdump/dump.h"
 
 enum clock_kind {
@@ -48,9 +49,10 @@ struct dump_clock clock_choose(const struct scan *scan, const struct process *pr
  * What in its times shows the dump to be of another run, or NULL. `is_recorded_file` says that it
  * has the inode that the marker had.
  */
-const char *clock_sign_of_another_run(const struct scan *scan, const struct process *process,
-                                      const struct dump *dump, struct dump_times times,
-                                      const struct dump_clock *clock, bool is_recorded_file);
+const char *clock_sign_of_another_run(const struct scan *scan, struct run_dates dates,
+                                      const struct process *process, const struct dump *dump,
+                                      struct dump_times times, const struct dump_clock *clock,
+                                      bool is_recorded_file);
 
 static inline bool clock_is_exact(const struct dump_clock *clock)
 {

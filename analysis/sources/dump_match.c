@@ -16,6 +16,7 @@ struct pairing {
 struct matcher {
     struct sources *sources;
     const struct scan *scan;
+    struct run_dates dates;
     struct candidates found;
     struct code_memories memories;
     ARRAY(struct pairing) pairings;
@@ -95,8 +96,8 @@ static bool consider(struct matcher *matcher, uint32_t index, struct candidate *
     pairing.clock =
         clock_choose(scan, process, source->marker_time, candidate->dump, candidate->times);
     const char *sign =
-        clock_sign_of_another_run(scan, process, candidate->dump, candidate->times, &pairing.clock,
-                                  is_recorded_file(source, candidate));
+        clock_sign_of_another_run(scan, matcher->dates, process, candidate->dump, candidate->times,
+                                  &pairing.clock, is_recorded_file(source, candidate));
     if (sign) {
         refuse(source, SOURCE_STALE, string_format("%s: %s", candidate->path, sign));
         return true;
@@ -187,6 +188,7 @@ bool dumps_match(struct sources *sources, const struct scan *scan, struct error 
 {
     struct matcher matcher = {.sources = sources,
                               .scan = scan,
+                              .dates = run_dates_of(scan),
                               .memories = code_memories_create(&scan->processes),
                               .error = error};
     /* A dump that fits well in an obvious place saves searching for others. */

@@ -1,18 +1,16 @@
 #include "analysis/sources/perf_map_search.h"
 
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "analysis/sources/live_process.h"
+#include "analysis/sources/run_dates.h"
 #include "base/files/file.h"
 
 #define RUNTIMES_DIRECTORY "/tmp"
 #define COARSE_SLACK (FILE_TIME_SLACK * SECOND)
 /* The kernel stamps files from a clock that lags by a tick. */
 #define FINE_SLACK (50 * MILLISECOND)
-/* From a recording's last record to its last write. */
-#define LONGEST_CLOSING (60 * SECOND)
 
 /* Times here are nanoseconds since 1970. */
 struct search {
@@ -31,25 +29,6 @@ struct search {
     bool is_live;
     struct error refusal; /* the first */
 };
-
-static uint64_t nanoseconds(struct timespec time)
-{
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
-/* Without -k, perf's clock runs from the boot. The recording's file shows whether from this one. */
-static uint64_t estimate_origin(const struct scan *scan, uint64_t written)
-{
-    struct timespec now;
-    struct timespec uptime;
-    clock_gettime(CLOCK_REALTIME, &now);
-    clock_gettime(CLOCK_MONOTONIC, &uptime);
-    uint64_t boot = nanoseconds(now) - nanoseconds(uptime);
-    uint64_t end = saturating_add(boot, scan->last_time);
-    if (!scan->has_times || end > written + COARSE_SLACK || written > end + LONGEST_CLOSING)
-        return 0;
-    return min_u64(end, written) - scan->last_time;
-}
 
 /* No later than the process began; 0 if that is unknown. */
 static uint64_t earliest_write(const struct search *search, const struct stat *file)
@@ -85,7 +64,7 @@ static bool has_its_owner(const struct search *search, const struct stat *file)
     if (search->is_live)
         return file->st_uid == search->live.user;
     uint64_t earliest = earliest_write(search, file);
-    uint64_t changed = nanoseconds(file->st_ctim);
+    uint64_t changed = date_of(file->st_ctim);
     return earliest && earliest <= changed &&
            changed <= min_u64(latest_write(search), search->written + COARSE_SLACK);
 }
@@ -107,7 +86,7 @@ static bool open_map(const struct search *search, const char *path, bool in_plac
             return false;
         }
     }
-    uint64_t written = nanoseconds(input->status.st_mtim);
+    uint64_t written = date_of(input->status.st_mtim);
     bool is_older = written < earliest_write(search, &input->status);
     if (!is_older && (!in_place || written <= latest_write(search)))
         return true;
@@ -201,9 +180,9 @@ void perf_maps_search(const struct scan *scan, const struct source_options *opti
                             .beside = recording_home(&scan->recording),
                             .visit = visit,
                             .context = context};
-    ARRAY_FOR_EACH(file, &scan->recording.files)
-        search.written = max_u64(search.written, nanoseconds(file->st_mtim));
-    search.origin = estimate_origin(scan, search.written);
+    struct run_dates dates = run_dates_of(scan);
+    search.written = dates.written;
+    search.origin = dates.boot ? min_u64(dates.boot, dates.written - scan->last_time) : 0;
     if (is_runtimes_directory(search.beside)) {
         free(search.beside);
         search.beside = NULL;

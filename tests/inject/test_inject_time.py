@@ -1,12 +1,13 @@
 """Dumps and recordings on the same clock, on different ones, and on none."""
 
 import os
+import time
 
 import pytest
 
-from support import jitdump
+from support import jitdump, run
 from support.perf import leaf_names
-from support.recordings import IP, PERIOD, TID, Event
+from support.recordings import FEATURE_HOSTNAME, IP, PERIOD, TID, Event
 from support.stories import START, Story, inject, warnings_in
 
 COUNTER_FLAG = 1
@@ -178,6 +179,44 @@ def test_without_a_common_clock_a_dump_cannot_be_newer_than_the_recording(tmp_pa
         assert_refused(story)
     else:
         assert inject(story.input, story.output, story.images)["samples"]["named"] == 5
+
+
+@pytest.mark.parametrize("shift, written, is_of_this_run", [
+    (0, 0, True), (0, 60, True), (60, 0, True),  # as it was, copied, and in a time namespace
+    (5, 5, False), (5, 60, False), (-5, -5, False), (-5, 60, False),
+])
+def test_without_a_common_clock_the_recordings_file_dates_the_run(tmp_path, images, shift, written,
+                                                                  is_of_this_run):
+    story = Story(tmp_path, images, Event(clock=None))
+    host = os.uname()
+    story.recording.features.update({FEATURE_HOSTNAME: story.recording.string(host.nodename),
+                                     FEATURE_HOSTNAME + 1: story.recording.string(host.release)})
+    story.input.touch()
+    if run("stat", "--format=%W", story.input).stdout == "0\n":
+        pytest.skip("this file system does not store when a file was created")
+    end = story.input.stat().st_mtime_ns + SECOND
+    story.now = end - SECOND - (time.time_ns() - time.monotonic_ns())
+    short_run(story, clock=lambda moment: moment + shift * SECOND)
+    story.write()
+    os.utime(story.input, ns=(end, end))
+    os.utime(*story.dumps, ns=(end, end + written * SECOND))
+    if is_of_this_run:
+        assert inject(story.input, story.output, story.images)["samples"]["named"] == 5
+    else:
+        assert_refused(story)
+
+
+def test_without_a_common_clock_any_runtimes_overwritten_dump_is_refused(tmp_path, images):
+    story = Story(tmp_path, images, Event(clock=None))
+    process = story.start(marker=False)
+    (dump,) = story.dumps
+    dump.touch()
+    process.mark(dump, inode=dump.stat().st_ino)
+    use_each_address_once(process)
+    process.exit()
+    story.write()
+    os.utime(story.input, ns=(DATE, DATE))
+    assert_refused(story)
 
 
 def test_a_conversion_that_the_kernel_marks_unusable_is_not_used(tmp_path, images):
