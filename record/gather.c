@@ -81,7 +81,8 @@ void gather_copy(const struct workspace *workspace, int fd, const char *name)
 static void keep_guests_file(int fd, const char *name, const void *workspace)
 {
     struct dump_name dump;
-    if (dump_name_parse(name, &dump) || text_starts_with(name, NOTE_PREFIX))
+    if (dump_name_parse(name, &dump) || text_starts_with(name, NOTE_PREFIX) ||
+        (text_starts_with(name, "perf-") && text_ends_with(name, ".map")))
         gather_copy(workspace, fd, name);
 }
 

@@ -31,6 +31,15 @@ static const char *dump_name(const char *path)
     return strcmp(name, own) == 0 ? name : NULL;
 }
 
+static bool is_perf_map(const char *path)
+{
+    if (!path || strncmp(path, "/tmp/perf-", strlen("/tmp/perf-")) != 0)
+        return false;
+    char own[32];
+    snprintf(own, sizeof own, "/tmp/perf-%d.map", (int)getpid());
+    return strcmp(path, own) == 0;
+}
+
 /* Any other place is one that the user chose. */
 static bool is_usual_place(const char *path, const char *name)
 {
@@ -50,8 +59,12 @@ static int open_file(int (*next)(const char *, int, ...), const char *path, int 
                      const void *caller)
 {
     const char *name = path && flags & O_CREAT ? dump_name(path) : NULL;
-    if (!name)
-        return next(path, flags, mode);
+    if (!name) {
+        int fd = next(path, flags, mode);
+        if (fd >= 0 && flags & O_CREAT && is_perf_map(path))
+            run_vouch_for(path, fd);
+        return fd;
+    }
     own_dumps_note(caller);
     int fd = is_usual_place(path, name) ? create_in_run(name, flags) : -1;
     if (fd < 0)
@@ -114,15 +127,12 @@ INTERPOSE(FILE *, fdopen, int fd, const char *mode)
     return file ? file : next_fdopen()(fd, mode);
 }
 
-/* Mono never flushes its perf map. */
-static FILE *unbuffer_if_perf_map(FILE *file, const char *path)
+static FILE *attend_if_perf_map(FILE *file, const char *path)
 {
-    if (!file || !path || strncmp(path, "/tmp/perf-", strlen("/tmp/perf-")) != 0)
-        return file;
-    char own[32];
-    snprintf(own, sizeof own, "/tmp/perf-%d.map", (int)getpid());
-    if (strcmp(path, own) == 0)
-        setlinebuf(file);
+    if (file && is_perf_map(path)) {
+        setlinebuf(file); /* Mono never flushes it */
+        run_vouch_for(path, fileno(file));
+    }
     return file;
 }
 
@@ -140,7 +150,7 @@ static FILE *open_stream(FILE *(*next)(const char *, const char *), const char *
             fd = create_in_run(path, flags);
     }
     if (fd < 0)
-        return unbuffer_if_perf_map(next(path, mode), path);
+        return attend_if_perf_map(next(path, mode), path);
     FILE *file = our_fdopen(fd, mode);
     if (!file)
         close(fd);

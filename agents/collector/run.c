@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "agents/collector/settings.h"
@@ -65,6 +66,19 @@ int run_create_file(const char *name, int flags)
     if (fd < 0 && errno == EEXIST && join(again, folder, SAME_NAME_FOLDER))
         fd = create_in(mkdtemp(again), name, flags);
     return fd;
+}
+
+void run_vouch_for(const char *path, int fd)
+{
+    int before = errno;
+    struct stat status;
+    char second_name[PATH_MAX];
+    if (*guests_folder && fstat(fd, &status) == 0 && status.st_uid && status.st_uid == geteuid() &&
+        join(second_name, guests_folder, strrchr(path, '/') + 1)) {
+        unlink(second_name);
+        linkat(AT_FDCWD, path, AT_FDCWD, second_name, 0);
+    }
+    errno = before;
 }
 
 void run_leave_note(const char *name)

@@ -56,17 +56,11 @@ static uint64_t latest_write(const struct search *search)
     return (end ? min_u64(end, search->written) : search->written) + COARSE_SLACK;
 }
 
-/* A command that root records may become another user. The recording does not say which. */
+/* A recording does not say whose a process was, so only one that still runs can vouch for a map. */
 static bool has_its_owner(const struct search *search, const struct stat *file)
 {
-    if (geteuid() != 0 || file->st_nlink != 1)
-        return false;
-    if (search->is_live)
-        return file->st_uid == search->live.user;
-    uint64_t earliest = earliest_write(search, file);
-    uint64_t changed = date_of(file->st_ctim);
-    return earliest && earliest <= changed &&
-           changed <= min_u64(latest_write(search), search->written + COARSE_SLACK);
+    return geteuid() == 0 && file->st_nlink == 1 && search->is_live &&
+           file->st_uid == search->live.user;
 }
 
 /*

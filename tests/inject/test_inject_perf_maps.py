@@ -205,13 +205,24 @@ def test_record_keeps_a_copy_of_the_map(tmp_path, user):
     become = [need("setpriv"), f"--reuid={user}"] if user else []
     code = ("function hot(x) { for (let i = 0; i < 1e5; i++) x = x * 3 + i | 0; return x }"
             "for (let i = 0; i < 1500; i++) hot(i)")
-    jitdump("record", "-q", "--runtime", "none", "--", *become, *node, "-e", code, cwd=tmp_path)
+    jitdump("record", "-q", "--runtime", "mono", "--", *become, *node, "-e", code, cwd=tmp_path)
     (copy,) = tmp_path.glob("perf.jit.data.raw/*/perf-*.map")
     Path("/tmp", copy.name).unlink()
     (raw,) = tmp_path.glob("perf.jit.data.raw/*/perf.data")
     inject(raw, tmp_path / "again.data", "grouped")
     for output in ("perf.jit.data", "again.data"):
         assert sum("hot" in (name or "") for name in leaf_names(tmp_path / output)) > 10
+
+
+@needs_root
+def test_a_map_that_another_user_made_during_the_run_names_nothing(tmp_path):
+    need_recording()
+    code = "for (let i = 0, x = 0; i < 2e8; i++) x = x * 3 + i | 0"
+    script = (f"echo $$; echo 1000 1000 planted | setpriv --reuid={NOBODY} "
+              f"dd status=none of=/tmp/perf-$$.map; exec {need('node')} -e '{code}'")
+    done = jitdump("record", "--runtime", "mono", "sh", "-c", script, cwd=tmp_path)
+    Path(f"/tmp/perf-{int(done.stdout)}.map").unlink()
+    assert "perf-map-refused" in done.stderr and not list(tmp_path.glob("*.raw/*/*.map"))
 
 
 def test_a_map_is_found_in_a_live_container(tmp_path):
