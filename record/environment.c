@@ -43,6 +43,19 @@ void environment_append(struct environment *environment, const char *name, char 
     add(environment, (struct variable){name, value, VARIABLE_APPEND, separator});
 }
 
+void environment_withdraw(const char *name, const char *part)
+{
+    const char *value = users_value(name);
+    const char *start = value && part && *part ? strstr(value, part) : NULL;
+    if (!start)
+        return;
+    const char *end = start + strlen(part);
+    int kept = (int)(start - value) - (!*end && start > value);
+    char *rest = string_format("%.*s%s", kept, value, end + (*end != '\0'));
+    setenv(name, rest, 1);
+    free(rest);
+}
+
 const char *environment_value(const struct environment *environment, const char *name)
 {
     ARRAY_FOR_EACH(variable, &environment->variables)

@@ -31,6 +31,12 @@ void environment_prepend(struct environment *environment, const char *name, char
 void environment_append(struct environment *environment, const char *name, char *value,
                         char separator);
 
+/*
+ * Takes `part`, and a separator beside it, out of what this process inherited. An outer `record`
+ * may have put a helper of another build there, which would do the work of ours a second time.
+ */
+void environment_withdraw(const char *name, const char *part);
+
 /* What is set or added, or NULL. */
 const char *environment_value(const struct environment *environment, const char *name);
 /* NAME=VALUE, with $NAME standing for the user's part. Free it. */

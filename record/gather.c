@@ -11,6 +11,7 @@
 #include "analysis/dump_name.h"
 #include "base/files/file.h"
 #include "base/files/input.h"
+#include "base/files/runs.h"
 #include "base/string_set.h"
 #include "base/text.h"
 #include "record/guests.h"
@@ -53,15 +54,19 @@ static bool copy_in(int folder, const struct input *file, const char *name)
     return false;
 }
 
-/* Neither way replaces a file, and the original goes only when all of it is in two places. */
+/*
+ * Neither way replaces a file, and the original goes only when all of it is in two places. One in
+ * the folder of a `record` that ran under this one stays.
+ */
 static void move_in(const struct workspace *workspace, const char *path, const struct input *file)
 {
     const char *name = path_base(path);
     int folder = open_folder_for(workspace, name);
     struct stat now;
-    if (linkat(AT_FDCWD, path, folder, name, 0) == 0 ||
-        (copy_in(folder, file, name) && fstat(file->fd, &now) == 0 &&
-         (uint64_t)now.st_size == file->size))
+    bool is_in = linkat(AT_FDCWD, path, folder, name, 0) == 0 ||
+                 (copy_in(folder, file, name) && fstat(file->fd, &now) == 0 &&
+                  (uint64_t)now.st_size == file->size);
+    if (is_in && !strstr(path, ".raw/" RUN_PREFIX))
         unlink(path);
     close(folder);
 }

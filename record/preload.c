@@ -5,6 +5,16 @@
 #include "base/files/file.h"
 #include "record/helpers.h"
 
+static void withdraw_namesake(const char *library)
+{
+    const char *inherited = getenv("LD_PRELOAD");
+    char *libraries = string_copy(inherited ? inherited : "");
+    for (char *rest = libraries, *other; (other = strsep(&rest, ": "));)
+        if (strcmp(path_base(other), path_base(library)) == 0)
+            environment_withdraw("LD_PRELOAD", other);
+    free(libraries);
+}
+
 /* LD_PRELOAD is split at spaces and colons, but the search path only at colons and semicolons. */
 static bool preload(const char *library, struct environment *environment, struct error *error)
 {
@@ -12,6 +22,7 @@ static bool preload(const char *library, struct environment *environment, struct
     if (strchr(library, ':') || (has_space && strchr(library, ';')))
         return FAIL(error, library, NO_OFFSET,
                     "cannot be preloaded from such a path; install jitdump elsewhere");
+    withdraw_namesake(library);
     if (has_space)
         environment_prepend(environment, "LD_LIBRARY_PATH", path_directory(library), ':');
     environment_prepend(environment, "LD_PRELOAD",

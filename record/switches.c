@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agents/collector/settings.h"
 #include "base/files/file.h"
 #include "record/helpers.h"
 
@@ -12,6 +13,7 @@ static bool add_jvm_agent(const struct runtime_switch *step, struct environment 
     /* The JVM takes an equals sign for the start of the agent's options. */
     bool usable = agent && !strpbrk(agent, "\"=");
     if (usable) {
+        environment_withdraw(step->variable, getenv(COLLECTOR_JAVA_OPTIONS));
         const char *quote = strpbrk(agent, " \t\n'") ? "\"" : "";
         environment_prepend(environment, step->variable,
                             string_format("%s-agentpath:%s=stacks%s -XX:+PreserveFramePointer",

@@ -1,11 +1,13 @@
 """The bridge for GDB's JIT interface, under a runtime that does as each test tells it."""
 
 import os
+import shutil
 
 import pytest
 
-from support import BUILD, jitdump, need, run
+from support import BUILD, JITDUMP, jitdump, need, run
 from support.dump_tools import findings, records
+from support.perf import need_recording
 
 GDB_JIT = BUILD / "tests" / "bridges" / "gdb_jit"
 LIBRARY = BUILD / "tests" / "bridges" / "libgdb_interface.so"
@@ -100,6 +102,19 @@ def test_writable_code_is_not_named_from_before_it_was_registered(tmp_path):
     steps = "writable=brief unregister time reuse=successor await=successor"
     replaced = int(bridged(tmp_path, steps))
     assert records(*tmp_path.glob("*/*.dump"), kind="load")[-1]["time"] >= replaced
+
+
+def test_a_record_under_that_of_another_build_logs_code_once_and_keeps_its_dump(tmp_path):
+    need_recording()
+    shutil.copytree(COLLECTOR.parent, tmp_path / "other" / "lib" / "jitdump")
+    (tmp_path / "other" / "bin").mkdir()
+    other = shutil.copy(JITDUMP, tmp_path / "other" / "bin")
+    script = f'echo "$LD_PRELOAD $JAVA_TOOL_OPTIONS"; exec {GDB_JIT} mcjit=f'
+    seen = jitdump("record", "-q", "-o", "outer", other, "record", "-q", "-o", "inner", "sh", "-c",
+                   script, cwd=tmp_path).stdout
+    assert seen.count(COLLECTOR.name) == 1 and seen.count("-agentpath") <= 1
+    assert stories(*tmp_path.glob("inner.raw/*")) == ["+f"]
+    assert len(list(tmp_path.glob("outer.raw/**/jit-*.dump"))) == 1
 
 
 def test_a_thread_watches_a_block_that_has_room_for_more_code(tmp_path):
