@@ -71,6 +71,9 @@ struct jsmp_track {
     uint64_t wait_pc;       /* where those were */
     uint64_t wait_sp;
     uint64_t stalled_time; /* the part of `requested` in which it was ready but had no CPU */
+    uint64_t sleeps;       /* as last counted */
+    int64_t unclaimed_cpu; /* CPU time less the weight of the looks that took it for running */
+    bool may_be_waking;    /* it had slept before it was last found without a CPU */
 
     /* The same, but while there is a timer these are its handler's. */
     int64_t debt; /* CPU time that no sample stands for yet */
@@ -96,6 +99,7 @@ struct jsmp_snapshot {
     const uint64_t *by_number;             /* the CPU's other registers, or NULL */
     /* A waiting thread is not interrupted. Its sample holds only if its CPU clock stays at this. */
     bool is_waiting;
+    bool is_ready; /* it waits only for a CPU, and so keeps its own state */
     uint64_t cpu_time;
 };
 
@@ -170,6 +174,10 @@ void jsmp_request_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_
 /* A way to see from outside whether a thread waits, and where. */
 struct jsmp_watcher {
     bool (*find_wait)(const jitsampler_thread *thread, struct jitsampler_registers *registers);
+    /* For a thread that is ready to run: false unless it is inside a call that may wait. */
+    bool (*find_call)(const jitsampler_thread *thread, struct jitsampler_registers *registers);
+    /* How often it has gone to sleep; 0 if that is unknown. */
+    uint64_t (*count_sleeps)(const jitsampler_thread *thread);
     bool (*read_name)(const jitsampler_thread *thread, char name[THREAD_NAME_SIZE]);
 };
 extern const struct jsmp_watcher *jsmp_watcher; /* or NULL */

@@ -100,8 +100,9 @@ static bool take(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
         .time = jsmp_now(),
         .weight = weight,
         .thread_id = thread->id,
-        .state = snapshot->is_waiting ? PERFDATA_STATE_WAITING
-                                      : atomic_load_explicit(&thread->state, memory_order_relaxed),
+        .state = snapshot->is_waiting && !snapshot->is_ready
+                     ? PERFDATA_STATE_WAITING
+                     : atomic_load_explicit(&thread->state, memory_order_relaxed),
         .frames = thread->frames,
     };
     const struct jitsampler_registers *of_cpu = &snapshot->registers;

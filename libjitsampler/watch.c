@@ -19,6 +19,8 @@
 #define BRIEF_TURN (100 * MICROSECOND)
 /* One turn on a CPU can show in two looks, as it starts and as it ends. */
 #define LOOKS_AT_A_TURN 2u
+/* Looks that find a thread running by chance are made up for by later ones, but not for ever. */
+#define MOST_OVERCLAIMED ((int64_t)(16 * MILLISECOND))
 
 static void store_wait(jitsampler *sampler, const jitsampler_thread *thread,
                        struct jsmp_track *track)
@@ -90,8 +92,8 @@ static void expire_stalled_time(jitsampler *sampler, jitsampler_thread *thread, 
         jsmp_sample(sampler, thread, expired, &(struct jsmp_snapshot){0});
 }
 
-/* The CPU clock tells how much of that time was still part of the wait. */
-static void divide_unseen_time(struct jsmp_track *track, uint64_t cpu_time)
+/* The CPU clock tells how much of that time was still part of the wait. Returns the rest. */
+static uint64_t divide_unseen_time(struct jsmp_track *track, uint64_t cpu_time)
 {
     uint64_t used = cpu_time > track->cpu_time ? cpu_time - track->cpu_time : 0;
     uint64_t ran = used < track->unseen_time ? used : track->unseen_time;
@@ -99,6 +101,47 @@ static void divide_unseen_time(struct jsmp_track *track, uint64_t cpu_time)
         atomic_fetch_add(&track->requested, (size_t)ran);
     track->wait_weight += track->unseen_time - ran;
     track->unseen_time = 0;
+    return ran;
+}
+
+/*
+ * A thread that has been woken, and has no CPU yet, is still in its wait and not where its next
+ * tick will find it. If it has slept lately, and is in no call that we know, it may just as well
+ * have been preempted, so its place is unknown.
+ */
+static bool settle_waking(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
+                          struct jsmp_snapshot *snapshot)
+{
+    snapshot->is_ready = true;
+    bool is_in_call = jsmp_watcher->find_call(thread, &snapshot->registers);
+    if (!is_in_call && !thread->tracks[sampler->slot].may_be_waking)
+        return false;
+    if (!is_in_call || !jsmp_sample(sampler, thread, weight, snapshot))
+        jsmp_sample(sampler, thread, weight, &(struct jsmp_snapshot){0});
+    return true;
+}
+
+static void count_sleeps(jitsampler_thread *thread, struct jsmp_track *track)
+{
+    uint64_t sleeps = jsmp_watcher->count_sleeps(thread);
+    track->may_be_waking = sleeps != track->sleeps;
+    track->sleeps = sleeps;
+}
+
+static void owe_running_time(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
+                             uint64_t stalled)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    track->unclaimed_cpu -= (int64_t)weight;
+    if (track->unclaimed_cpu < -MOST_OVERCLAIMED)
+        track->unclaimed_cpu = -MOST_OVERCLAIMED;
+    if (atomic_load(&track->requested) + weight <= MOST_OWED) {
+        atomic_fetch_add(&track->requested, (size_t)weight);
+        track->stalled_time += stalled;
+    } else {
+        settle_running_time(sampler, thread);
+        jsmp_sample(sampler, thread, weight, &(struct jsmp_snapshot){0});
+    }
 }
 
 void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight, bool has_turn)
@@ -112,7 +155,7 @@ void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
         return;
     }
     uint64_t cpu_time = jsmp_target_cpu_time(thread);
-    divide_unseen_time(track, cpu_time);
+    uint64_t claimed = divide_unseen_time(track, cpu_time);
     if (track->wait_weight && cpu_time == track->cpu_time) {
         track->wait_weight += weight;
         if (track->wait_weight - track->stored_weight >= UNSTORED_WAIT)
@@ -122,20 +165,22 @@ void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
     end_wait(sampler, thread, track);
     uint64_t used = cpu_time - track->cpu_time;
     track->cpu_time = cpu_time;
+    track->unclaimed_cpu += (int64_t)(used - claimed < weight ? used - claimed : weight);
+    /* Bursts that fall between looks, as when the ticker needs their CPU, show only on the clock.
+     */
+    bool has_run = track->unclaimed_cpu >= (int64_t)weight;
     struct jsmp_snapshot snapshot = {.is_waiting = true, .cpu_time = cpu_time};
-    bool is_off_cpu = jsmp_target_cpu_time(thread) == cpu_time;
+    bool is_off_cpu = !has_run && jsmp_target_cpu_time(thread) == cpu_time;
     bool is_waiting = is_off_cpu && jsmp_watcher->find_wait(thread, &snapshot.registers);
     expire_stalled_time(sampler, thread, used);
-    if (is_waiting) {
+    if (is_waiting)
         begin_wait(sampler, thread, weight, &snapshot);
-    } else if (atomic_load(&track->requested) + weight <= MOST_OWED) {
-        atomic_fetch_add(&track->requested, (size_t)weight);
-        if (is_off_cpu && used < weight / STALLED_PARTS)
-            track->stalled_time += weight - used;
-    } else {
-        settle_running_time(sampler, thread);
-        jsmp_sample(sampler, thread, weight, &(struct jsmp_snapshot){0});
-    }
+    if (is_off_cpu && used)
+        count_sleeps(thread, track);
+    if (is_waiting || (is_off_cpu && settle_waking(sampler, thread, weight, &snapshot)))
+        return;
+    bool is_stalled = is_off_cpu && used < weight / STALLED_PARTS;
+    owe_running_time(sampler, thread, weight, is_stalled ? weight - used : 0);
 }
 
 void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread)

@@ -44,16 +44,36 @@ static bool is_asleep(const jitsampler_thread *thread)
     return name_end && strncmp(name_end, ") R", 3) != 0;
 }
 
-/* A signal handler may have jumped out of the call, or be waiting on top of it. */
-static bool is_in_call(const jitsampler_thread *thread, const struct jsmp_call *call, uint64_t sp)
+static uint64_t count_sleeps(const jitsampler_thread *thread)
 {
-    if (!sp || call->frame < sp || call->frame - sp > LIBRARY_FRAMES)
-        return false;
+    static const char label[] = "\nvoluntary_ctxt_switches:";
+    static char text[8192]; /* the registry lock guards it */
+    const char *line = read_about(thread, "status", text, sizeof text) ? strstr(text, label) : NULL;
+    return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+/* A signal handler may have jumped out of the call. */
+static bool has_its_frame(const jitsampler_thread *thread, const struct jsmp_call *call)
+{
     uintptr_t slot = call->frame + (uintptr_t)(intptr_t)cpu.return_offset * sizeof slot;
     if (cpu.chain != CHAIN_FROM_FP ||
         slot - atomic_load(&thread->own_stack.lowest) >= atomic_load(&thread->own_stack.size))
         return true;
     return plain_code_address(*(const volatile uintptr_t *)slot) == call->return_address;
+}
+
+/* A signal handler may also be waiting on top of it. */
+static bool is_in_call(const jitsampler_thread *thread, const struct jsmp_call *call, uint64_t sp)
+{
+    return sp && call->frame >= sp && call->frame - sp <= LIBRARY_FRAMES &&
+           has_its_frame(thread, call);
+}
+
+static bool find_call(const jitsampler_thread *thread, struct jitsampler_registers *registers)
+{
+    struct jsmp_call call = thread->call;
+    *registers = call.registers;
+    return call.frame && has_its_frame(thread, &call);
 }
 
 /* The kernel says "running", or gives a system call's number and arguments, then sp and pc. */
@@ -76,4 +96,4 @@ static bool find_wait(const jitsampler_thread *thread, struct jitsampler_registe
     return strcmp(text, "running") != 0;
 }
 
-const struct jsmp_watcher watcher_of_proc = {find_wait, read_name};
+const struct jsmp_watcher watcher_of_proc = {find_wait, find_call, count_sleeps, read_name};

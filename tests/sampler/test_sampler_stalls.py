@@ -21,3 +21,32 @@ def test_work_has_its_own_stalls_and_not_those_of_the_idling_before_it(tmp_path,
     assert 0.6 * worked < report["work"].milliseconds < worked + 0.2 * (elapsed - worked)
     # Nothing is dropped: both threads are there from start to end.
     assert sum(row.milliseconds for row in report.values()) == approx(2 * elapsed, rel=0.15)
+
+
+def share_one_cpu():
+    """Under this policy no thread takes the CPU from another as it wakes, not even the sampler's."""
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def run_bursts(folder, *words):
+    """The milliseconds that the bursts were charged, that they took, and that the run took."""
+    run(need("cc"), "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", ROOT / "tests/sampler/bursts.c",
+        "-pthread", cwd=folder)
+    settings = {"LD_PRELOAD": str(PRELOAD), "JITSAMPLER_MODE": "wall"}
+    done = run("./a.out", *words, cwd=folder, env={**os.environ, **settings}, preexec_fn=share_one_cpu)
+    charged = sum(row.milliseconds for name, row in Report(folder / "perf.data").items() if name == "burst")
+    return charged, *map(float, done.stdout.split())
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("wait", ["sleep", "condition"])
+def test_a_burst_is_not_charged_for_waking_from_the_wait_before_it(tmp_path, wait):
+    charged, worked, elapsed = run_bursts(tmp_path, wait, "rival")
+    assert charged < worked + 0.3 * (elapsed - worked)
+
+
+@pytest.mark.alone
+def test_bursts_between_the_samplers_looks_are_not_missed(tmp_path):
+    charged, worked, _ = run_bursts(tmp_path, "sleep")
+    assert charged > 0.5 * worked
