@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agents/collector/next.h"
 #include "agents/collector/own_dumps.h"
 #include "agents/collector/python_map.h"
 #include "agents/collector/run.h"
 #include "agents/collector/stream.h"
 #include "agents/collector/v8_log.h"
+#include "base/interpose.h"
 
 /* The dump that was opened last, until the runtime makes a stream of it. */
 static atomic_int dump_fd = -1;

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agents/collector/next.h"
 #include "agents/collector/offers.h"
 #include "agents/collector/program.h"
+#include "base/interpose.h"
 
 typedef char *const *words;
 

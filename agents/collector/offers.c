@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "agents/collector/host.h"
-#include "agents/collector/next.h"
 #include "agents/collector/program.h"
 #include "agents/collector/settings.h"
+#include "base/interpose.h"
 
 #define SYMBOL_NAMES_WITHIN ((size_t)1 << 20) /* of a file's start */
 

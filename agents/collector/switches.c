@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include "agents/collector/host.h"
-#include "agents/collector/next.h"
 #include "agents/collector/offers.h"
 #include "agents/collector/program.h"
 #include "agents/collector/python.h"
 #include "agents/collector/python_map.h"
 #include "agents/collector/run.h"
 #include "agents/collector/settings.h"
+#include "base/interpose.h"
 
 /* It has no dump, but can write a perf map. */
 #define PYTHON_3_12 0x030cu

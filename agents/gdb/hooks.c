@@ -4,9 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agents/collector/next.h"
 #include "agents/gdb/list.h"
 #include "agents/gdb/watch.h"
+#include "base/interpose.h"
 
 /* Sanitizers and allocators map memory before the C library can look anything up. */
 #define NEXT_OR(name, direct, ...) (found_##name ? found_##name(__VA_ARGS__) : (direct))

@@ -8,8 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/interpose.h"
 #include "libjitsampler/posix/posix.h"
-#include "libjitsampler/preload/interpose.h"
 #include "libjitsampler/preload/sanitizers.h"
 #include "libjitsampler/preload/session.h"
 #include "libjitsampler/preload/thread_count.h"
@@ -269,7 +269,7 @@ static void *after_mapping(void *address, size_t size, int protection, int fd, i
 /* An allocator maps memory before any constructor has run, and dlsym() may allocate. */
 #if defined(__LP64__) && !defined(__s390__)
 #define MAP(name, ...)                                                                             \
-    (name##_address ? name##_address(__VA_ARGS__) : (void *)syscall(SYS_mmap, __VA_ARGS__))
+    (found_##name ? found_##name(__VA_ARGS__) : (void *)syscall(SYS_mmap, __VA_ARGS__))
 #else
 #define MAP(name, ...) next_##name()(__VA_ARGS__)
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "libjitsampler/preload/interpose.h"
+#include "base/interpose.h"
 #include "libjitsampler/preload/session.h"
 
 #define STATUS_PATH "/proc/self/stat"

@@ -8,9 +8,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/interpose.h"
 #include "libjitsampler/core.h"
 #include "libjitsampler/cpu.h"
-#include "libjitsampler/preload/interpose.h"
 #include "libjitsampler/preload/session.h"
 #include "libjitsampler/sigprof/handler.h"
 

@@ -1,6 +1,6 @@
-/* Standing in for functions of the C library. */
-#ifndef AGENTS_COLLECTOR_NEXT_H
-#define AGENTS_COLLECTOR_NEXT_H
+/* For the preloaded libraries: standing in for functions of the C library. */
+#ifndef BASE_INTERPOSE_H
+#define BASE_INTERPOSE_H
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -31,7 +31,7 @@
     __attribute__((constructor)) static void find_##name(void)                                     \
     {                                                                                              \
         if (!next_##name())                                                                        \
-            dlerror();                                                                             \
+            dlerror(); /* or the program would find our error */                                   \
     }                                                                                              \
     EXPORT(result, name, __VA_ARGS__)
 
