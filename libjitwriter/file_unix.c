@@ -44,13 +44,15 @@ bool jitw_holds_file(intptr_t handle, const struct jitw_file *file)
 /*
  * Another thread may close a descriptor between our check and our write. New files get the lowest
  * free number, so with a high one that write fails, where it would have gone to the host's file.
- * Under a low limit, it at least leaves 0, 1 and 2, to which a host may print after closing them.
+ * Under a low limit it takes the highest that it can, and so also leaves 0, 1 and 2, to which a
+ * host may print after closing them.
  */
 int jitw_keep_descriptor(int descriptor, const struct jitw_file *file)
 {
-    int kept = fcntl(descriptor, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-    if (kept < 0)
-        kept = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int kept = -1;
+    for (int lowest = HIGH_DESCRIPTOR; kept < 0 && lowest > STDERR_FILENO;
+         lowest -= 1 + lowest / 16)
+        kept = fcntl(descriptor, F_DUPFD_CLOEXEC, lowest);
     if (kept < 0 && descriptor > STDERR_FILENO)
         kept = descriptor;
     int error = kept < 0 ? -errno : is_same_file(kept, file) ? 0 : -ENOENT;

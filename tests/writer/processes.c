@@ -318,6 +318,17 @@ static void descriptors(void)
         CHECK(was_open[i] == (fcntl(i, F_GETFD) >= 0));
 }
 
+/* A host's new file takes the lowest free number, so the writer's must never be one of those. */
+static void few_descriptors(void)
+{
+    CHECK_OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, 256}));
+    close_descriptors();
+    open_and_add(0);
+    for (int descriptor = 3; descriptor < 200; descriptor++)
+        CHECK(fcntl(descriptor, F_GETFD) < 0);
+    close_writer();
+}
+
 static void use_writer_while_cancelled(unsigned number)
 {
     (void)number;
@@ -482,6 +493,7 @@ int main(int argc, char **argv)
         {"file-size-limit", file_size_limit},
         {"full-disk", full_disk},
         {"descriptors", descriptors},
+        {"few-descriptors", few_descriptors},
         {"cancelled", cancelled},
         {"perf-map", perf_map},
         {"planted-perf-map", planted_perf_map},

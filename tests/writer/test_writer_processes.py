@@ -102,6 +102,11 @@ def test_descriptors_are_close_on_exec_and_above_the_standard_ones(start, mode, 
     assert read_one(tmp_path).closed
 
 
+def test_descriptors_are_high_under_a_low_limit_too(start, mode, tmp_path):
+    start("processes", "few-descriptors")
+    assert read_one(tmp_path).closed
+
+
 def test_no_call_is_a_cancellation_point(start, mode, tmp_path):
     start("processes", "cancelled")
     assert read_one(tmp_path).names == ["inherited", "own"]
