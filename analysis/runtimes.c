@@ -19,6 +19,7 @@ const struct runtime runtimes[] = {
      .commands = {"python"},
      .files = {"python", "libpython"},
      .switches = {{SWITCH_VALUE, "PYTHON_PERF_JIT_SUPPORT", "1"}},
+     .map_switches = {"PYTHONPERFSUPPORT", "-X perf", "-Xperf"},
      /* Its functions are only ever callers, and few builds of it keep frame pointers. */
      .needs_copied_stacks = true,
      .to_log = "Run python with -X perf_jit, or 3.12 with -X perf.",
@@ -44,6 +45,7 @@ const struct runtime runtimes[] = {
      .commands = {"erl", "escript", "elixir"},
      .files = {"beam"},
      .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_ERLANG", "1"}},
+     .map_switches = {"JPperf"},
      .not_shown = "Erlang runs its built-in functions on another stack, so their time has no "
                   "Erlang caller. A process that waits is on no thread, and has no samples.",
      .to_log = "Run erl with +JPperf true.",
@@ -69,6 +71,7 @@ const struct runtime runtimes[] = {
      .commands = {"php"},
      .files = {"php", "libphp"},
      .switches = {{SWITCH_PHP_SETTINGS, "PHP_INI_SCAN_DIR", "php-jitdump.ini"}},
+     .map_switches = {"opcache.jit_debug"},
      /* Without frame pointers, its built-in functions would lose their caller. */
      .needs_copied_stacks = true,
      .not_shown = "PHP keeps its calls off the machine's stack, so a function's total leaves out "
@@ -80,6 +83,7 @@ const struct runtime runtimes[] = {
      .commands = {"ruby"},
      .files = {"ruby", "libruby"},
      .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_RUBY", "1"}},
+     .map_switches = {"jit-perf"},
      .has_only_perf_map = true,
      .needs_copied_stacks = true,
      .not_shown = "Ruby keeps its calls off the machine's stack, so a method's total leaves out "
@@ -94,6 +98,7 @@ const struct runtime runtimes[] = {
      .has_only_perf_map = true,
      .switches = {{SWITCH_OPTIONS, "MONO_ENV_OPTIONS", "--jitmap"},
                   {SWITCH_LIST, "MONO_DEBUG", "disable_omit_fp"}},
+     .map_switches = {"--jitmap"},
      .needs_copied_stacks = true,
      .not_shown = "Mono does not log what it inlines, so such a method counts as its caller.",
      .to_log = "Run mono with --jitmap.",
@@ -237,11 +242,17 @@ static bool ran_under_record(const struct processes *processes, const struct pro
     return false;
 }
 
-char *runtime_advice(const struct processes *processes, const struct process *process)
+const struct process *runtime_holder(const struct processes *processes,
+                                     const struct process *process)
 {
-    /* A fork has its parent's files. */
     while (process->parent != NO_INDEX && !runtime_of_process(processes, process)->name)
         process = &processes->list.items[process->parent];
+    return process;
+}
+
+char *runtime_advice(const struct processes *processes, const struct process *process)
+{
+    process = runtime_holder(processes, process);
     const struct runtime *runtime = runtime_of_process(processes, process);
     while (process->parent != NO_INDEX &&
            runtime_of_process(processes, &processes->list.items[process->parent]) == runtime)

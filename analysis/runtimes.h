@@ -37,6 +37,7 @@ struct runtime {
     const char *commands[4]; /* that start it and no other runtime */
     const char *files[4];    /* its program and libraries */
     struct runtime_switch switches[3];
+    const char *map_switches[4]; /* if ours bring a perf map too: how users ask for it themselves */
     enum way_in_kind way_in;
     bool needs_copied_stacks;
     bool has_only_perf_map;
@@ -63,6 +64,9 @@ const struct runtime *runtime_of_file_name(const char *name);
 /* Judges by the process's name and the files that it mapped. */
 NEVER_NULL const struct runtime *runtime_of_process(const struct processes *processes,
                                                     const struct process *process);
+/* A fork has its parent's files. This is the process itself, or the ancestor that has a runtime. */
+NEVER_NULL const struct process *runtime_holder(const struct processes *processes,
+                                                const struct process *process);
 
 /* "Python 3.11 cannot log its functions; 3.12 can.", or NULL if that is not the trouble. Free it.
  */

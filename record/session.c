@@ -66,7 +66,7 @@ static bool collect(struct session *session)
     /* What a running process wrote stays its own. */
     if (session->request->command)
         gather(session);
-    copy_perf_maps(workspace);
+    gather_perf_maps(workspace, session->request);
     request_tell(session->request, NEWS_NOTE, "the raw recording and its dumps are in %s.raw/%s",
                  session->request->output, path_base(workspace->directory.path));
     if (!keep_native_files(workspace->recording, !session->request->uses_sampler, &error))

@@ -14,7 +14,7 @@ from pytest import approx
 
 from support import JITDUMP, NOBODY, ROOT, jitdump, need, run
 from support.perf import need_recording, perf, stacks
-from support.runtimes import TOYJIT, need_python, needs_plain_jvm_agent, needs_toyjit, remove_perf_maps
+from support.runtimes import TOYJIT, maps_left, need_python, needs_plain_jvm_agent, needs_toyjit
 from support.sampler import PRELOAD, PROGRAMS, Report
 
 SPLIT_JS = ROOT / "tests" / "sampler" / "split.js"
@@ -273,7 +273,7 @@ def test_php(recorder, tmp_path):
            status=None).returncode:
         pytest.skip("this PHP has no JIT")
     record(tmp_path, *recorder, "php", *jit, "hot.php")
-    remove_perf_maps(tmp_path / "perf.jit.data")
+    assert not maps_left(tmp_path)
     assert Report(tmp_path / "perf.jit.data")["JIT$hot"].samples > 10
 
 
@@ -283,7 +283,7 @@ def test_erlang(recorder, tmp_path):
         pytest.skip("this Erlang has no JIT")
     work = "[lists:sum(lists:seq(1, 100000)) || _ <- lists:seq(1, 300)], halt()."
     record(tmp_path, *recorder, "erl", "+S", 1, "-noshell", "-eval", work)
-    remove_perf_maps(tmp_path / "perf.jit.data")
+    assert not maps_left(tmp_path)
     assert has_jit_frame(tmp_path, r"lists:(sum|seq_loop)/")
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from support import ROOT, SANITIZED, jitdump, need, run
 from support.perf import need_recording, stacks
-from support.runtimes import remove_perf_maps
+from support.runtimes import maps_left, remove_perf_maps
 
 HOT = ROOT / "tests" / "record" / "hot"
 SCRIPT = ["sh", "-c", '"$@"; exit', "sh"]
@@ -89,16 +89,21 @@ def test_code_has_names_after_an_interrupt_and_the_program_is_as_alone(runtime, 
     command, name = RUNTIMES[runtime]
     assert assert_as_alone(tmp_path, *command(tmp_path), INTERRUPT="1")
     profile = tmp_path / "perf.jit.data"
-    remove_perf_maps(profile)
+    assert not maps_left(tmp_path)
     assert sum(any(name in frame for frame in chain[:1]) for chain in stacks(profile)) > 20
     [raw] = tmp_path.glob("*.raw/*/perf.data")
     samples = json.loads(jitdump("inject", "--json", "-i", raw, cwd=tmp_path).stdout)["samples"]
     assert samples["named"] >= 99 * samples["unnamed"]
 
 
+def test_a_map_that_the_user_asked_for_stays(tmp_path):
+    record(tmp_path, need_ruby(), "--yjit-perf", HOT / "hot.rb", "enable", INTERRUPT="1")
+    assert len(maps_left(tmp_path)) == 1
+
+
 def test_python_3_12(tmp_path):
     record(tmp_path, need("python3.12"), HOT / "hot.py", status=130, INTERRUPT="1")
-    remove_perf_maps(tmp_path / "perf.jit.data")
+    assert not maps_left(tmp_path)
     chains = [" ".join(chain) for chain in stacks(tmp_path / "perf.jit.data")]
     inner = [chain for chain in chains if "py::grind" in chain]
     assert len(inner) > 20 and sum("py::caller" in chain for chain in inner) > 0.9 * len(inner)

@@ -31,6 +31,11 @@ def need_python():
     pytest.skip("CPython 3.13 or later is not installed")
 
 
+def maps_left(folder):
+    """The perf maps in /tmp of which `record` has a copy in this folder."""
+    return [copy.name for copy in folder.glob("*.raw/*/perf-*.map") if Path("/tmp", copy.name).exists()]
+
+
 def remove_perf_maps(recording):
     """Some runtimes leave one in /tmp beside their dump, and perf would take names from it."""
     for pid in set(script(recording, "-G", "-F", "pid").split()):
