@@ -5,12 +5,15 @@ import shutil
 import sys
 from pathlib import Path
 
-from .cases import CASES, OUTPUT, Case, Contender
-from .measure import Command, Cost, Failed, fresh_place, warm_page_cache
+from ..truth.place import Absent
+from .cases import CASES, Case, Contender
+from .measure import OUTPUT, Command, Cost, Failed, fresh_place, warm_page_cache
+from .programs import resolve, version
 from .results import Results, table, verdict
 from .workloads import Cache, Unavailable, Workload
 
 OUR_TIME_LIMIT = 900
+SLOW_PEER_SECONDS = 5
 LEAST_NAMED_SHARE = 0.99
 
 
@@ -18,18 +21,22 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python3 -m bench.inject", description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        epilog="cases:\n" + "\n".join(f"  {case.name:<20}{case.title}" for case in CASES))
+        epilog="cases:\n" + "\n".join(f"  {case.name:<20}{case.title}{' (slow)' * case.is_slow}"
+                                     for case in CASES))
     add = parser.add_argument
-    add("cases", nargs="*", metavar="CASE", help="default: all")
+    add("cases", nargs="*", metavar="CASE", help="default: all but the slow ones")
+    add("--slow", action="store_true", help="run the slow cases too")
     add("--jitdump", type=Path, default=Path("build/bin/jitdump"), metavar="PROGRAM")
+    add("--newest-perf", type=Path, metavar="PROGRAM", help="default: perf-newest")
     add("--workloads", type=Path, default=Path("build/bench/workloads"), metavar="DIR",
-        help="where the inputs are kept, about 12 GB in all")
+        help="where the inputs are kept, about 8 GB without the slow cases")
     add("--scratch", type=Path, default=Path("build/bench"), metavar="DIR",
         help="where each run gets its own directory")
-    add("--rounds", type=int, default=3, help="default: 3")
-    add("--limit", type=float, default=90, metavar="SECONDS",
-        help="stop a peer after this long, and do not run it again (default: 90)")
-    add("--no-peers", action="store_true", help="leave out perf and samply")
+    add("--rounds", type=int, default=3,
+        help=f"default: 3; a peer that takes over {SLOW_PEER_SECONDS} s runs only once")
+    add("--limit", type=float, default=45, metavar="SECONDS",
+        help="stop a peer after this long (default: 45)")
+    add("--no-peers", action="store_true", help="leave out the other tools")
     add("--build-only", action="store_true", help="build the inputs and time nothing")
     options = parser.parse_args()
     unknown = set(options.cases) - {case.name for case in CASES}
@@ -54,15 +61,23 @@ class Match:
                        for contender in case.contenders}
 
     def _command(self, line: str, workload: Workload) -> Command:
-        places = {"JITDUMP": self.options.jitdump.resolve(), "INPUT": workload.recording}
-        return tuple(places.get(word, word) for word in line.split())
+        given = {"JITDUMP": self.options.jitdump, "NEWEST_PERF": self.options.newest_perf,
+                 "INPUT": workload.recording}
+        return tuple(resolve(word, given).replace("FOLDER/", f"{workload.folder}/")
+                     for word in line.split())
 
     def _takes_part(self, contender: Contender) -> bool:
-        program = contender.command.split()[0]
-        if contender.peer and not shutil.which(program):
-            print(f"  {program} is not installed")
+        if not contender.peer:
+            return True
+        if self.options.no_peers:
             return False
-        return not (contender.peer and self.options.no_peers)
+        try:
+            program = self._command(contender.command, self.inputs[contender])[0]
+        except Absent as cause:
+            print(f"  {cause}")
+            return False
+        print(f"  {contender.name}: {version(str(program))}")
+        return True
 
     def _run_once(self, contender: Contender, check_names: bool) -> Cost:
         workload = self.inputs[contender]
@@ -96,7 +111,7 @@ class Match:
                     running.remove(contender)
                     continue
                 results.setdefault(contender.name, []).append(cost)
-                if cost.stopped:
+                if cost.stopped or (contender.peer and cost.seconds > SLOW_PEER_SECONDS):
                     running.remove(contender)
         return results
 
@@ -114,12 +129,13 @@ def main() -> int:
     options.scratch.mkdir(parents=True, exist_ok=True)
     summary = []
     for case in CASES:
-        if options.cases and case.name not in options.cases:
+        is_usual = options.slow or not case.is_slow
+        if not (case.name in options.cases if options.cases else is_usual):
             continue
         print(f"\n{case.name}: {case.title}", flush=True)
         try:
             verdicts = Match(case, options).play()
-        except Unavailable as cause:
+        except (Unavailable, Absent) as cause:
             verdicts = [("skipped", str(cause))]
         except Failed as cause:
             verdicts = [("FAILED", str(cause))]

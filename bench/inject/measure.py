@@ -16,6 +16,7 @@ from pathlib import Path
 
 from .workloads import Workload
 
+OUTPUT = "injected.data"
 Command = tuple[str | Path, ...]
 
 
@@ -31,6 +32,11 @@ class Cost:
     files: int
     disk: int
     stopped: bool  # at the time limit: the figures are lower bounds
+    output_size: int = 0  # of OUTPUT
+
+    @property
+    def output_rate(self) -> float:
+        return self.output_size / self.seconds
 
 
 def _usage(paths: list[Path]) -> tuple[int, int]:
@@ -88,8 +94,10 @@ class Place:
             raise Failed(f"exit status {status}: {messages.read_text(errors='replace')[-500:]}")
         kilobytes, user, system = ("0", "0", "0") if stopped else figures.read_text().split()
         files, disk = self._written()
+        result = self.root / "out" / OUTPUT
         return Cost(seconds, float(user) + float(system), int(kilobytes) * 1024,
-                    files - files_before, disk - disk_before, stopped)
+                    files - files_before, disk - disk_before, stopped,
+                    result.stat().st_size if result.exists() else 0)
 
     def named_share(self, recording: str, limit: float) -> float:
         """Of the samples in JIT code, the share that stock perf can name."""
@@ -123,7 +131,7 @@ def fresh_place(scratch: Path, workload: Workload) -> Iterator[Place]:
 
 
 def warm_page_cache(workload: Workload) -> None:
-    for path in (workload.recording, workload.dump):
+    for path in workload.files:
         with path.open("rb", buffering=0) as file:
             while file.read(1 << 20):
                 pass

@@ -7,7 +7,8 @@ from .measure import Cost
 
 Results = dict[str, list[Cost]]  # by contender, ours first
 
-QUANTITY_NAMES = {"seconds": "wall time", "memory": "peak memory", "disk": "disk space"}
+QUANTITY_NAMES = {"seconds": "wall time", "memory": "peak memory", "disk": "disk space",
+                  "output_rate": "profile for each second"}
 COLUMNS = ("wall", "spread", "CPU", "peak memory", "files", "on disk")
 
 

@@ -1,4 +1,4 @@
-"""The inputs: each is a folder with perf.data and one dump, built once."""
+"""The inputs, built once: each is a folder with perf.data and one dump, or with a program."""
 
 import shutil
 import subprocess
@@ -12,6 +12,8 @@ from .repeat import repeat
 HERE = Path(__file__).resolve().parent
 TYPESCRIPT = "typescript@5.6.3"
 MILLION = 1_000_000
+CHECK = ("--allowJs", "--checkJs", "--noEmit")
+COPY_STACKS = ("--call-graph", "dwarf,8192", "--mmap-pages", "32M")
 
 
 class Unavailable(Exception):
@@ -31,10 +33,16 @@ class Workload:
         return next(self.folder.glob("jit-*.dump"))
 
     @property
+    def files(self) -> list[Path]:
+        return [path for path in self.folder.iterdir() if path.is_file()]
+
+    @property
     def description(self) -> str:
         return (self.folder / "description").read_text()
 
     def describe(self) -> str:
+        if not self.recording.exists():
+            return "recorded as it runs"
         with formats.mapped(self.dump) as dump, formats.mapped(self.recording) as recording:
             loads = sum(record[0] == formats.LOAD for record in formats.dump_records(dump))
             kinds = (record[0] for record in formats.recording_records(recording))
@@ -87,18 +95,31 @@ class Cache:
         elif scale > 1:
             original = self.get(name)
             repeat(original.recording, original.dump, folder, scale)
+        elif name == "programs":
+            self._gather_programs(folder)
         elif name == "dwarf":
-            _record_node(folder, ["-F", "3999", "--call-graph", "dwarf,8192"], HERE / "busy.js",
-                         folder / "perf.data", str(280 * MILLION))
+            _record_node(folder, ["-F", "3999", *COPY_STACKS], HERE / "busy.js",
+                         folder / "perf.data", str(300 * MILLION))
+        elif name == "gigabyte":
+            self._record_typescript(folder, ["-F", "3699", *COPY_STACKS], 1)
         else:
-            self._record_typescript(folder, {"typescript": 1, "five-copies": 5}[name])
+            copies = {"typescript": 1, "five-copies": 5}[name]
+            self._record_typescript(folder, ["-F", "499", "-g"], copies)
 
-    def _record_typescript(self, folder: Path, copies: int) -> None:
+    def _compiler(self) -> Path:
         compiler = self.root / "npm" / "node_modules" / "typescript" / "lib" / "tsc.js"
         if not compiler.exists():
             _run(self.root, "npm", "install", "--no-audit", "--prefix", "npm", TYPESCRIPT)
+        return compiler
+
+    def _record_typescript(self, folder: Path, perf_flags: list[str], copies: int) -> None:
         # The compiler skips JavaScript that lies under node_modules.
-        source = shutil.copy(compiler, folder)
-        _record_node(folder, ["-F", "1499", "-g"], HERE / "copies.js", str(copies), compiler,
-                     "--allowJs", "--checkJs", "--target", "es2020", "--outDir", "compiled", source)
-        shutil.rmtree(folder / "compiled")
+        source = shutil.copy(self._compiler(), folder)
+        _record_node(folder, perf_flags, HERE / "copies.js", str(copies), self._compiler(),
+                     *CHECK, source)
+
+    def _gather_programs(self, folder: Path) -> None:
+        """With one line to check, the compiler's time goes to its own declarations."""
+        (folder / "compiler").symlink_to(self._compiler().parent)
+        (folder / "small.js").write_text("console.log(1);\n")
+        shutil.copy(HERE / "busy.py", folder)
