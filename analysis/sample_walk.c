@@ -13,6 +13,16 @@ struct sample_walk sample_walk_begin(const struct scan *scan, uint64_t from, uin
                                 .process = NO_INDEX};
 }
 
+struct sample_walk sample_walk_slice(const struct scan *scan, size_t slice,
+                                     struct warnings *warnings, struct error *error)
+{
+    const uint64_t *bounds = &scan->recording.slices.items[slice];
+    struct sample_walk walk = sample_walk_begin(scan, bounds[0], bounds[1], warnings, error);
+    if (slice < scan->slice_times.count && scan->slice_times.items[slice])
+        walk.time = scan->slice_times.items[slice];
+    return walk;
+}
+
 bool sample_walk_end(struct sample_walk *walk)
 {
     free(walk->deferred_record.items);

@@ -36,6 +36,9 @@ struct sample_walk {
 /* `from` and `to` are as for walk_begin(). A damaged sample is skipped; `warnings` may be NULL. */
 struct sample_walk sample_walk_begin(const struct scan *scan, uint64_t from, uint64_t to,
                                      struct warnings *warnings, struct error *error);
+/* The same for one of the recording's slices, which threads can share out. */
+struct sample_walk sample_walk_slice(const struct scan *scan, size_t slice,
+                                     struct warnings *warnings, struct error *error);
 bool sample_walk_next(struct sample_walk *walk);
 /* For a caller that steps through `records` itself, and has come to a sample. False to skip it. */
 bool sample_walk_take(struct sample_walk *walk);

@@ -11,6 +11,7 @@ struct scanner {
     const struct scan_options *options;
     bool in_round;
     uint32_t last_pid;
+    uint64_t last_sample_time;
     uint64_t lost[2]; /* by the two kinds of record, since perf may report a loss with both */
 };
 
@@ -131,6 +132,10 @@ static const char *take_record(void *context, const struct record *record)
         if (!sample_parse_start(&scan->recording, record, &sample))
             return NULL;
         counts_by_event(scan)[sample.event]++;
+        while (scan->slice_times.count < scan->recording.slices.count)
+            *ARRAY_PUSH(&scan->slice_times) = scanner->last_sample_time;
+        if (sample.time)
+            scanner->last_sample_time = min_u64(sample.time, END_OF_TIME);
         note_time(scanner, record, sample.time);
         if (sample.pid != scanner->last_pid)
             processes_add_pid(&scan->processes, sample.pid);
@@ -181,6 +186,7 @@ void scan_close(struct scan *scan)
     free(scan->markers.items);
     free(scan->round_positions.items);
     free(scan->round_times.items);
+    free(scan->slice_times.items);
 }
 
 /*

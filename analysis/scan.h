@@ -27,6 +27,7 @@ struct scan {
     /* For each round: where its first timed record is, and the latest time by its end. */
     ARRAY(uint64_t) round_positions;
     ARRAY(uint64_t) round_times;
+    ARRAY(uint64_t) slice_times;       /* of the last timed sample before each slice, or 0 */
     struct number_map deferred_chains; /* by tid and cookie: the position of such a record */
     ARRAY(uint64_t) samples_by_event;
     struct time_conversion conversion;

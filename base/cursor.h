@@ -52,6 +52,14 @@ static inline struct cursor cursor_slice(struct cursor *cursor, uint64_t count, 
     return slice;
 }
 
+/* Asks for all its bytes at once, for a reader that would otherwise wait for each in turn. */
+static inline void cursor_prefetch(struct cursor cursor)
+{
+    const size_t cache_line = 64;
+    for (size_t at = 0; at < cursor.left; at += cache_line)
+        __builtin_prefetch(cursor.next + at, 0, 0);
+}
+
 /* Copies bytes out as they are. After an overrun, `out` is unchanged. */
 static inline void cursor_copy(struct cursor *cursor, void *out, size_t size)
 {

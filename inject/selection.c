@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "inject/finder.h"
+#include "jitdump/lines.h"
 
 #define MOST_WORDS (PERFDATA_MAX_RECORD_SIZE / sizeof(uint32_t) + 1)
 
@@ -198,13 +199,26 @@ static bool select_slice(void *context, size_t worker, size_t slice, struct erro
     if (!selectors->by_worker[worker])
         selectors->by_worker[worker] = create_selector(selectors->analysis);
     struct selector *selector = selectors->by_worker[worker];
-    const uint64_t *bounds = &scan->recording.slices.items[slice];
-    struct sample_walk walk =
-        sample_walk_begin(scan, bounds[0], bounds[1], &selectors->analysis->warnings, error);
+    struct sample_walk walk = sample_walk_slice(scan, slice, &selectors->analysis->warnings, error);
     while (sample_walk_next(&walk))
         if (walk.process != NO_INDEX)
             select_sample(selector, &walk);
     return sample_walk_end(&walk);
+}
+
+/* The first job prepares the largest dump for writing images, which would otherwise wait for it. */
+static bool run_job(void *context, size_t worker, size_t job, struct error *error)
+{
+    const struct selectors *selectors = context;
+    if (job)
+        return select_slice(context, worker, job - 1, error);
+    const struct dump *largest = NULL;
+    ARRAY_FOR_EACH(source, &selectors->analysis->sources.list)
+        if (source->state == SOURCE_USED && (!largest || source->dump->size > largest->size))
+            largest = source->dump;
+    if (largest)
+        dump_prepare_lines(largest);
+    return true;
 }
 
 static void add_tally(struct tally *sum, const struct tally *part)
@@ -241,7 +255,7 @@ bool selection_run(struct selection *selection, struct analysis *analysis, struc
     struct selectors selectors = {.analysis = analysis};
     begin_selection(selection, &scan->processes);
     progress_begin("looking up samples", scan->recording.end);
-    bool ok = parallel_run(select_slice, &selectors, scan->recording.slices.count - 1, error);
+    bool ok = parallel_run(run_job, &selectors, scan->recording.slices.count, error);
     for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++) {
         if (selectors.by_worker[i])
             take_part(selection, &selectors.by_worker[i]->part, &scan->processes);

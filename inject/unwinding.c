@@ -159,9 +159,8 @@ static bool unwind_slice(void *context, size_t worker, size_t job, struct error 
         pass->unwinders[worker] = unwinder_create(&pass->sites);
     struct buffer *out = &pass->results[job];
     out->swap = scan->recording.swap;
-    const uint64_t *bounds = &scan->recording.slices.items[pass->first_slice + job];
     struct sample_walk walk =
-        sample_walk_begin(scan, bounds[0], bounds[1], &pass->analysis->warnings, error);
+        sample_walk_slice(scan, pass->first_slice + job, &pass->analysis->warnings, error);
     bool ok = true;
     while (ok && walk_next(&walk.records, &walk.record)) {
         if (walk.record.position == scan->recording.first_kernel_record && scan->has_copied_stacks)

@@ -47,6 +47,15 @@ bool dump_check_unchanged(const struct dump *dump, struct error *error)
         "shrank or was written anew while it was read; wait for its writer, then try again");
 }
 
+void dump_prefetch_load(const struct dump *dump, const struct dump_load *load)
+{
+    struct dump_record record;
+    if (dump_record_at(dump, load->debug_offset, RECORD_DEBUG, &record))
+        cursor_prefetch(record.rest);
+    if (!dump_is_perf_map(dump) && decode_again(dump, load, &record))
+        cursor_prefetch(record.rest);
+}
+
 const char *dump_load_name(const struct dump *dump, const struct dump_load *load)
 {
     struct dump_record record;

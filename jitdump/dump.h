@@ -149,6 +149,9 @@ static inline bool dump_load_is_stand_in(const struct dump_load *load)
     return is_stand_in_address(load->address) && load->size == JITDUMP_STAND_IN_SIZE;
 }
 
+/* Hides the wait for memory before a load's code and lines are read. */
+void dump_prefetch_load(const struct dump *dump, const struct dump_load *load);
+
 /* The name is as written, and may not be plain text. */
 const char *dump_load_name(const struct dump *dump, const struct dump_load *load);
 const uint8_t *dump_load_code(const struct dump *dump, const struct dump_load *load);

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "jitdump/object/functions.h"
+#include "jitdump/v8_functions.h"
 #include "jitdump/v8_lines.h"
 #include "jitdump/warning_kinds.h"
 
@@ -124,6 +125,12 @@ static void read_lines(const struct dump *dump, const struct dump_load *load,
         object_read_lines(dump, load, table, warnings);
     if (warnings)
         report_faults(&reader, load, &faults, warnings);
+}
+
+void dump_prepare_lines(const struct dump *dump)
+{
+    if (dump_is_from_v8(dump))
+        v8_functions_of(dump);
 }
 
 void dump_read_lines(const struct dump *dump, const struct dump_load *load,

@@ -17,6 +17,8 @@ struct line_table {
     ARRAY(struct line_row) rows;
 };
 
+/* Does now, from any thread, the work on the whole dump that the first reading would wait for. */
+void dump_prepare_lines(const struct dump *dump);
 /* Replaces the table's rows with those of `load`. `warnings` may be NULL. */
 void dump_read_lines(const struct dump *dump, const struct dump_load *load,
                      struct line_table *table, struct warnings *warnings);

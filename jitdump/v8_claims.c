@@ -35,6 +35,8 @@ void v8_claims_finish(struct v8_claims *claims)
 
 void v8_claims_prefetch(const struct v8_claims *claims, const debug_entries *entries)
 {
+    ARRAY_FOR_EACH(entry, entries)
+        __builtin_prefetch(bucket_of(claims, debug_entry_position(entry)));
     ARRAY_FOR_EACH(entry, entries) {
         uint32_t newest = *bucket_of(claims, debug_entry_position(entry));
         if (newest)

@@ -33,19 +33,33 @@ static uint64_t *list_code_ends(Elf *elf, size_t count)
     return ends;
 }
 
-static void add_table(struct symbols *symbols, Elf *elf, Elf_Data *table, size_t strings)
+/* Up to the last NUL, so that every name in it ends. */
+static struct cursor string_table(Elf *elf, size_t section)
+{
+    /* This checks the section's type, and decompresses it. */
+    const char *start = elf_strptr(elf, section, 0);
+    Elf_Data *data = start ? elf_getdata(elf_getscn(elf, section), NULL) : NULL;
+    const char *last = data && data->d_buf == start ? memrchr(start, 0, data->d_size) : NULL;
+    return cursor_over(start, last ? (size_t)(last - start) : 0, false);
+}
+
+/* Most names are never wanted, and reading them all would take longer than the rest. */
+static void add_table(struct symbols *symbols, Elf *elf, Elf_Data *table, struct cursor strings)
 {
     GElf_Ehdr file;
     size_t section_count;
     if (!gelf_getehdr(elf, &file) || elf_getshdrnum(elf, &section_count) != 0)
         return;
     uint64_t *ends = list_code_ends(elf, section_count);
+    ARRAY_RESERVE(&symbols->list, table ? table->d_size / sizeof(Elf64_Sym) : 0);
     GElf_Sym entry;
     for (int i = 0; i < INT_MAX && gelf_getsym(table, i, &entry); i++) {
         if (entry.st_shndx >= section_count || !ends[entry.st_shndx] || !can_name_code(&entry))
             continue;
-        const char *name = elf_strptr(elf, strings, entry.st_name);
-        if (!name || !*name || (GELF_ST_TYPE(entry.st_info) == STT_NOTYPE && is_marker(name)))
+        const char *name = entry.st_name && entry.st_name < strings.left
+                               ? (const char *)strings.next + entry.st_name
+                               : NULL;
+        if (!name || (GELF_ST_TYPE(entry.st_info) == STT_NOTYPE && is_marker(name)))
             continue;
         bool marks_thumb = file.e_machine == EM_ARM && GELF_ST_TYPE(entry.st_info) == STT_FUNC;
         uint64_t start = entry.st_value & ~(uint64_t)marks_thumb;
@@ -68,7 +82,7 @@ bool symbols_add_elf(struct symbols *symbols, Elf *elf, uint32_t section_type)
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_type == section_type) {
-            add_table(symbols, elf, elf_getdata(section, NULL), header.sh_link);
+            add_table(symbols, elf, elf_getdata(section, NULL), string_table(elf, header.sh_link));
             return true;
         }
     return false;
@@ -77,6 +91,8 @@ bool symbols_add_elf(struct symbols *symbols, Elf *elf, uint32_t section_type)
 /* `a` comes later in the table. */
 static bool is_better(const struct symbol *a, const struct symbol *b)
 {
+    if (!*a->name || !*b->name)
+        return *a->name;
     if (a->is_unsized || b->is_unsized)
         return b->is_unsized;
     if (a->binding != b->binding)
@@ -125,7 +141,8 @@ const struct symbol *symbols_find(const struct symbols *symbols, uint64_t addres
 {
     size_t started = count_up_to(symbols->starts, symbols->list.count, address);
     uint32_t index = started ? (uint32_t)started - 1 : NO_INDEX;
-    while (index != NO_INDEX && symbols->list.items[index].end <= address)
+    while (index != NO_INDEX &&
+           (symbols->list.items[index].end <= address || !*symbols->list.items[index].name))
         index = symbols->list.items[index].enclosing;
     return index == NO_INDEX ? NULL : &symbols->list.items[index];
 }

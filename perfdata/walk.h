@@ -5,6 +5,9 @@
 #include "perfdata/record.h"
 #include "perfdata/recording.h"
 
+#define RECORDS_AHEAD 4u
+#define RECORD_START_SIZE 48u
+
 struct walk {
     const struct recording *recording;
     uint64_t position; /* of the next record */
@@ -38,6 +41,12 @@ static inline bool walk_next(struct walk *walk, struct record *record)
     walk->window = window;
     record->position = walk->position;
     walk->position += record->size;
+    /* Samples with copied stacks have one size, and lie too far apart for the CPU to guess. */
+    size_t ahead = RECORDS_AHEAD * (size_t)record->size;
+    if (ahead < window.left) {
+        __builtin_prefetch(window.next + ahead - sizeof(uint64_t));
+        __builtin_prefetch(window.next + ahead + RECORD_START_SIZE);
+    }
     return true;
 }
 

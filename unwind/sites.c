@@ -3,6 +3,7 @@
 #include "analysis/dump_name.h"
 #include "perfdata/recorded_host.h"
 #include "unwind/frames.h"
+#include "unwind/replaced_frame.h"
 #include "unwind/stack_base.h"
 #include "unwind/stand_ins.h"
 
@@ -38,11 +39,9 @@ void sites_init(struct sites *sites, const struct analysis *analysis,
 
 void sites_free(struct sites *sites)
 {
-    ARRAY_FOR_EACH(site, &sites->list) {
-        free((*site)->rule);
-        free((*site)->guess);
+    ARRAY_FOR_EACH(site, &sites->list)
         free(*site);
-    }
+    unwind_rules_free(&sites->rules);
     free(sites->list.items);
     free(sites->runs_program);
     number_map_free(&sites->index);
@@ -74,7 +73,7 @@ static void read_call(const struct sites *sites, struct site *site, struct curso
     site->ends_call = frame->follows_call && code_ends_with_call(sites->machine, code);
 }
 
-static void read_prologue(const struct sites *sites, struct site *site, struct cursor function,
+static void read_prologue(struct sites *sites, struct site *site, struct cursor function,
                           uint64_t offset, const struct stack_frame *frame)
 {
     if (site->rule || sites->machine != EM_X86_64 || offset >= function.left ||
@@ -84,7 +83,8 @@ static void read_prologue(const struct sites *sites, struct site *site, struct c
     site->has_no_frame_pointer = !shape.may_have_frame_pointer;
     /* A caller has a frame, even if we did not see it made. */
     if (!shape.has_frame_pointer && (shape.size || !frame->follows_call))
-        site->guess = unwind_rule_for_shape(cpu_find(EM_X86_64, true), &shape);
+        site->guess = unwind_rules_keep(&sites->rules,
+                                        unwind_rule_for_shape(cpu_find(EM_X86_64, true), &shape));
 }
 
 static struct unwind_rule *rule_in_dump(struct sites *sites, const struct dump *dump,
@@ -118,9 +118,11 @@ static struct site *site_in_dump(struct sites *sites, const struct placement *pl
         return site;
     site->content = CONTENT_FUNCTION;
     if (sites->analysis->scan.has_copied_stacks)
-        site->rule = rule_in_dump(sites, dump, load, offset);
+        site->rule = unwind_rules_keep(&sites->rules, rule_in_dump(sites, dump, load, offset));
     struct cursor function = cursor_over(dump_load_code(dump, load), load->size, false);
     read_call(sites, site, function, offset, frame);
+    site->replaces_frame =
+        !site->rule && sites->machine == EM_X86_64 && code_replaces_frame(site->code);
     site->is_interpreter = runs_in_interpreter_frame(dump, load);
     site->is_in_v8_interpreter = frame->follows_call && is_v8_interpreter(dump, load);
     if (!site->is_interpreter)
@@ -139,7 +141,7 @@ static struct site *site_in_file(struct sites *sites, const struct finding *find
         return site;
     Dwarf_Frame *state = binary_frame_state(binary, offset);
     *site = (struct site){.content = finding->content,
-                          .rule = unwind_rule_create(state),
+                          .rule = unwind_rules_keep(&sites->rules, unwind_rule_create(state)),
                           .binary = binary,
                           .offset = offset,
                           .is_base = -1};

@@ -11,14 +11,15 @@
 /* One byte of one piece of code, wherever and whenever that was mapped. */
 struct site {
     enum content content;
-    struct unwind_rule *rule;  /* from the tables, or NULL */
-    struct unwind_rule *guess; /* without those, perhaps from the prologue */
     bool has_no_frame_pointer;
     bool is_interpreter;       /* so that its frame may have a stand-in */
     bool is_in_v8_interpreter; /* likewise */
     bool ends_call;
-    struct cursor code;    /* up to here, from the start of the function or of its file */
-    struct binary *binary; /* with the offset in it; NULL for code from a dump */
+    bool replaces_frame;
+    const struct unwind_rule *rule;  /* from the tables, or NULL */
+    const struct unwind_rule *guess; /* without those, perhaps from the prologue */
+    struct cursor code;              /* up to here, from the start of the function or of its file */
+    struct binary *binary;           /* with the offset in it; NULL for code from a dump */
     uint64_t offset;
     _Atomic int8_t is_base; /* negative until sites_is_base() is asked */
 };
@@ -34,6 +35,7 @@ struct sites {
     pthread_mutex_t lock;
     ARRAY(struct site *) list;
     struct number_map index;
+    struct unwind_rules rules;
     struct frame_reader *frame_reader;
     struct number_map unwound_loads;
 };

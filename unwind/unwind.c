@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/hash.h"
+
 /* Stands for any later return column, such as RISC-V's 64. At most it is the program counter. */
 #define SPARE_REGISTER (CPU_MAX_REGISTERS - 1)
 
@@ -18,7 +20,7 @@ enum recovery {
 struct formula {
     uint8_t target; /* the register */
     uint8_t recovery;
-    uint8_t base;
+    uint16_t base;
     int32_t offset;
     uint16_t first; /* among the rule's operations */
     uint16_t count;
@@ -26,13 +28,14 @@ struct formula {
 
 /* Registers that have no formula keep their values. */
 struct unwind_rule {
-    struct formula frame_address;
-    struct formula formulas[CPU_MAX_REGISTERS];
+    uint32_t size; /* with its operations */
     uint8_t formula_count;
     uint8_t return_register;
     bool is_signal_frame;
     bool is_past_limit;
     bool is_outermost;
+    struct formula frame_address;
+    struct formula formulas[CPU_MAX_REGISTERS];
     Dwarf_Op operations[];
 };
 
@@ -50,7 +53,7 @@ static bool simplify(const Dwarf_Op *operations, size_t count, struct formula *f
     uint64_t offset = is_register ? operations->number2 : count == 2 ? operations[1].number : 0;
     if ((!is_frame && !is_register) || (int64_t)offset != (int32_t)offset)
         return false;
-    formula->base = is_frame ? BASE_FRAME : (uint8_t)operations->number;
+    formula->base = is_frame ? BASE_FRAME : (uint16_t)operations->number;
     formula->offset = (int32_t)offset;
     return true;
 }
@@ -113,8 +116,8 @@ struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame)
                      number == rule.return_register ? return_register : number);
     rule.is_past_limit = draft.is_past_limit;
 
-    struct unwind_rule *whole =
-        memory_zeroed(1, sizeof rule + draft.operations.count * sizeof(Dwarf_Op));
+    rule.size = (uint32_t)(sizeof rule + draft.operations.count * sizeof(Dwarf_Op));
+    struct unwind_rule *whole = memory_zeroed(1, rule.size);
     *whole = rule;
     for (size_t i = 0; i < draft.operations.count; i++)
         whole->operations[i] = draft.operations.items[i];
@@ -126,6 +129,7 @@ struct unwind_rule *unwind_rule_for_shape(const struct cpu *cpu, const struct fr
 {
     struct unwind_rule *rule = memory_zeroed(1, sizeof *rule);
     int32_t word = cpu->word_size;
+    rule->size = sizeof *rule;
     rule->frame_address = (struct formula){.recovery = RECOVERY_VALUE,
                                            .base = cpu->stack_pointer,
                                            .offset = (int32_t)shape->size + word};
@@ -138,6 +142,31 @@ struct unwind_rule *unwind_rule_for_shape(const struct cpu *cpu, const struct fr
             .offset = -word - (i ? (int32_t)shape->saved[i - 1].depth : 0),
         };
     return rule;
+}
+
+const struct unwind_rule *unwind_rules_keep(struct unwind_rules *rules, struct unwind_rule *rule)
+{
+    if (!rule)
+        return NULL;
+    uint64_t hash = hash_bytes(table_seed, rule, rule->size);
+    struct table_probe probe = table_probe(&rules->table, hash);
+    for (uint32_t index; table_next(&rules->table, &probe, &index);) {
+        const struct unwind_rule *known = rules->list.items[index];
+        if (known->size == rule->size && memcmp(known, rule, rule->size) == 0) {
+            free(rule);
+            return known;
+        }
+    }
+    table_add(&rules->table, hash, (uint32_t)rules->list.count);
+    return *ARRAY_PUSH(&rules->list) = rule;
+}
+
+void unwind_rules_free(struct unwind_rules *rules)
+{
+    ARRAY_FOR_EACH(rule, &rules->list)
+        free(*rule);
+    free(rules->list.items);
+    free(rules->table.slots);
 }
 
 bool unwind_rule_is_outermost(const struct unwind_rule *rule)
@@ -159,6 +188,7 @@ bool unwind_begin(struct machine_state *state, const struct cpu *cpu, const stru
                   const struct sample *sample)
 {
     *state = (struct machine_state){.cpu = cpu, .stack = sample->stack};
+    cursor_prefetch(sample->stack);
     for (unsigned number = 0; number < cpu->register_count; number++) {
         uint64_t bit = UINT64_C(1) << cpu->perf_numbers[number];
         struct cursor values = sample->registers;

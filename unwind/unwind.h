@@ -13,6 +13,17 @@
 struct unwind_rule *unwind_rule_create(Dwarf_Frame *frame);
 NEVER_NULL struct unwind_rule *unwind_rule_for_shape(const struct cpu *cpu,
                                                      const struct frame_shape *shape);
+
+/* Most code has one of a few rules, and a single copy of each stays in the CPU's cache. */
+struct unwind_rules {
+    ARRAY(struct unwind_rule *) list;
+    struct table table;
+};
+
+/* Takes the rule, which may be NULL, and returns an equal one that lasts as long as `rules`. */
+const struct unwind_rule *unwind_rules_keep(struct unwind_rules *rules, struct unwind_rule *rule);
+void unwind_rules_free(struct unwind_rules *rules);
+
 /* Whether it says that there is no caller. */
 bool unwind_rule_is_outermost(const struct unwind_rule *rule);
 /* Whether the caller was interrupted, so that its address is exact and follows no call. */

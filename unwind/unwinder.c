@@ -137,8 +137,7 @@ static bool follow_unknown_frame_pointer(struct unwinder *unwinder,
 static enum unwind_outcome step_from(struct unwinder *unwinder, const struct sample_walk *sample,
                                      struct machine_state *state, const struct site *site)
 {
-    if (site->content == CONTENT_FUNCTION && !site->rule && unwinder->sites->machine == EM_X86_64 &&
-        code_replaces_frame(site->code)) {
+    if (site->replaces_frame) {
         enum unwind_outcome step = unwind_step(state, NULL);
         if (step == STEP_TAKEN)
             enter_replaced_frame(state);

@@ -140,6 +140,7 @@ static bool describe_function(struct image_writer *writer, const struct image *i
         .st_size = load->size,
     };
     const char *name = dump_frame_name(dump, load);
+    dump_prefetch_load(dump, load);
     text_append_plain(&writer->symbol_names, *name ? name : IMAGE_UNNAMED);
     buffer_u8(&writer->symbol_names, 0);
     elf_writer_add_symbol(&writer->symbols, image->target, &symbol);
