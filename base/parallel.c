@@ -19,14 +19,19 @@ struct team {
     struct error *error;
 };
 
+static void work_from(struct team *team, size_t job)
+{
+    size_t worker = team->next_worker++;
+    struct error error;
+    for (; !team->failed && job < team->count; job = team->next_job++)
+        if (!team->run(team->context, worker, job, &error) && !atomic_exchange(&team->failed, true))
+            *team->error = error;
+}
+
 static void *work(void *argument)
 {
     struct team *team = argument;
-    size_t worker = team->next_worker++;
-    struct error error;
-    for (size_t job; !team->failed && (job = team->next_job++) < team->count;)
-        if (!team->run(team->context, worker, job, &error) && !atomic_exchange(&team->failed, true))
-            *team->error = error;
+    work_from(team, team->next_job++);
     return NULL;
 }
 
@@ -42,10 +47,11 @@ static bool run_team(struct team *team, uint64_t threads_wanted, bool caller_wor
 {
     pthread_t threads[MOST_WAITERS];
     size_t started = 0;
+    team->next_job = caller_works;
     while (started < threads_wanted && pthread_create(&threads[started], NULL, work, team) == 0)
         started++;
     if (caller_works || !started)
-        work(team);
+        work_from(team, 0);
     while (started)
         pthread_join(threads[--started], NULL);
     return !team->failed;

@@ -11,7 +11,7 @@
 /* `worker` is below PARALLEL_MAX_WORKERS, and does one job at a time. */
 typedef bool parallel_job(void *context, size_t worker, size_t job, struct error *error);
 
-/* Runs jobs 0 to count - 1, and starts no more after one has failed. */
+/* Runs jobs 0 to count - 1, the first on this thread, and starts no more after one has failed. */
 bool parallel_run(parallel_job *run, void *context, size_t count, struct error *error);
 /* The same for jobs that only wait, on more threads than there are CPUs. Ignore `worker`. */
 bool parallel_wait(parallel_job *run, void *context, size_t count, struct error *error);

@@ -46,6 +46,7 @@ struct warning {
 /* All zeros is an empty list. Any thread may add to one. */
 struct warnings {
     ARRAY(struct warning) by_kind;
+    bool is_sorted; /* by name and place, so that it does not matter which thread came first */
 };
 
 void warnings_add(struct warnings *warnings, const struct warning_kind *kind, const char *file,

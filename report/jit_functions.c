@@ -28,6 +28,7 @@ const char *jit_functions_keep_name(struct jit_functions *functions, const char 
 static struct jit_function read_function(struct jit_functions *functions, const struct dump *dump,
                                          const struct dump_load *load)
 {
+    dump_prefetch_load(dump, load);
     struct jit_function function = {
         .name = jit_functions_keep_name(functions, dump_frame_name(dump, load)),
         .first_line = functions->lines.count};

@@ -173,20 +173,37 @@ uint32_t profile_label(struct profile *profile, uint32_t module, const char *nam
                                               .code = NO_INDEX});
 }
 
-static uint32_t child_of(struct profile *profile, uint32_t parent, uint32_t location)
+static uint32_t add_node(struct profile *profile, uint32_t parent, uint32_t location)
 {
-    uint64_t hash = hash_word(0, pair(parent, location));
-    struct table_probe probe = table_probe(&profile->node_index, hash);
-    for (uint32_t node; table_next(&profile->node_index, &probe, &node);)
-        if (profile->nodes.items[node].parent == parent &&
-            profile->nodes.items[node].location == location)
-            return node;
     if (profile->nodes.count == NO_INDEX - 1)
         memory_require(NULL);
     enum activity activity = activity_under(profile, parent, location);
-    table_add(&profile->node_index, hash, (uint32_t)profile->nodes.count);
     *ARRAY_PUSH(&profile->nodes) = (struct node){parent, location, activity};
     return (uint32_t)profile->nodes.count - 1;
+}
+
+static bool is_child(const struct profile *profile, uint32_t node, uint32_t parent,
+                     uint32_t location)
+{
+    return profile->nodes.items[node].parent == parent &&
+           profile->nodes.items[node].location == location;
+}
+
+static uint32_t child_of(struct profile *profile, uint32_t parent, uint32_t location)
+{
+    /* Most nodes come straight after their parents, and so need no place in the index. */
+    uint32_t next = parent + 1;
+    if (next == profile->nodes.count)
+        return add_node(profile, parent, location);
+    if (is_child(profile, next, parent, location))
+        return next;
+    uint64_t hash = hash_word(0, pair(parent, location));
+    struct table_probe probe = table_probe(&profile->node_index, hash);
+    for (uint32_t node; table_next(&profile->node_index, &probe, &node);)
+        if (is_child(profile, node, parent, location))
+            return node;
+    table_add(&profile->node_index, hash, (uint32_t)profile->nodes.count);
+    return add_node(profile, parent, location);
 }
 
 uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t location)

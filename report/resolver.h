@@ -1,37 +1,36 @@
-/* What code lay at an address of a process at a time, as a location in a profile. */
+/* Turns spots into a profile's locations. */
 #ifndef REPORT_RESOLVER_H
 #define REPORT_RESOLVER_H
 
-#include "analysis/analysis.h"
-#include "analysis/kernel_layout.h"
-#include "native/binaries.h"
+#include "report/describer.h"
 #include "report/options.h"
 #include "report/profile.h"
 
-struct resolved {
-    uint32_t location;
-    uint16_t inlined_calls;
-    bool is_contested; /* see timeline_is_in_doubt() */
-};
+/* Twice what a sample can hold. Inlined calls could multiply that by a thousand. */
+#define STACK_MAX_DEPTH 16384u
 
-/* Everything here must outlive the resolver. Warnings go to the analysis. */
+/* Everything here must outlive the resolver. */
 struct resolver_setup {
-    struct analysis *analysis;
-    const struct kernel_layout *kernel;
-    const struct naming_options *naming;
+    struct describer_setup sources;
     const struct profile_needs *needs;
     struct profile *profile;
-    struct binaries *binaries;
+    struct warnings *warnings; /* for those that come in the order of the samples */
+};
+
+struct resolved_stack {
+    ARRAY(uint32_t) locations; /* from the leaf outwards; never empty */
+    bool is_too_deep;
 };
 
 NEVER_NULL struct resolver *resolver_create(const struct resolver_setup *setup);
 void resolver_destroy(struct resolver *resolver);
 
-struct resolved resolver_find(struct resolver *resolver, uint32_t space, uint64_t address,
-                              uint64_t time);
+/* Describes the fresh spots. Resolve every stack that holds one of them before the next call. */
+void resolver_take_spots(struct resolver *resolver, struct spots *spots);
+/* Replaces `stack`. Other threads may gather stacks meanwhile. */
+void resolver_find_stack(struct resolver *resolver, const uint32_t *spots, size_t count,
+                         bool is_cut, struct resolved_stack *stack);
 /* The function of code that was logged under this name, which need not last. */
 uint32_t resolver_logged_function(struct resolver *resolver, const char *name);
-/* The location that stands for unknown callers. */
-uint32_t resolver_cut_stack(struct resolver *resolver);
 
 #endif

@@ -1,24 +1,17 @@
-/* A sample's frames as a profile's locations. */
+/* Fills a profile with the chosen samples' threads, stacks and costs. */
 #ifndef REPORT_STACKS_H
 #define REPORT_STACKS_H
 
-#include "report/resolver.h"
-#include "unwind/unwinder.h"
+#include "report/report.h"
 
-/* Twice what a sample can hold. Inlined calls could multiply that by a thousand. */
-#define STACK_MAX_DEPTH 16384u
-
-/* Fill in the first three fields, and leave the rest zero. Free `locations.items` when done. */
-struct stack_reader {
-    struct analysis *analysis;
-    struct resolver *resolver;
-    struct unwinder *unwinder;
-
-    ARRAY(uint32_t) locations; /* of the last sample, from the leaf outwards; never empty */
+struct stack_totals {
+    uint64_t *samples_by_process; /* free it */
     uint64_t samples_too_deep;
     uint64_t samples_in_doubt;
 };
 
-void stack_read(struct stack_reader *reader, struct sample_walk *sample);
+/* Also lists the compilations, if they are needed. `totals` is filled in even on failure. */
+bool stacks_collect(struct report *report, const struct report_options *options,
+                    struct stack_totals *totals, struct error *error);
 
 #endif
