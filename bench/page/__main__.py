@@ -32,6 +32,12 @@ def _measure(browser: Any, act: Callable[[], object]) -> tuple[float, float]:
     return (_busy_time(browser) - busy) * 1000, elapsed * 1000
 
 
+def _open(browser: Any, page: Path) -> None:
+    """This includes the work that the page leaves for its first idle moment."""
+    browser.open(page, 1400, 900)
+    browser.evaluate("new Promise((done) => requestIdleCallback(() => done()))")
+
+
 def _use_page(page: Path) -> dict[str, tuple[float, float]]:
     """In a new browser, so that no code is compiled yet."""
     chromium = runpy.run_path(str(BROWSER))["chromium"]
@@ -42,7 +48,7 @@ def _use_page(page: Path) -> dict[str, tuple[float, float]]:
         empty.touch()
         browser.open(empty)
         browser.call("Performance.enable")
-        costs = {OPEN: _measure(browser, partial(browser.open, page, 1400, 900))}
+        costs = {OPEN: _measure(browser, partial(_open, browser, page))}
         costs.update((name, _measure(browser, act)) for name, act in actions(browser))
         if browser.errors:
             raise RuntimeError(browser.errors)
@@ -52,7 +58,7 @@ def _use_page(page: Path) -> dict[str, tuple[float, float]]:
 def _print_table(rounds: list[dict[str, tuple[float, float]]], has_targets: bool) -> None:
     print(f"{'median, in ms':28}{'CPU':>6}{'elapsed':>9}")
     for name in rounds[0]:
-        busy, elapsed = (statistics.median(costs[name][kind] for costs in rounds) for kind in (0, 1))
+        busy, elapsed = map(statistics.median, zip(*(costs[name] for costs in rounds)))
         target = TARGET_TO_OPEN if name == OPEN else TARGET_TO_ACT
         verdict = f"  MISSED {target} ms" if has_targets and busy > target else ""
         print(f"{name:28}{busy:6.0f}{elapsed:9.0f}{verdict}")

@@ -15,8 +15,9 @@ def _on_the_graph(browser: Any) -> Iterator[Action]:
     yield "select it", lambda: browser.click(*box)
     yield "go down a row", lambda: browser.press("ArrowDown")
     yield "zoom in", lambda: browser.press("Enter")
-    yield "scroll", lambda: browser.evaluate(
-        "document.querySelector('#graph-scroller').scrollTop = 600; new Promise(requestAnimationFrame)")
+    yield "scroll", lambda: browser.evaluate("""
+        document.querySelector("#graph-scroller").scrollTop = 600;
+        new Promise(requestAnimationFrame)""")
     yield "zoom out", lambda: browser.press("Escape")
 
 

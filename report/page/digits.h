@@ -1,4 +1,4 @@
-/* Numbers as the page holds them. A large profile has millions, and JSON would be twice the size. */
+/* Numbers as the page holds them. A large profile has millions, and JSON would be twice as big. */
 #ifndef REPORT_PAGE_DIGITS_H
 #define REPORT_PAGE_DIGITS_H
 

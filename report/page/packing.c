@@ -152,7 +152,8 @@ static void put_compilations(struct packer *packer)
 {
     const struct profile *profile = packer->profile;
     struct list list = {0};
-    int64_t last = profile->compilations.count ? microseconds(profile->compilations.items->time) : 0;
+    int64_t last =
+        profile->compilations.count ? microseconds(profile->compilations.items->time) : 0;
     packer->packed.first_compilation = last;
     ARRAY_FOR_EACH(compilation, &profile->compilations) {
         enum tier tier = profile->functions.items[compilation->function].tier;

@@ -63,6 +63,9 @@ def test_the_table_agrees_with_folded_stacks_and_sorts(browser, busy_run):
     assert {row[4]: row[3] for row in page.rows("#table-rows")}["a"] == "4"
     selves = [float(row[0][:-1]) for row in page.rows("#table-rows")]
     assert selves == sorted(selves, reverse=True)
+    page.search("app.js:2")
+    assert page.texts("#table-rows .name") == ["b"]
+    browser.press("Escape")
     by_name = sorted([*NAMES, "Builtin:Add"], key=str.lower)
     for order in (by_name, by_name[::-1]):
         browser.click_on("#table-heads .name button")
@@ -86,7 +89,8 @@ def test_the_boxes_agree_with_folded_stacks(browser, busy_run, view):
 def test_a_drag_selects_what_the_same_times_do_on_the_command_line(browser, busy_run):
     page = Page.of(browser, busy_run, fragment="#view=table")
     ruler = browser.area("#ruler")
-    browser.drag(ruler["x"] + ruler["width"] * 0.6, ruler["y"] + 30, ruler["x"] + ruler["width"] / 4)
+    start, end = (ruler["x"] + ruler["width"] * across for across in (0.6, 0.25))
+    browser.drag(start, ruler["y"] + 30, end)
     times = browser.evaluate("['#from', '#to'].map((id) => document.querySelector(id).value)")
     assert abs(float(times[0]) - 0.15) < 0.002 and abs(float(times[1]) - 0.36) < 0.002
     assert_table_agrees(page, busy_run, "--time", ",".join(times))

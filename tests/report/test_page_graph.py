@@ -137,6 +137,7 @@ def test_a_tall_stack_scrolls_and_a_resize_keeps_the_place(browser, story):
     browser.settle()
     assert browser.evaluate(f"{scroller}.scrollTop") == ROW * 2000
     top = browser.evaluate(f"{scroller}.scrollTop = 1e6; {scroller}.scrollTop")
+    browser.settle()
     assert page.name_at(3002 - top / ROW, 0.5) == "top"
 
 

@@ -53,10 +53,12 @@ class Page:
         return ["#" + bytes(data[i:i + 3]).hex() for i in range(0, len(data), 4)]
 
     def colour_at(self, row, across):
-        return self.colours("#graph", self.browser.area("#graph")["width"] * across, ROW * row + 2)[0]
+        x = self.browser.area("#graph")["width"] * across
+        return self.colours("#graph", x, ROW * row + 2)[0]
 
     def colour_named(self, name):
-        return self.browser.evaluate(f"getComputedStyle(document.body).getPropertyValue('--{name}')")
+        return self.browser.evaluate(
+            f"getComputedStyle(document.body).getPropertyValue('--{name}')")
 
     def search(self, text):
         self.browser.evaluate("document.querySelector('#search').select()")

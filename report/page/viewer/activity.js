@@ -11,7 +11,7 @@ const SAMPLES_IN_A_COLUMN = 4;
 
 /**
  * Gives the first `trackCount` tracks each a height from 0 to 1, by column and then by category.
- * Threads share one scale, and so do processes. For a clock, neither is less than one busy CPU.
+ * Threads share one scale, and so do processes. A thread's ends at one busy CPU, if not before.
  * @param {Analysis} analysis @param {number} from @param {number} to @param {number} trackCount
  */
 export function measureActivity({ profile, tracks }, from, to, trackCount) {
@@ -38,10 +38,10 @@ export function measureActivity({ profile, tracks }, from, to, trackCount) {
     }
     const totals = heights.map((cells) => Float32Array.from({ length: columns }, (_, column) =>
         cells.subarray(column * depth, (column + 1) * depth).reduce((a, b) => a + b, 0)));
-    const oneCpu = periodIsTime ? step * tickLength : 0;
+    const oneCpu = periodIsTime ? step * tickLength : Infinity;
     const peakOf = (/** @type {boolean} */ ofSeveral) => listed.reduce((peak, track) =>
-        track.threads.length > 0 === ofSeveral ? Math.max(peak, ...totals[track.index]) : peak, oneCpu);
-    const [threadPeak, processPeak] = [oneCpu || peakOf(false), peakOf(true)];
+        track.threads.length > 0 === ofSeveral ? Math.max(peak, ...totals[track.index]) : peak, 0);
+    const [threadPeak, processPeak] = [Math.min(oneCpu, peakOf(false)), peakOf(true)];
     for (const { index, threads: own } of listed) {
         const peak = (own.length ? processPeak : threadPeak) || 1;
         heights[index] = heights[index].map(

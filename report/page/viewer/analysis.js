@@ -1,8 +1,8 @@
 // Everything that follows from a profile and a view, each part worked out when it is first needed.
 import { flameTree, invertedTree } from "./boxes.js";
 import { mergeCalls, stacksHolding } from "./calls.js";
-import { costsByFunction, costsByStack, mainCategories, totalsUp } from "./costs.js";
-import { clamp, indexes, sortByKey } from "./order.js";
+import { costsByFunction, costsByStack, mainCategories, ownersOfStacks, periodsByNode, sumsByKey } from "./costs.js";
+import { clamp, sortByKey } from "./order.js";
 import { findTracks } from "./tracks.js";
 
 /**
@@ -56,9 +56,14 @@ export class Analysis {
             /^\d+$/.test(index) ? (this.tracks.list[+index] ?? []) : []);
     }
 
-    #calls = remembering((/** @type {string} */ frames) => mergeCalls(this.profile, frames === "jit"));
+    #allCalls = remembering(mergeCalls);
+    #jitCalls = remembering(mergeCalls);
+    get jitCalls() {
+        return this.#jitCalls(this.profile, true);
+    }
+
     get calls() {
-        return this.#calls(this.view.frames);
+        return this.view.frames === "jit" ? this.jitCalls : this.#allCalls(this.profile, false);
     }
 
     #costs = remembering(/** @type {(...choice: string[]) => ReturnType<typeof costsByStack>} */ (() => {
@@ -81,10 +86,9 @@ export class Analysis {
     }
 
     #ordered = remembering((/** @type {Analysis["calls"]} */ calls, /** @type {string} */ group) => {
-        const stacks = indexes(calls.ofStack.length);
-        const groups = stacks.map((stack) =>
+        const groups = calls.ofStack.map((_, stack) =>
             (this.#groupOf(stack, 1, group) ?? this.#groupOf(stack, 0, group))?.index ?? 0);
-        return sortByKey(sortByKey(stacks, calls.ofStack, calls.count), groups, this.tracks.list.length);
+        return sortByKey(calls.stacks, groups, this.tracks.list.length);
     });
     #stacks = remembering((/** @type {Int32Array} */ all, /** @type {Float64Array} */ samples) =>
         all.filter((stack) => samples[stack] > 0));
@@ -104,18 +108,21 @@ export class Analysis {
         return this.#root(this.stacks, this.isInverted);
     }
 
-    #functionCosts = remembering((/** @type {Int32Array} */ stacks) =>
-        costsByFunction(this.profile, this.calls, this.costs, stacks));
+    #functionCosts = remembering(costsByFunction);
     get functionCosts() {
-        return this.#functionCosts(this.stacks);
+        return this.#functionCosts(this.profile, this.calls, this.costs);
     }
 
-    /** @param {Int32Array} stacks */
-    periodsByNode = (stacks) =>
-        totalsUp(this.profile.nodes.parent, this.profile.stacks.leaf, this.costs.period, stacks);
-    #nodePeriods = remembering(this.periodsByNode);
+    #owners = remembering(ownersOfStacks);
+    /** By function: a JIT function's own time, with that of the builtins and native code under it. */
+    get chargedPeriods() {
+        return sumsByKey(this.costs.period, this.#owners(this.profile), this.profile.functions.length);
+    }
+
+    #nodePeriods = remembering((/** @type {Analysis["costs"]} */ costs) =>
+        periodsByNode(this.profile, costs, this.stacks));
     get nodePeriods() {
-        return this.#nodePeriods(this.stacks);
+        return this.#nodePeriods(this.costs);
     }
 
     #categories = remembering((/** @type {Float64Array} */ byNode) => mainCategories(this.profile, byNode));

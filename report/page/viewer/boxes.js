@@ -1,4 +1,5 @@
 // The boxes of the two graphs. A box finds its children only when something asks for them.
+import { runningSums } from "./costs.js";
 import { firstWhere } from "./order.js";
 import { NONE } from "./profile.js";
 
@@ -67,13 +68,6 @@ export class Box {
         return this.path.slice(1).reduce(
             (/** @type {Box | null} */ twin, box) => twin && twin.childFor(box.fn), root);
     }
-}
-
-/** @param {Float64Array} amounts @param {Int32Array} stacks */
-function runningSums(amounts, stacks) {
-    const sums = new Float64Array(stacks.length + 1);
-    for (let i = 0; i < stacks.length; i++) sums[i + 1] = sums[i] + amounts[stacks[i]];
-    return sums;
 }
 
 /**

@@ -1,4 +1,5 @@
 // A function's time, divided by line, by tier or by caller.
+import { periodsByNode } from "./costs.js";
 import { NONE } from "./profile.js";
 
 /**
@@ -16,7 +17,7 @@ export class Breakdown {
         const counted = box ? box.stacks : analysis.stacks;
         this.profile = analysis.profile;
         this.frame = calls.frame;
-        this.totals = box ? analysis.periodsByNode(counted) : analysis.nodePeriods;
+        this.totals = box ? periodsByNode(analysis.profile, costs, counted) : analysis.nodePeriods;
         /** @type {Map<number, number>} */
         this.selves = new Map();
         /** @type {number[]} */

@@ -13,11 +13,6 @@ import { NONE } from "./profile.js";
 /** @type {Cost} */
 export const NO_COST = { samples: 0, period: 0 };
 
-/** @param {number} count @returns {Costs} */
-function newCosts(count) {
-    return { samples: new Float64Array(count), period: new Float64Array(count) };
-}
-
 /** @param {Costs} costs @param {number} index @returns {Cost} */
 export function costAt({ samples, period }, index) {
     return { samples: samples[index], period: period[index] };
@@ -25,7 +20,7 @@ export function costAt({ samples, period }, index) {
 
 /** @param {Profile} profile @param {Stretch | null} stretch @param {boolean[]} isChosen by thread */
 export function costsByStack({ stacks, ticks }, stretch, isChosen) {
-    const { samples, period } = newCosts(stacks.count);
+    const [samples, period] = [new Float64Array(stacks.count), new Float64Array(stacks.count)];
     if (stretch) {
         const end = ticks.first[stretch.to - ticks.from];
         for (let entry = ticks.first[stretch.from - ticks.from]; entry < end; entry++) {
@@ -45,45 +40,64 @@ export function costsByStack({ stacks, ticks }, stretch, isChosen) {
     return { samples, period, total };
 }
 
-/**
- * Sums over a tree, whose members each come after their parent.
- * @param {Int32Array} parent @param {Int32Array} leafOf by stack
- * @param {Float64Array} amounts by stack @param {Int32Array} stacks those to count
- */
-export function totalsUp(parent, leafOf, amounts, stacks) {
+/** Each with its callees. @param {Profile} profile @param {Costs} costs
+ * @param {Int32Array} counted the stacks */
+export function periodsByNode({ nodes: { parent }, stacks: { leaf } }, { period }, counted) {
     const totals = new Float64Array(parent.length);
-    for (let i = 0; i < stacks.length; i++) totals[leafOf[stacks[i]]] += amounts[stacks[i]];
-    for (let member = parent.length - 1; member > 0; member--)
-        if (parent[member] !== NONE) totals[parent[member]] += totals[member];
+    for (let i = 0; i < counted.length; i++) totals[leaf[counted[i]]] += period[counted[i]];
+    for (let node = parent.length - 1; node > 0; node--)
+        if (totals[node] && parent[node] !== NONE) totals[parent[node]] += totals[node];
     return totals;
 }
 
-/** @param {Profile} profile @param {Calls} calls @param {Costs} costs @param {Int32Array} stacks */
-export function costsByFunction({ functions }, calls, costs, stacks) {
-    const [self, total] = [newCosts(functions.length), newCosts(functions.length)];
-    for (const kind of /** @type {const} */ (["samples", "period"])) {
-        const [amounts, selves, totals] = [costs[kind], self[kind], total[kind]];
-        const byCall = totalsUp(calls.parent, calls.ofStack, amounts, stacks);
-        for (let call = 1; call < calls.count; call++)
-            if (calls.isOutermost[call]) totals[calls.fn[call]] += byCall[call];
-        for (let i = 0; i < stacks.length; i++) {
-            const call = calls.ofStack[stacks[i]];
-            if (call) selves[calls.fn[call]] += amounts[stacks[i]];
-        }
-    }
-    return { self, total };
+/** @param {Float64Array} amounts @param {Int32Array} stacks */
+export function runningSums(amounts, stacks) {
+    const sums = new Float64Array(stacks.length + 1);
+    for (let i = 0; i < stacks.length; i++) sums[i + 1] = sums[i] + amounts[stacks[i]];
+    return sums;
+}
+
+/** @param {Float64Array} amounts @param {Int32Array} keys one for each amount, or NONE
+ * @param {number} keyCount */
+export function sumsByKey(amounts, keys, keyCount) {
+    const sums = new Float64Array(keyCount);
+    for (let i = 0; i < keys.length; i++) if (keys[i] !== NONE) sums[keys[i]] += amounts[i];
+    return sums;
+}
+
+/** @param {Float64Array} amounts by stack @param {Calls} calls @param {number} functionCount */
+function functionTotals(amounts, { stacks, runs }, functionCount) {
+    const sums = runningSums(amounts, stacks);
+    const totals = new Float64Array(functionCount);
+    for (let i = 0; i < runs.length; i += 3) totals[runs[i]] += sums[runs[i + 2]] - sums[runs[i + 1]];
+    return totals;
+}
+
+/** @param {Profile} profile @param {Calls} calls @param {Costs} costs */
+export function costsByFunction({ functions: { length } }, calls, { samples, period }) {
+    const leaves = calls.ofStack.map((call) => calls.fn[call]);
+    return {
+        self: { samples: sumsByKey(samples, leaves, length), period: sumsByKey(period, leaves, length) },
+        total: { samples: functionTotals(samples, calls, length), period: functionTotals(period, calls, length) },
+    };
+}
+
+/** For each stack, its innermost JIT function, or NONE. @param {Profile} profile */
+export function ownersOfStacks({ stacks, nodes, locations }) {
+    return stacks.leaf.map((node) => {
+        while (node !== NONE && !locations.isOwn[nodes.location[node]]) node = nodes.parent[node];
+        return node === NONE ? NONE : locations.fn[nodes.location[node]];
+    });
 }
 
 /** For each function, the category in which it spent most. @param {Profile} profile
  * @param {Float64Array} byNode */
 export function mainCategories({ functions, categories, nodes, locations }, byNode) {
+    const byLocation = sumsByKey(byNode, nodes.location, locations.count);
     const width = categories.length;
-    const periods = new Float64Array(functions.length * width);
-    for (let node = 0; node < nodes.count; node++) {
-        const location = nodes.location[node];
-        periods[locations.fn[location] * width + locations.category[location]] += byNode[node];
-    }
-    return Uint8Array.from(functions, (_, fn) => {
+    const cells = locations.fn.map((fn, location) => fn * width + locations.category[location]);
+    const periods = sumsByKey(byLocation, cells, functions.length * width);
+    return new Uint8Array(functions.length).map((_, fn) => {
         let most = 0;
         for (let category = 1; category < width; category++)
             if (periods[fn * width + category] > periods[fn * width + most]) most = category;

@@ -1,11 +1,12 @@
 // The panel beside the graph: about the selected box and function, or else about the whole.
 import { remembering } from "./analysis.js";
 import { Breakdown } from "./breakdown.js";
-import { costAt } from "./costs.js";
+import { costAt, sumsByKey } from "./costs.js";
 import { barCell, button, byId, element, fill, swatch } from "./dom.js";
 import { boxFacts, changeText, costText } from "./facts.js";
 import { amount, baseName, counted, difference, homeOf, percent, placeText } from "./format.js";
 import { lineTables } from "./lines.js";
+import { largest } from "./order.js";
 import { NONE } from "./profile.js";
 
 /**
@@ -41,8 +42,9 @@ function shareRow({ shown }, period, ...label) {
 /** @param {Scene} scene @param {number} fn */
 function functionLink(scene, fn) {
     const func = scene.functions[fn];
-    return button("link", () => scene.selectFunction(fn), func.name,
+    const link = button("link", () => scene.selectFunction(fn), func.name,
         func.file && element("small", {}, ` ${homeOf(func)}`));
+    return Object.assign(link, { title: link.textContent });
 }
 
 /** @param {string} name of a tier or a kind of code */
@@ -53,28 +55,32 @@ function withSwatch(name) {
 /** @param {Scene} scene */
 function categoryShares(scene) {
     const { profile: { categories, stacks }, costs } = scene.shown;
-    const periods = categories.map(() => 0);
-    for (const stack of scene.shown.stacks) periods[stacks.category[stack]] += costs.period[stack];
-    return periods.map((period, category) => shareRow(scene, period, ...withSwatch(categories[category])))
-        .filter(({ size }) => size).sort((a, b) => b.size - a.size);
+    const periods = sumsByKey(costs.period, stacks.category, categories.length);
+    return largest(periods, categories.length).map((category) =>
+        shareRow(scene, periods[category], ...withSwatch(categories[category])));
+}
+
+/** @param {Scene} scene */
+function largestChanges(scene) {
+    const [after, before] = scene.analyses.map(({ functionCosts }) => functionCosts.self.period);
+    const sizes = after.map((period, fn) => Math.abs(period - before[fn]));
+    return section("changes", "Largest changes in self time", ranking(largest(sizes, SHORT_LIST).map((fn) => ({
+        figure: difference(scene.shown.profile, before[fn], after[fn]),
+        size: sizes[fn],
+        label: [functionLink(scene, fn)],
+    }))));
 }
 
 /** @param {Scene} scene */
 function overview(scene) {
-    const [self, before] = scene.analyses.map(({ functionCosts }) => functionCosts.self.period);
-    const sizes = before ? self.map((period, fn) => Math.abs(period - before[fn])) : self;
-    const top = [...sizes.keys()].filter((fn) => sizes[fn]).sort((a, b) => sizes[b] - sizes[a])
-        .slice(0, SHORT_LIST);
-    if (before)
-        return [section("hottest", "Largest changes in self time", ranking(top.map((fn) => ({
-            figure: difference(scene.shown.profile, before[fn], self[fn]),
-            size: sizes[fn],
-            label: [functionLink(scene, fn)],
-        }))))];
+    if (scene.isComparison) return [largestChanges(scene)];
+    const { chargedPeriods, functionCosts, view } = scene.shown;
+    const hottest = (/** @type {Float64Array} */ periods) => ranking(
+        largest(periods, SHORT_LIST).map((fn) => shareRow(scene, periods[fn], functionLink(scene, fn))));
     return [
-        section("hottest", "Most self time",
-            ranking(top.map((fn) => shareRow(scene, self[fn], functionLink(scene, fn))))),
+        section("own", "JIT functions, with their native calls", hottest(chargedPeriods)),
         section("categories", "Kinds of code", ranking(categoryShares(scene))),
+        view.frames !== "jit" && section("hottest", "Most self time", hottest(functionCosts.self.period)),
     ];
 }
 
@@ -158,10 +164,10 @@ function aboutFunction(scene, fn) {
 
 /** @param {Scene} scene @param {Box | null} box @param {number} fn */
 function aboutSelection(scene, box, fn) {
-    const { name, file, line, module } = scene.functions[fn] ?? {};
+    const func = scene.functions[fn];
     return [
-        element("h2", { id: "name" }, box ? scene.nameOf(box) : name),
-        fn !== NONE && element("p", { class: "faint" }, file ? placeText(file, line) : module),
+        element("h2", { id: "name" }, box ? scene.nameOf(box) : func.name),
+        ...paragraphs(func && homeOf(func), func?.file.includes("/") && element("small", {}, func.file)),
         element("p", { class: "actions" },
             box ? button("", () => scene.zoomTo(box), "Zoom in")
                 : button("", () => scene.revealFunction(fn), "Show in the graph"),

@@ -21,14 +21,14 @@ function linesToShow(sampled, source) {
 }
 
 /** @param {string} file @param {Map<number, Part>} parts by line @param {Source | undefined} source
- * @param {number} whole @param {number} largest */
-function fileTable(file, parts, source, whole, largest) {
+ * @param {number} whole @param {number} hottest */
+function fileTable(file, parts, source, whole, hottest) {
     const lines = linesToShow([...parts.keys()], source);
     const texts = lines.map((line) => source?.lines[line] ?? "");
     const indent = Math.min(...texts.filter((text) => text.trim()).map((text) => text.search(/\S/)));
     const hasText = texts.some(Boolean);
     const cell = (/** @type {number | undefined} */ period) =>
-        barCell(period ? percent(period, whole) : "", (period ?? 0) / largest);
+        barCell(period ? percent(period, whole) : "", (period ?? 0) / hottest);
     const heads = ["Line", "Self", "Total"].map((title) => element("th", { class: "number", scope: "col" }, title));
     const rows = lines.map((line, i) =>
         element("tr", hasText && i && lines[i - 1] < line - 1 ? { class: "after-gap" } : {},

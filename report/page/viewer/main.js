@@ -54,6 +54,8 @@ function start() {
         graph.draw();
     });
     show();
+    // This is the longest of the steps that a reader may ask for next.
+    for (const analysis of scene.analyses) globalThis.requestIdleCallback?.(() => analysis.jitCalls);
 }
 
 start();

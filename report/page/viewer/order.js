@@ -43,3 +43,17 @@ export function compareText(a, b) {
 export function clamp(value, least, most) {
     return Math.max(least, Math.min(value, most));
 }
+
+/** The indexes of the largest amounts, in order, without any of zero.
+ * @param {Float64Array} amounts @param {number} count */
+export function largest(amounts, count) {
+    /** @type {number[]} */
+    const top = [];
+    for (let index = 0; index < amounts.length; index++) {
+        const amount = amounts[index];
+        if (amount <= (top.length < count ? 0 : amounts[top[count - 1]])) continue;
+        top.splice(firstWhere(0, top.length, (i) => amounts[top[i]] < amount), 0, index);
+        top.length = Math.min(top.length, count);
+    }
+    return top;
+}

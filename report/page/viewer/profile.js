@@ -81,14 +81,17 @@ function readNodes(numbers, locationCount) {
     const parent = new Int32Array(count);
     const location = new Int32Array(count);
     const lastCallee = new Int32Array(locationCount + 1);
+    // No tree that is merged from these has more leaves.
+    let branchCount = 0;
     for (let node = 0; node < count; node++) {
         const head = numbers.next();
+        if (head >>> 1 !== 1) branchCount++;
         parent[node] = head > 1 ? node - (head >>> 1) : NONE;
         const caller = head > 1 ? location[parent[node]] : locationCount;
         if (head & 1) lastCallee[caller] = numbers.next();
         location[node] = lastCallee[caller];
     }
-    return { count, parent, location };
+    return { count, branchCount, parent, location };
 }
 
 /** @param {Numbers} numbers @param {string[]} strings @returns {Thread[]} */

@@ -1,5 +1,6 @@
 // Which functions and stacks match what the user typed.
 import { stacksHolding } from "./calls.js";
+import { placeText } from "./format.js";
 import { patternTest } from "./pattern.js";
 
 /** @typedef {NonNullable<ReturnType<typeof findMatches>>} Matches */
@@ -13,6 +14,8 @@ export function findMatches(calls, functions, text, isPattern) {
     if (!text) return null;
     const lower = text.toLowerCase();
     let test = (/** @type {string} */ name) => name.toLowerCase().includes(lower);
+    // A mere word would match all the functions of a file or a folder.
+    const mayBeFile = !isPattern && /[./]/.test(text);
     let problem = "";
     try {
         if (isPattern) test = patternTest(text);
@@ -21,7 +24,8 @@ export function findMatches(calls, functions, text, isPattern) {
         // Browsers quote the pattern before the cause.
         problem = error.message.split(": ").at(-1) ?? "";
     }
-    const byFunction = Uint8Array.from(functions, ({ name }) => +(!problem && test(name)));
+    const byFunction = Uint8Array.from(functions, ({ name, file, line }) =>
+        +(!problem && (test(name) || (mayBeFile && test(placeText(file, line))))));
     return { problem, byFunction, byStack: stacksHolding(calls, byFunction) };
 }
 
