@@ -36,6 +36,8 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
     if (!scan_open(&analysis->scan, &scan_options, &analysis->warnings, error))
         return false;
     analysis->sources.search = dump_search_create(&analysis->scan.recording, &options->sources);
+    analysis->sources.maps = source_maps_create(
+        options->sources.source_maps, options->sources.dump.input_flags, &analysis->warnings);
     if (!sources_find(&analysis->sources, &analysis->scan, &options->sources, &analysis->warnings,
                       error))
         return false;

@@ -21,6 +21,10 @@ void json_end_object(struct json *json);
 void json_begin_array(struct json *json, const char *key);
 void json_end_array(struct json *json);
 
+/* Jansson has these two names too, so the linker must know ours by others. */
+#define json_string json_write_string
+#define json_real json_write_real
+
 /* NULL gives null. A byte that is not UTF-8 is spelled \xNN within the string. */
 void json_string(struct json *json, const char *key, const char *text);
 void json_unsigned(struct json *json, const char *key, uint64_t value);

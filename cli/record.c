@@ -141,6 +141,7 @@ static int record(struct record_request *request, struct inject_request *inject)
     struct session session;
     session_record(&session, request);
     inject->options.analysis.input = session.workspace.recording;
+    inject->options.analysis.sources.source_maps = SOURCE_MAPS_KEEP;
     /* There may be no perf to view it with. */
     if (request->uses_sampler)
         inject->viewer = "jitdump report -i";

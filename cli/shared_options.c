@@ -44,6 +44,9 @@ bool input_options_take(struct analysis_options *options, const struct arguments
     case KEY_LINE_BIAS:
         sources->dump.line_bias = arguments_line_bias(arguments);
         return true;
+    case KEY_NO_SOURCE_MAPS:
+        sources->source_maps = SOURCE_MAPS_IGNORE;
+        return true;
     case 'f':
         sources->dump.input_flags |= INPUT_ANY_OWNER;
         return true;

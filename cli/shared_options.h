@@ -13,6 +13,7 @@ enum {
     KEY_DUMP_DIR,
     KEY_DUMP,
     KEY_LINE_BIAS,
+    KEY_NO_SOURCE_MAPS,
     KEY_CLASS,
     KEY_TOP,
     KEY_STRIP,
@@ -36,6 +37,7 @@ enum {
     {KEY_DUMP_DIR, "dump-dir", "DIR", "look for dumps here first; may be repeated"}, \
     {KEY_DUMP, "dump", "PID=FILE", "the dump of a process; may be repeated"}, \
     {'f', "force", NULL, "read a recording and dumps that another user owns"}, \
+    {KEY_NO_SOURCE_MAPS, "no-source-maps", NULL, "keep the names and lines that V8 logged"}, \
     LINE_BIAS_OPTION
 
 #define STRIP_OPTION \

@@ -17,8 +17,9 @@ size_t hottest_functions(const struct plan *plan, const struct timeline *timelin
     ARRAY_FOR_EACH(function, &plan->functions) {
         if (!function->samples)
             continue;
-        const char *name = dump_frame_name(timeline->sources->list.items[function->source].dump,
-                                           planned_load(timeline, function));
+        const struct dump *dump = timeline->sources->list.items[function->source].dump;
+        const char *name = source_maps_name(
+            timeline->sources->maps, dump, dump_frame_name(dump, planned_load(timeline, function)));
         uint32_t number = string_set_add(&names, name);
         if (number >= all.count)
             *ARRAY_PUSH(&all) = (struct hot_function){name, function->samples};

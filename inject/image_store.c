@@ -88,13 +88,13 @@ static bool write_one(void *context, size_t worker_index, size_t index, struct e
     return ok;
 }
 
-bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode,
-                       struct warnings *warnings, struct error *error)
+bool image_store_write(struct image_store *store, struct plan *plan, struct analysis *analysis,
+                       struct error *error)
 {
     if (!plan->images.count)
         return true;
     if (!output_directory_create(&store->directory, store->parent, store->parent_was_named,
-                                 RUN_PREFIX, mode, error))
+                                 RUN_PREFIX, analysis_output_mode(analysis), error))
         return false;
     store->recorded_path = spell_for_perf(store->directory.path);
     if (strlen(store->recorded_path) + LONGEST_NAME > MMAP_MAX_PATH_LENGTH)
@@ -103,11 +103,12 @@ bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode
                     "with --image-dir",
                     MMAP_MAX_PATH_LENGTH - LONGEST_NAME);
     store->syncs_singly = store->will_sync && plan->images.count <= MOST_SYNCED_SINGLY;
-    struct store_job job = {
-        .store = store,
-        .plan = plan,
-        .warnings = warnings,
-        .source_files = {.directory = &store->directory, .lock = PTHREAD_MUTEX_INITIALIZER}};
+    struct store_job job = {.store = store,
+                            .plan = plan,
+                            .warnings = &analysis->warnings,
+                            .source_files = {.directory = &store->directory,
+                                             .maps = analysis->sources.maps,
+                                             .lock = PTHREAD_MUTEX_INITIALIZER}};
     progress_begin("writing images", plan->images.count);
     bool ok = parallel_run(write_one, &job, plan->images.count, error);
     for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++) {

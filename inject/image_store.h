@@ -2,6 +2,7 @@
 #ifndef INJECT_IMAGE_STORE_H
 #define INJECT_IMAGE_STORE_H
 
+#include "analysis/analysis.h"
 #include "base/files/output_directory.h"
 #include "inject/plan.h"
 
@@ -16,8 +17,8 @@ struct image_store {
 
 /* `parent` may be NULL. Makes nothing on disk. */
 void image_store_begin(struct image_store *store, const char *parent, const char *output);
-bool image_store_write(struct image_store *store, struct plan *plan, mode_t mode,
-                       struct warnings *warnings, struct error *error);
+bool image_store_write(struct image_store *store, struct plan *plan, struct analysis *analysis,
+                       struct error *error);
 bool image_store_sync(const struct image_store *store, struct error *error);
 void image_store_keep(struct image_store *store);
 /* Always call this last. It removes the images unless they were kept. */

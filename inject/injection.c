@@ -45,8 +45,7 @@ static bool write_images(struct injection *injection, const struct injection_opt
                      MAX_COPIED_BYTES >> 20);
     if (analysis->scan.has_copied_stacks)
         table_places_choose(&injection->plan, uses, timeline, &analysis->warnings);
-    if (!image_store_write(&injection->store, &injection->plan, analysis_output_mode(analysis),
-                           &analysis->warnings, error))
+    if (!image_store_write(&injection->store, &injection->plan, analysis, error))
         return false;
     if (analysis->scan.has_copied_stacks) {
         table_places_announce(&injection->plan, uses, timeline, &analysis->warnings);

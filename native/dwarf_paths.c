@@ -1,39 +1,16 @@
 #include "native/dwarf_paths.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/files/file.h"
 #include "base/text.h"
+#include "base/url.h"
 
-#define FILE_SCHEME "file://"
 #define ESCAPED_COLON "%3A"
 #define NO_NAME "<unknown>"
 #define TEXT_FILE_ENDING ".source"
 #define TEXT_HASH_DIGITS 16u
 #define LONGEST_TEXT_NAME 220u /* with the rest, less than NAME_MAX */
-
-char *source_path_decode_url(const char *path)
-{
-    char *decoded = string_copy(path);
-    char *out = decoded;
-    for (const unsigned char *next = (const unsigned char *)path; *next; next++) {
-        bool is_escape = next[0] == '%' && isxdigit(next[1]) && isxdigit(next[2]);
-        long byte = is_escape ? strtol((char[]){(char)next[1], (char)next[2], 0}, NULL, 16) : 0;
-        *out++ = (char)(byte ? byte : *next);
-        next += byte ? 2 : 0;
-    }
-    *out = 0;
-    return decoded;
-}
-
-/* A file: URL becomes its path, which lets perf annotate open it. NULL for any other name. */
-static char *path_of_url(const char *name)
-{
-    return text_starts_with(name, FILE_SCHEME "/")
-               ? source_path_decode_url(name + strlen(FILE_SCHEME))
-               : NULL;
-}
 
 /* Free the result. */
 static char *replace_all(const char *text, const char *old, const char *new)
@@ -56,7 +33,7 @@ static const char *keep_and_free(struct string_set *kept, char *path)
 
 char *source_path_for_image(const char *logged)
 {
-    char *decoded = path_of_url(logged);
+    char *decoded = url_file_path(logged);
     char *plain = text_copy_plain(decoded ? decoded : *logged ? logged : NO_NAME);
     char *path = replace_all(plain, ":", ESCAPED_COLON);
     free(plain);
@@ -66,7 +43,7 @@ char *source_path_for_image(const char *logged)
 
 char *source_text_file_name(const char *logged, uint64_t text_hash)
 {
-    char *decoded = path_of_url(logged);
+    char *decoded = url_file_path(logged);
     char *plain = text_copy_plain(decoded ? decoded : logged);
     struct buffer name = {0};
     uint32_t code;
@@ -97,14 +74,14 @@ char *source_name_of_text_file(const char *path)
         strspn(base + length - added + 1, "0123456789abcdef") != TEXT_HASH_DIGITS)
         return NULL;
     char *escaped = memory_require(strndup(base, length - added));
-    char *name = source_path_decode_url(escaped);
+    char *name = url_decode(escaped);
     free(escaped);
     return name;
 }
 
 const char *source_path_from_dump(const char *logged, struct string_set *kept)
 {
-    char *decoded = path_of_url(logged);
+    char *decoded = url_file_path(logged);
     return decoded ? keep_and_free(kept, decoded) : *logged ? logged : NO_NAME;
 }
 

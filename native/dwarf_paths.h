@@ -21,9 +21,6 @@ NEVER_NULL char *source_text_file_name(const char *logged, uint64_t text_hash);
 /* The reverse. NULL for the path of any other file. Free the result. */
 char *source_name_of_text_file(const char *path);
 
-/* Undoes a URL's %XX escapes. Free the result. */
-NEVER_NULL char *source_path_decode_url(const char *path);
-
 /*
  * What to show for a name from a dump, and the same for what libdw makes of it in an image. The
  * result is part of the argument, a constant, or in `kept`.

@@ -27,8 +27,9 @@ void list_compilations(struct profile *profile, const struct analysis *analysis,
             if (!dump_starts_function(source->dump, load) || dump_load_is_stand_in(load) ||
                 !choice_takes_time(choice, time))
                 continue;
-            uint32_t function =
-                resolver_logged_function(resolver, dump_function_name(source->dump, load));
+            const char *name = source_maps_name(analysis->sources.maps, source->dump,
+                                                dump_function_name(source->dump, load));
+            uint32_t function = resolver_logged_function(resolver, name);
             if (profile->functions.items[function].tier != TIER_NONE)
                 *ARRAY_PUSH(&profile->compilations) =
                     (struct compilation){time, pid, function, load->size};

@@ -117,6 +117,7 @@ static void add_lane(struct describer *describer, enum spot_kind kind, struct bi
     lane->functions = memory_zeroed(1, sizeof *lane->functions);
     lane->functions->needs_lines = describer->setup.naming->needs_lines;
     lane->functions->warnings = describer->setup.warnings;
+    lane->functions->maps = describer->setup.analysis->sources.maps;
 }
 
 static void deal(struct describer *describer, const struct spot *spot)

@@ -30,10 +30,12 @@ static struct jit_function read_function(struct jit_functions *functions, const 
 {
     dump_prefetch_load(dump, load);
     struct jit_function function = {
-        .name = jit_functions_keep_name(functions, dump_frame_name(dump, load)),
+        .name = jit_functions_keep_name(
+            functions, source_maps_name(functions->maps, dump, dump_frame_name(dump, load))),
         .first_line = functions->lines.count};
-    dump_read_source(dump, load, functions->needs_lines ? &functions->table : NULL,
-                     &function.inlines, functions->warnings);
+    struct line_table *lines = functions->needs_lines ? &functions->table : NULL;
+    dump_read_source(dump, load, lines, &function.inlines, functions->warnings);
+    source_maps_apply(functions->maps, dump, lines, &function.inlines);
     if (functions->needs_lines)
         copy_lines(functions);
     function.line_count = functions->lines.count - function.first_line;

@@ -7,6 +7,7 @@
 #include "jitdump/inline_tree.h"
 #include "jitdump/lines.h"
 #include "native/source_frames.h"
+#include "sourcemap/source_maps.h"
 
 struct jit_line {
     uint32_t offset;
@@ -22,10 +23,11 @@ struct jit_function {
     struct inline_tree inlines;
 };
 
-/* Fill in the first two fields, and leave the rest zero. */
+/* Fill in the first three fields, and leave the rest zero. */
 struct jit_functions {
     bool needs_lines;
     struct warnings *warnings;
+    struct source_maps *maps;
 
     ARRAY(struct jit_function) list;
     struct number_map by_load;

@@ -3,11 +3,11 @@
 #include <dirent.h>
 
 #include "base/files/file.h"
+#include "base/files/whole_file.h"
 #include "base/text.h"
 #include "jitdump/source_texts.h"
 #include "native/dwarf_paths.h"
 #include "report/source/text_lines.h"
-#include "report/source/whole_file.h"
 
 /* A text that was recorded: in a dump, or in a file beside the images. */
 struct recorded_text {
@@ -20,6 +20,7 @@ struct source_shelf {
     struct string_set names;
     ARRAY(struct recorded_text) texts; /* by the number of the name */
     struct string_set strings;
+    struct source_maps *maps;
     uint64_t recording_end;
 };
 
@@ -66,10 +67,17 @@ static void add_texts_in_folder(struct source_shelf *shelf, const char *folder)
         closedir(directory);
 }
 
+static uint64_t recording_end_time(const struct scan *scan)
+{
+    uint64_t end = recorded_wall_time(&scan->recording, scan->last_time);
+    return end ? end : file_modified(&scan->recording.files.items[0]);
+}
+
 struct source_shelf *source_shelf_create(const struct report *report)
 {
     const struct analysis *analysis = &report->analysis;
     struct source_shelf *shelf = memory_zeroed(1, sizeof *shelf);
+    shelf->maps = analysis->sources.maps;
     shelf->recording_end = recording_end_time(&analysis->scan);
     ARRAY_FOR_EACH(source, &analysis->sources.list)
         if (source->state == SOURCE_USED)
@@ -112,8 +120,12 @@ bool source_file_read(struct source_file *file, const struct source_shelf *shelf
         return FAIL(error, path, NO_OFFSET, "several texts were recorded under this name");
     if (text && !text->path)
         return split(file, path, text->bytes.next, text->bytes.left, error);
+    struct cursor in_map;
+    if (!text && source_maps_text(shelf->maps, path, &in_map))
+        return split(file, path, in_map.next, in_map.left, error);
     struct whole_file whole;
-    if (!whole_file_read(&whole, text ? text->path : path, SOURCE_FILE_MAX_SIZE, error))
+    if (!whole_file_read(&whole, text ? text->path : path, INPUT_ANY_OWNER, SOURCE_FILE_MAX_SIZE,
+                         error))
         return false;
     bool is_text = split(file, path, (const uint8_t *)whole.text, whole.size, error);
     file->is_newer = is_text && !text && whole.modified > shelf->recording_end;

@@ -12,6 +12,7 @@
 #include "agents/collector/python_map.h"
 #include "agents/collector/run.h"
 #include "agents/collector/stream.h"
+#include "agents/collector/tsx.h"
 #include "agents/collector/v8_log.h"
 #include "base/interpose.h"
 
@@ -63,7 +64,7 @@ static int open_file(int (*next)(const char *, int, ...), const char *path, int 
         int fd = next(path, flags, mode);
         if (fd >= 0 && flags & O_CREAT && is_perf_map(path))
             run_vouch_for(path, fd);
-        return fd;
+        return tsx_note_entry(fd, path);
     }
     own_dumps_note(caller);
     int fd = is_usual_place(path, name) ? create_in_run(name, flags) : -1;

@@ -10,6 +10,8 @@ const char *run_folder(void);
 /* Opens a new file there for reading and writing. It never replaces one. Returns -1 on failure. */
 int run_create_file(const char *name, int flags);
 void run_leave_note(const char *name);
+/* Adds a line to a note, from any thread. */
+void run_add_to_note(const char *name, const char *line);
 /*
  * Root cannot tell afterwards whose a process was. So a guest links a file of its own, open as
  * `fd` and with an absolute path in /tmp, into the folder that only the command knows.

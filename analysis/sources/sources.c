@@ -192,5 +192,6 @@ void sources_free(struct sources *sources)
         free(fault->message);
     free(sources->map_faults.items);
     free(sources->list.items);
+    source_maps_destroy(sources->maps);
     dump_search_destroy(sources->search);
 }

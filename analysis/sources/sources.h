@@ -3,6 +3,7 @@
 #define ANALYSIS_SOURCES_SOURCES_H
 
 #include "analysis/sources/clock.h"
+#include "sourcemap/source_maps.h"
 
 enum source_state {
     SOURCE_MISSING,
@@ -41,6 +42,7 @@ struct source_options {
     ARRAY(const char *) directories;
     ARRAY(struct given_dump) given;
     struct dump_options dump;
+    enum source_map_use source_maps;
 };
 
 /* Why a process's perf map, or a line of it, is not used. It matters only if a name is missed. */
@@ -53,6 +55,7 @@ struct sources {
     ARRAY(struct source) list; /* the perf maps come last */
     ARRAY(struct map_fault) map_faults;
     struct dump_search *search; /* which holds the dumps */
+    struct source_maps *maps;   /* of the dumps' scripts */
 };
 
 /* Fills the list, through `search`. Fails only if the recording cannot be read. */

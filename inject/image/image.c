@@ -141,6 +141,8 @@ static bool describe_function(struct image_writer *writer, const struct image *i
     };
     const char *name = dump_frame_name(dump, load);
     dump_prefetch_load(dump, load);
+    if (writer->source_files)
+        name = source_maps_name(writer->source_files->maps, dump, name);
     text_append_plain(&writer->symbol_names, *name ? name : IMAGE_UNNAMED);
     buffer_u8(&writer->symbol_names, 0);
     elf_writer_add_symbol(&writer->symbols, image->target, &symbol);

@@ -20,11 +20,10 @@ static bool write_text(const struct output_directory *directory, const char *pat
 }
 
 /* A text that was logged again, or that a child inherited, gets the same file. */
-static bool add_file(struct source_files *files, const struct dump *dump,
-                     const struct dump_source_text *source, uint64_t *number, struct error *error)
+static bool add_file(struct source_files *files, const char *logged, struct cursor text,
+                     uint64_t *number, struct error *error)
 {
-    struct cursor text = dump_read_source_text(dump, source);
-    char *name = source_text_file_name(source->name, hash_bytes(0, text.next, text.left));
+    char *name = source_text_file_name(logged, hash_bytes(0, text.next, text.left));
     char *path = string_format("%s/%s", files->directory->path, name);
     size_t count = files->paths.strings.count;
     *number = string_set_add(&files->paths, path) + UINT64_C(1);
@@ -38,11 +37,14 @@ static bool provide_one(struct source_files *files, const struct dump *dump,
                         const struct dump_load *load, const char **file, struct error *error)
 {
     const struct dump_source_text *source = dump_find_source_text(dump, load, *file);
-    if (!source)
+    struct cursor text;
+    if (source)
+        text = dump_read_source_text(dump, source);
+    else if (!source_maps_text(files->maps, *file, &text))
         return true;
     pthread_mutex_lock(&files->lock);
-    uint64_t *number = number_map_at(&files->by_text, (uintptr_t)source, 0);
-    bool ok = *number || add_file(files, dump, source, number, error);
+    uint64_t *number = number_map_at(&files->by_text, (uintptr_t)text.next, 0);
+    bool ok = *number || add_file(files, *file, text, number, error);
     *file = files->paths.strings.items[*number - 1];
     pthread_mutex_unlock(&files->lock);
     return ok;
@@ -52,7 +54,8 @@ bool source_files_provide(struct source_files *files, const struct dump *dump,
                           const struct dump_load *load, struct line_table *lines,
                           struct inline_tree *inlines, struct error *error)
 {
-    if (!dump->source_texts.count)
+    bool is_mapped = source_maps_apply(files->maps, dump, lines, inlines);
+    if (!is_mapped && !dump->source_texts.count)
         return true;
     struct number_map done = {0}; /* by a name's address, since many rows may share a long one */
     bool ok = true;

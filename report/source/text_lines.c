@@ -51,7 +51,8 @@ static const char *encoding_of(const uint8_t *bytes, size_t size)
 
 static bool is_javascript(const char *path)
 {
-    return fnmatch("*.?([cm])[jt]s?(x)", path, FNM_EXTMATCH) == 0;
+    return fnmatch("*.[jt]s", path, 0) == 0 || fnmatch("*.[cm][jt]s", path, 0) == 0 ||
+           fnmatch("*.[jt]sx", path, 0) == 0;
 }
 
 /* Appends one line as plain text, and returns where the next begins. */
