@@ -1,5 +1,6 @@
 """Sound inputs for each fuzz target to start from. `python3 seeds.py TARGET FOLDER` writes them."""
 
+import base64
 import gzip
 import struct
 import sys
@@ -240,7 +241,20 @@ def classes():
             "other": b"\x09Ljava/lang/invoke/LambdaForm$MH.0x00007f0012345678;\0" + pool}
 
 
-SEEDS = {"dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
+def source_maps():
+    code = b"var f=__name(async function*(a){return(a)%2});class f{constructor(){}}\n"
+    plain = (b'{"version":3,"sourceRoot":"r","sources":["../a%20b.ts"],"names":["long"],'
+             b'"sourcesContent":["let long =\\n (a) % 2"],"mappings":"AAAA,IAAIA,mCACF,GAAK;A"}')
+    return {
+        "beside": code + b"//# sourceMappingURL=a.js.map\r\n\0\xef\xbb\xbf)]}'\n" + plain,
+        "inline": code + b"//# sourceMappingURL=data:application/json;base64," + base64.b64encode(plain),
+        "sections": code + b'\0{"sections":[{"offset":{"line":0,"column":0},"map":%s}]}' % plain,
+        "tsx": b'\0{"code":"%s","map":%s}' % (code.strip(), plain),
+    }
+
+
+SEEDS = {"source_map": source_maps,
+         "dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
          "injection": injections, "object": objects, "elf": elf_files, "v8": v8_dumps,
          "source": sources, "perf_map": perf_maps, "machine_code": machine_code, "class": classes}
 
