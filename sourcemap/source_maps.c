@@ -134,7 +134,8 @@ static void map_row(struct line_row *row, struct found_script found)
         uint64_t original = original_position(&found.script->code, map, segment, position);
         *row = (struct line_row){row->offset, v8_line_of(original), (uint32_t)original,
                                  map->sources.items[segment->source].path};
-    } else if (found.is_in_memory) {
+    } else if (found.is_in_memory || (map && !row->column)) {
+        /* Baseline code has no columns, and the script's line could be any in the source. */
         *row = (struct line_row){.offset = row->offset, .file = ""};
     }
 }

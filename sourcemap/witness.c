@@ -83,12 +83,29 @@ static bool fits(const struct witness *witness, uint32_t file, const struct code
     return fit_holds(&functions) && tokens.misfits * 4 <= tokens.count;
 }
 
+/* Most functions start at the bracket of their parameters. */
+static size_t count_brackets(const struct witness *witness, uint32_t file, const struct code *code,
+                             uint32_t shift)
+{
+    size_t count = 0;
+    ARRAY_FOR_EACH(load, &witness->loads.items[file]) {
+        struct v8_name name;
+        v8_name_parse(dump_load_name(witness->dump, *load), &name);
+        const char *at = code_at(code, position_in_code(name.start, shift));
+        count += at && *at == '(';
+    }
+    return count;
+}
+
 bool witness_confirms(struct witness *witness, const char *file, const struct code *code,
                       uint32_t *shift)
 {
     uint32_t number = find_file(witness, file);
-    *shift = number != NO_INDEX && code->has_mark && fits(witness, number, code, 1);
-    return *shift || (number != NO_INDEX && fits(witness, number, code, 0));
+    if (number == NO_INDEX)
+        return false;
+    *shift = code->has_mark &&
+             count_brackets(witness, number, code, 1) > count_brackets(witness, number, code, 0);
+    return fits(witness, number, code, *shift);
 }
 
 void witness_free(struct witness *witness)
