@@ -8,6 +8,7 @@ extern const struct command inject_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command compare_command;
+extern const struct command annotate_command;
 extern const struct command show_command;
 extern const struct command check_command;
 extern const struct command stats_command;

@@ -14,7 +14,7 @@ static void print_overview(FILE *out)
     fprintf(out, "Usage: jitdump COMMAND [OPTION]...\n\n"
                  "Makes JIT-compiled code visible to Linux perf.\n\nCommands:\n");
     for (const struct command *const *command = all_commands; *command; command++)
-        fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
+        fprintf(out, "  %-10s%s\n", (*command)->name, (*command)->summary);
     fprintf(out, "\n'jitdump COMMAND --help' explains one. 'jitdump --version' gives the version.\n"
                  "\nExample:\n  jitdump record -- node app.js\n");
 }

@@ -103,6 +103,13 @@ void source_shelf_destroy(struct source_shelf *shelf)
     free(shelf);
 }
 
+bool source_shelf_holds(const struct source_shelf *shelf, const char *path)
+{
+    struct cursor in_map;
+    return string_set_find(&shelf->names, path) != NO_INDEX ||
+           source_maps_text(shelf->maps, path, &in_map);
+}
+
 static bool split(struct source_file *file, const char *path, const uint8_t *bytes, size_t size,
                   struct error *error)
 {

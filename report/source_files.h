@@ -15,6 +15,9 @@ struct source_file {
 NEVER_NULL struct source_shelf *source_shelf_create(const struct report *report);
 void source_shelf_destroy(struct source_shelf *shelf);
 
+/* Whether the recording has that file's text. */
+bool source_shelf_holds(const struct source_shelf *shelf, const char *path);
+
 /*
  * `path` is the file of a place. A text that was recorded comes before the file on disk. After a
  * failure `file` is empty.

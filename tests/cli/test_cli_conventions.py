@@ -9,7 +9,7 @@ import pytest
 from support import jitdump
 from support.stories import PID, Story
 
-COMMANDS = ["record", "inject", "report", "compare", "show", "check", "stats", "diff", "extract"]
+COMMANDS = ["record", "inject", "report", "annotate", "compare", "show", "check", "stats", "diff", "extract"]
 WITH_JSON = [command for command in COMMANDS if command != "record"]
 FUNCTIONS = 60  # more than any command lists by default
 
@@ -29,7 +29,8 @@ def story(tmp_path, monkeypatch):
 def operands(command, story):
     (dump,) = story.dumps
     return {"inject": [], "report": ["-i", story.input], "diff": [dump, dump],
-            "compare": [story.input, story.input], "extract": ["-o", "images", dump]}.get(command, [dump])
+            "annotate": ["-i", story.input, "f1"], "compare": [story.input, story.input],
+            "extract": ["-o", "images", dump]}.get(command, [dump])
 
 
 def test_the_overview_lists_every_command():
