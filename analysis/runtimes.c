@@ -53,10 +53,9 @@ const struct runtime runtimes[] = {
     {.name = "julia",
      .commands = {"julia"},
      .files = {"julia", "libjulia"},
-     .switches = {{SWITCH_VALUE, "ENABLE_JITPROFILING", "1"},
+     /* What it tells GDB has the inlined calls, which its own dump lacks. */
+     .switches = {{SWITCH_VALUE, "ENABLE_GDBLISTENER", "1"},
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
-     .not_shown = "Julia does not log what it inlines, so such a function counts as its caller. "
-                  "--lines-of CALLER shows its lines.",
      .to_log = "Set ENABLE_JITPROFILING=1."},
     {.name = "java",
      .way_in = WAY_IN_HOTSPOT,

@@ -233,7 +233,7 @@ def test_what_is_set_is_what_is_said_and_the_users_settings_win(tmp_path):
     assert {re.sub(r"\$(\w+)", lambda name: mine[name[1]], line) for line in said} <= set(seen)
     assert {"NODE_OPTIONS=--perf-prof --interpreted-frames-native-stack $NODE_OPTIONS",
             "PYTHON_PERF_JIT_SUPPORT=1", "DOTNET_PerfMapStubGranularity=2", "JITDUMP_OFFER_ERLANG=1",
-            "ENABLE_JITPROFILING=1", "JITWRITER_ENABLE=1"} <= set(said)
+            "ENABLE_GDBLISTENER=1", "JITWRITER_ENABLE=1"} <= set(said)
     assert any(line.startswith("PHP_INI_SCAN_DIR=$PHP_INI_SCAN_DIR:/") for line in said)
     assert "NODE_OPTIONS" not in record(tmp_path, "--sampler", "--runtime", "none", "env").stdout
 

@@ -46,7 +46,6 @@ def recording_of(folder, samples_by_command):
     ("dotnet", "does not log what it inlines"), ("php-fpm8.2", "PHP functions that it calls"),
     ("beam.smp", "built-in functions"), ("bun", "interpreter"), ("ruby", "methods that it calls"),
     ("luajit", "only traces"), ("mono", "does not log what it inlines"),
-    ("julia", "does not log what it inlines"),
 ])
 def test_the_report_says_what_a_runtime_does_not_show(tmp_path, command, words):
     recording = recording_of(tmp_path, {"node": 50, command: 50})
