@@ -39,4 +39,8 @@ void libc_leaves_count(struct libc_leaves *leaves, const struct record *record)
     for (size_t i = 0; i < min_u64(leaves->mappings_seen, LIBC_MAPPINGS); i++)
         is_in_library |= leaf - leaves->mappings[i].start < leaves->mappings[i].size;
     leaves->samples += is_in_library;
+    uint64_t site = cursor_u64(&body);
+    if (is_in_library && site &&
+        ++leaves->by_site[site % LIBC_CALL_SITES] > leaves->most_at_one_site)
+        leaves->most_at_one_site++;
 }

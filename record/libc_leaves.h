@@ -8,6 +8,7 @@
 #include "perfdata/record.h"
 
 #define LIBC_MAPPINGS 64u
+#define LIBC_CALL_SITES 4093u /* a prime; sites that share a counter only add up sooner */
 
 /* All zeros to begin. It keeps the latest mappings, of whatever process. */
 struct libc_leaves {
@@ -17,6 +18,8 @@ struct libc_leaves {
     } mappings[LIBC_MAPPINGS];
     size_t mappings_seen;
     uint64_t samples;
+    uint32_t by_site[LIBC_CALL_SITES]; /* by the next address, which called the skipped function */
+    uint32_t most_at_one_site;
 };
 
 /* Takes each record of a recording whose samples have a call chain. */

@@ -20,6 +20,9 @@
 /* Nearly every program spends a little in the C library, most of all as it starts. */
 #define NOTABLE_LIBC_COUNT 30u
 #define NOTABLE_LIBC_PERCENT 10u
+/* Much less is too much if it is all taken from one function's total. */
+#define NOTABLE_SITE_COUNT 60u
+#define NOTABLE_SITE_PERCENT 3u
 /* Its header, id, address, thread, time and period; the chain's length, and one context. */
 #define WORDS_BESIDE_FRAMES 8u
 
@@ -43,6 +46,11 @@ static bool maps_runtime_in_need(const struct record *record)
     return runtime && runtime->needs_copied_stacks;
 }
 
+static bool is_notable(uint64_t part, uint64_t samples, unsigned count, unsigned percent)
+{
+    return part >= count && part * 100 >= samples * percent;
+}
+
 /* Any command makes perf write out what it holds. */
 static bool wait_for_need(const struct stack_watch *watch)
 {
@@ -60,10 +68,11 @@ static bool wait_for_need(const struct stack_watch *watch)
             libc_leaves_count(&in_libc, &record);
             is_needed |= maps_runtime_in_need(&record);
         }
-        is_needed |= collector_wants_copied_stacks(watch->workspace) ||
-                     (cut >= NOTABLE_COUNT && cut * 100 >= samples * NOTABLE_PERCENT) ||
-                     (in_libc.samples >= NOTABLE_LIBC_COUNT &&
-                      in_libc.samples * 100 >= samples * NOTABLE_LIBC_PERCENT);
+        is_needed |=
+            collector_wants_copied_stacks(watch->workspace) ||
+            is_notable(cut, samples, NOTABLE_COUNT, NOTABLE_PERCENT) ||
+            is_notable(in_libc.samples, samples, NOTABLE_LIBC_COUNT, NOTABLE_LIBC_PERCENT) ||
+            is_notable(in_libc.most_at_one_site, samples, NOTABLE_SITE_COUNT, NOTABLE_SITE_PERCENT);
     }
     growing_close(recording);
     return is_needed;

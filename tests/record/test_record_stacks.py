@@ -101,6 +101,22 @@ def test_a_shallow_program_is_not_copied(tmp_path):
     assert_one_event_and_no_memory(tmp_path)
 
 
+def test_one_caller_of_the_c_library_is_enough_to_copy_stacks(tmp_path):
+    """It never has a tenth of the samples."""
+    run(need("cc"), "-x", "c", "-", cwd=tmp_path, input="""
+        #include <string.h>
+        #include <time.h>
+        static char bytes[1 << 20];
+        static void spin(void) { for (volatile int i = 0; i < 100000; i++); }
+        static void fill(void) { memset(bytes, 1, sizeof bytes); }
+        static void repeat(void (*work)(void), int ms) {
+            for (clock_t end = clock() + ms * (CLOCKS_PER_SEC / 1000); clock() < end;) work();
+        }
+        int main(void) { repeat(spin, 1500); repeat(fill, 140); repeat(spin, 600); }""")
+    said = record(tmp_path, "./a.out")
+    assert "unwound" in said or "built-in sampler" in said
+
+
 def test_a_directory_of_recordings_is_unwound_too(tmp_path):
     (tmp_path / "deep.py").write_text(DEEP_PYTHON)
     record(tmp_path, need_python(), "deep.py", flags=["--perf-option=--threads"])
