@@ -6,6 +6,9 @@
 
 #include "perfdata/expand.h"
 
+/* perf compresses one of its buffers at a time, and `record` asks for 16 MiB at most. */
+#define MOST_PLAIN (64u << 20)
+
 struct growing {
     int fd;
     uint64_t offset; /* of the next record in the file, or 0 until the header has been read */
@@ -54,7 +57,7 @@ static void decompress(struct growing *growing, struct cursor payload)
     plain->count = growing->unread.left;
     ZSTD_inBuffer in = {payload.next, payload.left, 0};
     size_t room = ZSTD_DStreamOutSize();
-    for (bool more = true; more;) {
+    for (bool more = true; more && plain->count < MOST_PLAIN;) {
         ZSTD_outBuffer out = {buffer_extend(plain, room), room, 0};
         more = !ZSTD_isError(ZSTD_decompressStream(growing->decoder, &out, &in)) &&
                (in.pos < in.size || out.pos == room);
@@ -66,7 +69,7 @@ static void decompress(struct growing *growing, struct cursor payload)
 bool growing_next(struct growing *growing, struct record *record)
 {
     while (!record_frame(&growing->unread, record)) {
-        if (!read_record(growing, record))
+        if (growing->plain.count >= MOST_PLAIN || !read_record(growing, record))
             return false;
         if (record_is_compressed(record))
             decompress(growing, compressed_payload(record));

@@ -7,12 +7,13 @@
 #include "base/text.h"
 #include "native/elf_file.h"
 
-#define DEEPEST_SCRIPT 4u /* as in the kernel */
+#define MOST_FILES 64u /* to look into; a script can name itself as its interpreter */
 #define SCRIPT_START_SIZE (16u << 10)
+#define INTERPRETER_LINE_SIZE 256u /* as in the kernel */
 #define MOST_ARGUMENTS 16u
 #define WORD_SEPARATORS " \t\n;&|()'\""
 
-static const struct runtime *runtime_of_word(const char *word, unsigned depth);
+static const struct runtime *runtime_of_word(const char *word, unsigned *files_left);
 
 /* What execvp() would run, or NULL. Free the result. */
 static char *find_program(const char *name)
@@ -29,17 +30,17 @@ static char *find_program(const char *name)
     }
 }
 
-/* NOLINTBEGIN(misc-no-recursion): DEEPEST_SCRIPT bounds it */
+/* NOLINTBEGIN(misc-no-recursion): MOST_FILES bounds it */
 
 /* A line may be the argument of `sh -c` or `env -S`. */
-static const struct runtime *runtime_in_line(const char *line, unsigned depth)
+static const struct runtime *runtime_in_line(const char *line, unsigned *files_left)
 {
     const struct runtime *runtime = NULL;
     char *words = string_copy(line);
     char *rest = words;
     for (const char *word; !runtime && (word = strsep(&rest, WORD_SEPARATORS));)
         if (*word && *word != '-')
-            runtime = runtime_of_word(word, depth);
+            runtime = runtime_of_word(word, files_left);
     free(words);
     return runtime;
 }
@@ -64,7 +65,7 @@ static const struct runtime *runtime_of_program(const char *path)
     return command ? runtime_of_command(command) : NULL;
 }
 
-static const struct runtime *runtime_of_file(const char *path, unsigned depth)
+static const struct runtime *runtime_of_file(const char *path, unsigned *files_left)
 {
     struct input input;
     struct error ignored;
@@ -79,12 +80,12 @@ static const struct runtime *runtime_of_file(const char *path, unsigned depth)
     bool starts_java =
         strstr(line, "JAVA_HOME") || strstr(line, "java -") || strstr(line, "exec java ");
     line[strcspn(line, "\r\n")] = '\0';
-    const struct runtime *runtime =
-        depth < DEEPEST_SCRIPT ? runtime_in_line(line + strlen("#!"), depth + 1) : NULL;
+    line[INTERPRETER_LINE_SIZE] = '\0';
+    const struct runtime *runtime = runtime_in_line(line + strlen("#!"), files_left);
     return runtime || !starts_java ? runtime : runtime_of_command("java");
 }
 
-static const struct runtime *runtime_of_word(const char *word, unsigned depth)
+static const struct runtime *runtime_of_word(const char *word, unsigned *files_left)
 {
     char *path = find_program(word);
     if (!path)
@@ -92,8 +93,10 @@ static const struct runtime *runtime_of_word(const char *word, unsigned depth)
     const struct runtime *runtime = runtime_of_command(word);
     if (!runtime)
         runtime = runtime_of_command(path);
-    if (!runtime)
-        runtime = runtime_of_file(path, depth);
+    if (!runtime && *files_left) {
+        --*files_left;
+        runtime = runtime_of_file(path, files_left);
+    }
     free(path);
     return runtime;
 }
@@ -102,9 +105,10 @@ static const struct runtime *runtime_of_word(const char *word, unsigned depth)
 
 const struct runtime *runtime_behind(char *const *command)
 {
-    const struct runtime *runtime = runtime_of_word(*command, 0);
+    unsigned files_left = MOST_FILES;
+    const struct runtime *runtime = runtime_of_word(*command, &files_left);
     /* env, nice, timeout, a shell and their like have the real command among their arguments. */
     for (size_t i = 1; !runtime && i < MOST_ARGUMENTS && command[i]; i++)
-        runtime = strlen(command[i]) < PATH_MAX ? runtime_in_line(command[i], 0) : NULL;
+        runtime = strlen(command[i]) < PATH_MAX ? runtime_in_line(command[i], &files_left) : NULL;
     return runtime;
 }

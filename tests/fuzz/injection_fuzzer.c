@@ -18,6 +18,7 @@ enum {
     CHOICE_CHECK = 1 << 4,
     CHOICE_AGAIN = 1 << 5,
     CHOICE_REPORT = 1 << 6,
+    CHOICE_UNWIND = 1 << 7,
 
     MOST_FILES = 4,
 };
@@ -63,6 +64,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         harness_run(&report_command, choices & CHOICE_JSON ? "report --json --lines-of f"
                                                            : "report --flamegraph flames");
     }
+    if (choices & CHOICE_UNWIND &&
+        harness_run(&inject_command, "inject --unwind -o unwound") != STATUS_FAILED)
+        harness_run(&report_command, "report -i unwound --folded");
     if (choices & CHOICE_AGAIN)
         REQUIRE(harness_run(&inject_command, "inject -i perf.jit.data -o again") != STATUS_FAILED);
     return 0;

@@ -15,7 +15,7 @@ from support.objects import StoredObject
 from support.recordings import Event, Recording
 
 CODE, SEPARATOR = 0x1000, b"\n-next-\n"
-ALL, PER_FUNCTION, JSON, GIVEN_DUMP, CHECK, AGAIN, REPORT = (1 << bit for bit in range(7))
+ALL, PER_FUNCTION, JSON, GIVEN_DUMP, CHECK, AGAIN, REPORT, UNWIND = (1 << bit for bit in range(8))
 SWAP, IS_32_BIT, AARCH64 = 1, 2, 4
 PROLOGUE = b"\x41\x0e\x10\x86\x02\x43\x0d\x06\x0a\x50\x0c\x07\x08\x41\x0b"
 STACKS = perf.USUAL_FIELDS | perf.REGS_USER | perf.STACK_USER
@@ -140,6 +140,7 @@ def injections():
     stacks = full_recording(Event(STACKS, stack_size=16)).encode()
     return seeds | {
         "stacks": injection(AGAIN | REPORT, stacks, full_dump()),
+        "unwound": injection(UNWIND, stacks, full_dump()),
         "stacks-all": injection(ALL | PER_FUNCTION, stacks, full_dump()),
         "other-clock": injection(CHECK, full_recording(Event(clock=None)).encode(), full_dump()),
         "ticks": injection(JSON | REPORT, full_recording().encode(), full_dump(flags=1)),
@@ -193,6 +194,29 @@ def elf_files():
     segment = struct.pack("<2I6Q", 3, 4, 360 + len(name), 0, 0, len(loader), len(loader), 1)
     return {"lli": StoredObject().elf,
             "program": b"".join([header, segment, *sections, symbols, name, loader])}
+
+
+def programs():
+    return elf_files() | {"script": b"#!/usr/bin/env -S a python3 -u\nexec java -jar x\n",
+                          "own-interpreter": b"#!" + b" a" * 4000}
+
+
+def growing_recordings():
+    recording = full_recording()
+    recording.mmap(1, CODE, 0x100, "/lib/libc.so.6", 1130)
+    recording.sample(1, CODE, 1140, callchain=[perf.USER_CONTEXT, CODE, CODE + 0x200])
+    return {"plain": recording.encode("unclosed"),
+            "compressed": recording.encode("unclosed", perf.COMPRESSED)}
+
+
+def names():
+    spelled = [
+        "JS:*'f file:///a%20b.js:1:2", "Builtin:ArrayMap", "RegExp:a+", "JS:wasm-function[3]-3-liftoff",
+        "JSC-FTL: f#BtV8Pj:[0x1->0x2]", "py::A.f:/a.py", "int32 [App] App::F(int32)[OptimizedTier1]",
+        "java.util.HashMap.get(Object)", "app:f/2", "TRACE-1$f$4", "julia_f_33", "[JIT] f@a.rb:2",
+        "TRACE_1::a.lua:3", "_ZN1a1bIiEEvT_", "_RNvCs1_1a1b", "/tmp/jit-1-2-aB3xYz.dump.gz (deleted)",
+    ]
+    return {str(number): name.encode() for number, name in enumerate(spelled)}
 
 
 def v8_dumps():
@@ -255,6 +279,7 @@ def source_maps():
 
 SEEDS = {"source_map": source_maps,
          "dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
+         "program": programs, "growing": growing_recordings, "name": names,
          "injection": injections, "object": objects, "elf": elf_files, "v8": v8_dumps,
          "source": sources, "perf_map": perf_maps, "machine_code": machine_code, "class": classes}
 
