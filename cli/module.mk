@@ -3,7 +3,7 @@ CORE_FOLDERS := base jitdump sourcemap perfdata analysis native unwind inject re
 CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c) record/attach/*/*.c) \
     agents/collector/program.c $(BUILD)/every_warning_kind.c $(BUILD)/page/viewer.c
 CORE_ARCHIVE := $(BUILD)/obj/core.a
-CORE_LIBS ?= -ldw -lelf -liberty -ljansson -ldl -lzstd -lz -lm -lrt
+CORE_LIBS ?= -ldw -lelf -liberty -ljansson -ldl -ldeflate -lzstd -lz -lm -lrt
 
 PRODUCTS += $(BUILD)/bin/jitdump
 

@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 
 #include "native/dwarf_paths.h"
+#include "native/inflated_dwarf.h"
 
 static bool has_section(const struct elf_file *file, const char *name)
 {
@@ -40,6 +41,13 @@ struct binary *binary_open(const struct file_search *search, const struct mapped
     return binary;
 }
 
+static Dwarf *begin_dwarf(const struct elf_file *file, struct elf_file *inflated)
+{
+    elf_file_close(inflated);
+    return dwarf_begin_elf(inflated_dwarf_open(inflated, file->elf) ? inflated->elf : file->elf,
+                           DWARF_C_READ, NULL);
+}
+
 /* Left to itself, libdw would open the shared file by its name, whatever is there. */
 static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *holder)
 {
@@ -50,7 +58,7 @@ static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *ho
         return true;
     struct build_id id = build_id_from(bytes, (size_t)size);
     if (file_search_shared_debug(binary->search, holder, &id, path, &binary->shared_debug_file))
-        binary->shared_dwarf = dwarf_begin_elf(binary->shared_debug_file.elf, DWARF_C_READ, NULL);
+        binary->shared_dwarf = begin_dwarf(&binary->shared_debug_file, &binary->inflated_shared);
     if (binary->shared_dwarf)
         dwarf_setalt(binary->dwarf, binary->shared_dwarf);
     return binary->shared_dwarf;
@@ -63,10 +71,10 @@ static Dwarf *open_dwarf(struct binary *binary)
     binary->has_opened_dwarf = true;
     const struct elf_file *holder = debug_file(binary);
     if (holder->elf)
-        binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
+        binary->dwarf = begin_dwarf(holder, &binary->inflated);
     if (!binary->dwarf) {
         holder = &binary->file;
-        binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
+        binary->dwarf = begin_dwarf(holder, &binary->inflated);
     }
     if (binary->dwarf && !attach_shared_dwarf(binary, holder)) {
         dwarf_end(binary->dwarf);
@@ -136,6 +144,8 @@ void binary_close(struct binary *binary)
     symbols_free(&binary->symbols);
     symbols_free(&binary->exports);
     string_set_free(&binary->file_names);
+    elf_file_close(&binary->inflated);
+    elf_file_close(&binary->inflated_shared);
     elf_file_close(&binary->shared_debug_file);
     elf_file_close(&binary->debug_file);
     elf_file_close(&binary->file);

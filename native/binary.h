@@ -20,6 +20,7 @@ struct binary {
     bool has_sought_debug_file;
     bool has_read_symbols;
     bool has_opened_dwarf;
+    struct elf_file inflated, inflated_shared; /* what the two below read, if not the files */
     Dwarf *dwarf;
     Dwarf *shared_dwarf;
     struct debug_info *info;

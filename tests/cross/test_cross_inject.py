@@ -14,7 +14,7 @@ from support.perf import source_lines
 from support.stories import PID, Story
 
 DEBIAN_NAMES = {"s390x": "s390x", "aarch64": "arm64"}
-LIBRARIES = "-ldw -lelf -liberty -ljansson -ldl -lzstd -lz -llzma -lbz2 -lm"
+LIBRARIES = "-ldw -lelf -liberty -ljansson -ldl -ldeflate -lzstd -lz -llzma -lbz2 -lm"
 
 
 def build(cpu, product):
