@@ -3,6 +3,31 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/number.h"
+
+#define SMALLEST_BLOCK 256u
+#define LARGEST_BLOCK (64u << 10)
+
+struct string_block {
+    struct string_block *older;
+    size_t size;
+    size_t used;
+    char bytes[];
+};
+
+static char *store(struct string_set *set, const char *text, size_t size)
+{
+    struct string_block *block = set->newest;
+    if (!block || block->size - block->used < size) {
+        size_t usual = block ? (size_t)min_u64(block->size, LARGEST_BLOCK / 2) * 2 : SMALLEST_BLOCK;
+        size_t room = (size_t)max_u64(usual, size);
+        block = memory_resize(NULL, sizeof *block + room, 1);
+        *block = (struct string_block){.older = set->newest, .size = room};
+        set->newest = block;
+    }
+    block->used += size;
+    return memcpy(block->bytes + block->used - size, text, size);
+}
 
 static uint32_t find(const struct string_set *set, const char *text, uint64_t hash)
 {
@@ -21,11 +46,12 @@ uint32_t string_set_find(const struct string_set *set, const char *text)
 
 uint32_t string_set_add(struct string_set *set, const char *text)
 {
-    uint64_t hash = hash_bytes(table_seed, text, strlen(text));
+    size_t length = strlen(text);
+    uint64_t hash = hash_bytes(table_seed, text, length);
     uint32_t number = find(set, text, hash);
     if (number == NO_INDEX) {
         number = (uint32_t)set->strings.count;
-        *ARRAY_PUSH(&set->strings) = string_copy(text);
+        *ARRAY_PUSH(&set->strings) = store(set, text, length + 1);
         table_add(&set->table, hash, number);
     }
     return number;
@@ -46,8 +72,8 @@ void string_set_prefetch(const struct string_set *set, const char *text)
 
 void string_set_free(struct string_set *set)
 {
-    ARRAY_FOR_EACH(text, &set->strings)
-        free(*text);
+    for (struct string_block *block; (block = set->newest); free(block))
+        set->newest = block->older;
     free(set->strings.items);
     free(set->table.slots);
     *set = (struct string_set){0};

@@ -9,6 +9,7 @@
 struct string_set {
     ARRAY(char *) strings; /* by number */
     struct table table;
+    struct string_block *newest; /* of those that hold the copies */
 };
 
 uint32_t string_set_add(struct string_set *set, const char *text);

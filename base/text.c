@@ -1,6 +1,8 @@
 #include "base/text.h"
 
 #define LONGEST_MARKDOWN_NAME 200u
+/* Bounded, since a caller may ask again after each byte that is not plain. */
+#define QUICKLY_CHECKED 256u
 
 size_t text_decode(const char *text, uint32_t *code)
 {
@@ -41,9 +43,22 @@ static bool is_plain(uint32_t code)
     return !control && !separator_or_override && !isolate && !direction_mark;
 }
 
+/* Whether eight bytes are all from ' ' to '~'. */
+static bool are_printable_ascii(const char *text)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return !((word | (word - ' ' * ones) | (word + ones)) & 0x80 * ones);
+}
+
 size_t text_plain_length(const char *text)
 {
-    for (size_t length = 0;;) {
+    size_t length = 0;
+    for (size_t end = strnlen(text, QUICKLY_CHECKED);
+         length + sizeof(uint64_t) <= end && are_printable_ascii(text + length);)
+        length += sizeof(uint64_t);
+    for (;;) {
         while (text[length] >= ' ' && text[length] <= '~')
             length++;
         uint32_t code;

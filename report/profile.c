@@ -86,13 +86,11 @@ static uint32_t index_of(struct number_map *map, uint64_t first, uint64_t second
 
 uint32_t profile_string(struct profile *profile, const char *text)
 {
-    /* Only plain text is in the set, so what is found there needs no check. */
-    uint32_t string = string_set_find(&profile->strings, text);
-    if (string == NO_INDEX) {
-        char *plain = text_copy_plain(text);
-        string = string_set_add(&profile->strings, plain);
-        free(plain);
-    }
+    if (!text[text_plain_length(text)])
+        return string_set_add(&profile->strings, text);
+    char *plain = text_copy_plain(text);
+    uint32_t string = string_set_add(&profile->strings, plain);
+    free(plain);
     return string;
 }
 
