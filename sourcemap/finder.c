@@ -141,7 +141,8 @@ static struct found_script find_on_disk(const struct inquiry *inquiry)
 {
     struct script_process *process = inquiry->process;
     bool may_be_compiled = needs_compiling(inquiry->path) || process->opened.paths.strings.count;
-    if (!may_be_compiled && !script_may_have_map(&process->store, inquiry->path))
+    if (!may_be_compiled &&
+        !script_may_have_map(&process->store, inquiry->path, inquiry->finder->warnings))
         return (struct found_script){0};
     struct found_script found = {.script = script_at(inquiry, inquiry->path, false)};
     if (needs_compiling(inquiry->path) && witness_has_seen_tsx(&process->witness))
@@ -186,12 +187,13 @@ static struct found_script inquire(struct script_finder *finder, struct script_p
 }
 
 struct found_script script_finder_find(struct script_finder *finder, const struct dump *dump,
-                                       const char *file)
+                                       const char **file)
 {
     struct script_process *process = process_of(finder, dump);
-    uint32_t number = string_set_add(&process->files, file);
+    uint32_t number = string_set_add(&process->files, *file);
+    *file = process->files.strings.items[number];
     if (number == process->found.count) {
-        struct found_script found = inquire(finder, process, file);
+        struct found_script found = inquire(finder, process, *file);
         *ARRAY_PUSH(&process->found) = found;
     }
     return process->found.items[number];

@@ -27,9 +27,9 @@ struct script_finder {
     bool has_listed_cache;
 };
 
-/* `file` is as logged. */
+/* `file` is as logged, and becomes the finder's own copy. */
 struct found_script script_finder_find(struct script_finder *finder, const struct dump *dump,
-                                       const char *file);
+                                       const char **file);
 void script_finder_free(struct script_finder *finder);
 
 #endif

@@ -13,25 +13,53 @@
 #define ONE_BUILD (250 * MILLISECOND)
 #define ONE_COPY (60 * SECOND)
 
-static bool has_map_comment(const struct store *store, const char *path)
+/* NULL for a map that is in its URL. Free the result. */
+static char *place_named(char *url, const char *script)
 {
-    char *place = store_locate(store, path), tail[TAIL_SIZE + 1] = {0};
-    struct input input;
-    struct error ignored;
-    bool is_open = input_open(&input, place, INPUT_ANY_OWNER, &ignored);
-    size_t size = is_open ? min_u64(input.size, TAIL_SIZE) : 0;
-    bool has = is_open && input_read(input.fd, place, input.size - size, tail, size, &ignored) &&
-               url_of_map_may_end(tail, size);
-    input_close(&input);
-    free(place);
-    return has;
+    if (!url || text_starts_with(url, "data:"))
+        return NULL;
+    url[strcspn(url, "?#")] = 0;
+    return url_resolve(url, script);
 }
 
-bool script_may_have_map(const struct store *store, const char *path)
+/* Leaves `tail` empty if the file cannot be read. */
+static size_t read_tail(const struct store *store, const char *path, char tail[TAIL_SIZE + 1])
 {
+    char *place = store_locate(store, path);
+    struct input input;
+    struct error ignored;
+    size_t size = 0;
+    if (input_open(&input, place, INPUT_ANY_OWNER, &ignored))
+        size = (size_t)min_u64(input.size, TAIL_SIZE);
+    if (size && !input_read(input.fd, place, input.size - size, tail, size, &ignored))
+        size = 0;
+    tail[size] = 0;
+    input_close(&input);
+    free(place);
+    return size;
+}
+
+/* Many packages name a map and leave it out, which their users can do nothing about. */
+static void note_missing_map(const char *script, const char *map, struct warnings *warnings)
+{
+    if (!strstr(script, "/node_modules/"))
+        warnings_add(warnings, &warning_bad_source_map, script, NO_OFFSET,
+                     "its source map, %s, is missing", map);
+}
+
+bool script_may_have_map(const struct store *store, const char *path, struct warnings *warnings)
+{
+    char tail[TAIL_SIZE + 1];
+    size_t size = read_tail(store, path, tail);
+    char *url = url_of_map(tail, size), *named = place_named(url, path);
     char *beside = string_format("%s" MAP_ENDING, path);
-    bool may = has_map_comment(store, path) || store_has(store, beside);
+    bool is_missing = named && *named == '/' && !store_has(store, named);
+    if (is_missing)
+        note_missing_map(path, named, warnings);
+    bool may = !is_missing && (url || may_end_inline_map(tail, size) || store_has(store, beside));
     free(beside);
+    free(named);
+    free(url);
     return may;
 }
 
@@ -66,16 +94,17 @@ static void parse_map(const struct reading *reading, const char *text, size_t si
         script->has_map = true;
 }
 
-/* Many packages name a map and leave it out, which their users can do nothing about. */
 static void read_map_file(const struct reading *reading, const char *path, bool is_named)
 {
     struct script *script = reading->script;
     struct whole_file file;
     struct error error;
     if (!store_read(reading->store, path, &file, &error)) {
-        if (error.system_code != ENOENT || (is_named && !strstr(path, "/node_modules/")))
+        if (error.system_code != ENOENT)
             warnings_add(reading->warnings, &warning_bad_source_map, NULL, NO_OFFSET, "%s",
                          error.message);
+        else if (is_named)
+            note_missing_map(reading->path, path, reading->warnings);
         return;
     }
     if (file.modified + (is_named ? ONE_COPY : ONE_BUILD) >= script->modified)
@@ -98,9 +127,7 @@ static void read_map(const struct reading *reading, char *url)
         free(data.items);
         return;
     }
-    if (url)
-        url[strcspn(url, "?#")] = 0;
-    char *named = url ? url_resolve(url, reading->path) : NULL;
+    char *named = place_named(url, reading->path);
     char *beside = string_format("%s" MAP_ENDING, reading->path);
     if (named && *named == '/')
         read_map_file(reading, named, true);

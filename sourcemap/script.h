@@ -15,7 +15,7 @@ struct script {
 };
 
 /* Quick: it reads only the end of the script. */
-bool script_may_have_map(const struct store *store, const char *path);
+bool script_may_have_map(const struct store *store, const char *path, struct warnings *warnings);
 
 /* NULL if it cannot be read. A map that is broken or does not fit is left out, with a warning. */
 struct script *script_read(const struct store *store, const char *path, struct warnings *warnings);

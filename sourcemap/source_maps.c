@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "jitdump/v8_names.h"
 #include "sourcemap/finder.h"
 #include "sourcemap/function_names.h"
@@ -16,6 +17,13 @@ struct source_text {
     bool is_compared;
 };
 
+/* A script whose positions stand as they were logged. */
+struct plain_script {
+    const struct dump *dump;
+    const char *file;
+    size_t length;
+};
+
 struct source_maps {
     enum source_map_use use;
     pthread_mutex_t lock;
@@ -23,6 +31,9 @@ struct source_maps {
     struct number_map listed; /* the scripts whose texts are among these: */
     struct string_set text_paths;
     ARRAY(struct source_text) texts; /* by the number of the path */
+    struct number_map plain_scripts; /* by dump and file: a pointer */
+    /* Most programs have no map, and one script has most of their code. This spares it the lock. */
+    _Atomic(const struct plain_script *) last_plain;
 };
 
 struct source_maps *source_maps_create(enum source_map_use use, unsigned input_flags,
@@ -42,6 +53,9 @@ void source_maps_destroy(struct source_maps *maps)
     if (!maps)
         return;
     script_finder_free(&maps->finder);
+    ARRAY_FOR_EACH(entry, &maps->plain_scripts.entries)
+        free((void *)(uintptr_t)entry->value);
+    number_map_free(&maps->plain_scripts);
     number_map_free(&maps->listed);
     string_set_free(&maps->text_paths);
     free(maps->texts.items);
@@ -65,12 +79,34 @@ static void list_texts(struct source_maps *maps, const struct script *script)
             *ARRAY_PUSH(&maps->texts) = (struct source_text){.source = source};
 }
 
+static void remember_plain(struct source_maps *maps, const struct dump *dump, const char *kept_file)
+{
+    uint64_t *known = number_map_at(&maps->plain_scripts, (uintptr_t)dump, (uintptr_t)kept_file);
+    struct plain_script plain = {dump, kept_file, strlen(kept_file)};
+    if (!*known)
+        *known = (uintptr_t)memory_copy(&plain, sizeof plain);
+    maps->last_plain = (const struct plain_script *)(uintptr_t)*known;
+}
+
+/* Whether the text starts with the last plain script's file, and then has `next`. */
+static bool is_last_plain(const struct source_maps *maps, const struct dump *dump, const char *text,
+                          char next)
+{
+    const struct plain_script *plain = maps->last_plain;
+    return plain && plain->dump == dump && strncmp(text, plain->file, plain->length) == 0 &&
+           text[plain->length] == next;
+}
+
 static struct found_script find(struct source_maps *maps, const struct dump *dump, const char *file)
 {
+    if ((*file != '/' && !text_starts_with(file, "file:")) || is_last_plain(maps, dump, file, 0))
+        return (struct found_script){0};
     pthread_mutex_lock(&maps->lock);
-    struct found_script found = script_finder_find(&maps->finder, dump, file);
+    struct found_script found = script_finder_find(&maps->finder, dump, &file);
     if (found.script)
         list_texts(maps, found.script);
+    else if (!found.is_in_memory)
+        remember_plain(maps, dump, file);
     pthread_mutex_unlock(&maps->lock);
     return found;
 }
@@ -103,7 +139,9 @@ static char *original_of(struct found_script found, const char *function, uint64
 const char *source_maps_name(struct source_maps *maps, const struct dump *dump, const char *name)
 {
     struct v8_name parts;
-    if (!applies_to(maps, dump) || !v8_name_parse(name, &parts) || !parts.start)
+    const char *blank = applies_to(maps, dump) ? strchr(name, ' ') : NULL;
+    if (!blank || !strchr(blank, '/') || is_last_plain(maps, dump, blank + 1, ':') ||
+        !v8_name_parse(name, &parts) || !parts.start)
         return name;
     size_t file_start = v8_name_file_start(&parts);
     if (!file_start)
@@ -151,7 +189,8 @@ static bool map_rows(struct source_maps *maps, const struct dump *dump, struct l
         if (row->file != file && strcmp(row->file, file) != 0)
             found = find(maps, dump, row->file);
         file = row->file;
-        map_row(row, found);
+        if (found.script || found.is_in_memory)
+            map_row(row, found);
         has_map |= found.script != NULL;
     }
     return has_map;

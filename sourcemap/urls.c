@@ -124,8 +124,9 @@ char *url_of_map(const char *script, size_t size)
     return length && is_only_comments(url + length) ? memory_require(strndup(url, length)) : NULL;
 }
 
-bool url_of_map_may_end(const char *tail, size_t size)
+bool may_end_inline_map(const char *tail, size_t size)
 {
-    /* Much text with none of these is the end of an inline map. */
-    return memmem(tail, size, KEYWORD, strlen(KEYWORD)) || strcspn(tail, BLANKS ";=") > size / 2;
+    /* Code has one of these soon; the head of a URL has some too. */
+    return strcspn(tail, BLANKS ";=") > size / 2 ||
+           memmem(tail, size, "base64,", strlen("base64,"));
 }

@@ -18,7 +18,8 @@ bool url_read_data(const char *url, struct buffer *data);
 
 /* The URL in a script's last sourceMappingURL comment, or NULL. Free the result. */
 char *url_of_map(const char *script, size_t size);
-/* False if a script that ends in these bytes has no such comment. */
-bool url_of_map_may_end(const char *tail, size_t size);
+/* Whether a script's last bytes can be the end of such a comment, if its start is not among them.
+ */
+bool may_end_inline_map(const char *tail, size_t size);
 
 #endif

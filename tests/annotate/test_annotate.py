@@ -7,7 +7,7 @@ import shlex
 
 import pytest
 
-from support import JITDUMP, SANITIZED, jitdump, need, run
+from support import jitdump
 from support.dumps import EM_AARCH64, EM_ARM
 from support.recordings import CALLCHAIN, USER_CONTEXT, USUAL_FIELDS, Event
 from support.stories import Story
@@ -205,6 +205,10 @@ def test_an_unknown_name(namesakes, words):
     assert f"no sampled function has '{words}'" in jitdump("annotate", words, status=2).stderr
 
 
-@pytest.mark.skipif(SANITIZED, reason="a sanitizer adds libraries")
-def test_other_commands_do_not_load_capstone():
-    assert "capstone" not in run(need("readelf"), "-d", JITDUMP).stdout
+def test_only_assembly_needs_capstone(story):
+    work(story)
+    for version in range(4, 10):
+        (story.folder / f"libcapstone.so.{version}").write_text("no library")
+    broken = os.environ | {"LD_LIBRARY_PATH": str(story.folder)}
+    assert "text 11" in annotate("work", env=broken)
+    assert "install Capstone" in jitdump("annotate", "--assembly", "work", env=broken, status=2).stderr

@@ -24,6 +24,7 @@ static void look_up(const struct script *script, const char *at)
     REQUIRE(v8_line_of(original_position(&script->code, map, segment, position)) > 0);
     free(original_function_name(&script->code, map, position, "f"));
     free(original_function_name(&script->code, map, position, ""));
+    free(original_function_name(&script->code, map, position, "a.f"));
 }
 
 static void try_script(struct script *script)
@@ -46,8 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct store store = {.folder = memory_require(getcwd(NULL, 0))};
     char *path = string_format("%s/a.js", store.folder);
     struct warnings warnings = {0};
-    REQUIRE(script_may_have_map(&store, path));
-    try_script(script_read(&store, path, &warnings));
+    if (script_may_have_map(&store, path, &warnings))
+        try_script(script_read(&store, path, &warnings));
     try_script(script_read_compiled(&store, "a.js.map"));
     struct tsx_entries entries = {0};
     tsx_entries_add_noted(&entries, &store, 1);

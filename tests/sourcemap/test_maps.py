@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 from urllib.parse import quote
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from support.perf import source_lines
 from support.reports import summary
 from support.stories import Story, warnings_in
+from support.tracing import traced
 from support.v8 import BIAS, V8
 
 DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -149,6 +151,17 @@ def test_a_map_past_the_limit_is_not_read(tmp_path):
     story = recorded(tmp_path)
     os.truncate(tmp_path / "app.js.map", (512 << 20) + 1)
     assert "limit of 512 MiB" in str(warnings_in(summary(story.input))["bad-source-map"])
+
+
+def test_a_package_that_leaves_out_its_map_is_not_read(tmp_path):
+    """As the TypeScript compiler does, whose script has megabytes."""
+    folder = tmp_path / "node_modules"
+    folder.mkdir()
+    story = recorded(folder, CODE + " " * 100_000 + COMMENT, None)
+    assert shown(story) == (UNMAPPED, [])
+    _, calls = traced(tmp_path / "log", ["-f", "-P", folder / "app.js", "-e", "read,pread64"],
+                      ["inject", "-i", story.input, "-o", story.output])
+    assert re.findall(r"= (\d+)$", "\n".join(calls), re.M) == ["4096"]
 
 
 def test_nothing_is_fetched(tmp_path):

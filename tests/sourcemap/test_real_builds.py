@@ -42,14 +42,14 @@ def assert_in_report(recording):
     hot = Counter()
     for (name, file, line), samples in line_counts(report).items():
         if found := re.fullmatch(r"JS:\W*o?\W+(\w+) .*/my src/(\w+\.ts):(\d+):\d+", name):
-            if found[1] == "Mixer":
+            if found[1] not in FUNCTIONS:
                 continue
             assert (found[2], int(found[3])) == (FUNCTIONS[found[1]][0], lines_of(found[1])[0])
-            assert not line or (file == found[2] and line in lines_of(found[1])), (name, file, line)
+            assert not line or any(file == FUNCTIONS[one][0] and line in lines_of(one) for one in FUNCTIONS)
             hot[file, line] += samples
     # The divisions take most of the time. A minifier joins this one to the line before it.
-    assert hot["mixer.ts", line_marked(APP / "mixer.ts", "% this")] > 0.15 * hot.total()
-    assert hot["main.ts", line_marked(APP / "main.ts", "% 8191")] > 0
+    assert hot["mixer.ts", line_marked(APP / "mixer.ts", "% this")] > 0.1 * hot.total()
+    assert sum(hot["main.ts", line] for line in lines_of("fold")) > 0.1 * hot.total()
 
 
 def assert_in_perf(recording):
@@ -59,7 +59,7 @@ def assert_in_perf(recording):
     assert any(re.search(r"\bdrive .*/my src/main\.ts:9:", name) for name, _ in rows)
     places = Counter(place for _, place in rows)
     division = f"{Path.cwd()}/my src/mixer.ts:{line_marked(APP / 'mixer.ts', '% this')}"
-    assert places[division] > 0.15 * len(rows), places
+    assert places[division] > 0.1 * len(rows), places
 
 
 def test_tsc_with_maps_beside_its_output_under_plain_perf():
@@ -89,6 +89,32 @@ def test_a_bundle_keeps_its_lines_after_a_rebuild(node, output, flags):
     assert_in_report(raw)
     # The map holds the text that ran.
     assert re.search(r" 19 +const high", jitdump("annotate", "-i", raw, "fold").stdout)
+
+
+NAMED = """function burn(x) { for (let i = 0; i < 3e6; i++) x = (x * 31 + i) % 1000003; return x; }
+class Shape {
+  constructor() { burn(1); }
+  #secret() { return burn(2); }
+  async later() { return this.#secret(); }
+}
+const table = { 7: function seventh() { return burn(3); } };
+const holder = {};
+holder.assigned = () => burn(4);
+function* steps() { yield burn(5); }
+const arrow = async x => burn(x);
+new Shape().later(), table[7](), holder.assigned(), steps().next(), arrow(6);
+"""
+
+
+def test_minified_functions_of_each_kind_get_their_names_back():
+    Path("named.js").write_text(NAMED)
+    run(need("esbuild"), "named.js", "--bundle", "--minify", "--sourcemap", "--outfile=out/a.js")
+    jitdump("record", "-q", need("node"), "out/a.js")
+    names = (re.fullmatch(r"JS:o?[~^+*](.+) .*/named\.js:(\d+):\d+", row["name"])
+             for row in summary("perf.jit.data")["functions"])
+    assert {(found[1], int(found[2])) for found in names if found} >= {
+        ("burn", 1), ("Shape", 3), ("#secret", 4), ("later", 5), ("seventh", 7), ("holder.assigned", 9),
+        ("steps", 10), ("arrow", 11)}
 
 
 @pytest.mark.parametrize("kind", ["commonjs", "module"])

@@ -20,6 +20,6 @@ const fold: Folder = (value: number): number => {
   return high + (value & 1023) % 17;
 };
 
-const plan: Plan = { rounds: 120, length: 50000 };
+const plan: Plan = { rounds: 400, length: 50000 };
 const mixer = new Mixer(999983);
 for (let round = 0; round < plan.rounds; round++) drive(mixer, plan.length + round);
