@@ -7,6 +7,7 @@
 
 const struct runtime runtimes[] = {
     {.name = "node",
+     .spelling = &v8_spelling,
      .way_in = WAY_IN_NODE,
      .commands = {"node", "nodejs"},
      .files = {"node", "nodejs", "libnode"},
@@ -15,6 +16,7 @@ const struct runtime runtimes[] = {
      .to_log = "Run node with --perf-prof.",
      .to_end = V8_TO_END},
     {.name = "python",
+     .spelling = &python_spelling,
      .way_in = WAY_IN_PYTHON,
      .commands = {"python"},
      .files = {"python", "libpython"},
@@ -29,6 +31,7 @@ const struct runtime runtimes[] = {
      .to_end =
          "CPython buffers the dump: let it exit normally. A fork can repeat part of the buffer."},
     {.name = "dotnet",
+     .spelling = &dotnet_spelling,
      .way_in = WAY_IN_DOTNET,
      .commands = {"dotnet"},
      .files = {"dotnet", "libcoreclr"},
@@ -51,6 +54,7 @@ const struct runtime runtimes[] = {
      .to_log = "Run erl with +JPperf true.",
      .if_silent = "Erlang logs only what its JIT compiles, which needs OTP 24 or later."},
     {.name = "julia",
+     .spelling = &julia_spelling,
      .commands = {"julia"},
      .files = {"julia", "libjulia"},
      /* What it tells GDB has the inlined calls, which its own dump lacks. */
@@ -58,6 +62,7 @@ const struct runtime runtimes[] = {
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
      .to_log = "Set ENABLE_JITPROFILING=1."},
     {.name = "java",
+     .spelling = &jvm_spelling,
      .way_in = WAY_IN_HOTSPOT,
      .commands = {"java"},
      .files = {"java", "libjvm"},
@@ -67,6 +72,7 @@ const struct runtime runtimes[] = {
      .needs_copied_stacks = true,
      .to_log = "Run java under 'jitdump record', or with -agentpath: and libjitdump-jvm.so."},
     {.name = "php",
+     .spelling = &php_spelling,
      .commands = {"php"},
      .files = {"php", "libphp"},
      .switches = {{SWITCH_PHP_SETTINGS, "PHP_INI_SCAN_DIR", "php-jitdump.ini"}},
@@ -124,6 +130,7 @@ const struct runtime runtimes[] = {
      .switches = {{SWITCH_VALUE, "JITWRITER_ENABLE", "1"},
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}}},
     {.name = "deno",
+     .spelling = &v8_spelling,
      .files = {"deno"},
      .needs_copied_stacks = true,
      .switches = {{SWITCH_LIST, "DENO_V8_FLAGS", "--perf-prof,--interpreted-frames-native-stack"}},
@@ -133,6 +140,7 @@ const struct runtime runtimes[] = {
                   "--v8-flags=--perf-prof.",
      .to_end = V8_TO_END},
     {.name = "bun",
+     .spelling = &jsc_spelling,
      .files = {"bun", "bunx"},
      .switches = {{SWITCH_VALUE, "JITDUMP_OFFER_BUN", "1"}},
      .starts_others = true,
@@ -152,6 +160,7 @@ const struct runtime runtimes[] = {
      .files = {"postgres"},
      .to_log = "Start postgres with -c jit_profiling_support=on."},
     {.name = "chromium",
+     .spelling = &v8_spelling,
      .files = {"chrome", "chromium"},
      .to_log = "Run it with --no-sandbox --js-flags=--perf-prof.",
      .to_end = "Chromium ends its renderers before V8 flushes their dumps: add --single-process."},
@@ -196,6 +205,17 @@ const struct runtime *runtime_of_file_name(const char *name)
         if (is_file_of(&runtimes[i], name))
             return &runtimes[i];
     return NULL;
+}
+
+uint32_t runtimes_present(const struct processes *processes)
+{
+    uint32_t present = 0;
+    ARRAY_FOR_EACH(file, &processes->files.list) {
+        const struct runtime *runtime =
+            file->kind == MEMORY_FILE ? runtime_of_file_name(path_base(file->path)) : NULL;
+        present |= runtime ? 1u << (runtime - runtimes) : 0;
+    }
+    return present;
 }
 
 static const char *mapped_name(const struct processes *processes, const struct process *process,

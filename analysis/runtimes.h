@@ -3,6 +3,7 @@
 #define ANALYSIS_RUNTIMES_H
 
 #include "analysis/processes.h"
+#include "analysis/spellings/spelling.h"
 
 enum switch_kind {
     SWITCH_VALUE,        /* unless the user has set the variable */
@@ -36,6 +37,7 @@ struct runtime {
     const char *name;        /* as `record --runtime` spells it; NULL if we do not know it */
     const char *commands[4]; /* that start it and no other runtime */
     const char *files[4];    /* its program and libraries */
+    const struct spelling *spelling; /* NULL if its names are shown as they are */
     struct runtime_switch switches[3];
     const char *map_switches[4]; /* if ours bring a perf map too: how users ask for it themselves */
     enum way_in_kind way_in;
@@ -61,6 +63,8 @@ extern const size_t runtime_count;
 const struct runtime *runtime_of_command(const char *path);
 /* The runtime that has a program or a library of this name, or NULL. */
 const struct runtime *runtime_of_file_name(const char *name);
+/* A bit for each row that has one of the mapped files. */
+uint32_t runtimes_present(const struct processes *processes);
 /* Judges by the process's name and the files that it mapped. */
 NEVER_NULL const struct runtime *runtime_of_process(const struct processes *processes,
                                                     const struct process *process);

@@ -8,7 +8,7 @@
 struct inject_request {
     struct injection_options options;
     struct outcome_options outcome;
-    unsigned hottest;   /* how many of the hottest JIT functions the summary lists */
+    unsigned hottest;   /* how many of the user's hottest functions the summary lists */
     const char *viewer; /* what the summary suggests next, before the output's path */
 };
 

@@ -2,9 +2,12 @@
 
 #include <inttypes.h>
 
+#include "analysis/spellings/lookup.h"
 #include "base/files/file.h"
 #include "base/text.h"
 #include "cli/json_output.h"
+#include "cli/profile_options.h"
+#include "cli/summary/ranking_tables.h"
 #include "inject/hottest.h"
 
 #define HOTTEST_IN_JSON 20u
@@ -65,15 +68,30 @@ static void print_samples(const struct injection *injection)
     putc('\n', stderr);
 }
 
-static void print_hottest(const struct injection *injection, unsigned most)
+/* The first rows of `jitdump report`, which will also say what is wrong if there are none. */
+static void print_hottest(const struct scan *scan, const char *path, unsigned most)
 {
-    struct hot_function *hottest = memory_zeroed(most, sizeof *hottest);
-    size_t count =
-        hottest_functions(&injection->plan, &injection->analysis.timeline, hottest, most);
-    for (size_t i = 0; i < count; i++)
-        print_line(stderr, "%-11s%6.2f%%  %s", i ? "" : "hottest:",
-                   percent_of(hottest[i].samples, injection->selection.total.all), hottest[i].name);
-    free(hottest);
+    struct report_options options = profile_options_defaults();
+    options.analysis.input = path;
+    options.naming.skips_native_names = !spelling_reads_native(runtimes_present(&scan->processes));
+    struct report report;
+    struct error error;
+    struct ranking ranking = {0};
+    if (report_open(&report, &options, &error))
+        ranking = rank_functions(
+            &report.profile, (struct ranking_style){.grouping = BY_DEFINITION, .is_of_own = true});
+    for (size_t i = 0; i < most && i < ranking.rows.count; i++) {
+        const struct ranked *row = &ranking.rows.items[i];
+        char *function = function_with_source(&report.profile, row->function, 0);
+        if (row->self.samples)
+            print_line(stderr, "%-11s%6.2f%%  %s",
+                       i ? "" : "hottest:", percent_of_profile(&report.profile, row->self),
+                       function);
+        free(function);
+    }
+    free(ranking.rows.items);
+    report_close(&report);
+    profile_options_free(&options);
 }
 
 /* So that the command can be pasted into a shell. */
@@ -108,10 +126,10 @@ void inject_summary_print(const struct injection *injection, const struct inject
     if (injection->stacks.unwound)
         fprintf(stderr, "stacks:     %" PRIu64 " unwound, %" PRIu64 " of them cut\n",
                 injection->stacks.unwound, injection->stacks.cut);
-    if (request->hottest)
-        print_hottest(injection, request->hottest);
     if (injection->wrote_stream)
         return;
+    if (request->hottest && plan->images.count)
+        print_hottest(&injection->analysis.scan, request->options.output, request->hottest);
     /* Only the input still says which dumps it had. */
     const char *input = request->options.analysis.input;
     if (injection->selection.total.unnamed > injection->selection.total.named / 100)

@@ -2,6 +2,7 @@
 CORE_FOLDERS := base jitdump sourcemap perfdata analysis native unwind inject report inspect record
 CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c) record/attach/*/*.c) \
     agents/collector/program.c $(BUILD)/every_warning_kind.c $(BUILD)/page/viewer.c
+CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c)
 CORE_ARCHIVE := $(BUILD)/obj/core.a
 CORE_LIBS ?= -ldw -lelf -liberty -ljansson -ldl -ldeflate -lzstd -lz -lm -lrt
 
@@ -22,6 +23,6 @@ $(CORE_ARCHIVE): $(call objects,$(CORE_SOURCES))
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/bin/jitdump: $(call objects,$(wildcard cli/*.c)) $(CORE_ARCHIVE)
+$(BUILD)/bin/jitdump: $(call objects,$(CLI_SOURCES)) $(CORE_ARCHIVE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(CORE_LIBS) $(LDLIBS) -o $@

@@ -56,6 +56,8 @@ static bool take_selection_option(struct report_options *chosen, const struct ar
         *ARRAY_PUSH(&chosen->choice.threads.list) = value;
     else if (key == KEY_STATE)
         *ARRAY_PUSH(&chosen->choice.states.list) = value;
+    else if (key == KEY_JIT_ONLY)
+        chosen->keeps_only_own = true;
     else if (key == KEY_TIME)
         take_time(&chosen->choice, arguments);
     else

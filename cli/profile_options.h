@@ -8,6 +8,7 @@
 enum {
     KEY_STATE = FIRST_OWN_KEY,
     KEY_TIME,
+    KEY_JIT_ONLY,
     KEY_NO_INLINE,
     KEY_NO_DEMANGLE,
     KEY_SYMFS,
@@ -26,6 +27,7 @@ enum {
     {'t', "thread", "TID|NAME", "only this thread; may be repeated"}, \
     {KEY_STATE, "state", "NAME", "only this VM state; may be repeated"}, \
     {KEY_TIME, "time", "FROM,TO", "only these seconds from the first sample; either may be empty"}, \
+    {KEY_JIT_ONLY, "jit-only", NULL, "only your own functions, each with the builtins\nand native code that it calls"}, \
     {KEY_NO_INLINE, "no-inline", NULL, "count inlined calls as the function that holds them"}, \
     {KEY_NO_DEMANGLE, "no-demangle", NULL, "leave C++ and Rust names mangled"}, \
     {KEY_SYMFS, "symfs", "DIR", "look for recorded files under this root first"}, \

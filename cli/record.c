@@ -191,7 +191,7 @@ const struct command record_command = {
     .operands = "{[--] COMMAND [ARGUMENT]... | -p PID}",
     .details =
         "Records with perf or, where perf is missing or forbidden, with the built-in sampler.\n"
-        "Then it injects the dumps and lists the hottest JIT functions. The raw recording and\n"
+        "Then it injects the dumps and lists your hottest functions. The raw recording and\n"
         "the dumps are kept in OUTPUT.raw/. Ctrl-C ends the command and still gives a profile.\n"
         "After -d, a command runs on to its end.\n"
         "\n"

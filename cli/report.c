@@ -7,15 +7,15 @@
 #include "cli/commands.h"
 #include "cli/profile_options.h"
 #include "cli/progress_line.h"
-#include "cli/report_summary.h"
+#include "cli/summary/summary.h"
 #include "report/export/exports.h"
 #include "report/source_files.h"
-
-#define DEFAULT_TOP 20u
 
 enum {
     KEY_SORT = FIRST_VIEW_KEY,
     KEY_LINES_OF,
+    KEY_CALLERS_OF,
+    KEY_MERGE_TIERS,
     KEY_FOLDED,
     KEY_FOLDED_COUNT,
     KEY_FOLDED_MARKS,
@@ -28,8 +28,12 @@ enum {
 static const struct command_option options[] = {
     RECORDING_OPTION,
     {KEY_SORT, "sort", "self|total", "rank by this time only (both)"},
-    {KEY_TOP, "top", "COUNT", "rows in each ranking; 0 for all (20; in JSON, all)"},
+    {KEY_TOP, "top", "COUNT", "rows in each ranking; 0 for all (5 to 20; in JSON, all)"},
     {KEY_LINES_OF, "lines-of", "FUNCTION", "rank its lines; part of a name will do"},
+    {KEY_CALLERS_OF, "callers-of", "FUNCTION", "rank its callers; part of a name will do"},
+    {KEY_MERGE_TIERS, "merge-tiers", NULL,
+     "one readable name for all of a function's tiers\nin JSON, folded stacks and pprof, as in the "
+     "tables"},
     {KEY_FOLDED, "folded", NULL, "print folded stacks instead"},
     {KEY_FOLDED_COUNT, "folded-count", "samples|period", "what their numbers count (samples)"},
     {KEY_FOLDED_MARKS, "folded-marks", NULL, "end their frames with _[j], _[i] or _[k], by kind"},
@@ -98,11 +102,16 @@ static void take_output_option(struct request *request, const struct arguments *
     static const char *const counts[] = {"samples", "period"};
     struct summary_options *summary = &request->summary;
     if (key == KEY_SORT)
-        summary->order = (enum ranking_order)arguments_choice(arguments, orders, LENGTH_OF(orders));
+        summary->style.order =
+            (enum ranking_order)arguments_choice(arguments, orders, LENGTH_OF(orders));
     if (key == KEY_TOP)
         summary->top = arguments_top(arguments);
     if (key == KEY_LINES_OF)
-        summary->function = arguments->value;
+        summary->lines_of = arguments->value;
+    if (key == KEY_CALLERS_OF)
+        summary->callers_of = arguments->value;
+    if (key == KEY_MERGE_TIERS)
+        request->style.grouping = BY_DEFINITION;
     if (key == KEY_FOLDED_COUNT)
         request->style.counts_period = arguments_choice(arguments, counts, LENGTH_OF(counts));
     for (size_t i = 0; i < EXPORT_COUNT; i++)
@@ -115,8 +124,8 @@ static void take_output_option(struct request *request, const struct arguments *
     request->wants_source |= key == KEY_WITH_SOURCE;
     request->wants_folded |=
         key == KEY_FOLDED || key == KEY_FOLDED_COUNT || key == KEY_FOLDED_MARKS;
-    request->shapes_ranking |=
-        key == KEY_SORT || key == KEY_TOP || key == KEY_LINES_OF || key == KEY_JSON;
+    request->shapes_ranking |= key == KEY_SORT || key == KEY_TOP || key == KEY_LINES_OF ||
+                               key == KEY_CALLERS_OF || key == KEY_JSON;
 }
 
 static bool is_standard_output(const char *path)
@@ -182,23 +191,48 @@ static bool write_exports(struct request *request, const struct report *report, 
     return ok;
 }
 
+static bool answer(const struct summary_options *summary, const struct report *report,
+                   struct function_answers *answers, struct error *error)
+{
+    const struct profile *profile = &report->profile;
+    struct ranking_style style = summary->style;
+    if (summary->lines_of)
+        answers->lines = rank_lines(profile, summary->lines_of, style);
+    if (summary->callers_of) {
+        style.order = summary->has_order ? style.order : ORDER_TOTAL;
+        answers->callers = rank_callers(profile, summary->callers_of, style);
+        style.is_of_own = true;
+        answers->own_callers = rank_callers(profile, summary->callers_of, style);
+    }
+    const char *missing = summary->lines_of && !answers->lines.rows.count ? summary->lines_of
+                          : !answers->callers.rows.count                  ? summary->callers_of
+                                                                          : NULL;
+    return !missing ||
+           FAIL(error, report->analysis.scan.recording.name, NO_OFFSET,
+                "no sampled function has '%s' in its name; --sort total --top 0 lists them all",
+                missing);
+}
+
+static bool prints_tables(const struct request *request)
+{
+    return !request->wants_folded && !request->outcome.wants_json &&
+           (request->shapes_ranking || !request->has_export);
+}
+
 static bool write_outputs(struct request *request, const struct report *report, struct error *error)
 {
-    const char *function = request->summary.function;
-    struct ranking lines = {0};
-    if (function)
-        lines = rank_lines(&report->profile, function, request->summary.order);
-    bool ok = !function || lines.rows.count ||
-              FAIL(error, report->analysis.scan.recording.name, NO_OFFSET,
-                   "no sampled function has '%s' in its name; --top 0 lists them all", function);
+    struct function_answers answers = {0};
+    bool ok = answer(&request->summary, report, &answers, error);
     ok = ok && write_exports(request, report, error);
     if (ok && request->wants_folded)
         export_folded(&report->profile, &request->style, stdout);
     else if (ok && request->outcome.wants_json)
-        report_summary_json(report, &request->summary, &lines, &request->outcome);
-    else if (ok && (request->shapes_ranking || !request->has_export))
-        report_summary_print(report, &request->summary, &lines);
-    free(lines.rows.items);
+        report_summary_json(report, &request->summary, &answers, &request->outcome);
+    else if (ok && prints_tables(request))
+        report_summary_print(report, &request->summary, &answers);
+    free(answers.lines.rows.items);
+    free(answers.callers.rows.items);
+    free(answers.own_callers.rows.items);
     return ok;
 }
 
@@ -226,9 +260,12 @@ static int run(struct arguments *arguments)
             take_output_option(&request, arguments, key);
     arguments_expect_only_options(arguments);
     check_outputs(&request, arguments);
-    if (!request.summary.top)
-        request.summary.top = request.outcome.wants_json ? SIZE_MAX : DEFAULT_TOP;
-    request.options.naming.needs_lines = request.summary.function || request.has_export;
+    bool is_of_one_function = request.summary.lines_of || request.summary.callers_of;
+    request.summary.style.grouping =
+        prints_tables(&request) ? BY_DEFINITION : request.style.grouping;
+    request.options.naming.needs_lines = is_of_one_function || request.has_export;
+    request.options.needs.needs_compilations |=
+        request.outcome.wants_json || (prints_tables(&request) && !is_of_one_function);
     int status = make_report(&request);
     profile_options_free(&request.options);
     return status;
@@ -240,7 +277,8 @@ const struct command report_command = {
     .operands = "",
     .details =
         "Reads an injected recording, or a raw one with its dumps, and needs no perf. It prints\n"
-        "the hottest functions by their own time (self) and by that with their callees (total).\n"
+        "your hottest functions, by their own time (self) and by that with their callees (total),\n"
+        "and the shares of the runtime's work, such as garbage collection and compiling.\n"
         "Exits 1 if a dump or an image is missing or refused.",
     .example = "jitdump report --flamegraph flame.html",
     .options = options,

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "analysis/compilation_list.h"
 #include "base/files/file.h"
 #include "base/files/runs.h"
 #include "base/parallel.h"
@@ -117,6 +118,22 @@ bool image_store_write(struct image_store *store, struct plan *plan, struct anal
         free(job.workers[i].path.items);
     }
     source_files_free(&job.source_files);
+    return ok;
+}
+
+bool image_store_list_compilations(const struct image_store *store, const struct analysis *analysis,
+                                   struct error *error)
+{
+    struct buffer list = {0};
+    bool ok = true;
+    if (store->directory.path && compilation_list_encode(analysis, &list)) {
+        int fd = output_directory_add(&store->directory, COMPILATION_LIST_NAME, error);
+        ok = fd >= 0 && (file_write(fd, list.items, list.count) ||
+                         FAIL_SYSTEM(error, store->directory.path, "write"));
+        if (fd >= 0 && close(fd) && ok)
+            ok = FAIL_SYSTEM(error, store->directory.path, "write");
+    }
+    free(list.items);
     return ok;
 }
 

@@ -19,6 +19,9 @@ struct image_store {
 void image_store_begin(struct image_store *store, const char *parent, const char *output);
 bool image_store_write(struct image_store *store, struct plan *plan, struct analysis *analysis,
                        struct error *error);
+/* Adds the list of compilations, if there are images and it is within its limits. */
+bool image_store_list_compilations(const struct image_store *store, const struct analysis *analysis,
+                                   struct error *error);
 bool image_store_sync(const struct image_store *store, struct error *error);
 void image_store_keep(struct image_store *store);
 /* Always call this last. It removes the images unless they were kept. */

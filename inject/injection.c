@@ -45,7 +45,8 @@ static bool write_images(struct injection *injection, const struct injection_opt
                      MAX_COPIED_BYTES >> 20);
     if (analysis->scan.has_copied_stacks)
         table_places_choose(&injection->plan, uses, timeline, &analysis->warnings);
-    if (!image_store_write(&injection->store, &injection->plan, analysis, error))
+    if (!image_store_write(&injection->store, &injection->plan, analysis, error) ||
+        !image_store_list_compilations(&injection->store, analysis, error))
         return false;
     if (analysis->scan.has_copied_stacks) {
         table_places_announce(&injection->plan, uses, timeline, &analysis->warnings);

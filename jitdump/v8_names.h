@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The frame of an interpreted function that has no name of its own. */
+#define V8_INTERPRETER "Builtin:InterpreterEntryTrampoline"
+
 enum v8_tier {
     V8_INTERPRETED,
     V8_BASELINE,

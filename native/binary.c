@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 
+#include "analysis/spellings/lookup.h"
 #include "native/dwarf_paths.h"
 #include "native/inflated_dwarf.h"
 
@@ -97,21 +98,37 @@ const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address)
     return symbol;
 }
 
+static void add_source(struct binary *binary, uint64_t address, struct source_frames *frames)
+{
+    debug_info_describe(binary->info, address, frames);
+    ARRAY_FOR_EACH(frame, &frames->list)
+        if (binary->is_image && frame->file)
+            frame->file = source_path_from_image(frame->file, &binary->file_names);
+}
+
+static bool is_skipped(const struct binary *binary)
+{
+    return binary->search->options->skips_native_names && !binary->is_image;
+}
+
 void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
                      struct source_frames *frames)
 {
     uint64_t address;
-    bool is_code = elf_file_address(&binary->file, offset, &address);
+    bool is_code = !is_skipped(binary) && elf_file_address(&binary->file, offset, &address);
     const struct symbol *symbol = is_code ? binary_symbol_at(binary, address) : NULL;
     source_frames_begin(frames, symbol ? symbol->name : NULL);
     if (!is_code || !with_source || !open_dwarf(binary))
         return;
     if (!binary->info)
         binary->info = debug_info_create(binary->dwarf);
-    debug_info_describe(binary->info, address, frames);
-    ARRAY_FOR_EACH(frame, &frames->list)
-        if (binary->is_image && frame->file)
-            frame->file = source_path_from_image(frame->file, &binary->file_names);
+    if (symbol && spelling_needs_entry(symbol->name)) {
+        add_source(binary, symbol->start, frames);
+        struct entry_line entry = {frames->list.items->file, frames->list.items->line};
+        source_frames_begin(frames, symbol->name);
+        frames->list.items->entry = entry;
+    }
+    add_source(binary, address, frames);
 }
 
 Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)

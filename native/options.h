@@ -17,6 +17,7 @@ struct naming_options {
     bool demangles;
     bool shows_inlined;
     bool needs_lines;
+    bool skips_native_names; /* and the kernel's, which is quicker where no view shows them */
 };
 
 #endif

@@ -4,13 +4,15 @@
 
 #include <stdint.h>
 
+#include "analysis/spellings/spelling.h"
 #include "base/array.h"
 
 struct source_frame {
     const char *name; /* NULL if unknown; perhaps mangled */
     const char *file;
-    uint32_t line;   /* 0 if unknown. In all but the last frame, that of the inlined call */
-    uint32_t column; /* 0 if unknown, as it is for an inlined call */
+    uint32_t line;           /* 0 if unknown. In all but the last frame, that of the inlined call */
+    uint32_t column;         /* 0 if unknown, as it is for an inlined call */
+    struct entry_line entry; /* only in the first frame, and if its spelling needs it */
 };
 
 /* The function that holds the code, and then each call inlined there, from the outside in. */

@@ -26,5 +26,8 @@ enum activity activity_under(const struct profile *profile, uint32_t parent, uin
     if (above == ACTIVITY_COLLECTING ||
         (above == ACTIVITY_COMPILING && category != CATEGORY_COLLECTOR))
         return above;
+    if (above == ACTIVITY_INTERPRETED && category == CATEGORY_RUNTIME &&
+        frame->inlined_into != NO_INDEX)
+        return above;
     return of_category[category];
 }

@@ -7,6 +7,7 @@
 #include "perfdata/event_names.h"
 
 #define MOST_LISTED 12u
+#define LONGEST_TASK_NAME 15 /* in bytes: the kernel cuts the rest */
 
 /* "a, b, c", cut short. Free the result. */
 static char *list_briefly(const struct string_set *set)
@@ -54,13 +55,25 @@ bool choice_find_event(const struct sample_choice *choice, const struct scan *sc
     return *event != NO_INDEX;
 }
 
+/* The cut may split a character, which the profile then spells in bytes. */
+static bool is_cut_to(const char *word, const char *name)
+{
+    char *start = string_format("%.*s", LONGEST_TASK_NAME, word);
+    char *plain = text_copy_plain(start);
+    bool is_same = strcmp(plain, name) == 0;
+    free(plain);
+    free(start);
+    return is_same;
+}
+
 /* `id` is UNKNOWN_TASK for what has only a name. */
 static bool is_among(const struct words *words, uint32_t id, const char *name)
 {
     char digits[16];
     snprintf(digits, sizeof digits, "%" PRIu32, id);
     ARRAY_FOR_EACH(word, &words->list)
-        if (strcmp(*word, name) == 0 || (id != UNKNOWN_TASK && strcmp(*word, digits) == 0))
+        if (strcmp(*word, name) == 0 ||
+            (id != UNKNOWN_TASK && (strcmp(*word, digits) == 0 || is_cut_to(*word, name))))
             return true;
     return !words->list.count;
 }
@@ -110,7 +123,7 @@ void choice_describe_miss(const struct sample_choice *choice, const struct profi
     enum test furthest = TEST_PROCESS;
     ARRAY_FOR_EACH(thread, &profile->threads) {
         enum test failed = first_failed(choice, profile, thread);
-        furthest = failed > furthest && failed != TESTS_PASSED ? failed : furthest;
+        furthest = failed > furthest ? failed : furthest;
     }
     struct string_set alternatives = {0};
     ARRAY_FOR_EACH(thread, &profile->threads)
@@ -119,6 +132,10 @@ void choice_describe_miss(const struct sample_choice *choice, const struct profi
     char *list = list_briefly(&alternatives);
     if (!profile->threads.count)
         error_describe(error, file, NO_OFFSET, "has no sample that can be read; record again");
+    else if (furthest == TESTS_PASSED)
+        error_describe(error, file, NO_OFFSET,
+                       "no sample matches --time; the recording ends %.3f s after its first sample",
+                       (double)(profile->duration - profile->first_sample) / 1e9);
     else if (!*list)
         error_describe(error, file, NO_OFFSET,
                        "has no VM states; only recordings by libjitsampler have them");

@@ -1,7 +1,21 @@
 #include "report/compilations.h"
 
-#include "jitdump/kinship.h"
+#include <unistd.h>
+
+#include "analysis/compilation_list.h"
+#include "base/files/file.h"
 #include "report/choice.h"
+#include "report/warning_kinds.h"
+
+struct lister {
+    struct profile *profile;
+    const struct scan *scan;
+    const struct sample_choice *choice;
+    struct resolver *resolver;
+    /* The chosen ones. Each takes its compilations from the first origin that has any. */
+    struct number_map pids;
+    uint64_t origin;
+};
 
 static int earlier_first(const void *left, const void *right)
 {
@@ -10,31 +24,55 @@ static int earlier_first(const void *left, const void *right)
     return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->function, b->function);
 }
 
-void list_compilations(struct profile *profile, const struct analysis *analysis,
-                       const struct sample_choice *choice, struct resolver *resolver)
+static bool take(void *context, const struct logged_compilation *logged)
 {
-    const struct scan *scan = &analysis->scan;
-    struct number_map pids = {0};
-    ARRAY_FOR_EACH(stack, &profile->stacks)
-        number_map_at(&pids, profile->threads.items[stack->thread].pid, 0);
-    ARRAY_FOR_EACH(source, &analysis->sources.list) {
-        uint32_t pid = scan->processes.list.items[source->process].pid;
-        if (source->state != SOURCE_USED || !number_map_find(&pids, pid, 0))
+    struct lister *lister = context;
+    uint64_t *origin = number_map_find(&lister->pids, logged->pid, 0);
+    if (!origin || (*origin && *origin != lister->origin))
+        return true;
+    *origin = lister->origin;
+    int64_t time = scan_elapsed(lister->scan, logged->time);
+    if (!choice_takes_time(lister->choice, time))
+        return true;
+    uint32_t function = resolver_logged_function(lister->resolver, logged->name);
+    if (lister->profile->functions.items[function].tier != TIER_NONE)
+        *ARRAY_PUSH(&lister->profile->compilations) =
+            (struct compilation){time, logged->pid, function, logged->size};
+    return true;
+}
+
+/* A folder has no list if an earlier version made it, or if the run was past the limit. */
+static void take_lists(struct lister *lister, const struct binaries *binaries)
+{
+    struct string_set paths = {0};
+    ARRAY_FOR_EACH(binary, &binaries->list) {
+        if (!(*binary)->is_image || !(*binary)->file.elf)
             continue;
-        ARRAY_FOR_EACH(load, &source->dump->loads) {
-            dump_release_passed(source->dump, load);
-            int64_t time = scan_elapsed(scan, clock_convert(&source->clock, load->time));
-            if (!dump_starts_function(source->dump, load) || dump_load_is_stand_in(load) ||
-                !choice_takes_time(choice, time))
-                continue;
-            const char *name = source_maps_name(analysis->sources.maps, source->dump,
-                                                dump_function_name(source->dump, load));
-            uint32_t function = resolver_logged_function(resolver, name);
-            if (profile->functions.items[function].tier != TIER_NONE)
-                *ARRAY_PUSH(&profile->compilations) =
-                    (struct compilation){time, pid, function, load->size};
-        }
+        char *folder = path_directory((*binary)->file.path);
+        char *path = string_format("%s/" COMPILATION_LIST_NAME, folder);
+        string_set_add(&paths, path);
+        free(path);
+        free(folder);
     }
-    number_map_free(&pids);
+    ARRAY_FOR_EACH(path, &paths.strings) {
+        struct error error;
+        lister->origin++;
+        if (access(*path, F_OK) == 0 && !compilation_list_read(*path, take, lister, &error))
+            warnings_add(binaries->search.warnings, &warning_compilations_refused, NULL, NO_OFFSET,
+                         "%s", error.message);
+    }
+    string_set_free(&paths);
+}
+
+void list_compilations(struct profile *profile, const struct analysis *analysis,
+                       const struct binaries *binaries, const struct sample_choice *choice,
+                       struct resolver *resolver)
+{
+    struct lister lister = {profile, &analysis->scan, choice, resolver, .origin = 1};
+    ARRAY_FOR_EACH(stack, &profile->stacks)
+        number_map_at(&lister.pids, profile->threads.items[stack->thread].pid, 0);
+    compilations_visit(analysis, take, &lister);
+    take_lists(&lister, binaries);
+    number_map_free(&lister.pids);
     ARRAY_SORT(&profile->compilations, earlier_first);
 }

@@ -6,6 +6,7 @@
 
 /* Fills the profile's list, for the chosen time and the processes of its stacks. */
 void list_compilations(struct profile *profile, const struct analysis *analysis,
-                       const struct sample_choice *choice, struct resolver *resolver);
+                       const struct binaries *binaries, const struct sample_choice *choice,
+                       struct resolver *resolver);
 
 #endif

@@ -63,6 +63,8 @@ void describer_destroy(struct describer *describer)
 static const char *kernel_name(struct describer *describer, const struct spot *spot)
 {
     const struct describer_setup *setup = &describer->setup;
+    if (setup->naming->skips_native_names)
+        return NULL;
     if (!describer->has_loaded_kernel)
         kernel_symbols_load(&describer->kernel, &setup->analysis->scan.recording, setup->kernel,
                             setup->naming->kallsyms, setup->warnings);

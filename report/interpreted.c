@@ -3,12 +3,19 @@
 #include <string.h>
 
 #include "jitdump/layout.h"
+#include "jitdump/v8_names.h"
 
 #define NOTABLE_PERCENT 3u
 
 static bool is_named(const struct profile *profile, uint32_t node, const char *name)
 {
     return strcmp(function_name(profile, node_location(profile, node)->function), name) == 0;
+}
+
+bool stands_for_interpreted(const struct profile *profile, uint32_t function)
+{
+    const char *name = function_name(profile, function);
+    return strcmp(name, JITDUMP_INTERPRETER) == 0 || strcmp(name, V8_INTERPRETER) == 0;
 }
 
 /* HotSpot enters Java through call_stub, and where methods have names, one of them comes next. */

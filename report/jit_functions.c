@@ -1,5 +1,6 @@
 #include "report/jit_functions.h"
 
+#include "analysis/spellings/lookup.h"
 #include "base/search.h"
 #include "jitdump/kinship.h"
 #include "native/dwarf_paths.h"
@@ -25,6 +26,12 @@ const char *jit_functions_keep_name(struct jit_functions *functions, const char 
     return string_set_keep(&functions->strings, *name ? name : IMAGE_UNNAMED);
 }
 
+/* Only V8's names say where a function is defined. */
+static bool reads_lines(const struct jit_functions *functions, const struct dump *dump)
+{
+    return functions->needs_lines || !dump_is_from_v8(dump);
+}
+
 static struct jit_function read_function(struct jit_functions *functions, const struct dump *dump,
                                          const struct dump_load *load)
 {
@@ -33,10 +40,10 @@ static struct jit_function read_function(struct jit_functions *functions, const 
         .name = jit_functions_keep_name(
             functions, source_maps_name(functions->maps, dump, dump_frame_name(dump, load))),
         .first_line = functions->lines.count};
-    struct line_table *lines = functions->needs_lines ? &functions->table : NULL;
+    struct line_table *lines = reads_lines(functions, dump) ? &functions->table : NULL;
     dump_read_source(dump, load, lines, &function.inlines, functions->warnings);
     source_maps_apply(functions->maps, dump, lines, &function.inlines);
-    if (functions->needs_lines)
+    if (lines)
         copy_lines(functions);
     function.line_count = functions->lines.count - function.first_line;
     return function;
@@ -57,9 +64,10 @@ static const struct jit_function *find_function(struct jit_functions *functions,
     return &functions->list.items[*known - 1];
 }
 
-static const char *shown_file(struct jit_functions *functions, const char *logged)
+static const char *shown_file(struct jit_functions *functions, const struct dump *dump,
+                              const char *logged)
 {
-    return functions->needs_lines ? source_path_from_dump(logged, &functions->strings) : NULL;
+    return reads_lines(functions, dump) ? source_path_from_dump(logged, &functions->strings) : NULL;
 }
 
 void jit_functions_describe(struct jit_functions *functions, const struct dump *dump,
@@ -76,18 +84,22 @@ void jit_functions_describe(struct jit_functions *functions, const struct dump *
     while (functions->calls.count) {
         const struct inline_site *site =
             &sites[functions->calls.items[--functions->calls.count] - 1];
-        source_frames_add_call(frames, site->name, shown_file(functions, site->call_file),
+        source_frames_add_call(frames, site->name, shown_file(functions, dump, site->call_file),
                                site->call_line);
     }
 
     if (!function->line_count)
         return;
     const struct jit_line *lines = &functions->lines.items[function->first_line];
+    if (spelling_needs_entry(function->name) && !lines->offset && lines->line)
+        frames->list.items->entry = (struct entry_line){
+            shown_file(functions, dump, functions->strings.strings.items[lines->file]),
+            lines->line};
     size_t started = COUNT_PASSING(function->line_count, i, lines[i].offset <= offset);
     if (!started)
         return;
     const char *file = functions->strings.strings.items[lines[started - 1].file];
-    source_frames_set_line(frames, shown_file(functions, file), lines[started - 1].line,
+    source_frames_set_line(frames, shown_file(functions, dump, file), lines[started - 1].line,
                            lines[started - 1].column);
 }
 

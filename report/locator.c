@@ -1,6 +1,7 @@
 #include "report/locator.h"
 
 #include "base/files/file.h"
+#include "report/definitions.h"
 
 /* What stands for a module's code that has no name. Free the result. */
 static char *stand_in_name(const struct profile *profile, const struct module *module)
@@ -11,46 +12,39 @@ static char *stand_in_name(const struct profile *profile, const struct module *m
     return *base == '[' ? string_copy(base) : string_format("[%s]", base);
 }
 
-static void define(struct profile *profile, struct function *function)
-{
-    static const enum category of_kind[] = {[CODE_JIT] = CATEGORY_UNKNOWN,
-                                            [CODE_NATIVE] = CATEGORY_NATIVE,
-                                            [CODE_KERNEL] = CATEGORY_KERNEL,
-                                            [CODE_UNKNOWN] = CATEGORY_UNKNOWN};
-    enum code_kind kind = profile->modules.items[function->module].kind;
-    struct reading reading = {.category = of_kind[kind]};
-    if (kind == CODE_JIT && function->is_named)
-        reading = spelling_read(profile_text(profile, function->name));
-    struct definition definition = {.module = function->module, .category = reading.category};
-    definition.name = reading.name ? profile_string(profile, reading.name) : function->name;
-    definition.place = profile_place(profile, reading.file, reading.line, reading.column);
-    function->definition = profile_definition(profile, definition);
-    function->tier = reading.tier;
-    reading_free(&reading);
-}
-
-static uint32_t add_function(struct locator *locator, uint32_t module, const char *symbol)
+static uint32_t add_function(struct locator *locator, uint32_t module, const char *symbol,
+                             struct entry_line entry)
 {
     struct profile *profile = locator->profile;
     struct function function = {.module = module, .is_named = symbol};
     char *name = NULL;
     if (!symbol)
         symbol = name = stand_in_name(profile, &profile->modules.items[module]);
-    else if (locator->options->demangles)
+    else if (locator->options->demangles || profile->runtimes)
         name = demangle(&locator->demangler, symbol, locator->warnings);
     function.symbol = profile_string(profile, symbol);
-    function.name = name ? profile_string(profile, name) : function.symbol;
+    function.name =
+        name && locator->options->demangles ? profile_string(profile, name) : function.symbol;
+    /* A compilation comes with its name alone, which may say less than a sample's frame did. */
+    uint32_t known = entry.file ? NO_INDEX : profile_namesake(profile, function);
+    if (known == NO_INDEX)
+        define_function(profile, &function, name ? name : symbol, entry);
     free(name);
-    define(profile, &function);
-    return profile_function(profile, function);
+    return known == NO_INDEX ? profile_function(profile, function) : known;
+}
+
+static uint32_t find_function(struct locator *locator, uint32_t module, const char *symbol,
+                              struct entry_line entry)
+{
+    uint64_t *known = number_map_at(&locator->functions, module, (uintptr_t)symbol);
+    if (!*known)
+        *known = (uint64_t)add_function(locator, module, symbol, entry) + 1;
+    return (uint32_t)(*known - 1);
 }
 
 uint32_t locator_function(struct locator *locator, uint32_t module, const char *symbol)
 {
-    uint64_t *known = number_map_at(&locator->functions, module, (uintptr_t)symbol);
-    if (!*known)
-        *known = (uint64_t)add_function(locator, module, symbol) + 1;
-    return (uint32_t)(*known - 1);
+    return find_function(locator, module, symbol, (struct entry_line){0});
 }
 
 static uint32_t place_of(const struct locator *locator, const struct source_frame *frame)
@@ -68,7 +62,8 @@ uint32_t locator_find(struct locator *locator, struct holder holder,
     struct location location = {
         .inlined_into = NO_INDEX, .code = holder.code, .offset = holder.offset};
     ARRAY_FOR_EACH(frame, &frames->list) {
-        location.function = locator_function(locator, holder.module, frame->name);
+        location.function = find_function(locator, holder.module, frame->name, frame->entry);
+        note_sampled_line(profile, location.function, frame->file, frame->line);
         location.place = place_of(locator, frame);
         if (frame == frames->list.items)
             location.tier = holder.is_stand_in ? TIER_INTERPRETED

@@ -70,6 +70,20 @@ void profile_free(struct profile *profile)
     free(profile->inlined_calls.items);
 }
 
+void profile_move_stacks(struct profile *to, struct profile *from)
+{
+    const struct profile empty = {0};
+    to->nodes = from->nodes;
+    to->node_index = from->node_index;
+    to->stacks = from->stacks;
+    to->stack_index = from->stack_index;
+    from->nodes = empty.nodes;
+    from->node_index = empty.node_index;
+    from->stacks = empty.stacks;
+    from->stack_index = empty.stack_index;
+    from->total = empty.total;
+}
+
 static uint64_t pair(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
@@ -110,7 +124,7 @@ uint32_t profile_definition(struct profile *profile, struct definition definitio
 {
     uint32_t index =
         index_of(&profile->definition_index, pair(definition.module, definition.name),
-                 pair(definition.place, definition.category), profile->definitions.count);
+                 pair(definition.place, definition.variant), profile->definitions.count);
     definition.function = NO_INDEX;
     if (index == profile->definitions.count)
         *ARRAY_PUSH(&profile->definitions) = definition;
@@ -130,6 +144,13 @@ uint32_t profile_function(struct profile *profile, struct function function)
         definition->function = index;
     *ARRAY_PUSH(&profile->functions) = function;
     return index;
+}
+
+uint32_t profile_namesake(const struct profile *profile, struct function function)
+{
+    const uint64_t *known = number_map_find(
+        &profile->namesake_index, pair(function.module, function.name), function.is_named);
+    return known ? (uint32_t)(*known - 1) : NO_INDEX;
 }
 
 uint32_t profile_place(struct profile *profile, const char *file, uint32_t line, uint32_t column)

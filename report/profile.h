@@ -61,6 +61,8 @@ struct definition {
     uint32_t module;
     uint32_t name; /* readable, and without tier or file; others may have the same */
     uint32_t place;
+    uint32_t variant;     /* a string that tells it from others of its name and place */
+    uint32_t first_place; /* if `place` has no line: the first of its lines that was sampled */
     enum category category;
     uint32_t function; /* the first of its functions */
 };
@@ -153,6 +155,7 @@ struct profile {
     ARRAY(struct compilation) compilations; /* by time; of the chosen processes and time */
     ARRAY(struct code) codes;
 
+    uint32_t runtimes; /* a bit for each that the recording maps: see analysis/runtimes.h */
     uint32_t title;
     uint32_t event;
     uint32_t program; /* the path of the one that the process with most samples ran, or "" */
@@ -171,6 +174,8 @@ struct profile {
 
 void profile_init(struct profile *profile);
 void profile_free(struct profile *profile);
+/* Leaves `from` with no nodes, stacks or total. `to` must be all zeros. */
+void profile_move_stacks(struct profile *to, struct profile *from);
 
 /* Each gives the index of an equal item, which it adds if there is none. */
 uint32_t profile_string(struct profile *profile, const char *text);
@@ -179,6 +184,8 @@ uint32_t profile_module(struct profile *profile, enum code_kind kind, const char
 /* These two fill in `definition.function` and `function.namesake`. Add a function to each. */
 uint32_t profile_definition(struct profile *profile, struct definition definition);
 uint32_t profile_function(struct profile *profile, struct function function);
+/* The first function with this one's module and name, or NO_INDEX. */
+uint32_t profile_namesake(const struct profile *profile, struct function function);
 /* A NULL or empty file gives NO_PLACE. */
 uint32_t profile_place(struct profile *profile, const char *file, uint32_t line, uint32_t column);
 uint32_t profile_location(struct profile *profile, struct location location);
@@ -238,12 +245,16 @@ static inline uint32_t function_group(const struct profile *profile, uint32_t fu
                                      : profile->functions.items[function].namesake;
 }
 
+static inline enum activity activity_in(const struct thread *thread, const struct node *leaf)
+{
+    return thread->category == CATEGORY_COLLECTOR  ? ACTIVITY_COLLECTING
+           : thread->category == CATEGORY_COMPILER ? ACTIVITY_COMPILING
+                                                   : leaf->activity;
+}
+
 static inline enum activity stack_activity(const struct profile *profile, const struct stack *stack)
 {
-    enum category category = profile->threads.items[stack->thread].category;
-    return category == CATEGORY_COLLECTOR  ? ACTIVITY_COLLECTING
-           : category == CATEGORY_COMPILER ? ACTIVITY_COMPILING
-                                           : profile->nodes.items[stack->leaf].activity;
+    return activity_in(&profile->threads.items[stack->thread], &profile->nodes.items[stack->leaf]);
 }
 
 static inline void cost_add(struct cost *sum, struct cost cost)

@@ -7,6 +7,8 @@
 #include "perfdata/event_names.h"
 #include "report/choice.h"
 #include "report/interpreted.h"
+#include "report/own_code.h"
+#include "report/rankings/shares.h"
 #include "report/stacks.h"
 #include "report/unsampled_row.h"
 #include "report/warning_kinds.h"
@@ -149,11 +151,15 @@ static bool make_profile(struct report *report, const struct report_options *opt
     if (!analysis_open(&report->analysis, &reading, error))
         return false;
     inventory_finish(&report->inventory);
+    report->profile.runtimes = runtimes_present(&scan->processes);
     if (!choice_find_event(&options->choice, scan, &report->event, error) ||
         !collect(report, options, error) || !analysis_check_dumps(&report->analysis, error))
         return false;
     describe_profile(report);
     add_unsampled_row(report, &options->choice);
+    share_by_activity(&report->profile, report->activities);
+    if (options->keeps_only_own)
+        keep_own_functions(&report->profile);
     if (!report->profile.total.samples)
         choice_describe_miss(&options->choice, &report->profile, scan->recording.name, error);
     return report->profile.total.samples;

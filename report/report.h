@@ -13,6 +13,7 @@ struct report_options {
     struct sample_choice choice;
     struct naming_options naming;
     struct profile_needs needs;
+    bool keeps_only_own; /* see keep_own_functions() */
 };
 
 /* Its parts point at each other, so it must not move. The analysis has the warnings. */
@@ -22,6 +23,7 @@ struct report {
     struct profile profile;
     uint32_t event;
     struct cost cut_stacks;
+    struct cost activities[ACTIVITY_COUNT];   /* by the stacks as they were sampled */
     const char *not_shown[MOST_RUNTIMES + 1]; /* what the sampled runtimes keep from us */
     size_t not_shown_count;
     uint64_t samples_not_chosen;

@@ -208,9 +208,10 @@ bool stacks_collect(struct report *report, const struct report_options *options,
     progress_begin("naming samples", scan->recording.end);
     bool ok = add_batches(&collector, error);
     gathering_finish(&collector.gathering);
-    warnings_merge(&analysis->warnings, &warnings);
     if (ok && options->needs.needs_compilations)
-        list_compilations(&report->profile, analysis, &options->choice, collector.resolver);
+        list_compilations(&report->profile, analysis, &sites.binaries, &options->choice,
+                          collector.resolver);
+    warnings_merge(&analysis->warnings, &warnings);
     free_collector(&collector);
     spots_free(&spots);
     sites_free(&sites);

@@ -1,5 +1,7 @@
 #include "report/threads.h"
 
+#include "analysis/spellings/lookup.h"
+
 static uint32_t find_state(const struct inventory *inventory, struct cursor body)
 {
     cursor_take(&body, body.left - sizeof(uint64_t));
@@ -34,5 +36,7 @@ struct thread thread_describe(const struct thread_key *key, const struct scan *s
         thread.state = profile_string(profile, inventory->state_names.strings.items[key->state]);
     thread.is_waiting =
         profile->has_waits && strcmp(profile_text(profile, thread.state), PERFDATA_WAITING) == 0;
+    thread.category = spelling_of_thread(profile->runtimes, profile_text(profile, thread.name),
+                                         profile_text(profile, thread.state));
     return thread;
 }

@@ -20,3 +20,10 @@ const struct warning_kind warning_samples_lost = {
     .cost = "The busiest moments are under-counted.",
     .remedy = "Record at a lower rate (-F), or with larger buffers (perf record -m).",
 };
+
+const struct warning_kind warning_compilations_refused = {
+    .name = "compilations-refused",
+    .severity = SEVERITY_DAMAGE,
+    .cost = "No compilations are shown. The samples keep their names.",
+    .remedy = "Inject the raw recording again.",
+};

@@ -186,6 +186,11 @@ static struct found_script inquire(struct script_finder *finder, struct script_p
     return found;
 }
 
+bool script_finder_knows(struct script_finder *finder, const struct dump *dump, const char *file)
+{
+    return string_set_find(&process_of(finder, dump)->files, file) != NO_INDEX;
+}
+
 struct found_script script_finder_find(struct script_finder *finder, const struct dump *dump,
                                        const char **file)
 {

@@ -30,6 +30,8 @@ struct script_finder {
 /* `file` is as logged, and becomes the finder's own copy. */
 struct found_script script_finder_find(struct script_finder *finder, const struct dump *dump,
                                        const char **file);
+/* Whether that was asked for before. */
+bool script_finder_knows(struct script_finder *finder, const struct dump *dump, const char *file);
 void script_finder_free(struct script_finder *finder);
 
 #endif

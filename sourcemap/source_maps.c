@@ -136,7 +136,16 @@ static char *original_of(struct found_script found, const char *function, uint64
     return whole;
 }
 
-const char *source_maps_name(struct source_maps *maps, const struct dump *dump, const char *name)
+static bool is_known(struct source_maps *maps, const struct dump *dump, const char *file)
+{
+    pthread_mutex_lock(&maps->lock);
+    bool is_known = script_finder_knows(&maps->finder, dump, file);
+    pthread_mutex_unlock(&maps->lock);
+    return is_known;
+}
+
+static const char *map_name(struct source_maps *maps, const struct dump *dump, const char *name,
+                            bool may_read)
 {
     struct v8_name parts;
     const char *blank = applies_to(maps, dump) ? strchr(name, ' ') : NULL;
@@ -149,7 +158,8 @@ const char *source_maps_name(struct source_maps *maps, const struct dump *dump, 
     char *function = memory_require(strndup(parts.function, parts.file_end));
     const char *file = function + file_start;
     function[file_start - 1] = 0;
-    struct found_script found = find(maps, dump, file);
+    struct found_script found =
+        may_read || is_known(maps, dump, file) ? find(maps, dump, file) : (struct found_script){0};
     char *original = found.script ? original_of(found, function, parts.start) : NULL;
     if (!original && found.is_in_memory)
         original = spell(function, file, COMPILED_MARK, parts.start);
@@ -161,6 +171,17 @@ const char *source_maps_name(struct source_maps *maps, const struct dump *dump, 
     free(original);
     free(function);
     return name;
+}
+
+const char *source_maps_name(struct source_maps *maps, const struct dump *dump, const char *name)
+{
+    return map_name(maps, dump, name, true);
+}
+
+const char *source_maps_known_name(struct source_maps *maps, const struct dump *dump,
+                                   const char *name)
+{
+    return map_name(maps, dump, name, false);
 }
 
 static void map_row(struct line_row *row, struct found_script found)

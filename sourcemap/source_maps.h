@@ -17,6 +17,9 @@ void source_maps_destroy(struct source_maps *maps);
 
 /* For a name from that dump. The result is spelled as V8 would, and lives as long as the dump. */
 const char *source_maps_name(struct source_maps *maps, const struct dump *dump, const char *name);
+/* The same, but a script that nothing has needed yet is not read, and its names stay. */
+const char *source_maps_known_name(struct source_maps *maps, const struct dump *dump,
+                                   const char *name);
 /* Rewrites what dump_read_source() gave. `lines` may be NULL. False if no line had a map. */
 bool source_maps_apply(struct source_maps *maps, const struct dump *dump, struct line_table *lines,
                        struct inline_tree *inlines);

@@ -31,17 +31,51 @@ enum category {
     CATEGORY_COUNT,
 };
 
-/* What a logged name says. Free it with reading_free(). */
+#define ANONYMOUS_NAME "(anonymous)"
+#define TOP_LEVEL_NAME "(top level)"
+
+/* What a name says. Free it with reading_free(). */
 struct reading {
-    char *name; /* NULL if the logged name is readable as it is */
-    char *file; /* where the function is defined, or NULL */
+    char *name;    /* NULL if the logged name is readable as it is */
+    char *variant; /* tells it from other functions of its name, where no file does; or NULL */
+    char *file;    /* where the function is defined, or NULL */
     uint32_t line, column;
     enum tier tier;
     enum category category;
 };
 
-/* Tries each runtime's spelling. */
-struct reading spelling_read(const char *logged);
+/* The source of a function's first instruction. `file` is NULL if it is unknown. */
+struct entry_line {
+    const char *file;
+    uint32_t line;
+};
+
+/* What begins with `prefix` is of this category. A list ends at a NULL prefix. */
+struct category_rule {
+    const char *prefix;
+    enum category category;
+};
+
+/* Any field may be left out. */
+struct spelling {
+    /* False, with `reading` untouched, for a name that is not of this runtime. */
+    bool (*read)(const char *logged, struct entry_line entry, struct reading *reading);
+    /* Whether `read` needs the entry line for this name, which may be in a native file too. */
+    bool (*needs_entry)(const char *name);
+    bool has_unmarked_stubs;             /* all its generated code that `read` refuses is a stub */
+    const struct category_rule *stubs;   /* by logged name */
+    const struct category_rule *files;   /* by base name, for those that the runtime's row lacks */
+    const struct category_rule *symbols; /* in the runtime's files, demangled */
+    const struct category_rule *threads;
+};
+
+extern const struct spelling v8_spelling, jsc_spelling, dotnet_spelling, python_spelling,
+    julia_spelling, jvm_spelling, php_spelling;
+
 void reading_free(struct reading *reading);
+
+/* For the spellings. The first rule that fits counts; with none, this is false. */
+bool category_by_prefix(const struct category_rule *rules, const char *text,
+                        enum category *category);
 
 #endif

@@ -3,12 +3,14 @@
 
 #include "base/buffer.h"
 #include "report/call_tree.h"
+#include "report/definitions.h"
 #include "report/export/exports.h"
 
 struct folder {
     const struct profile *profile;
     struct export_style style;
     FILE *out;
+    char **labels; /* by function; each is made when it is first needed */
     struct buffer line;
     ARRAY(size_t) ends; /* in the line, of each frame so far */
 };
@@ -83,7 +85,10 @@ static void fold_call(void *context, const struct call *call)
     line->count = call->depth ? *ARRAY_LAST(&folder->ends) : 0;
     if (call->depth)
         buffer_u8(line, ';');
-    append_name(line, function_name(folder->profile, call->function));
+    char **label = &folder->labels[call->function];
+    if (!*label)
+        *label = group_label(folder->profile, call->function, folder->style.grouping);
+    append_name(line, *label);
     if (folder->style.marks_kinds)
         append_name(line, mark_of(folder->profile, call));
     guard_final_number(line);
@@ -98,7 +103,11 @@ static void fold_call(void *context, const struct call *call)
 void export_folded(const struct profile *profile, const struct export_style *style, FILE *out)
 {
     struct folder folder = {.profile = profile, .style = *style, .out = out};
+    folder.labels = memory_zeroed(profile->functions.count + 1, sizeof *folder.labels);
     call_tree_walk(profile, style->grouping, fold_call, &folder);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        free(folder.labels[i]);
+    free(folder.labels);
     free(folder.line.items);
     free(folder.ends.items);
 }

@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include "base/leb128.h"
+#include "report/definitions.h"
 #include "report/export/exports.h"
 
 enum profile_field {
@@ -38,6 +39,7 @@ enum inner_field {
     FUNCTION_NAME = 2,
     FUNCTION_SYSTEM_NAME = 3,
     FUNCTION_FILE = 4,
+    FUNCTION_START_LINE = 5,
 };
 
 enum wire_type {
@@ -153,6 +155,10 @@ static void add_sample(struct encoder *encoder, const struct stack *stack)
     add_label(encoder, "process", LABEL_STRING, thread->command);
     add_label(encoder, "thread", LABEL_STRING, thread->name);
     add_label(encoder, "state", LABEL_STRING, thread->state);
+    add_label(encoder, "activity", LABEL_STRING,
+              word(encoder, activity_names[stack_activity(profile, stack)]));
+    enum tier tier = node_location(profile, stack->leaf)->tier;
+    add_label(encoder, "tier", LABEL_STRING, tier ? word(encoder, tier_names[tier]) : 0);
     add_label(encoder, "pid", LABEL_NUMBER, thread->pid);
     add_label(encoder, "tid", LABEL_NUMBER, thread->tid);
     end_item(encoder, PROFILE_SAMPLE);
@@ -187,6 +193,11 @@ static void add_mappings(struct encoder *encoder)
             add_mapping(encoder, i, &modules[i]);
 }
 
+static const struct place *defined_at(const struct profile *profile, uint32_t function)
+{
+    return &profile->places.items[function_definition(profile, function)->place];
+}
+
 static void add_location(struct encoder *encoder, uint32_t index)
 {
     const struct profile *profile = encoder->profile;
@@ -197,7 +208,8 @@ static void add_location(struct encoder *encoder, uint32_t index)
         const struct location *location = &profile->locations.items[index];
         const struct place *place = &profile->places.items[location->place];
         uint32_t function = function_group(profile, location->function, encoder->grouping);
-        uint64_t *id = number_map_at(&encoder->functions, function, place->file);
+        uint32_t file = place->file ? place->file : defined_at(profile, function)->file;
+        uint64_t *id = number_map_at(&encoder->functions, function, file);
         if (!*id)
             *id = encoder->functions.entries.count;
         put_number(&encoder->part, LINE_FUNCTION, *id);
@@ -209,13 +221,21 @@ static void add_location(struct encoder *encoder, uint32_t index)
 
 static void add_function(struct encoder *encoder, const struct number_map_entry *entry)
 {
-    const struct function *function = &encoder->profile->functions.items[entry->first];
+    const struct profile *profile = encoder->profile;
+    uint32_t index = (uint32_t)entry->first;
+    const struct function *function = &profile->functions.items[index];
+    /* pprof adds up the functions of one name, so a merged one's holds its source. */
+    char *label = group_label(profile, index, encoder->grouping);
+    bool is_as_logged = strcmp(label, function_name(profile, index)) == 0;
     put_number(&encoder->item, ITEM_ID, entry->value);
-    put_number(&encoder->item, FUNCTION_NAME, function->name);
+    put_number(&encoder->item, FUNCTION_NAME, is_as_logged ? function->name : word(encoder, label));
+    free(label);
     /* Where the two are equal, pprof takes the name for raw C++, and cuts out what is in <>. */
     if (function->symbol != function->name)
         put_number(&encoder->item, FUNCTION_SYSTEM_NAME, function->symbol);
     put_number(&encoder->item, FUNCTION_FILE, entry->second);
+    if (defined_at(profile, index)->file == entry->second)
+        put_number(&encoder->item, FUNCTION_START_LINE, defined_at(profile, index)->line);
     end_item(encoder, PROFILE_FUNCTION);
 }
 

@@ -3,7 +3,7 @@ REFERENCE_PAGES := $(BUILD)/reference/commands.md $(BUILD)/reference/warnings.md
 TEST_PROGRAMS += $(REFERENCE_PAGES)
 
 $(BUILD)/reference/print: $(call objects,tests/docs/reference.c \
-    $(filter-out cli/main.c,$(wildcard cli/*.c))) $(CORE_ARCHIVE)
+    $(filter-out cli/main.c,$(CLI_SOURCES))) $(CORE_ARCHIVE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(CORE_LIBS) $(LDLIBS) -o $@
 

@@ -4,7 +4,7 @@ FUZZ_TARGETS := $(filter-out $(if $(JDK_INCLUDE),,class),$(FUZZ_TARGETS))
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := build/fuzz
 FUZZ_SUPPORT := $(call objects,$(addprefix tests/fuzz/,harness.c heap_mappings.c contents.c functions.c) \
-    $(filter-out cli/main.c,$(wildcard cli/*.c))) $(CORE_ARCHIVE)
+    $(filter-out cli/main.c,$(CLI_SOURCES))) $(CORE_ARCHIVE)
 FUZZ_LINK = $(LINK) $(foreach call,mmap mmap64 munmap madvise,-Wl$(comma)--wrap=$(call)) \
     $^ $(CORE_LIBS) $(LDLIBS) -o $@
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analysis/dump_name.h"
-#include "analysis/spellings/spelling.h"
+#include "analysis/spellings/lookup.h"
 #include "base/memory.h"
 #include "native/demangle.h"
 #include "tests/fuzz/harness.h"
@@ -10,9 +10,14 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *name = string_format("%.*s", (int)size, size ? (const char *)bytes : "");
-    struct reading reading = spelling_read(name);
-    REQUIRE(reading.tier < TIER_COUNT && reading.category < CATEGORY_COUNT);
-    reading_free(&reading);
+    struct entry_line entry = {size % 2 ? name : NULL, 1};
+    struct reading readings[] = {spelling_read_generated(UINT32_MAX, name, entry),
+                                 spelling_read_native(UINT32_MAX, name, name, entry)};
+    for (size_t i = 0; i < LENGTH_OF(readings); i++) {
+        REQUIRE(readings[i].tier < TIER_COUNT && readings[i].category < CATEGORY_COUNT);
+        REQUIRE(!readings[i].name || strlen(readings[i].name) <= 2 * size + sizeof ANONYMOUS_NAME);
+        reading_free(&readings[i]);
+    }
 
     struct warnings warnings = {0};
     free(demangle(&(struct demangler){0}, name, &warnings));

@@ -214,6 +214,7 @@ def names():
         "JS:*'f file:///a%20b.js:1:2", "Builtin:ArrayMap", "RegExp:a+", "JS:wasm-function[3]-3-liftoff",
         "JSC-FTL: f#BtV8Pj:[0x1->0x2]", "py::A.f:/a.py", "int32 [App] App::F(int32)[OptimizedTier1]",
         "java.util.HashMap.get(Object)", "app:f/2", "TRACE-1$f$4", "julia_f_33", "[JIT] f@a.rb:2",
+        "instance int32 [A] A.B`1[System.__Canon]::F(class [B]A.C,int32[])[PreJIT]", "La/B;f(I)V",
         "TRACE_1::a.lua:3", "_ZN1a1bIiEEvT_", "_RNvCs1_1a1b", "/tmp/jit-1-2-aB3xYz.dump.gz (deleted)",
     ]
     return {str(number): name.encode() for number, name in enumerate(spelled)}
@@ -265,6 +266,12 @@ def classes():
             "other": b"\x09Ljava/lang/invoke/LambdaForm$MH.0x00007f0012345678;\0" + pool}
 
 
+def compilations():
+    names = ["JS:*f /a.js:3:21", "", "a.B.f(int)"]
+    return {"three": b"jitdump compilations 1\n\0" + b"".join(
+        struct.pack("<Q2I", 1, 2**32 - 1, 8) + name.encode() + b"\0" for name in names)}
+
+
 def source_maps():
     code = b"var f=__name(async function*(a){return(a)%2});class f{constructor(){}}\n"
     plain = (b'{"version":3,"sourceRoot":"r","sources":["../a%20b.ts"],"names":["long"],'
@@ -281,7 +288,8 @@ SEEDS = {"source_map": source_maps,
          "dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
          "program": programs, "growing": growing_recordings, "name": names,
          "injection": injections, "object": objects, "elf": elf_files, "v8": v8_dumps,
-         "source": sources, "perf_map": perf_maps, "machine_code": machine_code, "class": classes}
+         "source": sources, "perf_map": perf_maps, "machine_code": machine_code, "class": classes,
+         "compilations": compilations}
 
 
 def write_seeds(target, folder):

@@ -132,7 +132,7 @@ def test_the_cache_is_where_perfs_settings_put_it(story, tmp_path, monkeypatch, 
     story.inject("--buildid-cache")
     shutil.rmtree(f"{story.output}.images")
     assert leaf_names(story.output) == story.expected
-    assert " hot\n" in jitdump("report", "-i", story.output).stdout
+    assert " hot  " in jitdump("report", "-i", story.output).stdout
 
 
 @pytest.mark.parametrize("form", ["file", "pipe"])
@@ -160,7 +160,7 @@ def test_a_renamed_profile_finds_its_images_after_the_folder_moves(story, tmp_pa
     elsewhere = tmp_path_factory.mktemp("elsewhere")
     shutil.move(story.output, elsewhere / "before.data")
     shutil.move(f"{story.output}.images", elsewhere)
-    assert " hot\n" in jitdump("report", "-i", elsewhere / "before.data").stdout
+    assert " hot  " in jitdump("report", "-i", elsewhere / "before.data").stdout
 
 
 def test_an_input_is_not_replaced_by_the_old_output(story):

@@ -59,15 +59,18 @@ def test_the_tables(small_run):
 perf.data: 10 samples of cpu-clock, 0.000 s
 Code: 100.0% jit
 
-Hottest functions
-   Self   Total   Samples  Module  Function
- 40.00%  40.00%         4  [JIT]   escape (inlined)
- 30.00%  30.00%         3  [JIT]   parse
+Your functions, with the builtins and native code that they call: 100.0%
+   Self   Total   Samples  Function
+ 40.00%  40.00%         4  escape  text.js:40 (inlined)
+ 30.00%  30.00%         3  parse   parse.js:10
 
-Hottest functions, with their callees
-   Self   Total   Samples  Module  Function
- 10.00% 100.00%        10  [JIT]   main
- 10.00%  60.00%         6  [JIT]   emit
+Where the time went
+100.00%  compiled code
+
+Your functions, with their callees
+   Self   Total   Samples  Function
+ 10.00% 100.00%        10  main  app:main.js:1
+ 10.00%  60.00%         6  emit  emit.js:20
 """
     assert jitdump("report", "--lines-of", "parse", cwd=small_run.parent).stdout.endswith("""
 Hottest lines of parse
@@ -83,7 +86,7 @@ def test_shares_follow_the_period_and_not_the_count(story):
     process.load("long", 0x200)
     for place, period in ((0x100, 1), (0x100, 1), (0x200, 8)):
         process.sample(place, None, period=period)
-    assert " 80.00%  80.00%         1  [JIT]   long\n 20.00%" in jitdump(
+    assert " 80.00%  80.00%         1  long\n 20.00%" in jitdump(
         "report", "-i", story.write()).stdout
 
 
