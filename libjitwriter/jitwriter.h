@@ -328,7 +328,7 @@ JITWRITER_API int jitwriter_close(jitwriter *writer);
 
 /*
  * Lets `jitdump record -p` switch logging on later, for a runtime whose writer is off. It starts a
- * thread, which sleeps until root or the process's own user asks, and then calls `on_switch`:
+ * thread, which waits until root or the process's own user asks, and then calls `on_switch`:
  *
  * With a writer   Keep it, and log the existing code. Ids from an earlier writer mean nothing.
  * With NULL       Let go of the writer. The library closes it once the callback has returned.

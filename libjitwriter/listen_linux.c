@@ -16,6 +16,7 @@
 #include "libjitwriter/writer.h"
 
 #define RETRY_MS 100
+#define LOOK_EVERY_MS 1000
 
 /* The host may close any descriptor and reuse its number, so each use checks the inode first. */
 struct jitw_socket {
@@ -26,8 +27,6 @@ struct jitw_socket {
 struct jitwriter_listener {
     jitwriter_switch *on_switch;
     void *context;
-    struct sockaddr_un address;
-    socklen_t address_size;
     pthread_t thread;
 
     /* These change under listeners_lock, which is never held during a callback. */
@@ -77,10 +76,20 @@ static bool is_trusted(int connection)
            (peer.uid == geteuid() || peer.uid == 0);
 }
 
-static bool receive_folder(struct jitw_socket connection, char folder[PATH_MAX])
+/* False if it must stop, or has lost the socket. Nothing wakes it when the host closes that. */
+static bool await_input(const struct jitwriter_listener *listener, struct jitw_socket kept)
 {
-    for (size_t size = 0; size < PATH_MAX;) {
-        ssize_t count = recv(socket_number(connection), folder + size, PATH_MAX - size, 0);
+    while (!listener->must_stop && socket_number(kept) >= 0)
+        if (poll(&(struct pollfd){kept.fd, POLLIN, 0}, 1, LOOK_EVERY_MS) > 0)
+            return !listener->must_stop;
+    return false;
+}
+
+static bool receive_folder(const struct jitwriter_listener *listener, char folder[PATH_MAX])
+{
+    for (size_t size = 0; size < PATH_MAX && await_input(listener, listener->connection);) {
+        ssize_t count =
+            recv(socket_number(listener->connection), folder + size, PATH_MAX - size, MSG_DONTWAIT);
         if (count <= 0)
             return false;
         size += (size_t)count;
@@ -109,8 +118,8 @@ static void switch_off(struct jitwriter_listener *listener)
 
 static void serve_recording(struct jitwriter_listener *listener)
 {
-    char folder[PATH_MAX], byte;
-    if (!receive_folder(listener->connection, folder))
+    char folder[PATH_MAX];
+    if (!receive_folder(listener, folder))
         return;
     struct jitwriter_options options = {
         .struct_size = sizeof options, .directory = folder, .mode = JITWRITER_MODE_APPEND};
@@ -120,17 +129,16 @@ static void serve_recording(struct jitwriter_listener *listener)
     if (writer)
         listener->on_switch(writer, listener->context);
     send(socket_number(listener->connection), answer, strlen(answer) + 1, MSG_NOSIGNAL);
-    while (writer && recv(socket_number(listener->connection), &byte, 1, 0) < 0 && errno == EINTR)
-        continue;
+    if (writer)
+        await_input(listener, listener->connection);
     switch_off(listener);
 }
 
 static void *wait_for_recordings(void *context)
 {
     struct jitwriter_listener *listener = context;
-    while (!listener->must_stop && socket_number(listener->door) >= 0) {
-        /* A thread that waited in accept() would hold a descriptor's number all that time. */
-        poll(&(struct pollfd){listener->door.fd, POLLIN, 0}, 1, -1);
+    /* A thread that waited in accept() would hold a descriptor's number all that time. */
+    while (await_input(listener, listener->door)) {
         jitw_lock(&listeners_lock);
         listener->connection =
             keep_socket(accept4(socket_number(listener->door), NULL, NULL, SOCK_CLOEXEC));
@@ -181,18 +189,14 @@ __attribute__((constructor(102))) static void watch_listeners_forks(void)
 static int open_door(struct jitwriter_listener *listener)
 {
     listener->door = keep_socket(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    struct sockaddr_un *address = &listener->address;
-    address->sun_family = AF_UNIX;
-    int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1,
+    int fd = listener->door.fd;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
                           JITDUMP_LISTENER_PREFIX "%llu", (unsigned long long)listener->door.inode);
-    listener->address_size =
-        (socklen_t)offsetof(struct sockaddr_un, sun_path) + 1 + (socklen_t)length;
-    return listener->door.fd >= 0 &&
-                   bind(listener->door.fd, (struct sockaddr *)address, listener->address_size) ==
-                       0 &&
-                   listen(listener->door.fd, SOMAXCONN) == 0
-               ? 0
-               : -errno;
+    socklen_t size = (socklen_t)offsetof(struct sockaddr_un, sun_path) + 1 + (socklen_t)length;
+    if (fd < 0 || bind(fd, (struct sockaddr *)&address, size) != 0 || listen(fd, SOMAXCONN) != 0)
+        return -errno;
+    return 0;
 }
 
 static int start_thread(struct jitwriter_listener *listener)
@@ -232,19 +236,6 @@ int jitwriter_listen(jitwriter_listener **listener, jitwriter_switch *on_switch,
     return error ? JITW_FAIL(error, "cannot listen for jitdump: %s", strerror(-error)) : 0;
 }
 
-static void wake_thread(struct jitwriter_listener *listener)
-{
-    shutdown(socket_number(listener->connection), SHUT_RDWR);
-    if (shutdown(socket_number(listener->door), SHUT_RDWR) == 0)
-        return;
-    /* The host has closed it, but it lives on while the thread waits on it. */
-    int knock = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (knock < 0)
-        return;
-    (void)!connect(knock, (struct sockaddr *)&listener->address, listener->address_size);
-    close(knock);
-}
-
 void jitwriter_stop_listening(jitwriter_listener *listener)
 {
     if (!listener)
@@ -256,7 +247,8 @@ void jitwriter_stop_listening(jitwriter_listener *listener)
     } else {
         jitw_lock(&listeners_lock);
         listener->must_stop = true;
-        wake_thread(listener);
+        shutdown(socket_number(listener->connection), SHUT_RDWR);
+        shutdown(socket_number(listener->door), SHUT_RDWR);
         jitw_unlock(&listeners_lock);
         pthread_join(listener->thread, NULL);
     }

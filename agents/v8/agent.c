@@ -16,7 +16,7 @@ struct thread {
     struct thread *next;
     struct v8_isolate *isolate;
     bool is_logging;
-    struct sources sources;
+    struct origins origins;
     napi_threadsafe_function ended;
 };
 
@@ -43,7 +43,7 @@ static void on_event(const struct v8_event *event)
     pthread_mutex_lock(&lock);
     struct thread *thread = logging_thread(event->isolate);
     if (thread && event->type == V8_CODE_ADDED)
-        code_log_add(&code_log, &thread->sources, event);
+        code_log_add(&code_log, &thread->origins, event);
     else if (thread)
         code_log_move(&code_log, event);
     pthread_mutex_unlock(&lock);
@@ -67,7 +67,7 @@ static void stop_logging(void)
         if (!thread->is_logging)
             continue;
         thread->is_logging = false;
-        sources_free(&thread->sources);
+        origins_free(&thread->origins);
         v8_request_interrupt(thread->isolate, remove_handler, NULL);
         if (thread->ended)
             napi_call_threadsafe_function(thread->ended, NULL, false);
@@ -110,14 +110,14 @@ static const char *start_logging(struct thread *thread, const char *folder)
     const char *failure = begin_or_join(folder);
     bool is_new = !failure && !thread->is_logging;
     if (is_new)
-        thread->is_logging = thread->sources.is_incomplete = true;
+        thread->is_logging = thread->origins.is_incomplete = true;
     pthread_mutex_unlock(&lock);
     if (!is_new)
         return failure;
     v8_set_handler(thread->isolate, V8_REPORT_EXISTING_CODE, on_event);
     pthread_mutex_lock(&lock);
     if (thread->is_logging)
-        code_log_add_optimised(&code_log, &thread->sources, thread->isolate);
+        code_log_add_optimised(&code_log, &thread->origins, thread->isolate);
     pthread_mutex_unlock(&lock);
     return NULL;
 }
@@ -172,7 +172,7 @@ static void on_thread_end(void *context)
         link = &(*link)->next;
     *link = thread->next;
     pthread_mutex_unlock(&lock);
-    sources_free(&thread->sources);
+    origins_free(&thread->origins);
     free(thread);
 }
 

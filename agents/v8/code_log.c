@@ -26,24 +26,24 @@ void code_log_close(struct code_log *log)
     jitwriter_close(log->writer);
     log->writer = NULL;
     heap_close(&log->heap);
-    table_free(&log->ids);
+    blocks_free(&log->ids);
 }
 
 static void remember(struct code_log *log, uintptr_t address, uint64_t id)
 {
-    uint64_t *kept = table_add(&log->ids, address, sizeof id);
+    uint64_t *kept = blocks_add(&log->ids, address, sizeof id);
     if (kept)
         *kept = id;
 }
 
 /* `optimised` may be NULL. */
-static void add_code(struct code_log *log, struct sources *sources,
+static void add_code(struct code_log *log, struct origins *origins,
                      struct jitwriter_function function, const struct optimised *optimised)
 {
     uint64_t id;
     function.struct_size = sizeof function;
     if (optimised)
-        positions_describe(sources, &log->heap, optimised, &function);
+        positions_describe(origins, &log->heap, optimised, &function);
     int error = jitwriter_add_function(log->writer, &function, &id);
     bool had_positions = function.lines;
     positions_free(&function);
@@ -67,7 +67,7 @@ static heap_object function_of(const struct v8_event *event)
     return is_direct_handle || !event->function ? (uintptr_t)event->function : *event->function;
 }
 
-void code_log_add(struct code_log *log, struct sources *sources, const struct v8_event *event)
+void code_log_add(struct code_log *log, struct origins *origins, const struct v8_event *event)
 {
     static const uint8_t traps[JITDUMP_STAND_IN_SIZE] = {0xcc, 0xcc};
     char *name = strndup(event->name.text, event->name.length);
@@ -75,7 +75,7 @@ void code_log_add(struct code_log *log, struct sources *sources, const struct v8
                                           .code = (const void *)logged_address(event, event->start),
                                           .size = event->size};
     if (name && event->code_type == V8_BYTECODE) {
-        sources_add(sources, &log->heap, function_of(event), name);
+        origins_add(origins, &log->heap, function_of(event), name);
         function.size = sizeof traps;
         function.read_from = traps;
     }
@@ -85,10 +85,10 @@ void code_log_add(struct code_log *log, struct sources *sources, const struct v8
                         optimised.size == event->size;
     /* The functions that it inlined may be reported after it. */
     struct heap_function own;
-    bool can_wait = is_optimised && sources->is_incomplete &&
+    bool can_wait = is_optimised && origins->is_incomplete &&
                     heap_read_function(&log->heap, optimised.function, &own);
     if (name && function.code && !can_wait)
-        add_code(log, sources, function, is_optimised ? &optimised : NULL);
+        add_code(log, origins, function, is_optimised ? &optimised : NULL);
     free(name);
 }
 
@@ -96,20 +96,20 @@ void code_log_move(struct code_log *log, const struct v8_event *event)
 {
     uintptr_t from = logged_address(event, event->start);
     uintptr_t to = logged_address(event, event->new_start);
-    const uint64_t *known = table_find(&log->ids, from);
+    const uint64_t *known = blocks_find(&log->ids, from);
     if (!known) {
-        table_remove(&log->ids, to);
+        blocks_remove(&log->ids, to);
         return;
     }
     uint64_t id = *known;
-    table_remove(&log->ids, from);
+    blocks_remove(&log->ids, from);
     remember(log, to, id);
     jitwriter_move(log->writer, id, (const void *)to);
 }
 
 struct search {
     struct code_log *log;
-    struct sources *sources;
+    struct origins *origins;
 };
 
 static void add_if_unreported(uintptr_t start, void *context)
@@ -118,25 +118,25 @@ static void add_if_unreported(uintptr_t start, void *context)
     struct code_log *log = search->log;
     struct optimised code;
     struct source_function function;
-    if (table_find(&log->ids, start) || !heap_read_optimised(&log->heap, start, &code) ||
-        !sources_find(search->sources, &log->heap, code.function, &function))
+    if (blocks_find(&log->ids, start) || !heap_read_optimised(&log->heap, start, &code) ||
+        !origins_find(search->origins, &log->heap, code.function, &function))
         return;
     char *name = optimised_name(&code, &function);
     if (name)
-        add_code(log, search->sources,
+        add_code(log, search->origins,
                  (struct jitwriter_function){
                      .name = name, .code = (const void *)start, .size = code.size},
                  &code);
     free(name);
 }
 
-void code_log_add_optimised(struct code_log *log, struct sources *sources,
+void code_log_add_optimised(struct code_log *log, struct origins *origins,
                             struct v8_isolate *isolate)
 {
     void *start;
     size_t size;
-    sources->is_incomplete = false;
+    origins->is_incomplete = false;
     v8_get_code_range(isolate, &start, &size);
     heap_find_code(&log->heap, (uintptr_t)start, size, add_if_unreported,
-                   &(struct search){log, sources});
+                   &(struct search){log, origins});
 }

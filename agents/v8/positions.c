@@ -66,7 +66,7 @@ char *optimised_name(const struct optimised *code, const struct source_function 
 }
 
 /* `owners` has the outer function, and gets that of each site. */
-static bool add_sites(struct sources *sources, struct heap *heap, const struct optimised *code,
+static bool add_sites(struct origins *origins, struct heap *heap, const struct optimised *code,
                       const struct inlining *inlinings, size_t count,
                       struct source_function *owners, struct jitwriter_function *function)
 {
@@ -78,10 +78,10 @@ static bool add_sites(struct sources *sources, struct heap *heap, const struct o
             inlinings[i].function == OWN_FUNCTION
                 ? code->function
                 : heap_element(heap, code->literals, (uint32_t)inlinings[i].function);
-        if (parent > i || !sources_find(sources, heap, callee, &owners[i + 1]))
+        if (parent > i || !origins_find(origins, heap, callee, &owners[i + 1]))
             return false;
         struct jitwriter_line call =
-            sources_locate(&owners[parent], script_offset_of(inlinings[i].call));
+            origins_locate(&owners[parent], script_offset_of(inlinings[i].call));
         sites[function->inline_site_count++] = (struct jitwriter_inline_site){
             parent, call.line, call.file, optimised_name(code, &owners[i + 1])};
         if (!sites[i].name)
@@ -109,7 +109,7 @@ static bool add_lines(struct reader reader, const struct source_function *owners
         if (offset == function->size)
             break;
         lines[function->line_count] =
-            sources_locate(&owners[site], script_offset_of(reader.position));
+            origins_locate(&owners[site], script_offset_of(reader.position));
         lines[function->line_count++].offset = offset;
         if (open && open->site == site)
             continue;
@@ -123,7 +123,7 @@ static bool add_lines(struct reader reader, const struct source_function *owners
     return lines && ranges;
 }
 
-void positions_describe(struct sources *sources, struct heap *heap, const struct optimised *code,
+void positions_describe(struct origins *origins, struct heap *heap, const struct optimised *code,
                         struct jitwriter_function *function)
 {
     size_t table_size, inlining_size;
@@ -131,8 +131,8 @@ void positions_describe(struct sources *sources, struct heap *heap, const struct
     struct inlining *inlinings = heap_copy_array(heap, code->inlinings, 1, &inlining_size);
     size_t count = inlining_size / sizeof *inlinings;
     struct source_function *owners = calloc(count + 1, sizeof *owners);
-    if (!entries || !owners || !sources_find(sources, heap, code->function, owners) ||
-        !add_sites(sources, heap, code, inlinings, count, owners, function) ||
+    if (!entries || !owners || !origins_find(origins, heap, code->function, owners) ||
+        !add_sites(origins, heap, code, inlinings, count, owners, function) ||
         !add_lines((struct reader){entries, entries + table_size, .offset = -1}, owners, function))
         positions_free(function);
     free(owners);

@@ -2,10 +2,10 @@
 #ifndef AGENTS_V8_POSITIONS_H
 #define AGENTS_V8_POSITIONS_H
 
-#include "agents/v8/sources.h"
+#include "agents/v8/origins.h"
 
 /* Fills in what it can of `function`, whose size must be set. positions_free() must follow. */
-void positions_describe(struct sources *sources, struct heap *heap, const struct optimised *code,
+void positions_describe(struct origins *origins, struct heap *heap, const struct optimised *code,
                         struct jitwriter_function *function);
 void positions_free(struct jitwriter_function *function);
 /* The name that V8 gives to optimised code, or NULL. Free it. */

@@ -25,6 +25,7 @@ static bool read_tcp_line(const char *line, const char *prefix, struct listener 
     for (size_t i = 0; i < strlen(digits) / 8; i++)
         sscanf(digits + 8 * i, "%8" SCNx32, &words[i]);
     /* A connection to the address that means "any" goes to loopback. */
+    listener->is_on_any = !digits[strspn(digits, "0")];
     if (strlen(digits) == 8) {
         listener->address.v4 = (struct sockaddr_in){
             .sin_family = AF_INET, .sin_port = htons(listener->port), .sin_addr = {words[0]}};
@@ -87,12 +88,27 @@ static listeners keep_own(const struct running *process, listeners all)
     return own;
 }
 
-listeners tcp_listeners_of(const struct running *process)
+static listeners all_tcp_listeners(const struct running *process)
 {
     listeners all = {0};
     add_table(process, "net/tcp", read_tcp_line, NULL, &all);
     add_table(process, "net/tcp6", read_tcp_line, NULL, &all);
-    return keep_own(process, all);
+    return all;
+}
+
+listeners tcp_listeners_of(const struct running *process)
+{
+    return keep_own(process, all_tcp_listeners(process));
+}
+
+bool loopback_port_is_taken(const struct running *process, uint16_t port)
+{
+    listeners all = all_tcp_listeners(process);
+    bool is_taken = false;
+    ARRAY_FOR_EACH(listener, &all)
+        is_taken |= listener->port == port && (listener->is_loopback || listener->is_on_any);
+    free(all.items);
+    return is_taken;
 }
 
 listeners abstract_listeners_of(const struct running *process, const char *prefix)

@@ -11,6 +11,7 @@ struct listener {
     uint64_t inode;
     uint16_t port;
     bool is_loopback;
+    bool is_on_any; /* of the host's addresses */
     socklen_t size;
     union {
         struct sockaddr_in v4;
@@ -24,5 +25,7 @@ typedef ARRAY(struct listener) listeners;
 /* Free the items of both. The second finds the abstract Unix sockets whose names start so. */
 listeners tcp_listeners_of(const struct running *process);
 listeners abstract_listeners_of(const struct running *process, const char *prefix);
+/* Whether any process in its network namespace listens where a socket on loopback would. */
+bool loopback_port_is_taken(const struct running *process, uint16_t port);
 
 #endif

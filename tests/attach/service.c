@@ -2,6 +2,7 @@
  * A service as tests/support/running.py describes it. Its work is the generated function "hot".
  *
  *   dump, map   log that function in a dump, or in a perf map that stays open
+ *   listens     log it when a profiler asks
  *   churn       start and end threads all the time, and give the work to one that is new
  *   jvm         look like a JVM that never answers, by mapping ./libjvm.so
  *   handles     print "quit" at SIGQUIT
@@ -97,9 +98,16 @@ static void on_quit(int number)
     require(write(STDOUT_FILENO, "quit\n", strlen("quit\n")) > 0, "print");
 }
 
+static void on_switch(jitwriter *writer, void *unused)
+{
+    (void)unused;
+    jitwriter_add(writer, "hot", code, sizeof loop);
+}
+
 static void obey(const char *word)
 {
     static jitwriter *writer;
+    static jitwriter_listener *listener;
     if (strcmp(word, "dump") == 0) {
         require(!jitwriter_open(&writer, NULL) && !jitwriter_add(writer, "hot", code, sizeof loop),
                 "log a function");
@@ -108,6 +116,8 @@ static void obey(const char *word)
         snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
         int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0600);
         require(dprintf(fd, "%zx %zx hot\n", (size_t)code, sizeof loop) > 0, "write the perf map");
+    } else if (strcmp(word, "listens") == 0) {
+        require(!jitwriter_listen(&listener, on_switch, NULL), "listen");
     } else if (strcmp(word, "churn") == 0) {
         churns = true;
         start(churn);

@@ -21,6 +21,9 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o $(FUZZ_SUPPORT)
 
 fuzz_programs = $(addprefix $(BUILD)/tests/fuzz/$(1)_,replay fuzzer)
 $(call fuzz_programs,elf): $(call objects,agents/gdb/elf_view.c) $(JITWRITER_ARCHIVE)
+$(call fuzz_programs,v8_positions): $(call objects,$(addprefix agents/v8/,positions.c origins.c blocks.c))
+$(BUILD)/obj/tests/fuzz/v8_positions_fuzzer.o: MODULE_CPPFLAGS += -I$(BUILD)/include
+$(BUILD)/obj/tests/fuzz/v8_positions_fuzzer.o: $(BUILD)/include/jitwriter.h
 $(call fuzz_programs,class): $(call objects,$(addprefix agents/jvm/,constant_pool.c hidden_class.c names.c))
 $(BUILD)/obj/tests/fuzz/class_fuzzer.o: MODULE_CPPFLAGS += $(JDK_CPPFLAGS)
 tidy/tests/fuzz/class_fuzzer.c: TIDY_FLAGS += $(JDK_CPPFLAGS)

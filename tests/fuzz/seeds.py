@@ -284,7 +284,24 @@ def source_maps():
     }
 
 
-SEEDS = {"source_map": source_maps,
+def inspector():
+    return {
+        "list": b'HTTP/1.0 200 OK\r\nContent-Length: 12\r\n\r\n[{"id":"a"}]',
+        "frame": b"\x81\x7e\x00\x80" + b'{"id":1}'.ljust(128),
+        "options": b"NODE_OPTIONS=--inspect=[::1]:0 --inspect-publish-uid http\0--inspect-port\09230\0",
+        "sockets": b"0: 0100007F:240D 00000000:0000 0A 0:0 0:0 0 0 0 77\n"
+                   b"0: 2 0 00010000 0001 01 78 @jitwriter-78\n",
+    }
+
+
+def v8_positions():
+    parts = [b"JS:~f a.js:1:1", struct.pack("<2Q", 9 << 32, 30 << 32), struct.pack("<Qi4x", 12, -1)]
+    return {"inlined": b"".join(bytes([len(part)]) + part for part in parts) +
+            bytes.fromhex("02 04  08 8080808010  10 ffffffff0f")}
+
+
+SEEDS = {"inspector": inspector, "v8_positions": v8_positions,
+         "source_map": source_maps,
          "dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
          "program": programs, "growing": growing_recordings, "name": names,
          "injection": injections, "object": objects, "elf": elf_files, "v8": v8_dumps,

@@ -19,7 +19,8 @@ def test_staged_install_and_uninstall(user, source):
     prefix = stage / "opt" / "r&d"
     version = run(prefix / "bin" / "jitdump", "--version").stdout.split()[1]
     expected = {"share/bash-completion/completions/jitdump", "share/zsh/site-functions/_jitdump",
-                "share/man/man1/jitdump-inject.1", "lib/jitdump/libjitsampler-preload.so"}
+                "share/man/man1/jitdump-inject.1", "lib/jitdump/libjitsampler-preload.so",
+                "lib/jitdump/libjitdump-v8.so", "lib/jitdump/libjitdump-python.so"}
     for name in ("jitwriter", "jitsampler"):
         expected |= {f"include/{name}.h", f"lib64/lib{name}.a", f"lib64/cmake/{name}/{name}-config.cmake"}
         assert os.readlink(prefix / f"lib64/lib{name}.so.1") == f"lib{name}.so.{version}"

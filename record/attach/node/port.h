@@ -8,6 +8,7 @@
 struct node_port {
     const struct running *process;
     struct inspector inspector;
+    int turn; /* holds a lock, or is -1 */
     uint16_t expected;
     listeners before;      /* what it listened on when we came */
     struct listener found; /* its inode is 0 until then */

@@ -6,7 +6,7 @@
 
 #include "analysis/runtimes.h"
 #include "base/number.h"
-#include "record/attach/python/standstill.h"
+#include "record/attach/standstill.h"
 #include "record/attach/static_data.h"
 
 #define COOKIE "xdebugpy"
@@ -202,7 +202,7 @@ bool python_remote_ask(struct python_remote *remote, const struct running *proce
     if (strlen(script) >= sizeof remote->script)
         return FAIL(error, process->label, NO_OFFSET, "the path of its $TMPDIR is too long");
     strcpy(remote->script, script);
-    int count = standstill_run(process, ask_all, remote, error);
+    int count = standstill_run(process, ALL_THREADS, ask_all, remote, error);
     if (count == 0)
         error_describe(error, process->label, NO_OFFSET,
                        "none of its threads can take a script; another debugger may be waiting");
@@ -212,5 +212,5 @@ bool python_remote_ask(struct python_remote *remote, const struct running *proce
 int python_remote_withdraw(const struct python_remote *remote, const struct running *process,
                            struct error *error)
 {
-    return standstill_run(process, withdraw_from_all, remote, error);
+    return standstill_run(process, ALL_THREADS, withdraw_from_all, remote, error);
 }

@@ -1,4 +1,4 @@
-#include "agents/v8/sources.h"
+#include "agents/v8/origins.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,14 +10,14 @@ struct source_script {
     int32_t line_ends[]; /* and then the file's name */
 };
 
-void sources_add(struct sources *sources, struct heap *heap, heap_object function, const char *name)
+void origins_add(struct origins *origins, struct heap *heap, heap_object function, const char *name)
 {
     struct heap_function found;
     const char *kind_end = strchr(name, ':');
     if (!kind_end || !heap_read_function(heap, function, &found))
         return;
     name = kind_end + 1 + (kind_end[1] == '~');
-    char *kept = table_add(&sources->names, found.key, strlen(name) + 1);
+    char *kept = blocks_add(&origins->names, found.key, strlen(name) + 1);
     if (kept)
         strcpy(kept, name);
 }
@@ -47,7 +47,7 @@ static const char *file_in_name(const char *name, uint32_t units, size_t *length
     return start;
 }
 
-static const struct source_script *add_script(struct sources *sources, struct heap *heap,
+static const struct source_script *add_script(struct origins *origins, struct heap *heap,
                                               const struct heap_function *function,
                                               const char *name)
 {
@@ -58,8 +58,8 @@ static const struct source_script *add_script(struct sources *sources, struct he
                            : NULL;
     uint64_t *ends = file ? heap_copy_array(heap, read.line_ends, sizeof *ends, &count) : NULL;
     struct source_script *script =
-        ends ? table_add(&sources->scripts, heap_script_id(function),
-                         sizeof *script + count * sizeof *script->line_ends + length + 1)
+        ends ? blocks_add(&origins->scripts, heap_script_id(function),
+                          sizeof *script + count * sizeof *script->line_ends + length + 1)
              : NULL;
     if (script) {
         script->file = memcpy(script->line_ends + count, file, length);
@@ -73,20 +73,20 @@ static const struct source_script *add_script(struct sources *sources, struct he
     return script;
 }
 
-bool sources_find(struct sources *sources, struct heap *heap, heap_object object,
+bool origins_find(struct origins *origins, struct heap *heap, heap_object object,
                   struct source_function *function)
 {
     struct heap_function found;
     if (!heap_read_function(heap, object, &found) ||
-        !(function->name = table_find(&sources->names, found.key)))
+        !(function->name = blocks_find(&origins->names, found.key)))
         return false;
-    function->script = table_find(&sources->scripts, heap_script_id(&found));
+    function->script = blocks_find(&origins->scripts, heap_script_id(&found));
     if (!function->script)
-        function->script = add_script(sources, heap, &found, function->name);
+        function->script = add_script(origins, heap, &found, function->name);
     return true;
 }
 
-struct jitwriter_line sources_locate(const struct source_function *function, int32_t offset)
+struct jitwriter_line origins_locate(const struct source_function *function, int32_t offset)
 {
     const struct source_script *script = function->script;
     if (!script || offset < 0 || offset > script->line_ends[script->line_count - 1])
@@ -107,8 +107,8 @@ struct jitwriter_line sources_locate(const struct source_function *function, int
                                    .file = script->file};
 }
 
-void sources_free(struct sources *sources)
+void origins_free(struct origins *origins)
 {
-    table_free(&sources->names);
-    table_free(&sources->scripts);
+    blocks_free(&origins->names);
+    blocks_free(&origins->scripts);
 }

@@ -1,4 +1,4 @@
-#include "record/attach/python/standstill.h"
+#include "record/attach/standstill.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -11,6 +11,7 @@
 
 struct stopper {
     const struct running *process;
+    enum held_threads which;
     ARRAY(pid_t) threads;
     bool was_refused;
 };
@@ -27,6 +28,8 @@ static void interrupt(void *context, const char *name)
 {
     struct stopper *stopper = context;
     pid_t thread = (pid_t)strtol(name, NULL, 10);
+    if (stopper->which == MAIN_THREAD && thread != stopper->process->pid)
+        return;
     ARRAY_FOR_EACH(known, &stopper->threads)
         if (*known == thread)
             return;
@@ -40,9 +43,9 @@ static void interrupt(void *context, const char *name)
         stopper->was_refused |= errno != ESRCH;
 }
 
-static bool stop_threads(const struct running *process)
+static bool stop_threads(const struct running *process, enum held_threads which)
 {
-    struct stopper stopper = {.process = process};
+    struct stopper stopper = {.process = process, .which = which};
     for (size_t stopped = 0;;) {
         running_list_folder(process, "task", interrupt, &stopper);
         if (stopper.was_refused || stopped == stopper.threads.count)
@@ -54,8 +57,8 @@ static bool stop_threads(const struct running *process)
     }
 }
 
-int standstill_run(const struct running *process, int (*job)(const void *context),
-                   const void *context, struct error *error)
+int standstill_run(const struct running *process, enum held_threads which,
+                   int (*job)(const void *context), const void *context, struct error *error)
 {
     pid_t worker = fork();
     if (worker == 0) {
@@ -65,7 +68,7 @@ int standstill_run(const struct running *process, int (*job)(const void *context
         signal(SIGALRM, SIG_DFL);
         sigprocmask(SIG_UNBLOCK, &timer, NULL);
         alarm(MOST_SECONDS);
-        _exit(stop_threads(process) ? job(context) : REFUSED);
+        _exit(stop_threads(process, which) ? job(context) : REFUSED);
     }
     int status = 0;
     bool has_exited = worker > 0 && waitpid(worker, &status, 0) == worker && WIFEXITED(status);

@@ -1,4 +1,4 @@
-#include "agents/v8/table.h"
+#include "agents/v8/blocks.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -10,11 +10,11 @@ static int compare_keys(const void *left, const void *right)
     return (*a > *b) - (*a < *b);
 }
 
-void *table_add(table *blocks, uint64_t key, size_t size)
+void *blocks_add(block_table *blocks, uint64_t key, size_t size)
 {
     uint64_t *entry = calloc(1, sizeof key + size);
     if (!entry) {
-        table_remove(blocks, key);
+        blocks_remove(blocks, key);
         return NULL;
     }
     *entry = key;
@@ -29,22 +29,22 @@ void *table_add(table *blocks, uint64_t key, size_t size)
     return entry + 1;
 }
 
-void *table_find(const table *blocks, uint64_t key)
+void *blocks_find(const block_table *blocks, uint64_t key)
 {
     uint64_t **place = tfind(&key, blocks, compare_keys);
     return place ? *place + 1 : NULL;
 }
 
-void table_remove(table *blocks, uint64_t key)
+void blocks_remove(block_table *blocks, uint64_t key)
 {
-    uint64_t *block = table_find(blocks, key);
+    uint64_t *block = blocks_find(blocks, key);
     if (block) {
         tdelete(&key, blocks, compare_keys);
         free(block - 1);
     }
 }
 
-void table_free(table *blocks)
+void blocks_free(block_table *blocks)
 {
     tdestroy(*blocks, free);
     *blocks = NULL;

@@ -1,0 +1,61 @@
+"""A service for support/running.py. A line that is not empty is a statement to run as well."""
+
+import os
+import sys
+import threading
+
+
+def spin():
+    x = 1
+    for i in range(600_000):
+        x = (x * 31 + i) & 0xFFFF
+
+
+def steps():
+    yield spin()
+
+
+def respond():
+    list(steps())
+
+
+def descend(depth):
+    return descend(depth - 1) if depth else 0
+
+
+def fork():
+    if not os.fork():
+        respond()
+        with open("/proc/self/maps") as maps:
+            os._exit(".dump" in maps.read())
+    assert os.wait()[1] == 0
+
+
+def serve():
+    print("ready", flush=True)
+    for line in sys.stdin:
+        exec(line)  # noqa: S102
+        respond()
+        print("done", flush=True)
+
+
+def nested():
+    serve()
+
+
+class Server:
+    def __init__(self, serves):
+        if serves:
+            serve()
+
+
+def main():
+    # So often that the interpreter comes to put a frame of its own under __init__.
+    for i in range(100):
+        Server(i == 99)
+
+
+if "thread" in sys.argv:
+    threading.Thread(target=main).start()
+else:
+    main()
