@@ -11,6 +11,8 @@ struct leaf_range {
 };
 
 #define EDGES_PER_SIGNPOST 32u
+#define CACHE_LINE 64u
+#define MOST_LEAVES_IN_CACHE (1u << 16)
 
 static const struct span *span_at(const struct span_index *index, size_t number)
 {
@@ -105,10 +107,14 @@ void span_index_free(struct span_index *index)
     free(index->lists);
 }
 
-static size_t count_edges_up_to(const struct span_index *index, uint64_t address)
+static size_t signposted_edge(const struct span_index *index, uint64_t address)
 {
-    size_t first = EDGES_PER_SIGNPOST *
-                   count_up_to(index->signposts, index->leaves / EDGES_PER_SIGNPOST, address);
+    return EDGES_PER_SIGNPOST *
+           count_up_to(index->signposts, index->leaves / EDGES_PER_SIGNPOST, address);
+}
+
+static size_t count_edges_up_to(const struct span_index *index, size_t first, uint64_t address)
+{
     size_t count = (size_t)min_u64(EDGES_PER_SIGNPOST, index->leaves + 1 - first);
     /* Unlike a search, a count lets all these reads wait for memory at once. */
     size_t below = first;
@@ -141,7 +147,7 @@ uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t ti
          limit = min_u64(limit, index->inherited_at), index = index->parent) {
         if (!index->leaves)
             continue;
-        size_t edges_below = count_edges_up_to(index, address);
+        size_t edges_below = count_edges_up_to(index, signposted_edge(index, address), address);
         if (edges_below)
             bounds->start = max_u64(bounds->start, index->edges[edges_below - 1]);
         if (edges_below <= index->leaves)
@@ -161,4 +167,28 @@ uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t ti
         }
     }
     return NO_INDEX;
+}
+
+void span_prefetch(const struct span_index *index, const uint64_t *addresses, size_t count)
+{
+    while (index && index->leaves <= MOST_LEAVES_IN_CACHE)
+        index = index->parent;
+    count = index ? (size_t)min_u64(count, SPAN_MOST_PREFETCHED) : 0;
+    size_t places[SPAN_MOST_PREFETCHED];
+    for (size_t i = 0; i < count; i++) {
+        places[i] = signposted_edge(index, addresses[i]);
+        size_t end = (size_t)min_u64(places[i] + EDGES_PER_SIGNPOST, index->leaves);
+        for (size_t edge = places[i]; edge <= end; edge += CACHE_LINE / sizeof(uint64_t)) {
+            __builtin_prefetch(&index->edges[edge]);
+            __builtin_prefetch(&index->list_starts[index->leaves + edge]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t edges_below = count_edges_up_to(index, places[i], addresses[i]);
+        places[i] = index->list_starts[index->leaves + edges_below - 1];
+        __builtin_prefetch(&index->lists[places[i]]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (places[i] < index->list_starts[2 * index->leaves])
+            __builtin_prefetch(span_at(index, index->lists[places[i]]));
 }

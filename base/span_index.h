@@ -56,4 +56,8 @@ void span_index_free(struct span_index *index);
 uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t time,
                    struct span_bounds *bounds);
 
+#define SPAN_MOST_PREFETCHED 16u
+/* In an index too large for the CPU's caches, it lets these searches wait for memory together. */
+void span_prefetch(const struct span_index *index, const uint64_t *addresses, size_t count);
+
 #endif

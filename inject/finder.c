@@ -10,7 +10,7 @@ static bool answers(const struct finder *finder, const struct remembered *known,
            finder->time < bounds->until && known->process == finder->process;
 }
 
-const struct remembered *finder_find(struct finder *finder, uint64_t address)
+struct remembered *finder_find(struct finder *finder, uint64_t address)
 {
     /* Native addresses are many, but a single finding covers a whole library. */
     if (answers(finder, &finder->last, address))
@@ -20,20 +20,42 @@ const struct remembered *finder_find(struct finder *finder, uint64_t address)
     if (!answers(finder, known, address)) {
         struct finding finding =
             timeline_find(finder->timeline, finder->process, address, finder->time);
+        if (known->has_use)
+            uses_add(finder->uses, &known->use);
         *known = (struct remembered){
             .bounds = finding.bounds,
             .process = finder->process,
-            .use = uses_add_finding(finder->uses, finder->timeline, finder->process, finder->tid,
-                                    &finding),
             .file = finding.mapping ? finding.mapping->file : NO_INDEX,
             .content = finding.content,
             .is_contested = finding.verdict != VERDICT_GONE && finding.placement &&
                             finding.placement->is_contested,
         };
+        known->has_use = uses_choose(finder->uses, finder->timeline, finder->process, finder->tid,
+                                     &finding, &known->use);
     }
     if (known->content == CONTENT_FILE || known->content == CONTENT_NOTHING)
         finder->last = *known;
     return known;
+}
+
+void finder_finish(struct finder *finder)
+{
+    for (size_t i = 0; i < LENGTH_OF(finder->by_grain); i++)
+        if (finder->by_grain[i].has_use)
+            uses_add(finder->uses, &finder->by_grain[i].use);
+}
+
+void finder_prefetch(const struct finder *finder, const uint64_t *addresses, size_t count)
+{
+    uint64_t unsettled[SPAN_MOST_PREFETCHED];
+    size_t kept = 0;
+    for (size_t i = 0; i < count && i < LENGTH_OF(unsettled); i++) {
+        size_t slot = finder_slot(finder, addresses[i] >> FINDER_PAGE_SHIFT);
+        unsettled[kept] = addresses[i];
+        kept += !finder_is_settled(finder, &finder->pages[slot], addresses[i]);
+    }
+    if (kept > 1)
+        span_prefetch(&finder->timeline->layers.items[finder->process].index, unsettled, kept);
 }
 
 /* The bits of the grains below this offset in a page. */

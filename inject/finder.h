@@ -12,10 +12,11 @@
 struct remembered {
     struct span_bounds bounds;
     uint32_t process;
-    uint32_t use;  /* or NO_INDEX */
     uint32_t file; /* that is mapped there, or NO_INDEX */
     enum content content;
     bool is_contested; /* other code lay there too, and the clock is not exact */
+    bool has_use;
+    struct use use; /* added when the finding is forgotten, so that it can count its samples */
 };
 
 /* The grains of a page that need no further use at these times. */
@@ -43,7 +44,9 @@ struct finder {
 };
 
 /* Valid until the next call. */
-NEVER_NULL const struct remembered *finder_find(struct finder *finder, uint64_t address);
+NEVER_NULL struct remembered *finder_find(struct finder *finder, uint64_t address);
+/* Adds the uses of the findings that it still remembers. */
+void finder_finish(struct finder *finder);
 
 static inline size_t finder_slot(const struct finder *finder, uint64_t key)
 {
@@ -58,15 +61,22 @@ static inline bool finder_page_holds(const struct finder *finder, const struct s
            known->from <= finder->time && finder->time < known->until;
 }
 
+static inline bool finder_is_settled(const struct finder *finder, const struct settled_page *known,
+                                     uint64_t address)
+{
+    return finder_page_holds(finder, known, address >> FINDER_PAGE_SHIFT) &&
+           known->grains >> (address >> FINDER_GRAIN_SHIFT) % 64 & 1;
+}
+
+/* Hides the wait for memory when these addresses are touched next. */
+void finder_prefetch(const struct finder *finder, const uint64_t *addresses, size_t count);
 void finder_settle(struct finder *finder, struct settled_page *known, uint64_t address);
 
 /* As finder_find() without the answer, and quicker: one look-up serves a whole function. */
 static inline const struct settled_page *finder_touch(struct finder *finder, uint64_t address)
 {
-    uint64_t page = address >> FINDER_PAGE_SHIFT;
-    struct settled_page *known = &finder->pages[finder_slot(finder, page)];
-    if (!finder_page_holds(finder, known, page) ||
-        !(known->grains >> (address >> FINDER_GRAIN_SHIFT) % 64 & 1))
+    struct settled_page *known = &finder->pages[finder_slot(finder, address >> FINDER_PAGE_SHIFT)];
+    if (!finder_is_settled(finder, known, address))
         finder_settle(finder, known, address);
     return known;
 }

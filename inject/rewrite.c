@@ -2,6 +2,7 @@
 
 /* Above any real thread id, which Linux keeps below 2^22. */
 #define FIRST_MADE_UP_TID (1u << 30)
+#define USES_AHEAD 8
 
 struct rewrite {
     struct rewriter *rewriter;
@@ -141,7 +142,12 @@ void rewrite_records(struct rewriter *rewriter, const struct timeline *timeline,
     ARRAY_FOR_EACH(use, &uses->list) {
         if (rewriter->sink.failed)
             break;
-        copy_until(&rewrite, scan_position_for(timeline->scan, use->time));
+        if (use == uses->list.items || use[-1].time != use->time)
+            copy_until(&rewrite, scan_position_for(timeline->scan, use->time));
+        if (ARRAY_LAST(&uses->list) - use >= USES_AHEAD && use[USES_AHEAD].kind != USE_MEMORY) {
+            __builtin_prefetch(&timeline->placements.items[use[USES_AHEAD].placement]);
+            __builtin_prefetch(&plan->functions.items[use[USES_AHEAD].function]);
+        }
         append_use(&rewrite, uses, use);
         rewriter_insert(rewriter, &rewrite.records);
     }

@@ -40,9 +40,9 @@ struct selectors {
 static void count_leaf(struct selector *selector, uint64_t address, struct tally *tally)
 {
     struct finder *finder = &selector->finder;
-    const struct remembered *found = finder_find(finder, address);
+    struct remembered *found = finder_find(finder, address);
     if (found->content == CONTENT_FUNCTION || found->content == CONTENT_MAP_ENTRY) {
-        selector->part.uses.list.items[found->use].samples++;
+        found->use.samples++;
         tally->named++;
     }
     if (found->file != NO_INDEX)
@@ -111,6 +111,7 @@ static void touch_callchain(struct selector *selector, struct cursor chain, uint
         chain.left -= word;
     memcpy(kept, chain.next, chain.left);
     size_t count = filter_words(selector, chain, word, UINT64_MAX);
+    finder_prefetch(finder, selector->hits, count);
     for (size_t i = 0; i < count; i++) {
         /* perf looks up a return address, and a report the call before it. */
         touch_frame(selector, selector->hits[i]);
@@ -156,12 +157,12 @@ static void select_sample(struct selector *selector, const struct sample_walk *w
     tally->all++;
     selector->part.longest_chain =
         max_u64(selector->part.longest_chain, walk->fields.callchain.left / sizeof(uint64_t));
+    bool has_code = filter_of(selector)->count;
+    if (has_code)
+        touch_sample(selector, &walk->fields);
     if (walk->space == walk->process)
         count_leaf(selector, walk->fields.ip, tally);
-    if (!filter_of(selector)->count)
-        return;
-    touch_sample(selector, &walk->fields);
-    if (!walk->deferred_chain.left)
+    if (!has_code || !walk->deferred_chain.left)
         return;
     /* We look these frames up as of the sample, and perf does as of their own record. */
     touch_callchain(selector, walk->deferred_chain, walk->fields.ip);
@@ -233,12 +234,7 @@ static void add_tally(struct tally *sum, const struct tally *part)
 static void take_part(struct selection *selection, struct selection *part,
                       const struct processes *processes)
 {
-    if (selection->uses.list.count) {
-        uses_merge(&selection->uses, &part->uses);
-    } else {
-        selection->uses = part->uses;
-        part->uses = (struct uses){0};
-    }
+    uses_merge(&selection->uses, &part->uses);
     for (size_t i = 0; i < processes->list.count; i++) {
         add_tally(&selection->by_process[i], &part->by_process[i]);
         add_tally(&selection->total, &part->by_process[i]);
@@ -257,8 +253,10 @@ bool selection_run(struct selection *selection, struct analysis *analysis, struc
     progress_begin("looking up samples", scan->recording.end);
     bool ok = parallel_run(run_job, &selectors, scan->recording.slices.count, error);
     for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++) {
-        if (selectors.by_worker[i])
-            take_part(selection, &selectors.by_worker[i]->part, &scan->processes);
+        if (!selectors.by_worker[i])
+            continue;
+        finder_finish(&selectors.by_worker[i]->finder);
+        take_part(selection, &selectors.by_worker[i]->part, &scan->processes);
         free(selectors.by_worker[i]);
     }
     selection->total.all = scan->sample_count;

@@ -27,17 +27,26 @@ struct use {
     uint32_t function;  /* filled in by the plan */
 };
 
+#define USES_DELAYED 16u
+
 /* All zeros is an empty set. */
 struct uses {
     ARRAY(struct use) list;
     struct table table;
+    struct use delayed[USES_DELAYED]; /* a ring: each waits here while its slot is fetched */
+    size_t added;
     struct number_map reaches; /* the starts and ends of uses that are not a whole placement */
 };
 
-/* The use that makes readers agree with a finding, or NO_INDEX if they do without one. */
-uint32_t uses_add_finding(struct uses *uses, const struct timeline *timeline, uint32_t process,
-                          uint32_t tid, const struct finding *finding);
-void uses_merge(struct uses *into, const struct uses *from);
+/* The use that makes readers agree with a finding. False if they do without one. */
+bool uses_choose(struct uses *uses, const struct timeline *timeline, uint32_t process, uint32_t tid,
+                 const struct finding *finding, struct use *use);
+void uses_add(struct uses *uses, const struct use *use);
+/* Does both. */
+void uses_add_finding(struct uses *uses, const struct timeline *timeline, uint32_t process,
+                      uint32_t tid, const struct finding *finding);
+/* Empties `from`. */
+void uses_merge(struct uses *into, struct uses *from);
 /* Puts them in the order of their records, and joins repeats. No finding may be added later. */
 void uses_sort(struct uses *uses, const struct timeline *timeline);
 void uses_free(struct uses *uses);
