@@ -30,8 +30,7 @@ struct pruned {
     bool has_own;
 };
 
-/* A process, a cut and time that was not sampled are no code, and stay. */
-static bool is_label(const struct profile *profile, uint32_t function)
+bool is_label(const struct profile *profile, uint32_t function)
 {
     const struct module *module = function_module(profile, function);
     return module->kind == CODE_PROCESS ||
@@ -77,15 +76,20 @@ static struct pruned *prune_nodes(struct profile *profile, const struct profile 
     return pruned;
 }
 
+static const enum category categories[ACTIVITY_COUNT] = {
+    [ACTIVITY_RUNTIME] = CATEGORY_RUNTIME,    [ACTIVITY_COLLECTING] = CATEGORY_COLLECTOR,
+    [ACTIVITY_COMPILING] = CATEGORY_COMPILER, [ACTIVITY_NATIVE] = CATEGORY_NATIVE,
+    [ACTIVITY_KERNEL] = CATEGORY_KERNEL,      [ACTIVITY_UNKNOWN] = CATEGORY_UNKNOWN};
+
+/* Generated code that is not the user's came with the runtime. */
+enum activity stand_in_activity(enum activity activity)
+{
+    return categories[activity] == CATEGORY_USER ? ACTIVITY_RUNTIME : activity;
+}
+
 static uint32_t activity_label(struct profile *profile, enum activity activity)
 {
-    static const enum category categories[ACTIVITY_COUNT] = {
-        [ACTIVITY_RUNTIME] = CATEGORY_RUNTIME,    [ACTIVITY_COLLECTING] = CATEGORY_COLLECTOR,
-        [ACTIVITY_COMPILING] = CATEGORY_COMPILER, [ACTIVITY_NATIVE] = CATEGORY_NATIVE,
-        [ACTIVITY_KERNEL] = CATEGORY_KERNEL,      [ACTIVITY_UNKNOWN] = CATEGORY_UNKNOWN};
-    /* Generated code that is not the user's came with the runtime. */
-    if (categories[activity] == CATEGORY_USER)
-        activity = ACTIVITY_RUNTIME;
+    activity = stand_in_activity(activity);
     enum code_kind kind = activity == ACTIVITY_KERNEL    ? CODE_KERNEL
                           : activity == ACTIVITY_UNKNOWN ? CODE_UNKNOWN
                                                          : CODE_NATIVE;

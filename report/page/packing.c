@@ -1,7 +1,16 @@
 #include "report/page/packing.h"
 
+#include "report/definitions.h"
+#include "report/own_code.h"
 #include "report/page/digits.h"
 #include "report/page/ticks.h"
+
+/* As in viewer/owners.js. */
+enum role {
+    ROLE_OTHER,
+    ROLE_OWN,
+    ROLE_LABEL
+};
 
 /* Items that are written as they are first needed, while something else is. */
 struct list {
@@ -13,6 +22,7 @@ struct list {
 struct packer {
     const struct profile *profile;
     const uint32_t *matches;
+    bool *is_own; /* by function */
     struct page_functions *shared;
     struct packed packed;
     uint32_t *string_numbers; /* as in a list */
@@ -61,7 +71,7 @@ static void put_function(struct packer *packer, uint32_t index)
     const struct definition *definition = &packer->profile->definitions.items[index];
     put_string(packer, out, definition->name);
     put_string(packer, out, packer->profile->modules.items[definition->module].path);
-    put_place(packer, out, definition->place);
+    put_place(packer, out, definition_place(definition));
 }
 
 static uint32_t function_number(struct packer *packer, uint32_t function)
@@ -81,12 +91,13 @@ static uint32_t location_number(struct packer *packer, const struct node *node)
     uint32_t *number = &list->numbers[(size_t)node->location * ACTIVITY_COUNT + node->activity];
     if (!*number) {
         const struct location *location = &packer->profile->locations.items[node->location];
-        enum category category = function_definition(packer->profile, location->function)->category;
-        bool is_own = category == CATEGORY_USER || category == CATEGORY_LIBRARY;
+        enum role role = packer->is_own[location->function]              ? ROLE_OWN
+                         : is_label(packer->profile, location->function) ? ROLE_LABEL
+                                                                         : ROLE_OTHER;
         put_number(&list->text, function_number(packer, location->function));
         put_number(&list->text, node->activity);
         put_number(&list->text,
-                   location->tier * 4u + (location->inlined_into != NO_INDEX) * 2u + is_own);
+                   location->tier * 8u + (location->inlined_into != NO_INDEX) * 4u + role);
         put_place(packer, &list->text, location->place);
         *number = ++list->count;
     }
@@ -195,6 +206,7 @@ struct packed pack_profile(struct page_run run, struct page_functions *functions
     struct packer packer = {
         .profile = profile,
         .matches = run.matches,
+        .is_own = list_own_functions(profile),
         .shared = functions,
         .packed.period_unit = find_period_unit(profile),
         .string_numbers = memory_zeroed(profile->strings.strings.count, sizeof(uint32_t)),
@@ -214,5 +226,6 @@ struct packed pack_profile(struct page_run run, struct page_functions *functions
     buffer_bytes(out, packer.rest.items, packer.rest.count);
     free(packer.rest.items);
     free(packer.string_numbers);
+    free(packer.is_own);
     return packer.packed;
 }

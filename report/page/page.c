@@ -2,6 +2,7 @@
 #include "report/page/page.h"
 
 #include "report/export/exports.h"
+#include "report/own_code.h"
 #include "report/page/excerpts.h"
 #include "report/page/packing.h"
 
@@ -27,6 +28,10 @@ static void write_tables(const struct profile *profile, const struct packed *pac
     json_unsigned(&json, "tickLength", packed->tick_length);
     json_signed(&json, "firstCompilation", packed->first_compilation);
     write_names(&json, "categories", activity_names, ACTIVITY_COUNT);
+    json_begin_array(&json, "standInCategories");
+    for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        json_unsigned(&json, NULL, stand_in_activity(activity));
+    json_end_array(&json);
     write_names(&json, "tiers", tier_names, TIER_COUNT);
     json_begin_array(&json, "strings");
     ARRAY_FOR_EACH(string, &packed->strings)

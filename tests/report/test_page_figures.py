@@ -6,8 +6,9 @@ import random
 import pytest
 
 from support.page import CONTROL, Page, percent
+from support.recordings import KERNEL
 from support.reports import folded
-from support.stories import PID
+from support.stories import ARENA, PID
 
 NAMES = ["a", "b", "c", "d", "e", "f"]
 WORKER = PID + 7
@@ -72,6 +73,18 @@ def test_the_table_agrees_with_folded_stacks_and_sorts(browser, busy_run):
         assert page.texts("#table-rows .name") == order
 
 
+def test_jit_only_agrees_with_the_option(browser, busy_run, story):
+    story.recording.sample(PID, ARENA + 0x608, story.tick(), period=10**7)
+    story.recording.sample(PID, 2**63, story.tick(), mode=KERNEL, period=10**7)
+    page = Page.of(browser, story.write(), fragment="#view=table")
+    assert_table_agrees(page, busy_run)
+    leaders = [[share, link.split()[0]] for share, link in page.rows("#own")]
+    browser.click_on("#jit-only")
+    assert_table_agrees(page, busy_run, "--jit-only")
+    assert "[runtime and builtins]" in page.texts("#table-rows .name")
+    assert leaders == [[row[0], row[4]] for row in page.rows("#table-rows") if row[4] in NAMES]
+
+
 @pytest.mark.parametrize("view", ["flame", "inverted"])
 def test_the_boxes_agree_with_folded_stacks(browser, busy_run, view):
     page = Page.of(browser, busy_run, fragment=f"#view={view}&group=none&time=0.1,0.45")
@@ -117,7 +130,7 @@ def test_processes_of_one_name_and_their_threads_are_apart(browser, busy_run):
     assert_table_agrees(page, busy_run, "--thread", WORKER)
     browser.click_on(".track:nth-child(4) button", modifiers=CONTROL)
     assert_table_agrees(page, busy_run, "--thread", WORKER, "--thread", PID + 1)
-    browser.click_on(".track:nth-child(1) button")
+    browser.press(*["ArrowUp"] * 3, "Enter")
     assert_table_agrees(page, busy_run, "--process", PID)
 
 

@@ -1,14 +1,14 @@
 // Everything that follows from a profile and a view, each part worked out when it is first needed.
 import { flameTree, invertedTree } from "./boxes.js";
 import { mergeCalls, stacksHolding } from "./calls.js";
-import { costsByFunction, costsByStack, mainCategories, ownersOfStacks, periodsByNode, sumsByKey } from "./costs.js";
+import { costsByFunction, costsByStack, mainCategories, periodsByNode, sumsByKey } from "./costs.js";
 import { clamp, sortByKey } from "./order.js";
 import { findTracks } from "./tracks.js";
 
 /**
  * @typedef {import("./address.js").View} View
  * @typedef {import("./boxes.js").Box} Box
- * @typedef {import("./profile.js").Profile} Profile
+ * @typedef {import("./owners.js").Profile} Profile
  */
 
 /**
@@ -113,10 +113,9 @@ export class Analysis {
         return this.#functionCosts(this.profile, this.calls, this.costs);
     }
 
-    #owners = remembering(ownersOfStacks);
-    /** By function: a JIT function's own time, with that of the builtins and native code under it. */
+    /** By function: the time in one of the user's, with that of the builtins and native code under it. */
     get chargedPeriods() {
-        return sumsByKey(this.costs.period, this.#owners(this.profile), this.profile.functions.length);
+        return sumsByKey(this.costs.period, this.profile.stacks.owner, this.profile.functions.length);
     }
 
     #nodePeriods = remembering((/** @type {Analysis["costs"]} */ costs) =>

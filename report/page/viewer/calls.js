@@ -1,9 +1,10 @@
 // A profile's nodes, merged by function into a tree of calls. Call 0 stands for every process.
 import { compareText, indexes, sortByKey } from "./order.js";
+import { ROLE } from "./owners.js";
 import { NONE } from "./profile.js";
 
 /**
- * @typedef {import("./profile.js").Profile} Profile
+ * @typedef {import("./owners.js").Profile} Profile
  * @typedef {ReturnType<typeof mergeCalls>} Calls
  */
 
@@ -11,8 +12,9 @@ import { NONE } from "./profile.js";
  * @param {Profile} profile @param {boolean} isJitOnly */
 function shownFrames({ nodes, locations }, isJitOnly) {
     const frame = indexes(nodes.count);
-    for (let node = 0; isJitOnly && node < nodes.count; node++) {
-        if (nodes.parent[node] !== NONE && !locations.isOwn[nodes.location[node]])
+    const hidden = isJitOnly ? ROLE.other : ROLE.standIn;
+    for (let node = 0; node < nodes.count; node++) {
+        if (nodes.parent[node] !== NONE && locations.role[nodes.location[node]] === hidden)
             frame[node] = frame[nodes.parent[node]];
     }
     return frame;

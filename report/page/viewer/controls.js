@@ -2,6 +2,7 @@
 import { byId, element, fieldById, fill, swatch } from "./dom.js";
 import { boxFacts, changeText } from "./facts.js";
 import { amount, baseName, counted, percent } from "./format.js";
+import { ROLE } from "./owners.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 
@@ -17,7 +18,9 @@ function summary(scene) {
 
 /** @param {Scene} scene */
 function legend({ isComparison, shown: { profile } }) {
-    const used = new Set(profile.locations.category);
+    const used = new Set(profile.stacks.category);
+    const { category: categoryOf, role } = profile.locations;
+    categoryOf.forEach((category, location) => role[location] === ROLE.standIn || used.add(category));
     const entries = isComparison ? [["faster-3", "faster"], ["same", "within noise"], ["slower-3", "slower"]]
         : profile.categories.filter((_, category) => used.has(category)).map((name) => [name, name]);
     if (!isComparison && profile.compilations.length) entries.push(["mark", "compilations"]);

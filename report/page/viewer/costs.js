@@ -2,7 +2,7 @@
 import { NONE } from "./profile.js";
 
 /**
- * @typedef {import("./profile.js").Profile} Profile
+ * @typedef {import("./owners.js").Profile} Profile
  * @typedef {import("./calls.js").Calls} Calls
  * @typedef {{samples: number, period: number}} Cost
  * @typedef {{samples: Float64Array, period: Float64Array}} Costs
@@ -80,14 +80,6 @@ export function costsByFunction({ functions: { length } }, calls, { samples, per
         self: { samples: sumsByKey(samples, leaves, length), period: sumsByKey(period, leaves, length) },
         total: { samples: functionTotals(samples, calls, length), period: functionTotals(period, calls, length) },
     };
-}
-
-/** For each stack, its innermost JIT function, or NONE. @param {Profile} profile */
-export function ownersOfStacks({ stacks, nodes, locations }) {
-    return stacks.leaf.map((node) => {
-        while (node !== NONE && !locations.isOwn[nodes.location[node]]) node = nodes.parent[node];
-        return node === NONE ? NONE : locations.fn[nodes.location[node]];
-    });
 }
 
 /** For each function, the category in which it spent most. @param {Profile} profile

@@ -78,7 +78,7 @@ function overview(scene) {
     const hottest = (/** @type {Float64Array} */ periods) => ranking(
         largest(periods, SHORT_LIST).map((fn) => shareRow(scene, periods[fn], functionLink(scene, fn))));
     return [
-        section("own", "JIT functions, with their native calls", hottest(chargedPeriods)),
+        section("own", "Your functions, with the builtins and native code they call", hottest(chargedPeriods)),
         section("categories", "Kinds of code", ranking(categoryShares(scene))),
         view.frames !== "jit" && section("hottest", "Most self time", hottest(functionCosts.self.period)),
     ];

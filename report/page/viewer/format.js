@@ -1,6 +1,6 @@
 // Numbers and names as people read them.
 
-/** @typedef {import("./profile.js").Profile} Profile */
+/** @typedef {import("./owners.js").Profile} Profile */
 
 const GROUPED = new Intl.NumberFormat("en");
 

@@ -6,6 +6,7 @@ import { Details } from "./details.js";
 import { byId, hideTip } from "./dom.js";
 import { Finder } from "./finder.js";
 import { Graph } from "./graph.js";
+import { findOwners } from "./owners.js";
 import { readProfiles } from "./profile.js";
 import { Scene } from "./scene.js";
 import { StretchChooser } from "./stretch.js";
@@ -26,7 +27,8 @@ function backOut({ view, address, hasGraph }) {
 
 function start() {
     const address = new Address(show);
-    const scene = new Scene(readProfiles().map((profile) => new Analysis(profile, address.view)), address);
+    const profiles = findOwners(readProfiles());
+    const scene = new Scene(profiles.map((profile) => new Analysis(profile, address.view)), address);
     scene.follow();
     const graph = new Graph(scene);
     const timeline = scene.isComparison ? null : new Timeline(scene);
@@ -43,9 +45,11 @@ function start() {
 
     addEventListener("keydown", (event) => {
         const { key, target, ctrlKey, metaKey } = event;
-        if (ctrlKey || metaKey || byId("help").hasAttribute("open")) return;
+        if (byId("help").hasAttribute("open")) return;
+        // The browser's own search sees neither the graph nor most of the table.
+        const asksToSearch = ctrlKey || metaKey ? key === "f" : key === "/";
         if (key === "Escape") chooser?.cancel() || backOut(scene);
-        else if (key === "/" && target !== byId("search")) byId("search").focus();
+        else if (asksToSearch && target !== byId("search")) byId("search").focus();
         else return;
         event.preventDefault();
     });

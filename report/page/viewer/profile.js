@@ -9,8 +9,8 @@
  *     lines: Record<string, string>}} Source
  * @typedef {{title: string, event: string, periodIsTime: boolean, periodUnit: number,
  *     tickLength: number, firstCompilation: number, categories: string[], tiers: string[],
- *     strings: string[], sources: Source[] | undefined}} Tables
- * @typedef {ReturnType<typeof readProfile>} Profile
+ *     standInCategories: number[], strings: string[], sources: Source[] | undefined}} Tables
+ * @typedef {ReturnType<typeof readProfile>} StoredProfile
  */
 
 export const NONE = -1;
@@ -59,19 +59,19 @@ function readFunctions(numbers, strings, functions) {
 /** @param {Numbers} numbers @param {number[]} functionIndexes */
 function readLocations(numbers, functionIndexes) {
     const count = numbers.next();
-    const [fn, category, tier, isInlined, isOwn, file, line] = Array.from(
+    const [fn, category, tier, isInlined, role, file, line] = Array.from(
         { length: 7 }, () => new Int32Array(count));
     for (let i = 0; i < count; i++) {
         fn[i] = functionIndexes[numbers.next()];
         category[i] = numbers.next();
         const traits = numbers.next();
-        tier[i] = traits >> 2;
-        isInlined[i] = (traits >> 1) & 1;
-        isOwn[i] = traits & 1;
+        tier[i] = traits >> 3;
+        isInlined[i] = (traits >> 2) & 1;
+        role[i] = traits & 3;
         file[i] = numbers.next();
         line[i] = numbers.next();
     }
-    return { count, fn, category, tier, isInlined, isOwn, file, line };
+    return { count, fn, category, tier, isInlined, role, file, line };
 }
 
 /** A node is one frame of a stack. Its parent has a lower index, and is NONE for a process.

@@ -3,10 +3,13 @@ import { remembering } from "./analysis.js";
 import { comparisonColumns, profileColumns } from "./columns.js";
 import { button, byId, element, fill } from "./dom.js";
 import { compareText } from "./order.js";
+import { NONE } from "./profile.js";
 
 /** @typedef {import("./columns.js").Column} Column */
 
 const ROWS_AT_A_TIME = 60;
+/** A selected row that lies further down is not scrolled to. */
+const MOST_ROWS_AT_ONCE = 600;
 
 export class Table {
     /** @param {import("./scene.js").Scene} scene */
@@ -18,6 +21,7 @@ export class Table {
         this.columns = [];
         /** @type {number[]} */
         this.order = [];
+        this.revealed = NONE;
         this.scroller.addEventListener("scroll", () => this.#grow());
         this.body.addEventListener("click", ({ target, detail }) => this.#act(target, detail === 2));
         this.body.addEventListener("keydown", (event) => this.#press(event));
@@ -28,13 +32,18 @@ export class Table {
         const { scene } = this;
         if (scene.hasGraph) return;
         this.#rebuildFor(scene.shown.functionCosts, scene.matches, scene.view.sort);
+        const index = this.order.indexOf(scene.selectedFunction);
+        const isNew = this.revealed !== (this.revealed = scene.selectedFunction);
+        const missing = index + 1 - this.body.childElementCount;
+        if (isNew && missing > 0 && missing <= MOST_ROWS_AT_ONCE) this.#addRows(missing);
         this.#grow();
         const rows = /** @type {HTMLElement[]} */ ([...this.body.children]);
-        const selected = rows[this.order.indexOf(scene.selectedFunction)];
+        const selected = rows[index];
         for (const row of rows) {
             row.ariaCurrent = row === selected ? "true" : null;
             row.tabIndex = row === (selected ?? rows[0]) ? 0 : -1;
         }
+        if (isNew) selected?.scrollIntoView({ block: "nearest" });
     }
 
     #rebuild() {
@@ -72,9 +81,9 @@ export class Table {
         if (hadFocus) /** @type {HTMLElement} */ (heads.querySelector("[aria-sort] button")).focus();
     }
 
-    #addRows() {
+    #addRows(count = ROWS_AT_A_TIME) {
         const first = this.body.childElementCount;
-        this.body.append(...this.order.slice(first, first + ROWS_AT_A_TIME).map((fn) =>
+        this.body.append(...this.order.slice(first, first + count).map((fn) =>
             element("tr", { tabindex: "-1" }, ...this.columns.map(({ cell }) => cell(fn)))));
     }
 

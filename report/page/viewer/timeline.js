@@ -27,6 +27,7 @@ export class Timeline {
             this.compilations.get(compilation.pid)?.push(compilation);
         this.#addRows();
         this.list.addEventListener("scroll", () => this.#drawRowsInSight());
+        this.list.addEventListener("keydown", (event) => this.#press(event));
         new ResizeObserver(() => this.show()).observe(this.list);
     }
 
@@ -47,11 +48,22 @@ export class Timeline {
                 element("span", { class: "name" }, name),
                 identity && element("small", {}, ` ${identity}`),
                 element("small", { class: "share" }, ` ${percent(track.period, whole)}`));
+            label.tabIndex = this.rows.length ? -1 : 0;
             label.title = trackLabel(track);
             const canvas = element("canvas", { "aria-hidden": "true", "data-track": `${track.index}` });
             this.list.append(element("div", { class: `track ${kind}` }, label, canvas));
             this.rows.push({ track, label, canvas, drawn: "" });
         }
+    }
+
+    /** Tab stops at one row only, as there may be thousands. @param {KeyboardEvent} event */
+    #press(event) {
+        const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+        const next = step && this.rows[this.rows.findIndex(({ label }) => label === event.target) + step];
+        if (!next) return;
+        for (const row of this.rows) row.label.tabIndex = row === next ? 0 : -1;
+        next.label.focus();
+        event.preventDefault();
     }
 
     /** @param {Track} track @param {MouseEvent} event */

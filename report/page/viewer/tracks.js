@@ -2,7 +2,7 @@
 import { NONE } from "./profile.js";
 
 /**
- * @typedef {import("./profile.js").Profile} Profile
+ * @typedef {import("./owners.js").Profile} Profile
  * @typedef {{index: number, name: string, id: number, period: number, process: Track | null,
  *     threads: Track[]}} Track
  * @typedef {ReturnType<typeof findTracks>} Tracks
