@@ -1,6 +1,7 @@
 #include "agents/jvm/hotspot_frames.h"
 
 #include <jitwriter.h>
+#include <string.h>
 
 #include "agents/jvm/patterns.h"
 #include "agents/jvm/vm_structs.h"
@@ -56,10 +57,55 @@ static void map_adapters(struct frame_map *map)
     }
 }
 
+/* sub rsp, 8 and add rsp, 8, which align the stack for a call to C */
+static void map_aligned_calls(struct frame_map *map, size_t from, size_t to)
+{
+    FOR_EACH_MATCH(at, map, from, to, "\x48\x83\xec\x08")
+    {
+        size_t end = find(map, at, to, "\x48\x83\xc4\x08");
+        if (end != NOWHERE)
+            frame_map_set(map, at + 4, end + 4, FRAME_ON_STACK + 1);
+    }
+}
+
+/* C2's search for a handler. It saves rbp, but leaves it as it was. */
+static bool map_exception_blob(struct frame_map *map)
+{
+    static const char *const entry = "\x52\x48\x83\xec\x08\x48\x89\x2c\x24"; /* push rdx; sub; mov */
+    size_t leave = find(map, 0, map->size, "\x48\x8b\x2c\x24\x48\x83\xc4\x08\x5a");
+    if (!matches(map, 0, entry) || leave == NOWHERE)
+        return false;
+    frame_map_set(map, 0, map->size, FRAME_OTHER);
+    frame_map_set(map, strlen(entry), leave, FRAME_ABOVE_RBP + 1);
+    return true;
+}
+
+/* C1's way to the caller's handler. It has no frame, and drops the return address at its end. */
+static bool map_unwinding_stub(struct frame_map *map)
+{
+    size_t found = find(map, 0, map->size, "\x48\x8b\xd8"); /* mov rbx, rax: the handler */
+    if (found == NOWHERE)
+        return false;
+    frame_map_set(map, 0, found, FRAME_ON_STACK);
+    frame_map_set(map, found, map->size, FRAME_OTHER);
+    map_aligned_calls(map, 0, found);
+    return true;
+}
+
+static bool starts_with(const char *name, const char *start)
+{
+    return strncmp(name, start, strlen(start)) == 0;
+}
+
 bool map_stub(struct frame_map *map, const char *name)
 {
-    bool is_adapter = strstr(name, "I2C/C2I adapters") == name;
-    if (!is_adapter && strcmp(name, "vtable stub") != 0 && strcmp(name, "itable stub") != 0)
+    if (strcmp(name, "ExceptionBlob") == 0)
+        return map_exception_blob(map);
+    if (strstr(name, "unwind_exception"))
+        return map_unwinding_stub(map);
+    bool is_adapter = starts_with(name, "I2C/C2I adapters");
+    if (!is_adapter && strcmp(name, "vtable stub") != 0 && strcmp(name, "itable stub") != 0 &&
+        !starts_with(name, "flush_icache"))
         return false;
     frame_map_set(map, 0, map->size, FRAME_ON_STACK);
     if (is_adapter)
@@ -78,13 +124,7 @@ static void map_entry(struct frame_map *map, size_t from, size_t to)
         return;
     }
     frame_map_set(map, from, to, FRAME_ON_STACK);
-    /* sub rsp, 8 and add rsp, 8, which align the stack for a call to C */
-    FOR_EACH_MATCH(at, map, from, to, "\x48\x83\xec\x08")
-    {
-        size_t end = find(map, at, to, "\x48\x83\xc4\x08");
-        if (end != NOWHERE)
-            frame_map_set(map, at + 4, end + 4, FRAME_ON_STACK + 1);
-    }
+    map_aligned_calls(map, from, to);
     FOR_EACH_MATCH(at, map, from, to, "\x58\x49\x8b\xe5") /* pop rax; mov rsp, r13; a jump */
     frame_map_set(map, at + 1, at + 6, IN_RAX);
 }
