@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import table
+from . import attached, table
 from .measure import WAYS, applies, build_program, copy_jitdump, measure
 from .place import Absent, Failed, Place
 from .runtimes import RUNTIMES
@@ -20,9 +20,14 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=2, help="the work in each run (2)")
     parser.add_argument("--cached", action="store_true", help="skip runs that have a stored result")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the recordings")
+    parser.add_argument("--attach", action="store_true",
+                        help=f"use record -p, on {', '.join(attached.RUNTIMES)}")
     options = parser.parse_args()
-    for name in set(options.runtimes) - set(RUNTIMES):
-        parser.error(f"{name} is not one of {', '.join(RUNTIMES)}")
+    known = attached.RUNTIMES if options.attach else RUNTIMES
+    for name in set(options.runtimes) - set(known):
+        parser.error(f"{name} is not one of {', '.join(known)}")
+    if options.attach and set(options.way or ()) - set(attached.WAYS):
+        parser.error(f"the ways to attach are {', '.join(attached.WAYS)}")
     return options
 
 
@@ -60,6 +65,8 @@ def main() -> int:
         os.chmod(temporary, 0o755)
         scratch = (options.keep or Path(temporary)).resolve()
         jitdump = copy_jitdump(options.build, scratch)
+        if options.attach:
+            return attached.main(options, jitdump, scratch)
         errors = {name: _measure_runtime(name, options, jitdump, scratch, failures)
                   for name in options.runtimes or RUNTIMES}
     print(*table.by_function(errors), "", *table.misses(errors), *failures, sep="\n")

@@ -3,3 +3,8 @@
 bench: bench-truth
 bench-truth: all
 	python3 -B -m bench.truth --build $(BUILD) $(BENCH_FLAGS) $(CASES)
+
+.PHONY: bench-truth-attach
+bench: bench-truth-attach
+bench-truth-attach: all
+	python3 -B -m bench.truth --attach --build $(BUILD) $(BENCH_FLAGS) $(CASES)

@@ -4,6 +4,8 @@ import glob
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +34,16 @@ def find(*candidates: str) -> str:
     raise Absent(f"{candidates[-1]} is not installed")
 
 
+def read_until(process: "subprocess.Popen[str]", text: str) -> str:
+    """What it prints up to the end of the line that holds `text`."""
+    printed = ""
+    for line in process.stdout or ():
+        printed += line
+        if text in line:
+            return printed
+    raise Failed(f"{text!r} never came: {printed[-1000:]}")
+
+
 @dataclass(frozen=True)
 class Place:
     folder: Path
@@ -54,6 +66,20 @@ class Place:
             raise Failed(f"{command[0]} exited {done.returncode}: "
                          f"{done.stderr[-1000:] or done.stdout[-1000:]}")
         return done.stdout
+
+    @contextmanager
+    def start(self, *command: str | Path) -> Iterator["subprocess.Popen[str]"]:
+        """Its output and its errors come through one pipe. It is killed at the end of the block."""
+        with subprocess.Popen(command, cwd=self.folder, env=os.environ | {"HOME": str(self.folder)},
+                              user=self.user, group=self.user,
+                              extra_groups=None if self.user is None else [],
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, encoding="utf-8",
+                              errors="replace") as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def read(self, name: str) -> str:
         if not (self.folder / name).exists():

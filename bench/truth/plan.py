@@ -3,6 +3,8 @@
 A program's arguments are a clock, `cpu` or `wall`, and then blocks such as `deep:150000000`. For
 each block it calls the function `cost_deep` until that many nanoseconds have passed on the clock,
 and then prints how many really did: `spent deep 153201877`.
+
+Those that can be attached to also know `gate:FILE`. They print `at FILE`, and idle until it exists.
 """
 
 import random

@@ -92,6 +92,12 @@ static class Costs
         for (int i = 1; i < arguments.Length; i++)
         {
             string[] block = arguments[i].Split(':');
+            if (block[0] == "gate")
+            {
+                Console.WriteLine("at " + block[1]);
+                while (!File.Exists(block[1])) Thread.Sleep(10);
+                continue;
+            }
             long length = long.Parse(block[1]), start = Now(clock), spent = 0;
             for (; spent < length; spent = Now(clock) - start) Step(block[0]);
             Console.WriteLine("spent " + block[0] + " " + spent);

@@ -1,4 +1,5 @@
 // Known costs for Java. ../plan.py describes the arguments and the output.
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -71,6 +72,11 @@ public class Costs {
         boolean wall = arguments[0].equals("wall");
         for (int i = 1; i < arguments.length; i++) {
             String[] block = arguments[i].split(":");
+            if (block[0].equals("gate")) {
+                System.out.println("at " + block[1]);
+                while (!new File(block[1]).exists()) LockSupport.parkNanos(10000000);
+                continue;
+            }
             long length = Long.parseLong(block[1]), start = now(wall), spent = 0;
             for (; spent < length; spent = now(wall) - start) step(block[0]);
             System.out.println("spent " + block[0] + " " + spent);

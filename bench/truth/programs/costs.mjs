@@ -72,6 +72,11 @@ const [clock, ...blocks] = process.argv.slice(2);
 const now = clock === "wall" ? () => Number(process.hrtime.bigint()) : threadTime;
 for (const block of blocks) {
     const [name, length] = block.split(":");
+    if (name === "gate") {
+        console.log(`at ${length}`);
+        while (!fs.existsSync(length)) Atomics.wait(lock, 0, 0, 10);
+        continue;
+    }
     const start = now();
     let spent = 0;
     for (; spent < Number(length); spent = now() - start) steps[name]();

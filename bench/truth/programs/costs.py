@@ -41,6 +41,11 @@ def follow_plan(steps: dict[str, Callable[[], object]]) -> None:
     now = time.monotonic_ns if sys.argv[1] == "wall" else time.thread_time_ns
     for block in sys.argv[2:]:
         name, length = block.split(":")
+        if name == "gate":
+            print("at", length, flush=True)
+            while not os.path.exists(length):
+                time.sleep(0.01)
+            continue
         start = now()
         while (spent := now() - start) < int(length):
             steps[name]()
