@@ -48,6 +48,7 @@ static bool serves_unwinder;  /* the option "stacks", where we know the JVM's fr
 static bool has_sized_frames; /* and no frame pointers */
 static bool knows_interpreter;
 static uint64_t start_time;
+static atomic_bool lists_bare_loops;
 
 static void complain(const char *consequence, const char *cause)
 {
@@ -211,7 +212,7 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
         return;
     struct compiled compiled;
     if (compiled_describe(&compiled, jvmti, method, code, (size_t)size,
-                          is_hotspot ? compile_info : NULL))
+                          is_hotspot ? compile_info : NULL, lists_bare_loops))
         logged_set_id(method, code, log_code(&compiled.function, true));
     else /* lest its samples go to the code that was here before */
         on_dynamic_code(jvmti, "unknown Java method", code, size);
@@ -298,6 +299,12 @@ static void stop(void)
     close_writer();
 }
 
+static bool flag_is_off(const char *name)
+{
+    const bool *flag = is_hotspot && IS_X86_64 ? vm_flag(name) : NULL;
+    return flag && !*flag;
+}
+
 static bool start(JavaVM *vm, const struct agent_options *asked)
 {
     may_complain = asked->is_verbose;
@@ -308,8 +315,7 @@ static bool start(JavaVM *vm, const struct agent_options *asked)
         return give_up("this JVM has no JVMTI");
     is_hotspot = runs_on_hotspot(own_jvmti);
     serves_unwinder = asked->wants_stacks && is_hotspot && IS_X86_64;
-    const bool *has_frame_pointers = serves_unwinder ? vm_flag("PreserveFramePointer") : NULL;
-    has_sized_frames = has_frame_pointers && !*has_frame_pointers;
+    has_sized_frames = serves_unwinder && flag_is_off("PreserveFramePointer");
     logged_forget_all();
     bool started = open_writer(asked->directory) &&
                    (subscribe(own_jvmti) || give_up("this JVM does not report compiled code"));
@@ -330,6 +336,16 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     return JNI_OK; /* anything else ends the JVM */
 }
 
+/* Such code has positions only at safepoints, which some collectors do not need in loops. */
+static void log_older_code(jvmtiEnv *jvmti)
+{
+    lists_bare_loops = flag_is_off("DebugNonSafepoints") && flag_is_off("UseCountedLoopSafepoints");
+    if ((*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED) ||
+        (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD))
+        complain("older Java code will have no names", "this JVM does not list it");
+    lists_bare_loops = false;
+}
+
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
@@ -339,9 +355,7 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
     if (!start(vm, &asked))
         return JNI_ERR;
     jvmtiEnv *jvmti = own_jvmti;
-    if ((*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED) ||
-        (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD))
-        complain("older Java code will have no names", "this JVM does not list it");
+    log_older_code(jvmti);
     JNIEnv *jni;
     if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_2) == JNI_OK)
         name_interpreted_methods(jvmti, jni);

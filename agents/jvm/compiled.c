@@ -2,6 +2,7 @@
 
 #include <jvmticmlr.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NO_SITE UINT32_MAX
 
@@ -100,17 +101,38 @@ static void add_range(struct compiled *compiled, uint32_t start, uint32_t end, u
         ranges[(*count)++] = (struct jitwriter_inline_range){start, end - start, site};
 }
 
+/* Whether x86-64 code may have a jump back, of the kinds that end a counted loop. */
+static bool may_hold_loop(const uint8_t *code, size_t size)
+{
+    for (size_t at = 0; at + 2 <= size; at++) {
+        int32_t distance = 0;
+        size_t next = at + 2;
+        if ((code[at] & 0xfc) == 0x7c) {
+            distance = code[at + 1] - 0x100 * (code[at + 1] >> 7);
+        } else if (code[at] == 0x0f && (code[at + 1] & 0xfc) == 0x8c && at + 6 <= size) {
+            memcpy(&distance, code + next, sizeof distance);
+            next += sizeof distance;
+        }
+        if (distance < 0 && (int64_t)next + distance >= 0)
+            return true;
+    }
+    return false;
+}
+
 /* A position describes the code that ends at it: for a call, it is the return address. */
 static void add_positions(struct compiled *compiled,
-                          const jvmtiCompiledMethodLoadInlineRecord *record)
+                          const jvmtiCompiledMethodLoadInlineRecord *record, bool has_bare_loops)
 {
+    const uint8_t *code = compiled->function.code;
     uint32_t start = 0;
     for (jint i = 0; i < record->numpcs; i++) {
         const PCStackInfo *position = &record->pcinfo[i];
-        uintptr_t end = (uintptr_t)position->pc - (uintptr_t)compiled->function.code;
+        uintptr_t end = (uintptr_t)position->pc - (uintptr_t)code;
         if (end <= start || end > compiled->function.size)
             continue;
-        uint32_t site = find_site(compiled, position);
+        uint32_t site = has_bare_loops && may_hold_loop(code + start, end - start)
+                            ? NO_SITE
+                            : find_site(compiled, position);
         if (site == NO_SITE) {
             add_line(compiled, start, 0, NULL);
         } else {
@@ -127,7 +149,7 @@ static void add_positions(struct compiled *compiled,
 }
 
 bool compiled_describe(struct compiled *compiled, jvmtiEnv *jvmti, jmethodID id, const void *code,
-                       size_t size, const void *compile_info)
+                       size_t size, const void *compile_info, bool has_bare_loops)
 {
     *compiled = (struct compiled){.jvmti = jvmti};
     const jvmtiCompiledMethodLoadInlineRecord *record = find_positions(compile_info);
@@ -145,7 +167,7 @@ bool compiled_describe(struct compiled *compiled, jvmtiEnv *jvmti, jmethodID id,
         .inline_sites = compiled->sites,
         .inline_ranges = compiled->ranges,
     };
-    add_positions(compiled, record);
+    add_positions(compiled, record, has_bare_loops);
     return true;
 }
 

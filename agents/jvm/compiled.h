@@ -28,9 +28,12 @@ struct compiled {
 /*
  * Takes the arguments of a CompiledMethodLoad event. Fails if memory ran out or the method's class
  * is gone. Either way, call compiled_release() afterwards.
+ *
+ * `has_bare_loops` says that a loop may have no position. The next position could then be in any
+ * method, so such code gets no line and counts as the compiled method itself.
  */
 bool compiled_describe(struct compiled *compiled, jvmtiEnv *jvmti, jmethodID id, const void *code,
-                       size_t size, const void *compile_info);
+                       size_t size, const void *compile_info, bool has_bare_loops);
 void compiled_release(struct compiled *compiled);
 
 #endif

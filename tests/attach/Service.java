@@ -73,3 +73,30 @@ public class Service {
         }
     }
 }
+
+/** Both of its parts are inlined, and only the second has a safepoint under the serial collector. */
+class Inlining {
+    static long sink;
+
+    static long loops(long x, int count) {
+        for (int i = 0; i < count; i++) x = x * 31 + (x >>> 7);
+        return x;
+    }
+
+    static long calls(long x) {
+        return Service.oval(x);
+    }
+
+    static void both(int count) {
+        sink = calls(loops(sink, count));
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        for (int i = 0; i < 30_000; i++) both(300);
+        System.out.println("ready");
+        while (System.in.read() >= 0) {
+            both(100_000_000);
+            System.out.println("done");
+        }
+    }
+}

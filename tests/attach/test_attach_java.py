@@ -71,6 +71,15 @@ def test_callers_are_right_and_a_second_visit_adds_nothing(classes, tmp_path, ne
     assert leaf_counts(recorder.recording)["Service.leaf(long)"]
 
 
+def test_a_loop_without_positions_is_not_charged_to_the_next_inlined_method(classes, tmp_path):
+    with Service(need("java"), *OPTIONS[:2], "-XX:+UseSerialGC", "-Xbatch", "-cp", classes,
+                 "Inlining") as service:
+        stacks = folded(record_work(tmp_path, service).recording)
+    both, calls = (sum(count for stack, count in stacks.items() if name in stack)
+                   for name in ("Inlining.both(int)", "Inlining.calls(long)"))
+    assert both > 20 and calls < both / 4
+
+
 def test_logging_ends_when_jitdump_is_killed(classes, tmp_path):
     with Service(*service_command(classes, 100)) as service:
         with Recorder(tmp_path, "-p", service.pid) as recorder:
