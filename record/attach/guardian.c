@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -13,10 +14,13 @@
 #include "record/attach/ways.h"
 #include "record/gather.h"
 
+#define TEND_EVERY_MS 50
+
 struct watch {
     struct visit visit;
     const struct workspace *workspace;
-    const struct way_in *way; /* NULL unless it has switched on */
+    const struct way_in *way; /* NULL unless it was tried */
+    bool has_entered;
     struct own_logs own_logs;
 };
 
@@ -42,11 +46,11 @@ static bool enter(struct watch *watch)
     }
     struct error error;
     enum entry entry = way->switch_on(&watch->visit, &error);
-    if (entry == ENTRY_MADE)
-        watch->way = way;
-    else if (entry == ENTRY_REFUSED)
+    watch->way = way;
+    watch->has_entered = entry == ENTRY_MADE;
+    if (entry == ENTRY_REFUSED)
         request_tell(request, NEWS_WARNING, "JIT code will have no names: %s", error.message);
-    else
+    else if (entry == ENTRY_FAILED)
         request_tell(request, NEWS_ERROR, "%s", error.message);
     return entry != ENTRY_FAILED;
 }
@@ -58,16 +62,12 @@ static void keep_dump(int fd, const char *name, const void *workspace)
         gather_copy(workspace, fd, name);
 }
 
-static void take_stray_dump(const struct watch *watch)
+static void await_dismissal(struct watch *watch, int channel)
 {
-    const struct running *process = watch->visit.process;
-    const char *path = watch->visit.stray_dump;
-    int fd = path ? open_log(process, path) : -1;
-    if (fd < 0)
-        return;
-    keep_dump(fd, path_base(path), watch->workspace);
-    running_remove_path(process, path);
-    close(fd);
+    bool tends = watch->has_entered && watch->way->tend;
+    while (poll(&(struct pollfd){channel, POLLIN, 0}, 1, tends ? TEND_EVERY_MS : -1) <= 0)
+        if (tends)
+            watch->way->tend(&watch->visit);
 }
 
 static void leave(struct watch *watch)
@@ -75,15 +75,15 @@ static void leave(struct watch *watch)
     struct visit *visit = &watch->visit;
     struct error error;
     foothold_end_lease(&visit->foothold);
-    if (watch->way && watch->way->switch_off && !running_has_ended(visit->process) &&
+    if (watch->has_entered && watch->way->switch_off && !running_has_ended(visit->process) &&
         !watch->way->switch_off(visit, &error) && !running_has_ended(visit->process))
         request_tell(visit->request, NEWS_WARNING, "logging is not off yet: %s", error.message);
-    if (!watch->way)
+    if (!watch->has_entered)
         own_logs_copy(&watch->own_logs, watch->workspace);
     own_logs_close(&watch->own_logs);
-    take_stray_dump(watch);
+    if (watch->way && watch->way->take_dump)
+        watch->way->take_dump(visit, watch->workspace);
     foothold_remove(&visit->foothold, keep_dump, watch->workspace);
-    free(visit->stray_dump);
     free(visit->state);
 }
 
@@ -95,9 +95,8 @@ static _Noreturn void guard(struct watch *watch, int channel)
     setsid();
     /* Its mounts would go with the last process of its container. */
     int mounts = openat(watch->visit.process->proc, "ns/mnt", O_RDONLY | O_CLOEXEC);
-    char byte = 0;
-    if (enter(watch) && send(channel, &byte, 1, MSG_NOSIGNAL) == 1)
-        recv(channel, &byte, 1, 0);
+    if (enter(watch) && send(channel, "", 1, MSG_NOSIGNAL) == 1)
+        await_dismissal(watch, channel);
     leave(watch);
     close(mounts);
     _exit(0);

@@ -14,14 +14,13 @@
 #include "analysis/runtimes.h"
 #include "record/attach/foothold.h"
 #include "record/request.h"
+#include "record/workspace.h"
 
 struct visit {
     const struct record_request *request; /* for its options, and for request_tell() */
     const struct running *process;
     struct foothold foothold; /* the way creates it, if it needs one; the guardian removes it */
-    /* A dump outside the foothold, as the process sees it, to be copied and then removed. */
-    char *stray_dump;
-    void *state; /* the way's own; the guardian frees this and `stray_dump` */
+    void *state;              /* the way's own; the guardian frees it */
 };
 
 enum entry {
@@ -42,6 +41,10 @@ struct way_in {
      * complete. NULL if the end of the lease is enough.
      */
     bool (*switch_off)(struct visit *visit, struct error *error);
+    /* Is called several times a second between those two. May be NULL. */
+    void (*tend)(struct visit *visit);
+    /* Ends any visit, for a way whose dump is not in the foothold; else NULL. */
+    void (*take_dump)(struct visit *visit, const struct workspace *workspace);
 };
 
 #define START_UP_MS 2000u /* how long a runtime may need before it can be entered */

@@ -1,4 +1,5 @@
-/* .NET 8 and later log their code when they are told to through their diagnostics socket. */
+#include "record/attach/dotnet/diagnostics.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <string.h>
@@ -7,15 +8,12 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "record/attach/reach.h"
-#include "record/attach/way_in.h"
 
 #define MAGIC "DOTNET_IPC_V1"
 #define HEADER_SIZE (sizeof MAGIC + 6)
 #define PROCESS_COMMANDS 4u
 #define SUCCEEDED 0u
 #define JITDUMP_ONLY 2u
-/* It starts late. A runtime that is told to log before then may crash. */
-#define LATE_THREAD ".NET Finalizer"
 
 enum command {
     ENABLE_PERF_MAP = 5,
@@ -94,35 +92,8 @@ static enum entry tell_runtime(const struct running *process, enum command comma
     return entry;
 }
 
-static char *dump_path(const struct running *process)
+enum entry dotnet_start_logging(const struct running *process, struct error *error)
 {
-    char *folder = running_variable(process, "DOTNET_PerfMapJitDumpPath");
-    if (!folder)
-        folder = running_variable(process, "COMPlus_PerfMapJitDumpPath");
-    char *path = string_format("%s/jit-%d.dump", folder ? folder : "/tmp", (int)process->inner_pid);
-    free(folder);
-    return path;
-}
-
-/* A program may have the runtime inside its own file. */
-static bool recognises(const struct running *process)
-{
-    return running_has_thread(process, LATE_THREAD);
-}
-
-static bool switch_off(struct visit *visit, struct error *error)
-{
-    /* The command waits in the socket of a process that is stopped, and takes effect later. */
-    return tell_runtime(visit->process, DISABLE_PERF_MAP, error) == ENTRY_MADE;
-}
-
-static enum entry switch_on(struct visit *visit, struct error *error)
-{
-    const struct running *process = visit->process;
-    for (struct deadline deadline = deadline_in(START_UP_MS); !recognises(process);)
-        if (!reach_pause(process, deadline, error))
-            return refuse_entry(process, error, "its runtime has not started; try again");
-    visit->stray_dump = dump_path(process);
     enum entry entry = tell_runtime(process, ENABLE_PERF_MAP, error);
     /* It may yet get to that command, and must then find this one behind it. */
     int socket = entry == ENTRY_FAILED ? connect_to_runtime(process) : -1;
@@ -131,11 +102,11 @@ static enum entry switch_on(struct visit *visit, struct error *error)
         send_command(process, socket, DISABLE_PERF_MAP, &ignored);
         close(socket);
     }
-    if (entry == ENTRY_MADE && !maps_a_dump(process))
-        return refuse_entry(process, error, "it could not create %s, or that is mounted noexec",
-                            visit->stray_dump);
     return entry;
 }
 
-const struct way_in dotnet_way_in = {
-    .recognises = recognises, .switch_on = switch_on, .switch_off = switch_off};
+/* The command waits in the socket of a process that is stopped, and takes effect later. */
+bool dotnet_stop_logging(const struct running *process, struct error *error)
+{
+    return tell_runtime(process, DISABLE_PERF_MAP, error) == ENTRY_MADE;
+}
