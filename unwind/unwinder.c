@@ -152,15 +152,36 @@ static enum unwind_outcome step_from(struct unwinder *unwinder, const struct sam
     return site->has_no_frame_pointer ? STEP_LOST : unwind_step(state, site->rule);
 }
 
+/* A runtime that logs its functions may leave out stubs, which have no frame of their own. */
+static bool leave_unlogged_stub(struct unwinder *unwinder, const struct sample_walk *sample,
+                                struct machine_state *state, const struct site *leaf)
+{
+    const struct cpu *cpu = state->cpu;
+    uint64_t top = state->registers[cpu->stack_pointer], address;
+    if (leaf->content != CONTENT_UNNAMED || unwinder->sites->machine != EM_X86_64 ||
+        !machine_load(state, top, &address))
+        return false;
+    const struct site *caller =
+        find_site(unwinder, (struct stack_frame){address - 1, sample->process, true}, sample->time);
+    if (caller->content != CONTENT_FUNCTION || !caller->ends_call)
+        return false;
+    machine_set(state, cpu->program_counter, address);
+    machine_set(state, cpu->stack_pointer, top + cpu->word_size);
+    return true;
+}
+
 /* Returns whether the stack is whole. */
 static bool add_callers(struct unwinder *unwinder, struct sample_walk *sample,
                         struct machine_state *state, struct site *site)
 {
     enum unwind_outcome step = STEP_LOST;
     size_t callers = 0;
-    for (; callers <= state->stack.left / state->cpu->word_size &&
-           (step = step_from(unwinder, sample, state, site)) == STEP_TAKEN;
-         callers++) {
+    for (; callers <= state->stack.left / state->cpu->word_size; callers++) {
+        step = !callers && leave_unlogged_stub(unwinder, sample, state, site)
+                   ? STEP_TAKEN
+                   : step_from(unwinder, sample, state, site);
+        if (step != STEP_TAKEN)
+            break;
         bool follows_call = !unwind_rule_is_signal_frame(site->rule);
         struct site *caller =
             find_site(unwinder, frame_of(state, sample->process, follows_call), sample->time);

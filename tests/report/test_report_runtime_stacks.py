@@ -32,6 +32,21 @@ def test_a_loop_that_dotnet_optimised_while_it_ran_keeps_its_caller(tmp_path):
     assert folded(story.write()) == {("main", "caller", "first version", "optimised"): 1}
 
 
+@pytest.mark.parametrize("after_call", [True, False])
+def test_a_stub_that_was_not_logged_keeps_its_caller(tmp_path, after_call):
+    event = Event(USUAL_FIELDS | REGS_USER | STACK_USER, registers=1 << FP | 1 << SP | 1 << PC)
+    story = Story(tmp_path, "grouped", event, arch="x86_64")
+    process = story.start()
+    for number, name in enumerate(("caller", "main"), 1):
+        process.load(name, 0x100 * number, bytes.fromhex(OPENS_FRAME + "e800000000").ljust(0x40, b"\x90"))
+    stack = struct.pack("<5Q", process.arena + (0x109 if after_call else 0x120),
+                        STACK + 8 * 3, process.arena + 0x209, 0, 0)
+    process.sample(0x800, None, registers={PC: process.arena + 0x800, SP: STACK, FP: STACK + 8},
+                   stack=stack)
+    [names] = folded(story.write())
+    assert names[:-1] == ("main", "caller")[:1 + after_call]
+
+
 def recording_of(folder, samples_by_command):
     made = Recording()
     for pid, (command, count) in enumerate(samples_by_command.items(), PID):
