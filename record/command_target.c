@@ -63,6 +63,8 @@ static bool runs_until(struct session *session, struct deadline deadline)
 static bool start_sampling(struct session *session)
 {
     recorder_end_delay(session);
+    if (session->request->delay)
+        request_tell(session->request, NEWS_NOTE, "sampling has started");
     return true;
 }
 
@@ -73,6 +75,9 @@ static void end(struct session *session)
     session->cpu_use =
         was_all_sampled ? cpu_use_of_children(session->cpu_use) : (struct cpu_use){0};
     session->is_whole = recorder_stop(session);
+    if (!session->child.has_ended)
+        request_tell(session->request, NEWS_NOTE,
+                     "sampling has stopped; the profile is made when the command ends");
     child_wait(&session->child, NO_DEADLINE);
     session->status = session->child.status;
     child_finish(&session->child);

@@ -35,11 +35,12 @@ void joined_dump_add(struct joined_dump *joined, int part, struct listing listin
             continue;
         joined->last_time =
             max_u64(joined->last_time, record->time <= listing.end ? listing.as_of : record->time);
-        buffer_u32(&batch, record->id);
-        buffer_u32(&batch, record->size);
-        buffer_u64(&batch, joined->last_time);
-        buffer_bytes(&batch, dump->bytes + record->offset + RECORD_PREFIX_SIZE,
-                     record->size - RECORD_PREFIX_SIZE);
+        size_t start = batch.count;
+        buffer_bytes(&batch, dump->bytes + record->offset, record->size);
+        buffer_patch(&batch, start + offsetof(struct jitdump_record, timestamp), joined->last_time,
+                     sizeof(uint64_t));
+        buffer_patch(&batch, start + offsetof(struct jitdump_load, code_index), joined->loads++,
+                     sizeof(uint64_t));
         if (batch.count >= BATCH_SIZE)
             write_out(joined, &batch);
     }

@@ -7,6 +7,7 @@
 struct joined_dump {
     int fd; /* empty at first */
     uint64_t size;
+    uint64_t loads;
     uint64_t last_time;
 };
 
