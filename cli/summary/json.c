@@ -1,17 +1,10 @@
 #include "cli/json_output.h"
 #include "cli/summary/summary.h"
 #include "perfdata/event_names.h"
+#include "report/cost_json.h"
 #include "report/definitions.h"
 #include "report/rankings/recompiled.h"
 #include "report/rankings/shares.h"
-
-static void json_cost(struct json *json, const char *key, struct cost cost)
-{
-    json_begin_object(json, key);
-    json_unsigned(json, "samples", cost.samples);
-    json_unsigned(json, "period", cost.period);
-    json_end_object(json);
-}
 
 static void json_events(struct json *json, const struct report *report)
 {

@@ -1,6 +1,7 @@
 /* An annotation as JSON. */
 #include "report/annotate/annotation.h"
 #include "report/cost_json.h"
+#include "report/definitions.h"
 
 static void json_weight(struct json *json, const struct weight *weight)
 {
@@ -84,7 +85,7 @@ void annotation_json(const struct annotation *annotation, struct json *json)
     const struct definition *definition = &profile->definitions.items[annotation->tally.definition];
     json_cost(json, "profile", profile->total);
     json_string(json, "name", profile_text(profile, definition->name));
-    json_place(json, profile, definition->place);
+    json_place(json, profile, definition_place(definition));
     json_weight(json, &annotation->tally.whole);
     json_begin_array(json, "files");
     ARRAY_FOR_EACH(file, &annotation->files)

@@ -4,6 +4,7 @@
 #include "base/files/file.h"
 #include "base/text.h"
 #include "report/annotate/annotation.h"
+#include "report/definitions.h"
 
 #define FEW_ROWS 3u
 #define LONGEST_IDLE_STRETCH 40u /* of lines that are shown although none has a sample */
@@ -222,12 +223,11 @@ static void print_overview(const struct listing *listing, const struct definitio
 {
     const struct profile *profile = listing->profile;
     const struct weight *whole = &listing->annotation->tally.whole;
-    uint32_t where = definition->place != NO_PLACE
-                         ? listing->start->file
-                         : profile->modules.items[definition->module].path;
-    printf("%s  %s", profile_text(profile, definition->name), profile_text(profile, where));
-    if (listing->start->line)
-        printf(":%" PRIu32, listing->start->line);
+    char *source = definition_source(profile, definition);
+    printf("%s  %s", profile_text(profile, definition->name),
+           *source ? source
+                   : profile_text(profile, profile->modules.items[definition->module].path));
+    free(source);
     printf("\n%.2f%% of the profile with its callees (%" PRIu64 " sample%s), and %.2f%% by itself."
            " The shares below are of the first.\n",
            percent_of(whole->total.period, profile->total.period), whole->total.samples,

@@ -4,6 +4,7 @@
 
 #include "base/files/file.h"
 #include "base/text.h"
+#include "report/definitions.h"
 
 enum fit {
     FIT_NONE,
@@ -29,7 +30,7 @@ static const char *module_path(const struct profile *profile, const struct defin
 static char *whereabouts(const struct profile *profile, const struct definition *definition,
                          enum detail detail)
 {
-    const struct place *place = &profile->places.items[definition->place];
+    const struct place *place = &profile->places.items[definition_place(definition)];
     const char *file = profile_text(profile, place->file);
     if (detail == DETAIL_COLUMN && place->column)
         return string_format("%s:%" PRIu32 ":%" PRIu32, file, place->line, place->column);
