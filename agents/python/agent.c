@@ -107,7 +107,7 @@ static const char *begin_or_join(const char *wanted)
     }
     recorded_pid = getpid();
     const char *failure = trampolines_start_logging(wanted);
-    strcpy(folder, failure ? "" : wanted);
+    snprintf(folder, sizeof folder, "%s", failure ? "" : wanted);
     return failure;
 }
 

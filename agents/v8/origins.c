@@ -19,7 +19,7 @@ void origins_add(struct origins *origins, struct heap *heap, heap_object functio
     name = kind_end + 1 + (kind_end[1] == '~');
     char *kept = blocks_add(&origins->names, found.key, strlen(name) + 1);
     if (kept)
-        strcpy(kept, name);
+        memcpy(kept, name, strlen(name) + 1);
 }
 
 static const char *before_number(const char *name, const char *end)

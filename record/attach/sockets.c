@@ -2,31 +2,53 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/text.h"
 
 #define TCP_LISTENS 0x0au
 #define UNIX_LISTENS 0x10000u
+#define WORD_DIGITS 8u
+#define SOCKET_LINK "socket:["
+
+/* The columns of the kernel's tables. */
+enum {
+    TCP_ADDRESS = 1,
+    TCP_STATE = 3,
+    TCP_INODE = 9,
+    UNIX_FLAGS = 3,
+    UNIX_INODE = 6,
+    UNIX_NAME = 7,
+};
 
 typedef bool line_reader(const char *line, const char *prefix, struct listener *listener);
+
+/* A line from one of its columns on, which count from 0; or "". */
+static const char *column(const char *line, unsigned number)
+{
+    for (line += strspn(line, " "); number--; line += strspn(line, " "))
+        line += strcspn(line, " ");
+    return line;
+}
 
 static bool read_tcp_line(const char *line, const char *prefix, struct listener *listener)
 {
     (void)prefix;
-    char digits[33];
-    unsigned state;
-    if (sscanf(line, "%*s %32[0-9A-F]:%" SCNx16 " %*s %x %*s %*s %*s %*s %*s %" SCNu64, digits,
-               &listener->port, &state, &listener->inode) != 4 ||
-        state != TCP_LISTENS)
-        return false;
+    const char *digits = column(line, TCP_ADDRESS);
+    size_t length = strspn(digits, "0123456789ABCDEF");
     uint32_t words[4] = {0};
-    for (size_t i = 0; i < strlen(digits) / 8; i++)
-        sscanf(digits + 8 * i, "%8" SCNx32, &words[i]);
+    if (digits[length] != ':' || length > 2 * sizeof words ||
+        strtoul(column(line, TCP_STATE), NULL, 16) != TCP_LISTENS)
+        return false;
+    listener->port = (uint16_t)strtoul(digits + length + 1, NULL, 16);
+    listener->inode = strtoull(column(line, TCP_INODE), NULL, 10);
+    for (size_t i = 0; i < length / WORD_DIGITS; i++) {
+        char word[WORD_DIGITS + 1] = "";
+        words[i] = (uint32_t)strtoul(memcpy(word, digits + WORD_DIGITS * i, WORD_DIGITS), NULL, 16);
+    }
     /* A connection to the address that means "any" goes to loopback. */
-    listener->is_on_any = !digits[strspn(digits, "0")];
-    if (strlen(digits) == 8) {
+    listener->is_on_any = strspn(digits, "0") == length;
+    if (length == WORD_DIGITS) {
         listener->address.v4 = (struct sockaddr_in){
             .sin_family = AF_INET, .sin_port = htons(listener->port), .sin_addr = {words[0]}};
         listener->size = sizeof listener->address.v4;
@@ -44,14 +66,15 @@ static bool read_tcp_line(const char *line, const char *prefix, struct listener 
 static bool read_unix_line(const char *line, const char *prefix, struct listener *listener)
 {
     struct sockaddr_un *address = &listener->address.local;
-    char *name = address->sun_path + 1;
-    unsigned flags;
-    if (sscanf(line, "%*s %*s %*s %x %*s %*s %" SCNu64 " @%100s", &flags, &listener->inode, name) !=
-        3)
+    const char *name = column(line, UNIX_NAME);
+    size_t length = strlen(name);
+    if (*name != '@' || length > sizeof address->sun_path || !text_starts_with(name + 1, prefix))
         return false;
     address->sun_family = AF_UNIX;
-    listener->size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name));
-    return flags & UNIX_LISTENS && text_starts_with(name, prefix);
+    memcpy(address->sun_path + 1, name + 1, length - 1);
+    listener->size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length);
+    listener->inode = strtoull(column(line, UNIX_INODE), NULL, 10);
+    return strtoul(column(line, UNIX_FLAGS), NULL, 16) & UNIX_LISTENS;
 }
 
 /* A table lists the sockets of the whole network namespace. */
@@ -74,10 +97,10 @@ static listeners keep_own(const struct running *process, listeners all)
     DIR *folder = fd < 0 ? NULL : memory_require(fdopendir(fd));
     for (struct dirent *entry; folder && (entry = readdir(folder));) {
         char link[64] = "";
-        uint64_t inode;
         if (readlinkat(fd, entry->d_name, link, sizeof link - 1) < 0 ||
-            sscanf(link, "socket:[%" SCNu64 "]", &inode) != 1)
+            !text_starts_with(link, SOCKET_LINK))
             continue;
+        uint64_t inode = strtoull(link + strlen(SOCKET_LINK), NULL, 10);
         ARRAY_FOR_EACH(listener, &all)
             if (listener->inode == inode)
                 *ARRAY_PUSH(&own) = *listener;

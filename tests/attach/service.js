@@ -3,7 +3,7 @@ const fs = require("fs");
 const { Worker, isMainThread, parentPort } = require("worker_threads");
 
 function mix(x) {
-    return Math.imul(Math.imul(x, x | 1), x | 3) ^ 7;
+    return Math.imul(Math.imul(Math.imul(Math.imul(x, x | 1), x | 3), x | 5), x | 9) ^ 7;
 }
 function inner(x, n) {
     for (let i = 0; i < n; i++) x = mix(x);
@@ -12,7 +12,7 @@ function inner(x, n) {
 // Called once for each request, so V8 enters its optimised code in mid-loop.
 function spin() {
     let x = 1;
-    for (let i = 0; i < 30000; i++) x = inner(x, 500 + (i & 255));
+    for (let i = 0; i < 20000; i++) x = inner(x, 500 + (i & 255));
     return x;
 }
 function respond() {

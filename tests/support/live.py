@@ -12,7 +12,7 @@ from support import SANITIZED
 from support.running import PATIENCE, read_line
 
 YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
-needs_plain_agents = pytest.mark.skipif(SANITIZED, reason="the agent must be built without a sanitizer")
+needs_plain_agents = pytest.mark.skipif(SANITIZED, reason="needs an agent without a sanitizer")
 
 
 def users_may_trace():
@@ -21,6 +21,14 @@ def users_may_trace():
 
 needs_tracing = pytest.mark.skipif(os.geteuid() != 0 and not users_may_trace(),
                                    reason="only root can read another process's memory here")
+
+
+@pytest.fixture
+def shared_cache(private_home, tmp_path_factory, monkeypatch):
+    """Saves each test a copy of its runtime into perf's build-id cache."""
+    home = tmp_path_factory.getbasetemp() / "home-of-attaching"
+    home.mkdir(exist_ok=True)
+    monkeypatch.setenv("HOME", str(home))
 
 
 def wait_until(condition):

@@ -34,7 +34,8 @@ function leaveWorkers(agent) {
  */
 function followWorkers(agent, key, folder) {
     const MOST_TRIES = 2000;
-    const { Session } = process.getBuiltinModule?.("inspector") ?? require("inspector");
+    const load = Reflect.get(process, "getBuiltinModule") ?? require;
+    const { Session } = load("inspector");
     const session = new Session();
     const [path, quotedKey, quotedFolder] = [agent.path, key, folder].map((s) => JSON.stringify(s));
     const expression = `globalThis.process?.dlopen &&

@@ -45,7 +45,8 @@ struct node_options node_options_of(const struct running *process)
     char *variable = running_variable(process, "NODE_OPTIONS");
     size_t size = variable ? strlen(variable) : 0;
     for (size_t i = 0; i < size; i++)
-        variable[i] = variable[i] == ' ' ? '\0' : variable[i];
+        if (variable[i] == ' ')
+            variable[i] = '\0';
     if (variable)
         take_words(&options, variable, size);
     char *command = running_read(process, "cmdline", &size);

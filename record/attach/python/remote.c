@@ -201,7 +201,7 @@ bool python_remote_ask(struct python_remote *remote, const struct running *proce
 {
     if (strlen(script) >= sizeof remote->script)
         return FAIL(error, process->label, NO_OFFSET, "the path of its $TMPDIR is too long");
-    strcpy(remote->script, script);
+    memcpy(remote->script, script, strlen(script) + 1);
     int count = standstill_run(process, ALL_THREADS, ask_all, remote, error);
     if (count == 0)
         error_describe(error, process->label, NO_OFFSET,

@@ -10,12 +10,13 @@ import sys
 
 def start_agent(key: str, path: bytes) -> str:
     """Returns "", or why it failed."""
-    if sys._jit.is_enabled():
+    if vars(sys)["_jit"].is_enabled():
         return "its JIT is on, whose code has no names; restart it with PYTHON_JIT=0"
     # Python never frees a library, so each process loads one only once.
     origin = vars(sys).get(key) or path.decode(sys.getfilesystemencoding(), "surrogateescape")
+    namespace: type = type(sys.implementation)
     try:
-        _imp.create_dynamic(type(sys.implementation)(name="jitdump", origin=origin))
+        _imp.create_dynamic(namespace(name="jitdump", origin=origin))
     except LookupError as answer:
         setattr(sys, key, origin)
         return str(answer)
