@@ -3,23 +3,50 @@
 #include "perfdata/event_names.h"
 #include "report/choice.h"
 
-/* `verdicts` remembers the answers: one more than each. */
-static bool takes_thread(const struct gathering *gathering, const struct thread_key *key,
-                         struct number_map *verdicts)
+enum thread_verdict {
+    THREAD_UNJUDGED,
+    THREAD_LEFT_OUT,
+    THREAD_TAKEN,
+    THREAD_TAKEN_AND_WAITING
+};
+
+/* `verdicts` remembers the answers. */
+static enum thread_verdict judge_thread(const struct gathering *gathering,
+                                        const struct thread_key *key, struct number_map *verdicts)
 {
     const struct sample_choice *choice = gathering->choice;
-    if (!choice->processes.list.count && !choice->threads.list.count && !choice->states.list.count)
-        return true;
+    if (!choice->processes.list.count && !choice->threads.list.count &&
+        !choice->states.list.count && !choice->has_time)
+        return THREAD_TAKEN;
     uint64_t *verdict = thread_key_entry(verdicts, key);
-    if (!*verdict) {
+    if (*verdict == THREAD_UNJUDGED) {
+        const struct recording *recording = &gathering->scan->recording;
         struct profile scratch;
         profile_init(&scratch);
+        scratch.has_waits = event_counts_wall_time(&recording->events.list.items[gathering->event],
+                                                   recording->swap);
         struct thread thread =
             thread_describe(key, gathering->scan, gathering->inventory, &scratch);
-        *verdict = 1u + choice_takes(choice, &scratch, &thread);
+        *verdict = !choice_takes(choice, &scratch, &thread) ? THREAD_LEFT_OUT
+                   : thread.is_waiting && choice->has_time  ? THREAD_TAKEN_AND_WAITING
+                                                            : THREAD_TAKEN;
         profile_free(&scratch);
     }
-    return *verdict - 1;
+    return (enum thread_verdict)(*verdict);
+}
+
+/* A wait lasts from its sample's time. Cuts it to the chosen time, unless it has none of that. */
+static bool cut_wait(const struct gathering *gathering, struct gathered_sample *wait)
+{
+    uint64_t start = (uint64_t)scan_elapsed(gathering->scan, wait->time);
+    uint64_t from = max_u64(start, (uint64_t)gathering->choice->from);
+    uint64_t until =
+        min_u64(saturating_add(start, wait->weight), (uint64_t)gathering->choice->until);
+    if (from >= until)
+        return false;
+    wait->time += from - start;
+    wait->weight = until - from;
+    return true;
 }
 
 bool gather_slice(struct gathering *gathering, size_t worker, size_t slice,
@@ -46,8 +73,11 @@ bool gather_slice(struct gathering *gathering, size_t worker, size_t slice,
             .time = walk.time,
             .weight = walk.weight,
         };
-        if (!takes_thread(gathering, &sample->thread, &verdicts) ||
-            !choice_takes_time(gathering->choice, scan_elapsed(scan, walk.time)))
+        enum thread_verdict verdict = judge_thread(gathering, &sample->thread, &verdicts);
+        if (verdict == THREAD_LEFT_OUT ||
+            !(verdict == THREAD_TAKEN_AND_WAITING
+                  ? cut_wait(gathering, sample)
+                  : choice_takes_time(gathering->choice, scan_elapsed(scan, walk.time))))
             continue;
         unwinder_read_frames(gathering->unwinders[worker], &walk);
         ARRAY_RESERVE(&result.frames, walk.frames.count);
@@ -56,6 +86,11 @@ bool gather_slice(struct gathering *gathering, size_t worker, size_t slice,
         sample->is_cut = walk.is_cut;
         sample->frame_count = walk.frames.count & ((1u << 30) - 1);
         result.frames.count += walk.frames.count;
+        if (sample->weight < walk.weight) {
+            struct gathered_sample rest = {.thread = sample->thread,
+                                           .weight = walk.weight - sample->weight};
+            *ARRAY_PUSH(&result.samples) = rest;
+        }
     }
     *out = result;
     number_map_free(&verdicts);

@@ -19,13 +19,20 @@ export function costAt({ samples, period }, index) {
 }
 
 /** @param {Profile} profile @param {Stretch | null} stretch @param {boolean[]} isChosen by thread */
-export function costsByStack({ stacks, ticks }, stretch, isChosen) {
+export function costsByStack({ stacks, ticks, longWaits, tickLength }, stretch, isChosen) {
     const [samples, period] = [new Float64Array(stacks.count), new Float64Array(stacks.count)];
     if (stretch) {
         const end = ticks.first[stretch.to - ticks.from];
         for (let entry = ticks.first[stretch.from - ticks.from]; entry < end; entry++) {
             samples[ticks.stack[entry]] += ticks.samples[entry];
             period[ticks.stack[entry]] += ticks.period[entry];
+        }
+        for (const wait of longWaits) {
+            const part = Math.min(wait.time + wait.period, stretch.to * tickLength) -
+                Math.max(wait.time, stretch.from * tickLength);
+            if (part <= 0) continue;
+            samples[wait.stack] += Math.round((wait.samples * part) / wait.period) || 1;
+            period[wait.stack] += part;
         }
     } else {
         samples.set(stacks.samples);

@@ -145,6 +145,18 @@ function readTicks(numbers, periodUnit) {
     return { from, to, first, stack, samples, period };
 }
 
+/** Those that last past their tick are in no tick's entries.
+ * @param {Numbers} numbers @param {number} periodUnit */
+function readLongWaits(numbers, periodUnit) {
+    let time = 0;
+    return numbers.list(() => ({
+        time: (time += numbers.next()),
+        stack: numbers.next(),
+        samples: numbers.next(),
+        period: numbers.next() * periodUnit,
+    }));
+}
+
 /** @param {Numbers} numbers @param {number[]} functionIndexes
  * @param {number} microseconds the time of the first @returns {Compilation[]} */
 function readCompilations(numbers, functionIndexes, microseconds) {
@@ -171,6 +183,7 @@ function readProfile(element, functions) {
         threads: readThreads(numbers, tables.strings),
         stacks: readStacks(numbers, tables.periodUnit),
         ticks: readTicks(numbers, tables.periodUnit),
+        longWaits: readLongWaits(numbers, tables.periodUnit),
         compilations: readCompilations(numbers, functionIndexes, tables.firstCompilation),
     };
 }
