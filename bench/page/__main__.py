@@ -58,7 +58,7 @@ def _use_page(page: Path) -> dict[str, tuple[float, float]]:
 def _print_table(rounds: list[dict[str, tuple[float, float]]], has_targets: bool) -> None:
     print(f"{'median, in ms':28}{'CPU':>6}{'elapsed':>9}")
     for name in rounds[0]:
-        busy, elapsed = map(statistics.median, zip(*(costs[name] for costs in rounds)))
+        busy, elapsed = (statistics.median(costs[name][i] for costs in rounds) for i in (0, 1))
         target = TARGET_TO_OPEN if name == OPEN else TARGET_TO_ACT
         verdict = f"  MISSED {target} ms" if has_targets and busy > target else ""
         print(f"{name:28}{busy:6.0f}{elapsed:9.0f}{verdict}")

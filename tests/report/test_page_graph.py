@@ -5,7 +5,15 @@ import os
 from support import ROOT, jitdump, line_marked, need, run
 from support.page import ROW, Page
 from support.perf import record
-from support.recordings import KERNEL, KERNEL_CONTEXT, USER_CONTEXT
+from support.recordings import (
+    KERNEL,
+    KERNEL_CONTEXT,
+    TIME,
+    USER_CONTEXT,
+    USUAL_FIELDS,
+    Event,
+    Recording,
+)
 from support.runtimes import JVM_AGENT, needs_plain_jvm_agent
 from support.stories import PID
 
@@ -139,6 +147,14 @@ def test_a_tall_stack_scrolls_and_a_resize_keeps_the_place(browser, story):
     top = browser.evaluate(f"{scroller}.scrollTop = 1e6; {scroller}.scrollTop")
     browser.settle()
     assert page.name_at(3002 - top / ROW, 0.5) == "top"
+
+
+def test_a_recording_without_times_has_a_page_too(browser, tmp_path):
+    recording = Recording(Event(USUAL_FIELDS & ~TIME))
+    recording.comm(PID, "old", 0, is_exec=True)
+    recording.sample(PID, 0x1234, 0)
+    page = Page.of(browser, recording.write(tmp_path / "perf.data"))
+    assert page.name_at(2, 0.5) == "[unknown]"
 
 
 def test_source_text_is_in_the_page_only_if_asked_for(browser, story):

@@ -149,10 +149,13 @@ function aboutFunction(scene, fn) {
     const callerOf = (/** @type {number} */ node) => parts.of("fn", parts.callerOf(node));
     const callers = parts.by(callerOf).filter(({ node }) => shown.calls.ofNode[parts.callerOf(node)]);
     const tiers = parts.by((node) => parts.of("tier", node)).filter(({ node }) => parts.of("tier", node));
+    const charged = shown.chargedPeriods[fn];
+    const callsOut = !other && charged > shown.functionCosts.self.period[fn];
     const run = other ? `, ${shown === scene.analyses[0] ? "after" : "before"}` : "";
     return [
         section("function", "The function, wherever it is called",
-            ...paragraphs(`Total ${cost("total")}`, `Self ${cost("self")}`),
+            ...paragraphs(`Total ${cost("total")}`, `Self ${cost("self")}`,
+                callsOut && `Self with builtins and native code ${percent(charged, shown.costs.total.period)}`),
             ranking(tiers.map(({ node, total }) =>
                 shareRow(scene, total, ...withSwatch(shown.profile.tiers[parts.of("tier", node)]))))),
         section("lines", `Lines${run}`, ...lineTables(parts, shown.costs.total.period)),
@@ -181,6 +184,7 @@ export class Details {
     /** @param {Scene} scene */
     constructor(scene) {
         this.scene = scene;
+        byId("details").classList.toggle("with-source", Boolean(scene.shown.profile.sources));
     }
 
     #writeFor = remembering(/** @type {(...inputs: unknown[]) => void} */ (() => this.#write()));

@@ -40,9 +40,9 @@ function fileTable(file, parts, source, whole, hottest) {
     return element("div", { class: "lines" },
         element("p", { class: "faint" }, file),
         warning && element("p", { class: "warning" }, warning),
-        element("div", { class: "wide" }, element("table", { "aria-label": `Lines of ${file}` },
+        element("table", { "aria-label": `Lines of ${file}` },
             element("thead", {}, element("tr", {}, ...heads, hasText && element("th", { scope: "col" }, "Source"))),
-            element("tbody", {}, ...rows))));
+            element("tbody", {}, ...rows)));
 }
 
 /** A table for each file, that of the hottest line first.
