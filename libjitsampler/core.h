@@ -63,6 +63,7 @@ struct jsmp_track {
 
     /* The same, for a thread that is watched (watch.c). */
     bool is_watched;
+    bool may_be_waking;     /* it had slept before it was last found without a CPU */
     unsigned brief_turns;   /* looks in a row at which it had run a little and met no tick */
     uint64_t wait_weight;   /* of its last sample, if it was waiting and has not run since */
     uint64_t stored_weight; /* as much of that as the ring was told */
@@ -73,7 +74,6 @@ struct jsmp_track {
     uint64_t stalled_time; /* the part of `requested` in which it was ready but had no CPU */
     uint64_t sleeps;       /* as last counted */
     int64_t unclaimed_cpu; /* CPU time less the weight of the looks that took it for running */
-    bool may_be_waking;    /* it had slept before it was last found without a CPU */
 
     /* The same, but while there is a timer these are its handler's. */
     int64_t debt; /* CPU time that no sample stands for yet */

@@ -60,7 +60,8 @@ static uint32_t runtimes_with_our_maps(const struct record_request *request)
         bool is_ours = runtimes[i].map_switches[0];
         for (const char *const *word = runtimes[i].map_switches; *word; word++)
             is_ours &= !mentions(request->command, *word) && !mentions(environ, *word);
-        chosen |= (uint32_t)is_ours << i;
+        if (is_ours)
+            chosen |= 1u << i;
     }
     return chosen & request->runtimes;
 }

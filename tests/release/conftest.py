@@ -20,9 +20,13 @@ class Installation:
 
     def shell(self, script):
         """Runs commands as a user who has only this installation would."""
-        environment = {**os.environ, "PATH": f"{self.prefix}/bin:{os.environ['PATH']}",
-                       "PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig",
-                       "LD_LIBRARY_PATH": f"{self.prefix}/lib", "PAGER": "cat"}
+        environment = {
+            **os.environ,
+            "PATH": f"{self.prefix}/bin:{os.environ['PATH']}",
+            "PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig",
+            "LD_LIBRARY_PATH": f"{self.prefix}/lib",
+            "PAGER": "cat",
+        }
         output = self.folder.parent / "output"  # perf would write its recording into a pipe
         script = f"exec >{output}\n" + script.replace("/usr/local", str(self.prefix))
         run("bash", "-e", "-o", "pipefail", "-c", script, cwd=self.folder, env=environment)
@@ -49,7 +53,11 @@ def today(folder):
 @pytest.fixture
 def documented():
     """Gives the first block of a released page that holds some text."""
+
     def find(page, text):
-        blocks = re.findall(r"^```\w*\n(.*?)^```", (TREE / page).read_text(), re.M | re.S)
+        blocks = re.findall(
+            r"^```\w*\n(.*?)^```", (TREE / page).read_text(), re.MULTILINE | re.DOTALL
+        )
         return next(block for block in blocks if text in block)
+
     return find

@@ -27,14 +27,19 @@ def test_the_example_jit_runs_against_todays_library(builder, today, documented)
 
 def test_the_example_jit_builds_with_cmake(today):
     need("cmake")
-    today.shell(f"export CMAKE_PREFIX_PATH={today.prefix}; cmake -B build && cmake --build build\n"
-                "build/toyjit demo.toy 1; jitdump check --strict jitted-*/jit-*.dump")
+    today.shell(
+        f"export CMAKE_PREFIX_PATH={today.prefix}; cmake -B build && cmake --build build\n"
+        "build/toyjit demo.toy 1; jitdump check --strict jitted-*/jit-*.dump"
+    )
 
 
-@pytest.mark.parametrize("page, source, expected", [
-    ("docs/writer.md", "countdown.c", r"\.so +\[\.\] countdown"),
-    ("docs/sampler.md", "example.c", r"% +compiling +\[\.\] "),
-])
+@pytest.mark.parametrize(
+    "page, source, expected",
+    [
+        ("docs/writer.md", "countdown.c", r"\.so +\[\.\] countdown"),
+        ("docs/sampler.md", "example.c", r"% +compiling +\[\.\] "),
+    ],
+)
 def test_a_librarys_first_program(builder, today, folder, documented, page, source, expected):
     (folder / source).write_text(documented(page, "int main"))
     compilation, rest = documented(page, f" {source} ").split("\n", 1)
@@ -43,21 +48,27 @@ def test_a_librarys_first_program(builder, today, folder, documented, page, sour
 
 
 def test_the_hooks(builder, today, folder, documented):
-    (folder / "runtime.c").write_text(documented("docs/hooks.md", "runtime_start") + """
-        int main(void) { runtime_start(); runtime_compiled("hooked", (void *)main, 4); }""")
+    (folder / "runtime.c").write_text(
+        documented("docs/hooks.md", "runtime_start")
+        + """
+        int main(void) { runtime_start(); runtime_compiled("hooked", (void *)main, 4); }"""
+    )
     builder.shell("cc -include string.h -I/usr/local/include runtime.c -o runtime")
     assert "hooked" in today.shell(documented("docs/hooks.md", "LD_PRELOAD"))
 
 
-@pytest.mark.parametrize("page, text, then", [
-    ("README.md", "perf record", ""),
-    ("README.md", "--flamegraph", "test -s app.html"),
-    ("docs/inject.md", "-o -", ""),
-    ("docs/record.md", "# or: jitdump report", ""),
-    ("docs/report.md", "--lines-of", "test -s flame.html"),
-    ("docs/recipes.md", "--interpreted-frames", "jitdump inject --images function"),
-    ("docs/sampler.md", "LD_PRELOAD", "perf report -i perf.jit.data"),
-])
+@pytest.mark.parametrize(
+    "page, text, then",
+    [
+        ("README.md", "perf record", ""),
+        ("README.md", "--flamegraph", "test -s app.html"),
+        ("docs/inject.md", "-o -", ""),
+        ("docs/record.md", "# or: jitdump report", ""),
+        ("docs/report.md", "--lines-of", "test -s flame.html"),
+        ("docs/recipes.md", "--interpreted-frames", "jitdump inject --images function"),
+        ("docs/sampler.md", "LD_PRELOAD", "perf report -i perf.jit.data"),
+    ],
+)
 def test_commands_that_profile_node(today, folder, documented, page, text, then):
     need("node")
     shutil.copy(HERE / "app.js", folder)
@@ -97,26 +108,40 @@ def test_the_commands_for_ci(released, today, documented):
     job = documented("docs/ci.md", "runs-on")
     steps = re.findall(r"(?:mkdir|JITDUMPDIR|jitdump (?:check|diff))(?:.*\\\n)*.*", job)
     assert len(steps) == 4
-    today.shell("\n".join(["GITHUB_STEP_SUMMARY=summary", *steps[:2], find_dump, *steps[2:], golden]))
+    today.shell(
+        "\n".join(["GITHUB_STEP_SUMMARY=summary", *steps[:2], find_dump, *steps[2:], golden])
+    )
     today.shell(f"rm -r dumps; {saving}{documented('docs/ci.md', '--max-unnamed')}")
 
 
 def test_every_command_and_option_is_still_there(released, today):
-    commands = re.findall(r"^  ([a-z]+)  ", released.shell("jitdump --help"), re.M)
+    commands = re.findall(r"^  ([a-z]+)  ", released.shell("jitdump --help"), re.MULTILINE)
     assert "inject" in commands
     for command in commands:
-        before, now = (set(re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]*", one.shell(f"jitdump {command} --help")))
-                       for one in (released, today))
+        before, now = (
+            set(re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]*", one.shell(f"jitdump {command} --help")))
+            for one in (released, today)
+        )
         assert before <= now, command
 
 
 def test_every_warning_keeps_its_name(released, today):
-    before, now = (set(re.findall(r"^#+ `([a-z0-9-]+)`", one.shell(
-        "find /usr/local -name '*warnings.md' -exec cat {} +"), re.M)) for one in (released, today))
+    before, now = (
+        set(
+            re.findall(
+                r"^#+ `([a-z0-9-]+)`",
+                one.shell("find /usr/local -name '*warnings.md' -exec cat {} +"),
+                re.MULTILINE,
+            )
+        )
+        for one in (released, today)
+    )
     assert before and before - now == {"no-demangler"}  # the changelog has it
 
 
 def test_every_installed_file_is_still_there(released, today):
-    before, now = (set(one.shell("cd /usr/local; find bin include lib share/man").split())
-                   for one in (released, today))
+    before, now = (
+        set(one.shell("cd /usr/local; find bin include lib share/man").split())
+        for one in (released, today)
+    )
     assert before <= now

@@ -45,14 +45,22 @@ def assert_holds(now, before, place="the top"):
 def test_a_dump_and_its_baseline(released, today, command):
     prepare(released, command)
     released.shell("cp jitted-*/jit-*.dump .; jitdump diff --save-baseline baseline jit-*.dump")
-    for tool in ("check --strict", "stats", "diff --max-growth 0 --fail-on lines-lost,unwinding-lost baseline"):
-        before, now = (json.loads(one.shell(f"jitdump {tool} --json jit-*.dump")) for one in (released, today))
+    for tool in (
+        "check --strict",
+        "stats",
+        "diff --max-growth 0 --fail-on lines-lost,unwinding-lost baseline",
+    ):
+        before, now = (
+            json.loads(one.shell(f"jitdump {tool} --json jit-*.dump")) for one in (released, today)
+        )
         assert_holds(now, before)
     for tool in ("show --lines --unwinding", "show --json"):
         before, now = (one.shell(f"jitdump {tool} jit-*.dump") for one in (released, today))
         assert now == before
-    before, now = (one.shell("rm -rf images; jitdump extract -o images jit-*.dump >&2; nm -S images/*")
-                   for one in (released, today))
+    before, now = (
+        one.shell("rm -rf images; jitdump extract -o images jit-*.dump >&2; nm -S images/*")
+        for one in (released, today)
+    )
     assert now == before
 
 
@@ -64,17 +72,20 @@ def self_costs(report, kind):
     return costs
 
 
-@pytest.mark.parametrize("command", [
-    f"jitdump record -- {TOYJIT}",
-    f"jitdump record --call-graph dwarf -- {TOYJIT}",
-    f"jitdump record --sampler -- {TOYJIT}",
-    f"jitdump record --wall-clock -- {TOYJIT}",
-    f"{PRELOAD} {TOYJIT}; jitdump inject --images function",
-    f"perf record -z -k mono -g {TOYJIT}; jitdump inject --buildid-cache",
-    "jitdump record -- node app.js",
-    "jitdump record --sampler -- node app.js",
-    "jitdump record -- java App",
-])
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"jitdump record -- {TOYJIT}",
+        f"jitdump record --call-graph dwarf -- {TOYJIT}",
+        f"jitdump record --sampler -- {TOYJIT}",
+        f"jitdump record --wall-clock -- {TOYJIT}",
+        f"{PRELOAD} {TOYJIT}; jitdump inject --images function",
+        f"perf record -z -k mono -g {TOYJIT}; jitdump inject --buildid-cache",
+        "jitdump record -- node app.js",
+        "jitdump record --sampler -- node app.js",
+        "jitdump record -- java App",
+    ],
+)
 def test_a_recording_raw_and_injected(released, today, folder, command):
     prepare(released, command)
     (raw,) = (path for path in folder.rglob("perf.data") if path.parent.name != "recording")
@@ -83,7 +94,9 @@ def test_a_recording_raw_and_injected(released, today, folder, command):
     assert self_costs(before, "jit")
 
     def assert_whole(recording):
-        now = json.loads(today.shell(f"jitdump report --json --no-inline --top 100000 -i {recording}"))
+        now = json.loads(
+            today.shell(f"jitdump report --json --no-inline --top 100000 -i {recording}")
+        )
         for key in ("total", "events", "kinds"):
             assert_holds(now[key], before[key], key)
         assert self_costs(now, "jit") == self_costs(before, "jit")
@@ -95,10 +108,14 @@ def test_a_recording_raw_and_injected(released, today, folder, command):
     for dump in folder.rglob("jit-*.dump"):
         dump.unlink()
     assert_whole("perf.jit.data")
-    today.shell("jitdump check --max-unnamed 5 perf.jit.data\n"
-                "jitdump report --flamegraph page.html --pprof profile.pb.gz")
+    today.shell(
+        "jitdump check --max-unnamed 5 perf.jit.data\n"
+        "jitdump report --flamegraph page.html --pprof profile.pb.gz"
+    )
     if "toyjit" in command:
-        before, now = (json.loads(one.shell("jitdump report --json --lines-of toy:"))["lines"]
-                       for one in (released, today))
+        before, now = (
+            json.loads(one.shell("jitdump report --json --lines-of toy:"))["lines"]
+            for one in (released, today)
+        )
         assert before
         assert_holds(now, before)

@@ -30,7 +30,7 @@ static void await_condition(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
-    uint64_t end = clock_now(CLOCK_REALTIME) + WAIT_MICROSECONDS * 1000;
+    int64_t end = (int64_t)clock_now(CLOCK_REALTIME) + WAIT_MICROSECONDS * INT64_C(1000);
     pthread_mutex_lock(&lock);
     pthread_cond_timedwait(&never, &lock, &(struct timespec){end / 1000000000, end % 1000000000});
     pthread_mutex_unlock(&lock);

@@ -24,7 +24,7 @@ def test_work_has_its_own_stalls_and_not_those_of_the_idling_before_it(tmp_path,
 
 
 def share_one_cpu():
-    """Under this policy no thread takes the CPU from another as it wakes, not even the sampler's."""
+    """Under this policy no thread, not even the sampler's, takes the CPU as it wakes."""
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
@@ -34,8 +34,10 @@ def run_bursts(folder, *words):
     run(need("cc"), "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", ROOT / "tests/sampler/bursts.c",
         "-pthread", cwd=folder)
     settings = {"LD_PRELOAD": str(PRELOAD), "JITSAMPLER_MODE": "wall"}
-    done = run("./a.out", *words, cwd=folder, env={**os.environ, **settings}, preexec_fn=share_one_cpu)
-    charged = sum(row.milliseconds for name, row in Report(folder / "perf.data").items() if name == "burst")
+    done = run("./a.out", *words, cwd=folder, env={**os.environ, **settings},
+               preexec_fn=share_one_cpu)
+    charged = sum(row.milliseconds for name, row in Report(folder / "perf.data").items()
+                  if name == "burst")
     return charged, *map(float, done.stdout.split())
 
 
