@@ -110,7 +110,9 @@ bool guardian_start(struct guardian *guardian, const struct running *process,
     pid_t pid = has_channel ? fork() : -1;
     if (pid == 0) {
         close(ends[0]);
-        guard(&(struct watch){.visit = {request, process}, .workspace = workspace}, ends[1]);
+        guard(&(struct watch){.visit = {.request = request, .process = process},
+                              .workspace = workspace},
+              ends[1]);
     }
     if (pid < 0) {
         request_tell(request, NEWS_ERROR, "cannot start a process: %s", strerror(errno));
