@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/files/file.h"
+#include "report/definitions.h"
 
 #define RESOURCE_IS_LIBRARY 1u
 #define DEEPEST_INLINING 255u /* the profiler keeps it in a byte */
@@ -25,7 +26,6 @@ struct tables {
     struct number_map frame_index;
     ARRAY(struct stack_row) stacks;
     struct number_map sources; /* by file; a source's row is its place among the entries */
-    uint32_t *files;           /* by definition; "" if it has none */
 };
 
 static void write_nulls(struct json *json, const char *key, size_t rows)
@@ -96,21 +96,16 @@ static uint32_t *list_stacks(struct tables *tables)
     return by_stack;
 }
 
-/* A function whose name gives no file has that of its first line. */
+static uint32_t file_of(const struct profile *profile, size_t definition)
+{
+    return profile->places.items[definition_place(&profile->definitions.items[definition])].file;
+}
+
 static void list_sources(struct tables *tables)
 {
-    const struct profile *profile = tables->profile;
-    tables->files = memory_zeroed(profile->definitions.count, sizeof *tables->files);
-    for (size_t i = 0; i < profile->definitions.count; i++)
-        tables->files[i] = profile->places.items[profile->definitions.items[i].place].file;
-    ARRAY_FOR_EACH(location, &profile->locations) {
-        uint32_t *file = &tables->files[profile->functions.items[location->function].definition];
-        if (!*file)
-            *file = profile->places.items[location->place].file;
-    }
-    for (size_t i = 0; i < profile->definitions.count; i++)
-        if (tables->files[i]) {
-            uint64_t *row = number_map_at(&tables->sources, tables->files[i], 0);
+    for (size_t i = 0; i < tables->profile->definitions.count; i++)
+        if (file_of(tables->profile, i)) {
+            uint64_t *row = number_map_at(&tables->sources, file_of(tables->profile, i), 0);
             *row = *row ? *row : tables->sources.entries.count;
         }
 }
@@ -146,7 +141,8 @@ static uint32_t line_of(const struct tables *tables, uint32_t location)
 {
     const struct profile *profile = tables->profile;
     const struct place *place = &profile->places.items[profile->locations.items[location].place];
-    return place->file == tables->files[definition_of(profile, location)] ? place->line : 0;
+    return place->file == file_of(tables->profile, definition_of(profile, location)) ? place->line
+                                                                                     : 0;
 }
 
 static void write_frames(const struct tables *tables)
@@ -173,7 +169,8 @@ static void write_frames(const struct tables *tables)
 
 static void write_source_of(const struct tables *tables, size_t definition)
 {
-    const uint64_t *row = number_map_find(&tables->sources, tables->files[definition], 0);
+    const uint64_t *row =
+        number_map_find(&tables->sources, file_of(tables->profile, definition), 0);
     if (row)
         json_unsigned(tables->json, NULL, *row - 1);
     else
@@ -238,7 +235,7 @@ static void write_contents(const struct tables *tables, const struct source_shel
     const struct profile *profile = tables->profile;
     bool *is_sampled = memory_zeroed(profile->strings.strings.count, sizeof *is_sampled);
     ARRAY_FOR_EACH(frame, &tables->frames)
-        is_sampled[tables->files[definition_of(profile, frame->location)]] = true;
+        is_sampled[file_of(tables->profile, definition_of(profile, frame->location))] = true;
     json_begin_array(tables->json, "content");
     ARRAY_FOR_EACH(source, &tables->sources.entries)
         if (shelf && is_sampled[source->first])
@@ -300,6 +297,5 @@ uint32_t *firefox_write_shared(struct json *json, const struct profile *profile,
     number_map_free(&tables.frame_index);
     free(tables.stacks.items);
     number_map_free(&tables.sources);
-    free(tables.files);
     return stack_rows;
 }

@@ -21,19 +21,25 @@ def profiler(tmp_path_factory):
     program, folder = need("profiler-cli"), tmp_path_factory.mktemp("ff")
     environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": str(folder)}
 
-    def command(*words, **options):
-        return run(program, *words, "--session", "s", "--json", env=environment, **options)
+    def ask(*words):
+        return json.loads(run(program, *words, "--session", "s", "--json", env=environment).stdout)
+
+    def start(*command, **options):
+        process = running.enter_context(subprocess.Popen(command, env=environment, **options))
+        running.callback(process.terminate)
+        return process
 
     def load(recording, *flags):
         jitdump("report", "-i", recording, "--firefox", folder / "profile.json", *flags)
-        # `load` gives its daemon only half a second to start. It names this command instead.
-        daemon = running.enter_context(subprocess.Popen(
-            [program, "--daemon", folder / "profile.json", "--session", "s"], env=environment))
-        running.callback(daemon.terminate)
-        for _ in range(100):
-            if (done := command("status", status=None)).returncode == 0:
-                return lambda *words: json.loads(command(*words).stdout)
-        raise AssertionError(done.stdout + done.stderr + (folder / "s.log").read_text())
+        (folder / "s.log").touch()
+        # `load` gives its daemon only half a second to start, and then names this command. Any
+        # question that comes before the daemon listens makes the tool forget the session.
+        daemon = start(program, "--daemon", folder / "profile.json", "--session", "s")
+        log = start("tail", "-n+1", "-F", f"--pid={daemon.pid}", folder / "s.log",
+                    stdout=subprocess.PIPE, text=True).stdout
+        outcome = next((line for line in log if "Profile loaded" in line or "Failed" in line), "")
+        assert "Profile loaded" in outcome, (folder / "s.log").read_text()
+        return ask
 
     with contextlib.ExitStack() as running:
         yield load
@@ -113,9 +119,9 @@ def test_a_real_run_has_our_shares(tmp_path, profiler):
     rows = ask("thread", "functions", "--limit=0", "--thread", handles)["functions"]
     for row in rows:
         theirs[row["name"]] += row["selfPercentage"]
-    report = summary(recording)
+    report = summary(recording, "--merge-tiers")
     for row in report["functions"]:
-        ours[row["name"]] += 100 * row["self"]["period"] / report["total"]["period"]
-    for name in ("tokenise", "checksum", "simulate"):
-        assert abs(theirs[name] - sum(ours[logged] for logged in ours if name in logged)) < 1e-3
-    assert theirs["checksum"]
+        ours[row["definition"]["name"]] += 100 * row["self"]["period"] / report["total"]["period"]
+    assert ours["checksum"] and all(abs(theirs[name] - ours[name]) < 1e-3 for name in theirs | ours)
+    markers = ask("thread", "markers", "--search=checksum", "--thread", handles)["byType"]
+    assert "optimised" in {row["markerName"] for row in markers}
