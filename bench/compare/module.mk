@@ -7,4 +7,4 @@ bench-compare: all
 
 bench-scaling: $(BUILD)/bin/jitdump
 	python3 -B -m bench.compare.scaling --jitdump $< --scratch $(BUILD)/bench \
-	    $(if $(SAMPLES),--samples $(SAMPLES))
+	    $(if $(SAMPLES),--samples $(SAMPLES)) $(if $(ROUNDS),--rounds $(ROUNDS)) $(BENCH_FLAGS)

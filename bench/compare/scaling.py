@@ -1,4 +1,4 @@
-"""What ten times the samples cost in each view. The functions and stacks grow tenfold as well."""
+"""What ten times the samples cost in each view. Nearly every sample has a stack of its own."""
 
 import argparse
 import os
@@ -7,11 +7,11 @@ import tempfile
 from pathlib import Path
 
 from ..inject import synthetic
-from ..inject.measure import Command, fresh_place
+from ..inject.measure import Command, Cost, fresh_place
 from ..inject.workloads import Workload
 
 MOST_GROWTH = 12
-SAMPLES_FOR_A_FUNCTION = 20
+SAMPLES_FOR_A_FUNCTION = 20  # in the smaller recording
 
 
 def _commands(jitdump: Path, recording: Path) -> dict[str, Command]:
@@ -30,12 +30,15 @@ def _commands(jitdump: Path, recording: Path) -> dict[str, Command]:
     }
 
 
-def _least_seconds(jitdump: Path, scratch: Path, samples: int, rounds: int) -> dict[str, float]:
+def _best_costs(jitdump: Path, scratch: Path, samples: int, functions: int,
+                rounds: int) -> dict[str, Cost]:
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         folder = Path(name).resolve()
-        synthetic.prefork(folder, samples // SAMPLES_FOR_A_FUNCTION, children=4, sampled_one_in=1)
+        synthetic.prefork(folder, functions, children=4, sampled_one_in=1,
+                          samples_each=samples // functions)
         with fresh_place(folder, Workload(folder)) as place:
-            return {label: min(place.run(command, limit=300).seconds for _ in range(rounds))
+            return {label: min((place.run(command, limit=300) for _ in range(rounds)),
+                               key=lambda cost: cost.seconds)
                     for label, command in _commands(jitdump, folder / "perf.data").items()}
 
 
@@ -45,16 +48,22 @@ def main() -> None:
     parser.add_argument("--scratch", type=Path, required=True)
     parser.add_argument("--samples", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--more-functions", action="store_true", help="ten times as many, too")
     options = parser.parse_args()
     options.scratch.mkdir(parents=True, exist_ok=True)
     sizes = (options.samples, 10 * options.samples)
-    few, many = (_least_seconds(options.jitdump.resolve(), options.scratch, size, options.rounds)
-                 for size in sizes)
-    print(f"{'samples':24}{sizes[0]:11,}{sizes[1]:11,}{'growth':>9}")
-    growth = {label: many[label] / few[label] for label in few}
+    functions = options.samples // SAMPLES_FOR_A_FUNCTION
+    counts = (functions, functions * (10 if options.more_functions else 1))
+    few, many = (_best_costs(options.jitdump.resolve(), options.scratch, size, count, options.rounds)
+                 for size, count in zip(sizes, counts, strict=True))
+    print(f"{'samples':24}{sizes[0]:11,}{sizes[1]:11,}{'growth':>9}{'of CPU':>9}{'of memory':>11}")
+    growth = {label: many[label].seconds / few[label].seconds for label in few}
     for label, times in growth.items():
         verdict = "" if times <= MOST_GROWTH else f"  MISSED {MOST_GROWTH} x"
-        print(f"{label:24}{few[label]:9.2f} s{many[label]:9.2f} s{times:7.1f} x{verdict}")
+        small, large = few[label], many[label]
+        print(f"{label:24}{small.seconds:9.2f} s{large.seconds:9.2f} s{times:7.1f} x"
+              f"{large.cpu_seconds / max(small.cpu_seconds, 0.01):7.1f} x"
+              f"{large.memory / small.memory:9.1f} x{verdict}")
     sys.exit(max(growth.values()) > MOST_GROWTH)
 
 

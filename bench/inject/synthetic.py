@@ -96,8 +96,9 @@ def many_loads(folder: Path, loads: int, stride: int) -> None:
         recording.finish()
 
 
-def prefork(folder: Path, functions: int, children: int, sampled_one_in: int = 10) -> None:
-    """Twenty samples, four frames deep, for each function that is sampled at all.
+def prefork(folder: Path, functions: int, children: int, sampled_one_in: int = 10,
+            samples_each: int = 20) -> None:
+    """`samples_each` samples, four frames deep, for each function that is sampled at all.
 
     The stacks are the same however many children share them.
     """
@@ -109,7 +110,7 @@ def prefork(folder: Path, functions: int, children: int, sampled_one_in: int = 1
         recording = Recording(out, dump, functions * 64)
         for child in range(children):
             recording.fork(PID + 1 + child, _load_time(functions + child))
-        for index in range(20 * len(hot)):
+        for index in range(samples_each * len(hot)):
             time = _load_time(functions + children + index)
             recording.sample(PID + 1 + index % children, time, chance.choices(hot, k=4))
         recording.finish()
