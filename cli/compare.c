@@ -5,6 +5,7 @@
 #include "cli/profile_options.h"
 #include "cli/progress_line.h"
 #include "report/compare/output.h"
+#include "report/own_code.h"
 #include "report/page/page.h"
 
 #define DEFAULT_TOP 20u
@@ -33,6 +34,7 @@ struct request {
     struct compare_view view;
     size_t top;
     bool wants_markdown;
+    bool keeps_only_own;
     const char *page; /* or NULL */
 };
 
@@ -68,11 +70,15 @@ static void settle(struct request *request, const struct arguments *arguments)
         usage_error(arguments, "the flame graph and standard output go to the same file");
     if (!request->top)
         request->top = request->outcome.wants_json ? SIZE_MAX : DEFAULT_TOP;
+    /* Levelling needs the whole stacks, so this waits until it is done. */
+    request->keeps_only_own = request->options.keeps_only_own;
+    request->options.keeps_only_own = false;
+    request->options.needs.needs_samples = true;
     request->options.needs.needs_compilations = true;
     request->options.naming.needs_lines = request->page;
 }
 
-static bool write_page(const struct request *request, const struct report *reports,
+static bool write_page(const struct request *request, struct report *reports,
                        const struct comparison *comparison, struct error *error)
 {
     mode_t mode = ACCESSPERMS;
@@ -81,6 +87,7 @@ static bool write_page(const struct request *request, const struct report *repor
         if (!analysis_check_output(&reports[side].analysis, request->page, error))
             return false;
         mode &= analysis_output_mode(&reports[side].analysis);
+        reports[side].profile.samples.count = 0; /* two runs have no common timeline */
         runs[side] = (struct page_run){comparison->profiles[side], comparison->matches[side]};
     }
     struct output output;
@@ -115,23 +122,44 @@ static int show(const struct request *request, const struct comparison *comparis
     return passed ? STATUS_DONE : STATUS_PROBLEM;
 }
 
-static int compare(struct request *request, struct report *reports, const struct warnings *warnings)
+static int compare(const struct request *request, struct report *reports,
+                   const struct levelling *levelling, const struct warnings *warnings)
 {
-    struct levelling levelling = {0};
+    for (int side = 0; request->keeps_only_own && side < SIDE_COUNT; side++)
+        keep_own_functions(&reports[side].profile);
+    struct comparison comparison =
+        compare_profiles(&reports[BEFORE].profile, &reports[AFTER].profile);
     struct error error;
-    int status;
-    if (level_reports(&levelling, reports, &request->options.choice, &error)) {
-        struct comparison comparison =
-            compare_profiles(&reports[BEFORE].profile, &reports[AFTER].profile);
-        status = !request->page || write_page(request, reports, &comparison, &error)
-                     ? show(request, &comparison, &levelling, warnings)
-                     : fail_with(&error);
-        comparison_free(&comparison);
-    } else {
-        status = fail_with(&error);
-    }
-    levelling_free(&levelling);
+    bool ok = !request->page || write_page(request, reports, &comparison, &error);
+    int status = ok ? show(request, &comparison, levelling, warnings) : fail_with(&error);
+    comparison_free(&comparison);
     return status;
+}
+
+/* Close them also after a failure. */
+static bool open_reports(struct request *request, char *const *paths, struct report *reports,
+                         size_t *opened, struct error *error)
+{
+    bool ok = true;
+    for (*opened = 0; ok && *opened < SIDE_COUNT; ++*opened) {
+        request->options.analysis.input = paths[*opened];
+        ok = report_open(&reports[*opened], &request->options, error);
+    }
+    return ok;
+}
+
+static void close_reports(struct report *reports, size_t opened)
+{
+    while (opened)
+        report_close(&reports[--opened]);
+}
+
+/* As a pipe is not. */
+static bool is_stored(const char *path)
+{
+    struct stat status;
+    return !path_is_dash(path) && stat(path, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
 static int read_and_compare(struct request *request, char *const *paths)
@@ -139,19 +167,24 @@ static int read_and_compare(struct request *request, char *const *paths)
     if (request->outcome.verbosity != VERBOSITY_QUIET)
         progress_line_enable();
     struct report reports[SIDE_COUNT];
-    struct warnings warnings = {0};
+    struct levelling levelling = {0};
     struct error error;
-    bool ok = true;
-    size_t opened = 0;
-    for (; ok && opened < SIDE_COUNT; opened++) {
-        request->options.analysis.input = paths[opened];
-        ok = report_open(&reports[opened], &request->options, &error);
-        warnings_merge(&warnings, &reports[opened].analysis.warnings);
+    size_t opened;
+    bool ok = open_reports(request, paths, reports, &opened, &error);
+    if (ok && !level_source_maps(&levelling, reports,
+                                 is_stored(paths[BEFORE]) && is_stored(paths[AFTER]))) {
+        close_reports(reports, opened);
+        request->options.analysis.sources.source_maps = SOURCE_MAPS_IGNORE;
+        ok = open_reports(request, paths, reports, &opened, &error);
     }
+    struct warnings warnings = {0};
+    for (size_t side = 0; side < opened; side++)
+        warnings_merge(&warnings, &reports[side].analysis.warnings);
     outcome_print_warnings(&request->outcome, &warnings);
-    int status = ok ? compare(request, reports, &warnings) : fail_with(&error);
-    while (opened)
-        report_close(&reports[--opened]);
+    ok = ok && level_reports(&levelling, reports, &request->options.choice, &error);
+    int status = ok ? compare(request, reports, &levelling, &warnings) : fail_with(&error);
+    close_reports(reports, opened);
+    levelling_free(&levelling);
     warnings_free(&warnings);
     return status;
 }

@@ -16,6 +16,7 @@ struct candidate {
     enum side side;
     uint32_t path;         /* of its source or its binary, among the texts; "" if it has none */
     uint32_t name;         /* among the texts */
+    uint32_t variant;      /* among the texts: a signature or a hash, which an edit may change */
     uint32_t line, column; /* where it begins, or 0 */
     bool is_anonymous;
     bool is_faint; /* it has so few samples that the other run may have none by chance */

@@ -4,9 +4,12 @@
 
 #include "report/compare/noise.h"
 
-/* A function, with the builtins and native calls under it. */
+/* A function, with the builtins and native calls under it; or a chore that is under none. */
 struct changed_cost {
     struct difference difference;
+    const char *name;
+    enum category category;
+    bool is_chore;                    /* such as garbage collection; it has no definitions */
     uint32_t definitions[SIDE_COUNT]; /* NO_INDEX in a run that lacks it */
     bool is_pooled; /* it stands for several of one name and file that could not be told apart */
     const char *mostly_in; /* the callee that has most of a change beyond noise, or NULL */
@@ -19,13 +22,8 @@ struct comparison {
     uint32_t *matches[SIDE_COUNT];        /* by definition: equal for what is one function */
 };
 
-/* The profiles must outlast it. With their compilations, it knows unsampled functions too. */
+/* The profiles must outlast it. They need their samples and their compilations. */
 struct comparison compare_profiles(const struct profile *before, const struct profile *after);
 void comparison_free(struct comparison *comparison);
-
-/* The function as it is now, or else as it was, and the profile that holds it. */
-const struct definition *changed_definition(const struct comparison *comparison,
-                                            const struct changed_cost *row,
-                                            const struct profile **profile);
 
 #endif

@@ -1,5 +1,7 @@
 #include "report/compare/output.h"
 
+#include "report/definitions.h"
+
 static void write_cost(struct json *json, struct cost cost)
 {
     json_unsigned(json, "samples", cost.samples);
@@ -17,16 +19,19 @@ static void write_change(struct json *json, const struct difference *difference)
 static void write_side(struct json *json, const struct profile *profile,
                        const struct changed_cost *row, enum side side)
 {
-    if (row->definitions[side] == NO_INDEX) {
+    const char *module = NULL;
+    const struct place *place = &profile->places.items[NO_PLACE];
+    if (row->definitions[side] != NO_INDEX) {
+        const struct definition *definition = &profile->definitions.items[row->definitions[side]];
+        module = profile_text(profile, profile->modules.items[definition->module].path);
+        place = &profile->places.items[definition_place(definition)];
+    } else if (!row->is_chore) {
         json_string(json, side_names[side], NULL);
         return;
     }
-    const struct definition *definition = &profile->definitions.items[row->definitions[side]];
-    const struct place *place = &profile->places.items[definition->place];
     json_begin_object(json, side_names[side]);
     write_cost(json, row->difference.costs[side]);
-    json_string(json, "module",
-                profile_text(profile, profile->modules.items[definition->module].path));
+    json_string(json, "module", module);
     json_string(json, "file", place->file ? profile_text(profile, place->file) : NULL);
     if (place->line && !row->is_pooled)
         json_unsigned(json, "line", place->line);
@@ -38,11 +43,9 @@ static void write_side(struct json *json, const struct profile *profile,
 static void write_function(struct json *json, const struct comparison *comparison,
                            const struct changed_cost *row)
 {
-    const struct profile *profile;
-    const struct definition *definition = changed_definition(comparison, row, &profile);
     json_begin_object(json, NULL);
-    json_string(json, "name", profile_text(profile, definition->name));
-    json_string(json, "category", category_names[definition->category]);
+    json_string(json, "name", row->name);
+    json_string(json, "category", category_names[row->category]);
     write_change(json, &row->difference);
     json_string(json, "mostly_in", row->mostly_in);
     json_bool(json, "pooled", row->is_pooled);

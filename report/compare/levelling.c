@@ -5,7 +5,9 @@
 #include "perfdata/event_names.h"
 #include "perfdata/recorded_host.h"
 #include "perfdata/unsampled.h"
+#include "report/own_code.h"
 #include "report/unsampled_row.h"
+#include "sourcemap/warning_kinds.h"
 
 /* The kernel's time may be placed differently in the two runs, up to this share. */
 #define HARMLESS_PERCENT 5
@@ -91,14 +93,24 @@ static uint64_t drop_stacks(struct profile *profile,
                             bool (*is_dropped)(const struct profile *, const struct stack *))
 {
     uint64_t all = profile->total.period;
-    size_t kept = 0;
+    uint32_t *renumbered = memory_zeroed(profile->stacks.count, sizeof *renumbered);
+    uint32_t kept = 0;
     profile->total = (struct cost){0};
-    ARRAY_FOR_EACH(stack, &profile->stacks)
-        if (!is_dropped(profile, stack)) {
-            cost_add(&profile->total, stack->cost);
-            profile->stacks.items[kept++] = *stack;
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        struct stack stack = profile->stacks.items[i];
+        renumbered[i] = is_dropped(profile, &stack) ? NO_INDEX : kept;
+        if (renumbered[i] != NO_INDEX) {
+            cost_add(&profile->total, stack.cost);
+            profile->stacks.items[kept++] = stack;
         }
+    }
     profile->stacks.count = kept;
+    size_t count = 0;
+    ARRAY_FOR_EACH(sample, &profile->samples)
+        if ((sample->stack = renumbered[sample->stack]) != NO_INDEX)
+            profile->samples.items[count++] = *sample;
+    profile->samples.count = count;
+    free(renumbered);
     return all - profile->total.period;
 }
 
@@ -176,15 +188,17 @@ static bool level_kernel(struct levelling *levelling, struct report *reports, st
 /* The share of the stacks that were cut before they reached one of the user's functions. */
 static double ownerless_percent(const struct profile *profile)
 {
+    bool *is_own = list_own_functions(profile);
     bool *is_ownerless = memory_zeroed(profile->nodes.count, sizeof *is_ownerless);
     for (uint32_t i = 0; i < profile->nodes.count; i++) {
         uint32_t parent = profile->nodes.items[i].parent;
         uint32_t function = node_location(profile, i)->function;
-        if (parent == NO_INDEX || function_definition(profile, function)->category == CATEGORY_USER)
+        if (parent == NO_INDEX || is_own[function])
             continue;
         is_ownerless[i] = is_ownerless[parent] ||
                           strcmp(function_name(profile, function), PERFDATA_CUT_STACK_NAME) == 0;
     }
+    free(is_own);
     struct cost cost = {0};
     ARRAY_FOR_EACH(stack, &profile->stacks)
         if (is_ownerless[stack->leaf])
@@ -232,6 +246,33 @@ static void note_other_cpu(struct levelling *levelling, const struct report *rep
     if (*before && *after && strcmp(before, after) != 0)
         *ARRAY_PUSH(&levelling->notes) =
             string_copy("The runs were on different kinds of CPU, which may explain any change.");
+}
+
+static uint64_t count_stale_maps(const struct report *report)
+{
+    return warnings_count(&report->analysis.warnings, &warning_stale_source_map);
+}
+
+/* Images keep the maps that they were made with. */
+static bool is_injected(const struct report *report)
+{
+    ARRAY_FOR_EACH(file, &report->analysis.scan.processes.files.list)
+        if (file->kind == MEMORY_IMAGE)
+            return true;
+    return false;
+}
+
+bool level_source_maps(struct levelling *levelling, const struct report reports[SIDE_COUNT],
+                       bool can_read_again)
+{
+    if (count_stale_maps(&reports[BEFORE]) == count_stale_maps(&reports[AFTER]))
+        return true;
+    bool reads_again =
+        can_read_again && !is_injected(&reports[BEFORE]) && !is_injected(&reports[AFTER]);
+    *ARRAY_PUSH(&levelling->notes) = string_copy(
+        reads_again ? "Source maps are left out of both runs, because one run's no longer fit."
+                    : "One run's source maps no longer fit, so those functions may have two rows.");
+    return !reads_again;
 }
 
 bool level_reports(struct levelling *levelling, struct report reports[SIDE_COUNT],

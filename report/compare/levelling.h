@@ -11,6 +11,9 @@ struct levelling {
     bool lacks_callers;
 };
 
+/* False if a rebuild took source maps from one run, so that both must be read again without any. */
+bool level_source_maps(struct levelling *levelling, const struct report reports[SIDE_COUNT],
+                       bool can_read_again);
 /* Changes the stacks of their profiles. Fails, and says why, if they cannot be compared. */
 bool level_reports(struct levelling *levelling, struct report reports[SIDE_COUNT],
                    const struct sample_choice *choice, struct error *error);

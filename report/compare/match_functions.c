@@ -67,6 +67,13 @@ static void pair_landmarks(const struct group *group)
         pair(group->entries[BEFORE], group->entries[AFTER]);
 }
 
+static void pair_variants(const struct group *group)
+{
+    if (is_one_each(group) && !group->entries[BEFORE]->candidate->line &&
+        !group->entries[AFTER]->candidate->line)
+        pair(group->entries[BEFORE], group->entries[AFTER]);
+}
+
 /* That each run has as many says nothing about those which it has by chance. */
 static void pair_in_order(const struct group *group)
 {
@@ -120,7 +127,8 @@ static struct fit fit_shift(const struct group *group, int64_t shift, bool pairs
 static void pair_by_lines(const struct group *group)
 {
     size_t fewer = min_u64(group->count[BEFORE], group->count[AFTER]);
-    if (!fewer)
+    if (!fewer || !group->entries[BEFORE]->candidate->line ||
+        !group->entries[AFTER]->candidate->line)
         return;
     int64_t shift = (int64_t)group->entries[AFTER][group->count[AFTER] - 1].distance.lines -
                     group->entries[BEFORE][group->count[BEFORE] - 1].distance.lines;
@@ -204,7 +212,7 @@ static void find_stretches(struct matcher *matcher)
         }
         entry->landmark = landmark;
         entry->distance = distance_between(from, one);
-        if (one->match != NO_INDEX) {
+        if (one->match != NO_INDEX && one->line) {
             stretches[landmark][one->side] = (struct stretch){one->match + 1, entry->distance};
             from = one;
             landmark = one->match;
@@ -212,7 +220,8 @@ static void find_stretches(struct matcher *matcher)
     }
     ARRAY_FOR_EACH(entry, &matcher->open) {
         const struct stretch *both = stretches[entry->landmark];
-        entry->is_unmoved = both->end && memcmp(&both[BEFORE], &both[AFTER], sizeof *both) == 0;
+        entry->is_unmoved = entry->candidate->line && both->end &&
+                            memcmp(&both[BEFORE], &both[AFTER], sizeof *both) == 0;
     }
     free(stretches);
 }
@@ -221,6 +230,11 @@ static uint64_t by_nothing(const struct entry *entry)
 {
     (void)entry;
     return 0;
+}
+
+static uint64_t by_variant(const struct entry *entry)
+{
+    return entry->candidate->variant;
 }
 
 static uint64_t by_column(const struct entry *entry)
@@ -259,6 +273,7 @@ void match_functions(struct candidates *candidates)
     }
     for_each_group(&matcher, pair_landmarks);
     find_stretches(&matcher);
+    run_pass(&matcher, by_variant, pair_variants);
     run_pass(&matcher, by_nothing, pair_if_indented);
     run_pass(&matcher, by_column, pair_by_lines);
     run_pass(&matcher, by_unmoved_line, pair_if_on_same_line);

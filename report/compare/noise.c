@@ -13,10 +13,10 @@
  * sample allows for the steps of small counts.
  */
 static double sampling_noise(double deviations, const struct cost *costs, double before,
-                             double after)
+                             double after, double more_variance)
 {
     double samples = (double)costs[BEFORE].samples + (double)costs[AFTER].samples;
-    return deviations * sqrt(samples * before * after) + fmax(before, after);
+    return deviations * sqrt(samples * before * after + more_variance) + fmax(before, after);
 }
 
 static double mean_period(struct cost cost)
@@ -25,7 +25,7 @@ static double mean_period(struct cost cost)
 }
 
 static struct difference difference_of(const struct cost *costs, const struct cost *wholes,
-                                       double deviations)
+                                       double deviations, double more_variance)
 {
     double periods[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++)
@@ -33,20 +33,20 @@ static struct difference difference_of(const struct cost *costs, const struct co
     return (struct difference){
         .costs = {costs[BEFORE], costs[AFTER]},
         .change = (double)costs[AFTER].period - (double)costs[BEFORE].period,
-        .noise = sampling_noise(deviations, costs, periods[BEFORE], periods[AFTER]),
+        .noise = sampling_noise(deviations, costs, periods[BEFORE], periods[AFTER], more_variance),
     };
 }
 
 struct difference difference_of_wholes(struct cost before, struct cost after)
 {
     const struct cost costs[SIDE_COUNT] = {before, after};
-    return difference_of(costs, costs, DEVIATIONS_FOR_WHOLE);
+    return difference_of(costs, costs, DEVIATIONS_FOR_WHOLE, 0);
 }
 
 struct difference difference_of_parts(const struct cost costs[SIDE_COUNT],
-                                      const struct difference *whole)
+                                      const struct difference *whole, double more_variance)
 {
-    return difference_of(costs, whole->costs, DEVIATIONS_FOR_PART);
+    return difference_of(costs, whole->costs, DEVIATIONS_FOR_PART, more_variance);
 }
 
 bool is_within_noise(const struct difference *difference)
@@ -66,5 +66,5 @@ bool whole_exceeds(const struct difference *whole, double percent)
     double allowed = 1 + percent / 100;
     return (double)costs[AFTER].period - allowed * (double)costs[BEFORE].period >
            sampling_noise(DEVIATIONS_FOR_WHOLE, costs, allowed * mean_period(costs[BEFORE]),
-                          mean_period(costs[AFTER]));
+                          mean_period(costs[AFTER]), 0);
 }

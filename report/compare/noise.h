@@ -13,8 +13,9 @@ struct difference {
 };
 
 struct difference difference_of_wholes(struct cost before, struct cost after);
+/* `more_variance` is for samples that came together, and not each by its own chance. */
 struct difference difference_of_parts(const struct cost costs[SIDE_COUNT],
-                                      const struct difference *whole);
+                                      const struct difference *whole, double more_variance);
 
 bool is_within_noise(const struct difference *difference);
 /* Not finite if there was no cost before. */

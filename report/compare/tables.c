@@ -4,6 +4,7 @@
 #include "base/files/file.h"
 #include "base/text.h"
 #include "report/compare/output.h"
+#include "report/definitions.h"
 
 #define CELL_SIZE 32
 
@@ -47,31 +48,33 @@ static struct cells cells_of(const struct comparison *comparison,
     return cells;
 }
 
-/* The file and line, or else the binary. Free the result. */
-static char *where_is(const struct profile *profile, const struct definition *definition,
-                      bool is_pooled)
+/* Its file and line, or else its binary: as they are now, or else as they were. Free the result. */
+static char *where_is(const struct comparison *comparison, const struct changed_cost *row)
 {
-    const struct place *place = &profile->places.items[definition->place];
-    if (definition->place == NO_PLACE)
+    if (row->is_chore)
+        return string_copy("the runtime");
+    enum side side = row->definitions[AFTER] == NO_INDEX ? BEFORE : AFTER;
+    const struct profile *profile = comparison->profiles[side];
+    const struct definition *definition = &profile->definitions.items[row->definitions[side]];
+    if (definition_place(definition) == NO_PLACE)
         return string_copy(
             path_base(profile_text(profile, profile->modules.items[definition->module].path)));
-    const char *file = profile_text(profile, place->file);
-    return place->line && !is_pooled ? string_format("%s:%" PRIu32, file, place->line)
-                                     : string_copy(file);
+    if (row->is_pooled)
+        return string_copy(
+            profile_text(profile, profile->places.items[definition_place(definition)].file));
+    return definition_source(profile, definition);
 }
 
 static void print_function(FILE *out, const struct comparison *comparison,
                            const struct changed_cost *row, text_printer *print, const char *gap)
 {
-    const struct profile *profile;
-    const struct definition *definition = changed_definition(comparison, row, &profile);
-    print(out, profile_text(profile, definition->name));
+    print(out, row->name);
     if (row->mostly_in) {
         fputs(", mostly in ", out);
         print(out, row->mostly_in);
     }
     fputs(gap, out);
-    char *where = where_is(profile, definition, row->is_pooled);
+    char *where = where_is(comparison, row);
     print(out, where);
     free(where);
     if (row->is_pooled)

@@ -7,8 +7,9 @@ import pytest
 
 from support import jitdump, need, run
 from support.made_runs import MILLISECOND, js, made_run
-from support.reports import functions_in, sampled_at
-from support.stories import PID
+from support.recordings import USER_CONTEXT
+from support.reports import BASE, functions_in, sampled_at
+from support.stories import ARENA, PID
 
 MAIN, PARSE, EMIT = js("main", 1), js("parse", 10), js("emit", 20)
 
@@ -33,6 +34,32 @@ def test_time_in_builtins_is_charged_to_the_users_function(compared):
     assert (first["name"], first["after"]["samples"]) == ("parse", 205)
     assert first["mostly_in"].endswith("Compare")
     assert sum(row["after"]["samples"] for row in result["functions"]) == 258
+
+
+def test_a_pause_is_one_event_and_collecting_is_one_function(tmp_path):
+    def collecting(name, pauses, length, on_its_own=0):
+        story = made_run(tmp_path / name, {PARSE: 0})
+        program = tmp_path / "node"
+        if not program.exists():
+            run(need("c++"), "-xc++", "-", "-o", program, input="""namespace v8::internal::Scavenger {
+                void Copy() {} void Scan() {} } int main() {}""")
+        story.recording.mmap(PID, BASE, 1 << 32, program, time=story.tick())
+        places = [BASE + offset for symbol, (offset, _) in functions_in(program).items()
+                  if "Scavenger" in symbol]
+        chains = ([[places[0], ARENA + 8]] * length + [[ARENA + 8]]) * pauses
+        for chain in chains + [[place] for place in places] * on_its_own:
+            story.recording.sample(PID, chain[0], story.tick(), period=MILLISECOND,
+                                   callchain=[USER_CONTEXT, *chain])
+        return story.write()
+
+    def rows(after):
+        result = json.loads(jitdump("compare", "--json", before, after).stdout)
+        return [(*change, row["mostly_in"]) for change, row in zip(changes(result), result["functions"])]
+
+    before = collecting("none", 100, 0)
+    assert rows(collecting("many", 100, 2)) == [("parse", 200, False, "garbage collection")]
+    assert rows(collecting("one", 1, 299)) == [("parse", 200, True, None)]
+    assert rows(collecting("apart", 100, 0, 8))[0] == ("garbage collection", 16, False, None)
 
 
 def test_another_rate_of_sampling_is_no_change(compared):

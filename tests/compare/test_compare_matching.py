@@ -66,6 +66,12 @@ CASES = {
     "each run has another by chance": ({anonymous(10): 1}, {anonymous(50): 2}, {(1, 2, "pooled")}),
     "either of two could be the old one": (
         {anonymous(10): 10}, {anonymous(10): 21, anonymous(20): 11}, {(10, 32, "pooled")}),
+    "overloads": (
+        {"LA;f(I)V": 10, "LA;f(J)V": 20}, {"LA;f(J)V": 21, "LA;f(I)V": 11}, {(10, 11), (20, 21)}),
+    "an overload gets another signature": (
+        {"LA;f(I)V": 10, "LA;f(J)V": 20}, {"LA;f(D)V": 21, "LA;f(I)V": 11}, {(10, 11), (20, 21)}),
+    "both do": (
+        {"LA;f(I)V": 10, "LA;f(J)V": 20}, {"LA;f(D)V": 21, "LA;f(F)V": 11}, {(30, 32, "pooled")}),
     "minified": (
         {js("f", 1, column=100): 1, anonymous(1, 120): 10, anonymous(1, 150): 20},
         {js("f", 1, column=130): 1, anonymous(1, 150): 11, anonymous(1, 180): 21},

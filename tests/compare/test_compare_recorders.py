@@ -60,11 +60,12 @@ def make(tmp_path):
     return lambda stacks, **options: made_run(tmp_path / next(names), stacks, **options)
 
 
-def compare(one, other):
+def compare(one, other, *flags):
     """The milliseconds of each function in both runs, and the notes. Their order must not matter."""
     found = []
     for sides, stories in ((("before", "after"), (one, other)), (("after", "before"), (other, one))):
-        result = json.loads(jitdump("compare", "--json", *(story.write() for story in stories)).stdout)
+        paths = [story.write() for story in stories]
+        result = json.loads(jitdump("compare", "--json", *flags, *paths).stdout)
         rows = {row["name"].split(":")[0]:
                 tuple((row[side] or {}).get("period", 0) / MILLISECOND for side in sides)
                 for row in result["functions"]}
@@ -104,9 +105,10 @@ def test_elapsed_time_is_not_cpu_time(make):
 
 
 @pytest.mark.parametrize("missed", [0, 300])
-def test_the_kernel_is_left_out_if_one_run_did_not_sample_it(make, missed):
+@pytest.mark.parametrize("flags", [(), ("--jit-only",)])
+def test_the_kernel_is_left_out_if_one_run_did_not_sample_it(make, missed, flags):
     blind = missing(without_kernel(make({MAIN: 50})), missed, 50)
-    rows, notes = compare(blind, with_kernel(make({MAIN: 52}), 300))
+    rows, notes = compare(blind, with_kernel(make({MAIN: 52}), 300), *flags)
     assert rows == {"main": (50, 52)} and "kernel is left out" in notes
 
 

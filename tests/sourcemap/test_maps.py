@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
+from support import jitdump
 from support.perf import source_lines
 from support.reports import summary
 from support.stories import Story, warnings_in
@@ -184,6 +185,20 @@ def test_a_stale_map_is_not_used(tmp_path, file, text, time):
     story = recorded(tmp_path)
     save(tmp_path / file, text, time)
     assert shown(story) == (UNMAPPED, ["stale-source-map"])
+
+
+def test_a_comparison_does_without_maps_that_only_one_run_still_has(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    paths = [recorded(tmp_path / name).input for name in "ab"]
+
+    def matched():
+        result = json.loads(jitdump("compare", "--json", *paths).stdout)
+        return {row["name"]: row["change"] for row in result["functions"]}, len(result["notes"])
+
+    assert matched() == ({"greet": 0, "reduce": 0}, 0)
+    save(tmp_path / "a/app.js", CODE + COMMENT, RAN + 600)
+    assert matched() == ({"t": 0, "u": 0}, 1)
 
 
 def test_an_edit_to_a_small_part_of_a_long_script_is_noticed(tmp_path):
