@@ -21,18 +21,24 @@ static bool visit_dumps(const struct analysis *analysis, size_t most_loads,
     ARRAY_FOR_EACH(source, &analysis->sources.list) {
         if (source->state != SOURCE_USED || source->dump->loads.count > most_loads)
             continue;
+        const struct dump *dump = source->dump;
         uint32_t pid = analysis->scan.processes.list.items[source->process].pid;
-        ARRAY_FOR_EACH(load, &source->dump->loads) {
-            dump_release_passed(source->dump, load);
-            if (is_listed(source->dump, load) &&
-                !visit(context,
-                       &(struct logged_compilation){
-                           clock_convert(&source->clock, load->time), pid, load->size,
-                           source_maps_known_name(analysis->sources.maps, source->dump,
-                                                  dump_function_name(source->dump, load))}))
+        ARRAY_FOR_EACH(load, &dump->loads) {
+            dump_release_passed(dump, load);
+            if (!is_listed(dump, load))
+                continue;
+            struct logged_compilation compilation = {
+                .time = clock_convert(&source->clock, load->time),
+                .pid = pid,
+                .instance = dump_is_from_v8(dump) ? dump_load_thread(dump, load) : 0,
+                .size = load->size,
+                .name = source_maps_known_name(analysis->sources.maps, dump,
+                                               dump_function_name(dump, load)),
+            };
+            if (!visit(context, &compilation))
                 return false;
         }
-        dump_release_pages(source->dump);
+        dump_release_pages(dump);
     }
     return true;
 }
@@ -47,6 +53,7 @@ static bool encode(void *context, const struct logged_compilation *compilation)
     struct buffer *bytes = context;
     buffer_u64(bytes, compilation->time);
     buffer_u32(bytes, compilation->pid);
+    buffer_u32(bytes, compilation->instance);
     buffer_u32(bytes, compilation->size);
     buffer_string(bytes, compilation->name);
     return bytes->count <= LARGEST_COMPILATION_LIST;
@@ -70,6 +77,7 @@ static bool decode(const char *path, const uint8_t *bytes, size_t size, compilat
         size_t offset = size - cursor.left;
         struct logged_compilation compilation = {.time = cursor_u64(&cursor)};
         compilation.pid = cursor_u32(&cursor);
+        compilation.instance = cursor_u32(&cursor);
         compilation.size = cursor_u32(&cursor);
         compilation.name = cursor_string(&cursor);
         if (cursor.overrun)

@@ -15,6 +15,7 @@
 struct logged_compilation {
     uint64_t time; /* on the recording's clock, or 0 */
     uint32_t pid;
+    uint32_t instance; /* the thread, where each has a runtime of its own, as in V8; else 0 */
     uint32_t size;
     const char *name; /* as a sample would have it; it lasts only for the visit */
 };

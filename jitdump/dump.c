@@ -71,6 +71,12 @@ const uint8_t *dump_load_code(const struct dump *dump, const struct dump_load *l
                                              : dump->bytes + load->offset;
 }
 
+uint32_t dump_load_thread(const struct dump *dump, const struct dump_load *load)
+{
+    struct dump_record record;
+    return decode_again(dump, load, &record) ? record.load.tid : 0;
+}
+
 uint64_t dump_load_code_index(const struct dump *dump, const struct dump_load *load)
 {
     struct dump_record record;

@@ -155,6 +155,7 @@ void dump_prefetch_load(const struct dump *dump, const struct dump_load *load);
 /* The name is as written, and may not be plain text. */
 const char *dump_load_name(const struct dump *dump, const struct dump_load *load);
 const uint8_t *dump_load_code(const struct dump *dump, const struct dump_load *load);
+uint32_t dump_load_thread(const struct dump *dump, const struct dump_load *load);
 uint64_t dump_load_code_index(const struct dump *dump, const struct dump_load *load);
 
 #endif

@@ -37,7 +37,7 @@ static bool take(void *context, const struct logged_compilation *logged)
     uint32_t function = resolver_logged_function(lister->resolver, logged->name);
     if (lister->profile->functions.items[function].tier != TIER_NONE)
         *ARRAY_PUSH(&lister->profile->compilations) =
-            (struct compilation){time, logged->pid, function, logged->size};
+            (struct compilation){time, logged->pid, function, logged->size, logged->instance};
     return true;
 }
 

@@ -25,12 +25,22 @@ static uint32_t add_function(struct locator *locator, uint32_t module, const cha
     function.symbol = profile_string(profile, symbol);
     function.name =
         name && locator->options->demangles ? profile_string(profile, name) : function.symbol;
-    /* A compilation comes with its name alone, which may say less than a sample's frame did. */
-    uint32_t known = entry.file ? NO_INDEX : profile_namesake(profile, function);
-    if (known == NO_INDEX)
-        define_function(profile, &function, name ? name : symbol, entry);
+    define_function(profile, &function, name ? name : symbol, entry);
     free(name);
-    return known == NO_INDEX ? profile_function(profile, function) : known;
+    return profile_function(profile, function);
+}
+
+/* A compilation comes with its name alone, which may say less than a sample's frame did. */
+static uint32_t find_by_text(struct locator *locator, uint32_t module, const char *symbol,
+                             struct entry_line entry)
+{
+    if (!symbol || locator->profile->modules.items[module].kind != CODE_JIT)
+        return add_function(locator, module, symbol, entry);
+    uint64_t *known =
+        number_map_at(&locator->generated, profile_string(locator->profile, symbol), 0);
+    if (!*known || entry.file)
+        *known = (uint64_t)add_function(locator, module, symbol, entry) + 1;
+    return (uint32_t)(*known - 1);
 }
 
 static uint32_t find_function(struct locator *locator, uint32_t module, const char *symbol,
@@ -38,7 +48,7 @@ static uint32_t find_function(struct locator *locator, uint32_t module, const ch
 {
     uint64_t *known = number_map_at(&locator->functions, module, (uintptr_t)symbol);
     if (!*known)
-        *known = (uint64_t)add_function(locator, module, symbol, entry) + 1;
+        *known = (uint64_t)find_by_text(locator, module, symbol, entry) + 1;
     return (uint32_t)(*known - 1);
 }
 
@@ -78,4 +88,5 @@ uint32_t locator_find(struct locator *locator, struct holder holder,
 void locator_free(struct locator *locator)
 {
     number_map_free(&locator->functions);
+    number_map_free(&locator->generated);
 }

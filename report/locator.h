@@ -15,6 +15,7 @@ struct locator {
     struct warnings *warnings;
     struct demangler demangler;
     struct number_map functions; /* by module and the address of the symbol, plus one */
+    struct number_map generated; /* the same for generated code, by the symbol's text */
 };
 
 /* What holds an address. */

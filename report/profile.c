@@ -146,13 +146,6 @@ uint32_t profile_function(struct profile *profile, struct function function)
     return index;
 }
 
-uint32_t profile_namesake(const struct profile *profile, struct function function)
-{
-    const uint64_t *known = number_map_find(
-        &profile->namesake_index, pair(function.module, function.name), function.is_named);
-    return known ? (uint32_t)(*known - 1) : NO_INDEX;
-}
-
 uint32_t profile_place(struct profile *profile, const char *file, uint32_t line, uint32_t column)
 {
     if (!file || !*file)

@@ -136,6 +136,7 @@ struct compilation {
     uint32_t pid;
     uint32_t function; /* which has the tier: TIER_INTERPRETED if this is a mere entry point */
     uint32_t size;
+    uint32_t instance; /* tells apart a process's runtimes, such as Node's workers */
 };
 
 struct profile {
@@ -184,8 +185,6 @@ uint32_t profile_module(struct profile *profile, enum code_kind kind, const char
 /* These two fill in `definition.function` and `function.namesake`. Add a function to each. */
 uint32_t profile_definition(struct profile *profile, struct definition definition);
 uint32_t profile_function(struct profile *profile, struct function function);
-/* The first function with this one's module and name, or NO_INDEX. */
-uint32_t profile_namesake(const struct profile *profile, struct function function);
 /* A NULL or empty file gives NO_PLACE. */
 uint32_t profile_place(struct profile *profile, const char *file, uint32_t line, uint32_t column);
 uint32_t profile_location(struct profile *profile, struct location location);

@@ -35,8 +35,8 @@ struct recompilations find_recompiled(const struct profile *profile)
         if (definition->category != CATEGORY_USER || tier == TIER_INTERPRETED ||
             tier == TIER_PRECOMPILED)
             continue;
-        uint64_t count = ++*number_map_at(&counts, definition->function,
-                                          (uint64_t)compilation->pid << 32 | tier);
+        uint64_t count = ++*number_map_at(&counts, (uint64_t)definition->function << 32 | tier,
+                                          (uint64_t)compilation->pid << 32 | compilation->instance);
         if (count < MANY_COMPILATIONS)
             continue;
         uint64_t *row = number_map_at(&rows, definition->function, 0);

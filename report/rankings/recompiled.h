@@ -10,7 +10,7 @@
 struct recompiled {
     uint32_t function; /* that stands for its definition */
     enum tier tier;
-    uint64_t count;    /* the most in one tier and one process */
+    uint64_t count;    /* the most in one tier and one instance of a runtime */
     struct cost total; /* with its callees */
 };
 

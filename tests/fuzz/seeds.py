@@ -269,7 +269,7 @@ def classes():
 def compilations():
     names = ["JS:*f /a.js:3:21", "", "a.B.f(int)"]
     return {"three": b"jitdump compilations 1\n\0" + b"".join(
-        struct.pack("<Q2I", 1, 2**32 - 1, 8) + name.encode() + b"\0" for name in names)}
+        struct.pack("<Q3I", 1, 2, 3, 8) + name.encode() + b"\0" for name in names)}
 
 
 def source_maps():

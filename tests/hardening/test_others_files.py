@@ -206,7 +206,7 @@ def test_outputs_are_no_more_readable_than_inputs(story, recording, dump, allowe
             story.folder / "pprof", umask=0)
     made = set(story.folder.rglob("*")) - before
     cached = [path for path in story.folder.joinpath(os.environ["HOME"]).rglob("elf")]
-    assert len(made) == 6 and cached
+    assert len(made) == 7 and cached
     assert {(readers(path), path.stat().st_mode & 0o022) for path in [*made, *cached]} == {(allowed, 0)}
 
 

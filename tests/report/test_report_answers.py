@@ -11,6 +11,7 @@ from support import jitdump
 from support.made_runs import js, made_run
 from support.reports import folded, self_counts, summary
 from support.stories import PID, STEP, warnings_in
+from support.v8 import V8
 
 LOAD, MAIN = js("load", 9, "node:module", tier="~"), js("main", 1, tier="~")
 SORT_COLD, SORT, ORDER = js("sort", 5, tier="^"), js("sort", 5), js("", 6, column=20)
@@ -163,6 +164,15 @@ def test_compilations_outlast_the_dumps_whether_or_not_they_were_sampled(recompi
     assert summary(recompiling.output, "--strict")["recompiled"] == raw
     assert "      6 100.00%  optimised  sort  /app/main.js:5\n" in jitdump(
         "report", "-i", recompiling.output).stdout
+
+
+def test_workers_that_each_compile_a_function_once_do_not_recompile_it(story):
+    process = story.start(pad=V8)
+    for number in range(6):
+        process.load(SORT, 0x100 * number, tid=PID + number)
+        process.load(PRINT, 0x100 * number + 0x80, tid=PID + 1)
+    process.sample(8, None)
+    assert [row["definition"]["name"] for row in summary(story.write())["recompiled"]] == ["print"]
 
 
 def test_a_damaged_or_absent_list_of_compilations_costs_no_names(recompiling):
