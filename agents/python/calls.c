@@ -6,7 +6,12 @@
 #include "agents/python/trampolines.h"
 
 #define SEARCHED_WORDS 128u
-#define MOST_EARLY_CALLERS 256u
+#define MOST_CALLERS 512u
+/* A sample copies 64 KiB of the stack, and the innermost call needs some of that. */
+#define LARGEST_SPAN (48u << 10)
+#define SPAN_STEP 1024u
+#define SPAN_STEPS 16u
+#define RESTARTS_PER_STEP 4096u
 
 /* How a frame starts. */
 struct PyFrame {
@@ -18,7 +23,7 @@ struct PyFrame {
 struct route {
     PyThreadState *thread;
     size_t count;
-    trampoline *stops[MOST_EARLY_CALLERS + 1];
+    trampoline *stops[MOST_CALLERS + 2];
 };
 
 static size_t current_frame_offset; /* in a thread's state; 0 if unknown */
@@ -26,7 +31,33 @@ static size_t current_frame_offset; /* in a thread's state; 0 if unknown */
 static THREAD_LOCAL struct {
     size_t count;       /* of its unfinished calls that came through here */
     PyFrame *innermost; /* of those; a library that switches stacks can make it another stack's */
+    uintptr_t base;     /* from here down, the machine's stack has all their trampolines */
+    unsigned restarts;
 } own_calls;
+
+/* Calls `next` under a frame at which unwinders stop. Profiles show its name. */
+#ifdef __x86_64__
+#define CAN_RESTART true
+__attribute__((visibility("hidden"))) trampoline deep_python_stack;
+__asm__(".pushsection .text\n"
+        ".type deep_python_stack, @function\n"
+        ".globl deep_python_stack\n"
+        ".hidden deep_python_stack\n"
+        "deep_python_stack:\n"
+        ".cfi_startproc\n"
+        ".cfi_undefined rip\n"
+        "push %rbp\n"
+        "xor %ebp, %ebp\n"
+        "call *%rcx\n"
+        "pop %rbp\n"
+        "ret\n"
+        ".cfi_endproc\n"
+        ".size deep_python_stack, . - deep_python_stack\n"
+        ".popsection");
+#else
+#define CAN_RESTART false
+static trampoline *const deep_python_stack = NULL;
+#endif
 
 /* Each release has its table's rows in other places, so they are known by their values. */
 void calls_learn_layout(void)
@@ -36,11 +67,17 @@ void calls_learn_layout(void)
     const uint64_t *row = python_offsets, *end = row + SEARCHED_WORDS;
     while (row < end && memcmp(row, thread_links, sizeof thread_links) != 0)
         row++;
-    const uint64_t *current_frame = row + sizeof thread_links / sizeof *row;
+    const uint64_t *found = row + sizeof thread_links / sizeof *row;
     while (row < end && memcmp(row, frame_start, sizeof frame_start) != 0)
         row++;
     if (row < end)
-        current_frame_offset = (size_t)*current_frame;
+        current_frame_offset = (size_t)*found;
+}
+
+static PyFrame *current_frame(const PyThreadState *thread)
+{
+    return current_frame_offset ? *(PyFrame *const *)((const char *)thread + current_frame_offset)
+                                : NULL;
 }
 
 static void add_stop(struct route *route, PyFrame *frame)
@@ -62,18 +99,30 @@ static PyObject *go_on(PyThreadState *disguised_route, PyFrame *frame, int is_th
                         : python_evaluate(route->thread, frame, is_throwing);
 }
 
+/* It goes through the callers inside `named`, or else starts the stack anew with all of them. */
 __attribute__((noinline)) static PyObject *call_through_callers(PyThreadState *thread,
                                                                 PyFrame *frame, int is_throwing,
-                                                                PyFrame *caller,
-                                                                const PyFrame *named)
+                                                                const PyFrame *named, bool restarts)
 {
     struct route route;
     route.thread = thread;
     route.count = 0;
     add_stop(&route, frame);
-    for (; caller != named && route.count <= MOST_EARLY_CALLERS; caller = caller->caller)
+    for (PyFrame *caller = current_frame(thread);
+         caller != (restarts ? NULL : named) && route.count <= MOST_CALLERS;
+         caller = caller->caller)
         add_stop(&route, caller);
+    if (restarts)
+        route.stops[route.count++] = deep_python_stack;
     return go_on((PyThreadState *)&route, frame, is_throwing);
+}
+
+/* A restart is slow, so the depth at which it comes moves away from where calls are frequent. */
+static bool outer_calls_are_out_of_reach(uintptr_t here)
+{
+    unsigned steps = own_calls.restarts / RESTARTS_PER_STEP % SPAN_STEPS;
+    return CAN_RESTART && current_frame_offset && own_calls.count < MOST_CALLERS &&
+           own_calls.base > here + (LARGEST_SPAN - steps * SPAN_STEP);
 }
 
 static PyObject *call_directly(PyThreadState *thread, PyFrame *frame, int is_throwing)
@@ -87,20 +136,24 @@ static PyObject *call_directly(PyThreadState *thread, PyFrame *frame, int is_thr
 
 PyObject *call_through_trampolines(PyThreadState *thread, PyFrame *frame, int is_throwing)
 {
-    PyFrame *caller = NULL;
-    if (current_frame_offset)
-        memcpy(&caller, (char *)thread + current_frame_offset, sizeof(PyFrame *));
+    PyFrame *caller = current_frame(thread);
     PyFrame *named = own_calls.innermost ? caller : NULL;
     while (named && named != own_calls.innermost)
         named = named->caller;
     /* On a stack that is not the one we know, any caller may have its trampoline already. */
     bool has_early_callers = caller != named && (named || !own_calls.count);
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0), base = own_calls.base;
+    bool restarts = outer_calls_are_out_of_reach(here);
+    own_calls.restarts += restarts;
+    if (restarts || !own_calls.count)
+        own_calls.base = here;
     own_calls.count++;
     own_calls.innermost = frame;
-    PyObject *result = has_early_callers
-                           ? call_through_callers(thread, frame, is_throwing, caller, named)
+    PyObject *result = has_early_callers || restarts
+                           ? call_through_callers(thread, frame, is_throwing, named, restarts)
                            : call_directly(thread, frame, is_throwing);
     own_calls.count--;
     own_calls.innermost = named;
+    own_calls.base = base;
     return result;
 }

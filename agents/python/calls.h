@@ -1,6 +1,7 @@
 /*
  * Makes a call through its trampoline. Callers that began while logging was off have none on the
- * machine's stack, so the call goes through theirs first.
+ * machine's stack, so the call goes through theirs first. The same is done once the outer calls lie
+ * too far up the stack for a sample to copy.
  */
 #ifndef AGENTS_PYTHON_CALLS_H
 #define AGENTS_PYTHON_CALLS_H

@@ -20,7 +20,7 @@ def respond():
 
 
 def descend(depth):
-    return descend(depth - 1) if depth else 0
+    return descend(depth - 1) if depth else spin()
 
 
 def fork():

@@ -2,6 +2,7 @@
 
 import collections
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -63,6 +64,14 @@ def test_calls_from_an_earlier_recording_and_from_between_are_named_once(tmp_pat
         recorder = record_work(tmp_path, service)
     again = "serve <module> nested " * 2 + "serve"
     assert chains_to_spin(recorder.recording) == {"<module> " + CHAIN.replace("serve", again)}
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="deep stacks are whole on x86-64 only")
+def test_a_stack_that_is_too_deep_to_copy_has_all_its_python_calls(tmp_path):
+    with start() as service, Recorder(tmp_path, "-p", service.pid) as recorder:
+        tell(service, "descend(300)")
+    deep = CHAIN.replace("respond steps ", "<module> " + "descend " * 301)
+    assert chains_to_spin(recorder.recording) == {f"<module> {CHAIN}", f"<module> {deep}"}
 
 
 def test_a_thread_switches_on_while_the_main_one_is_blocked(tmp_path):
