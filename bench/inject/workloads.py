@@ -12,6 +12,8 @@ from .repeat import repeat
 HERE = Path(__file__).resolve().parent
 TYPESCRIPT = "typescript@5.6.3"
 MILLION = 1_000_000
+USUAL_RATE = 499
+GIGABYTE_SAMPLES = 120_000
 CHECK = ("--allowJs", "--checkJs", "--noEmit")
 COPY_STACKS = ("--call-graph", "dwarf,8192", "--mmap-pages", "32M")
 
@@ -40,15 +42,18 @@ class Workload:
     def description(self) -> str:
         return (self.folder / "description").read_text()
 
+    def count_samples(self) -> int:
+        with formats.mapped(self.recording) as recording:
+            return sum(kind == formats.SAMPLE for kind, _, _ in formats.recording_records(recording))
+
     def describe(self) -> str:
         if not self.recording.exists():
             return "recorded as it runs"
-        with formats.mapped(self.dump) as dump, formats.mapped(self.recording) as recording:
+        with formats.mapped(self.dump) as dump:
             loads = sum(record[0] == formats.LOAD for record in formats.dump_records(dump))
-            kinds = (record[0] for record in formats.recording_records(recording))
-            samples = sum(kind == formats.SAMPLE for kind in kinds)
             return (f"{loads:,} functions in {len(dump) / MILLION:,.0f} MB, "
-                    f"{samples:,} samples in {len(recording) / MILLION:,.0f} MB")
+                    f"{self.count_samples():,} samples in "
+                    f"{self.recording.stat().st_size / MILLION:,.0f} MB")
 
 
 def _run(folder: Path, *command: str | Path) -> None:
@@ -101,10 +106,12 @@ class Cache:
             _record_node(folder, ["-F", "3999", *COPY_STACKS], HERE / "busy.js",
                          folder / "perf.data", str(300 * MILLION))
         elif name == "gigabyte":
-            self._record_typescript(folder, ["-F", "3699", *COPY_STACKS], 1)
+            # The rate that gives a gigabyte depends on how long this machine takes.
+            rate = USUAL_RATE * GIGABYTE_SAMPLES // self.get("typescript").count_samples()
+            self._record_typescript(folder, ["-F", str(rate), *COPY_STACKS], 1)
         else:
             copies = {"typescript": 1, "five-copies": 5}[name]
-            self._record_typescript(folder, ["-F", "499", "-g"], copies)
+            self._record_typescript(folder, ["-F", str(USUAL_RATE), "-g"], copies)
 
     def _compiler(self) -> Path:
         compiler = self.root / "npm" / "node_modules" / "typescript" / "lib" / "tsc.js"
