@@ -4,6 +4,7 @@ import base64
 import gzip
 import struct
 import sys
+import zlib
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -196,6 +197,18 @@ def elf_files():
             "program": b"".join([header, segment, *sections, symbols, name, loader])}
 
 
+def compressed_dwarf():
+    names = b"\0.debug_info\0.debug_str\0.debug_loclists\0"
+    packed = struct.pack("<2I2Q", 1, 0, 400, 1) + zlib.compress(b"unit" * 100)
+    packed += bytes(-len(packed) % 8)
+    rows = [(1, 1, 0x800, 384, len(packed)), (13, 1, 0, 384 + len(packed), 9),
+            (24, 1, 0x800, 384, len(packed)), (0, 3, 0, 384 + len(packed), len(names))]
+    sections = [struct.pack("<2I4Q2I2Q", name, kind, flags, 0, offset, size, 0, 0, 1, 0)
+                for name, kind, flags, offset, size in rows]
+    header = struct.pack("<16s2HI3QI6H", b"\x7fELF\2\1\1", 3, 62, 1, 0, 0, 64, 0, 64, 56, 0, 64, 5, 4)
+    return {"zlib": b"".join([header, bytes(64), *sections, packed, names])}
+
+
 def programs():
     return elf_files() | {"script": b"#!/usr/bin/env -S a python3 -u\nexec java -jar x\n",
                           "own-interpreter": b"#!" + b" a" * 4000}
@@ -300,7 +313,8 @@ def v8_positions():
             bytes.fromhex("02 04  08 8080808010  10 ffffffff0f")}
 
 
-SEEDS = {"inspector": inspector, "v8_positions": v8_positions,
+SEEDS = {"compressed_dwarf": compressed_dwarf,
+         "inspector": inspector, "v8_positions": v8_positions,
          "source_map": source_maps,
          "dump": dumps, "recording": recordings, "unwinding": unwinding, "baseline": baselines,
          "program": programs, "growing": growing_recordings, "name": names,
