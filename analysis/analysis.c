@@ -7,6 +7,7 @@
 #include "analysis/warning_kinds.h"
 #include "base/files/file.h"
 #include "base/files/output.h"
+#include "jitdump/lines.h"
 
 static void add_perf_map(void *context, const struct found_map *found)
 {
@@ -56,6 +57,16 @@ void analysis_close(struct analysis *analysis)
     sources_free(&analysis->sources);
     scan_close(&analysis->scan);
     warnings_free(&analysis->warnings);
+}
+
+void analysis_prepare_lines(const struct analysis *analysis)
+{
+    const struct dump *largest = NULL;
+    ARRAY_FOR_EACH(source, &analysis->sources.list)
+        if (source->state == SOURCE_USED && (!largest || source->dump->size > largest->size))
+            largest = source->dump;
+    if (largest)
+        dump_prepare_lines(largest);
 }
 
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error)

@@ -25,6 +25,9 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
                    struct error *error);
 void analysis_close(struct analysis *analysis);
 
+/* Work to do beside a walk: what all threads would otherwise wait for at their first lines. */
+void analysis_prepare_lines(const struct analysis *analysis);
+
 /* Fails if writing `path` would replace the recording, a dump or a perf map. */
 bool analysis_check_output(const struct analysis *analysis, const char *path, struct error *error);
 /* Fails if a dump was cut or written anew since it was opened. Call it after the last reading. */

@@ -8,7 +8,6 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "inject/finder.h"
-#include "jitdump/lines.h"
 
 #define MOST_WORDS (PERFDATA_MAX_RECORD_SIZE / sizeof(uint32_t) + 1)
 
@@ -207,18 +206,12 @@ static bool select_slice(void *context, size_t worker, size_t slice, struct erro
     return sample_walk_end(&walk);
 }
 
-/* The first job prepares the largest dump for writing images, which would otherwise wait for it. */
 static bool run_job(void *context, size_t worker, size_t job, struct error *error)
 {
     const struct selectors *selectors = context;
     if (job)
         return select_slice(context, worker, job - 1, error);
-    const struct dump *largest = NULL;
-    ARRAY_FOR_EACH(source, &selectors->analysis->sources.list)
-        if (source->state == SOURCE_USED && (!largest || source->dump->size > largest->size))
-            largest = source->dump;
-    if (largest)
-        dump_prepare_lines(largest);
+    analysis_prepare_lines(selectors->analysis);
     return true;
 }
 

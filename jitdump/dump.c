@@ -61,6 +61,9 @@ const char *dump_load_name(const struct dump *dump, const struct dump_load *load
     struct dump_record record;
     if (dump_is_perf_map(dump))
         return dump->names + load->offset;
+    size_t number = (size_t)(load - dump->loads.items);
+    if (number < dump->copied_name_starts.count)
+        return dump->copied_names.items + dump->copied_name_starts.items[number];
     return decode_again(dump, load, &record) ? record.load.name : "";
 }
 

@@ -98,6 +98,9 @@ struct dump {
     uint64_t line_bias;
     struct warnings warnings; /* what indexing found */
     char *names; /* NULL unless it stands for a perf map: then the loads' offsets point in here */
+    /* V8's names are read in several passes, and lie far apart. These are the first loads'. */
+    ARRAY(char) copied_names;
+    ARRAY(uint32_t) copied_name_starts;
     struct dump_shared *shared;
 };
 

@@ -133,6 +133,8 @@ void dump_close(struct dump *dump)
     warnings_free(&dump->warnings);
     free(dump->entry_count_offsets.items);
     free(dump->loads.items);
+    free(dump->copied_names.items);
+    free(dump->copied_name_starts.items);
     free(dump->moves.items);
     free(dump->removals.items);
     free(dump->kinships.items);

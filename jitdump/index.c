@@ -11,6 +11,8 @@
 #include "jitdump/warning_kinds.h"
 
 #define MAX_LOADS_AND_MOVES (1u << 25)
+#define MOST_COPIED_NAME_BYTES (8u << 20)
+#define DUMP_BYTES_PER_COPIED_BYTE 16u
 #define SEVERAL_LOADS UINT64_MAX
 
 /* The maps hold a load's number plus one. Most dumps leave them empty. */
@@ -163,9 +165,26 @@ static void add_removal(struct indexer *indexer, const struct dump_record *recor
     }
 }
 
+static void copy_name(struct dump *dump, const struct dump_record *record)
+{
+    size_t room = (size_t)min_u64(dump->size / DUMP_BYTES_PER_COPIED_BYTE, MOST_COPIED_NAME_BYTES) -
+                  dump->copied_names.count;
+    size_t length = record->load.name_length;
+    if (!dump_is_from_v8(dump) || dump->copied_name_starts.count != dump->loads.count ||
+        length >= room)
+        return;
+    ARRAY_RESERVE(&dump->copied_names, room);
+    char *copy = dump->copied_names.items + dump->copied_names.count;
+    memcpy(copy, record->load.name, length);
+    copy[length] = 0;
+    *ARRAY_PUSH(&dump->copied_name_starts) = (uint32_t)dump->copied_names.count;
+    dump->copied_names.count += length + 1;
+}
+
 static void add_load(struct indexer *indexer, const struct dump_record *record)
 {
     struct dump *dump = indexer->dump;
+    copy_name(dump, record);
     *ARRAY_PUSH(&dump->loads) = (struct dump_load){
         .offset = record->offset,
         .time = record->time,

@@ -235,10 +235,8 @@ static void settle_proposals(struct v8_functions *functions, v8_places *proposed
 
 static void prefetch_load(const struct dump *dump, const struct dump_load *load)
 {
-    for (size_t at = 0; at < 3 * CACHE_LINE; at += CACHE_LINE) {
-        __builtin_prefetch(dump->bytes + min_u64(load->offset + at, dump->size));
+    for (size_t at = 0; load->debug_offset && at < 3 * CACHE_LINE; at += CACHE_LINE)
         __builtin_prefetch(dump->bytes + min_u64(load->debug_offset + at, dump->size));
-    }
 }
 
 static struct v8_functions *gather(const struct dump *dump)

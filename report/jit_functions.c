@@ -21,7 +21,7 @@ static void copy_lines(struct jit_functions *functions)
     }
 }
 
-const char *jit_functions_keep_name(struct jit_functions *functions, const char *name)
+static const char *keep_name(struct jit_functions *functions, const char *name)
 {
     return string_set_keep(&functions->strings, *name ? name : IMAGE_UNNAMED);
 }
@@ -37,8 +37,8 @@ static struct jit_function read_function(struct jit_functions *functions, const 
 {
     dump_prefetch_load(dump, load);
     struct jit_function function = {
-        .name = jit_functions_keep_name(
-            functions, source_maps_name(functions->maps, dump, dump_frame_name(dump, load))),
+        .name = keep_name(functions,
+                          source_maps_name(functions->maps, dump, dump_frame_name(dump, load))),
         .first_line = functions->lines.count};
     struct line_table *lines = reads_lines(functions, dump) ? &functions->table : NULL;
     dump_read_source(dump, load, lines, &function.inlines, functions->warnings);

@@ -42,8 +42,6 @@ struct jit_functions {
 void jit_functions_describe(struct jit_functions *functions, const struct dump *dump,
                             const struct dump_load *load, uint32_t offset,
                             struct source_frames *frames);
-/* The name to show for a load that has this one. It lasts as long as `functions`. */
-const char *jit_functions_keep_name(struct jit_functions *functions, const char *name);
 void jit_functions_free(struct jit_functions *functions);
 
 #endif

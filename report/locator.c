@@ -57,6 +57,11 @@ uint32_t locator_function(struct locator *locator, uint32_t module, const char *
     return find_function(locator, module, symbol, (struct entry_line){0});
 }
 
+uint32_t locator_unsampled_function(struct locator *locator, uint32_t module, const char *symbol)
+{
+    return add_function(locator, module, symbol, (struct entry_line){0});
+}
+
 static uint32_t place_of(const struct locator *locator, const struct source_frame *frame)
 {
     if (!locator->options->needs_lines || !frame->line)

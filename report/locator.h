@@ -31,6 +31,8 @@ uint32_t locator_find(struct locator *locator, struct holder holder,
                       const struct source_frames *frames);
 /* `symbol` is such a name, or NULL. */
 uint32_t locator_function(struct locator *locator, uint32_t module, const char *symbol);
+/* The same for a name that need not last, and is seldom asked for twice. */
+uint32_t locator_unsampled_function(struct locator *locator, uint32_t module, const char *symbol);
 void locator_free(struct locator *locator);
 
 #endif

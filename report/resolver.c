@@ -1,7 +1,7 @@
 #include "report/resolver.h"
 
+#include "native/dwarf_paths.h"
 #include "report/codes.h"
-#include "report/jit_functions.h"
 #include "report/locator.h"
 
 struct resolved {
@@ -19,7 +19,6 @@ struct resolver {
     struct codes codes;
     uint32_t jit_module;
     uint32_t cut_stack; /* the location that stands for unknown callers, or NO_INDEX */
-    struct jit_functions unsampled;
 };
 
 struct resolver *resolver_create(const struct resolver_setup *setup)
@@ -46,7 +45,6 @@ void resolver_destroy(struct resolver *resolver)
     locator_free(&resolver->locator);
     number_map_free(&resolver->modules);
     codes_free(&resolver->codes);
-    jit_functions_free(&resolver->unsampled);
     free(resolver);
 }
 
@@ -60,8 +58,8 @@ void resolver_take_spots(struct resolver *resolver, struct spots *spots)
 
 uint32_t resolver_logged_function(struct resolver *resolver, const char *name)
 {
-    return locator_function(&resolver->locator, resolver->jit_module,
-                            jit_functions_keep_name(&resolver->unsampled, name));
+    return locator_unsampled_function(&resolver->locator, resolver->jit_module,
+                                      *name ? name : IMAGE_UNNAMED);
 }
 
 static uint32_t module_of(struct resolver *resolver, const struct binary *binary)

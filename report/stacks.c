@@ -138,6 +138,8 @@ static bool run_job(void *context, size_t worker, size_t job, struct error *erro
     if (job)
         return gather_slice(&collector->gathering, worker, next->first_slice + job - 1,
                             &next->slices[job - 1], error);
+    if (!next->first_slice)
+        analysis_prepare_lines(&collector->report->analysis);
     add_batch(collector, collector->gathered);
     return true;
 }
