@@ -13,7 +13,8 @@ from .results import Results, table, verdict
 from .workloads import Cache, Unavailable, Workload
 
 OUR_TIME_LIMIT = 900
-SLOW_PEER_SECONDS = 5
+USUAL_ROUNDS = 3
+SLOW_PEER_SECONDS = 3
 LEAST_NAMED_SHARE = 0.99
 
 
@@ -25,15 +26,16 @@ def parse_options() -> argparse.Namespace:
                                      for case in CASES))
     add = parser.add_argument
     add("cases", nargs="*", metavar="CASE", help="default: all but the slow ones")
-    add("--slow", action="store_true", help="run the slow cases too")
+    add("--slow", action="store_true", help="run the slow cases and peers too")
     add("--jitdump", type=Path, default=Path("build/bin/jitdump"), metavar="PROGRAM")
     add("--newest-perf", type=Path, metavar="PROGRAM", help="default: perf-newest")
     add("--workloads", type=Path, default=Path("build/bench/workloads"), metavar="DIR",
         help="where the inputs are kept, about 8 GB without the slow cases")
     add("--scratch", type=Path, default=Path("build/bench"), metavar="DIR",
         help="where each run gets its own directory")
-    add("--rounds", type=int, default=3,
-        help=f"default: 3; a peer that takes over {SLOW_PEER_SECONDS} s runs only once")
+    add("--rounds", type=int,
+        help=f"default: {USUAL_ROUNDS} or more, by the case; a peer that takes over "
+             f"{SLOW_PEER_SECONDS} s runs only once")
     add("--limit", type=float, default=45, metavar="SECONDS",
         help="stop a peer after this long (default: 45)")
     add("--no-peers", action="store_true", help="leave out the other tools")
@@ -42,7 +44,7 @@ def parse_options() -> argparse.Namespace:
     unknown = set(options.cases) - {case.name for case in CASES}
     if unknown:
         parser.error(f"there is no case '{min(unknown)}'; --help lists them")
-    if options.rounds < 1:
+    if options.rounds is not None and options.rounds < 1:
         parser.error("--rounds must be at least 1")
     for program in ("time", "perf"):
         if not shutil.which(program):
@@ -69,7 +71,7 @@ class Match:
     def _takes_part(self, contender: Contender) -> bool:
         if not contender.peer:
             return True
-        if self.options.no_peers:
+        if self.options.no_peers or (contender.is_slow and not self.options.slow):
             return False
         try:
             program = self._command(contender.command, self.inputs[contender])[0]
@@ -100,7 +102,7 @@ class Match:
         injects = ours.command.startswith("JITDUMP inject") and ours.scale == 1
         running = list(filter(self._takes_part, self.case.contenders))
         results: Results = {}
-        for number in range(self.options.rounds):
+        for number in range(self.options.rounds or max(USUAL_ROUNDS, self.case.least_rounds)):
             for contender in list(running):
                 try:
                     cost = self._run_once(contender, injects and contender is ours and not number)
@@ -143,7 +145,7 @@ def main() -> int:
             print(f"  {word:<8}{text}", flush=True)
             summary.append(f"  {word:<8}{case.name:<20}{text.splitlines()[0]}")
     if summary and len(options.cases) != 1:
-        print(f"\nTargets, by the medians of {options.rounds} rounds:", *summary, sep="\n")
+        print("\nTargets, by the medians of the rounds:", *summary, sep="\n")
     return int(any(line.startswith("  FAILED") for line in summary))
 
 

@@ -21,6 +21,7 @@ class Contender:
     peer: bool = False
     workload: str = ""  # when not the case's
     scale: int = 1
+    is_slow: bool = False  # it runs only with --slow
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Target:
     quantity: Quantity
     bound: float
     against: str = ""
+    beside: str = ""  # a peer whose ratio to that one is shown too
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Case:
     contenders: tuple[Contender, ...]  # ours first
     targets: tuple[Target, ...]
     is_slow: bool = False  # it runs only when it is asked for
+    least_rounds: int = 1  # for times that are short, or close together
 
 
 INJECT = Contender("jitdump", f"JITDUMP inject -i INPUT -o {OUTPUT}")
@@ -65,16 +68,16 @@ _INJECTIONS = (
          (INJECT, PERF, OLD_PERF, SAMPLY, CP),
          (Target("seconds", 1 / 40, PERF.name), Target("memory", 1, PERF.name),
           Target("seconds", 1 / 50, OLD_PERF.name), Target("memory", 64 * MB),
-          Target("disk", 1 / 10, OLD_PERF.name))),
+          Target("disk", 1 / 10, OLD_PERF.name)), least_rounds=7),
     Case("dwarf", "node with --call-graph dwarf,8192", "dwarf",
          (INJECT, PERF, OLD_PERF, CP),
          (Target("seconds", 1.5, "cp"), Target("memory", 64 * MB))),
     Case("one-address", "loads at one address, one in a hundred sampled", "one-address",
-         (INJECT, PERF, SAMPLY),
+         (INJECT, replace(PERF, is_slow=True), SAMPLY),
          (Target("seconds", 1.5),)),
     Case("many-addresses", "loads at their own addresses, one in a hundred sampled",
          "many-addresses",
-         (INJECT, PERF, SAMPLY),
+         (INJECT, replace(PERF, is_slow=True), SAMPLY),
          (Target("seconds", 1.5),)),
     # A table copied per child would make the functions that no sample hits cost ten times more.
     Case("prefork", "a server's children, one for each 250 functions, inherit its code", "prefork",
@@ -92,7 +95,7 @@ _INJECTIONS = (
 _FLAME_GRAPH = Case(
     "flamegraph", "from the raw TypeScript recording to a flame graph", "typescript",
     (FLAME_GRAPH, SAMPLY),
-    (Target("seconds", 1 / 3, "samply"), Target("memory", 1, "samply")))
+    (Target("seconds", 1 / 3, "samply"), Target("memory", 1, "samply")), least_rounds=7)
 
 _OTHERS = (
     Case("flamegraph-gigabyte", "from TypeScript with copied stacks to a flame graph", "gigabyte",
@@ -109,12 +112,12 @@ _OTHERS = (
     Case("record-node", "recording a short TypeScript run on Node 26", "programs",
          (_recorded(f"NODE_26 {TSC}"), Contender("unprofiled", f"NODE_26 {TSC}"),
           Contender("--cpu-prof", f"NODE_26 --cpu-prof {TSC}", peer=True)),
-         (Target("seconds", 1.1, "unprofiled"),)),
+         (Target("seconds", 1.1, "unprofiled", beside="--cpu-prof"),), least_rounds=11),
     Case("record-python", "recording a busy Python program, with whole stacks", "programs",
          (_recorded(BUSY_PYTHON), Contender("unprofiled", BUSY_PYTHON),
           Contender("py-spy", f"PY_SPY record --rate 999 -f raw -o {OUTPUT} -- {BUSY_PYTHON}",
                     peer=True)),
-         (Target("seconds", 1, "py-spy"), Target("output_rate", 2 * MB))),
+         (Target("seconds", 1, "py-spy"), Target("output_rate", 2 * MB)), least_rounds=7),
     Case("perf-report", "perf report on each injector's output of TypeScript", "typescript",
          (Contender("jitdump", PERF_REPORT, prepare=INJECT.command),
           replace(PERF, command=PERF_REPORT, prepare=PERF.command),
@@ -123,15 +126,15 @@ _OTHERS = (
 )
 
 
-def _tenfold(case: Case) -> Case:
+def _tenfold(case: Case, is_slow: bool = False) -> Case:
     ours = case.contenders[0]
     return Case(f"{case.name}-x10", f"{case.title}, ten times the size", case.workload,
                 (replace(ours, scale=10), replace(ours, name="first size")),
-                (Target("seconds", 12, "first size"),), case.is_slow)
+                (Target("seconds", 12, "first size"),), is_slow)
 
 
 def _view(name: str, arguments: str) -> Case:
-    return Case(name, f"jitdump {arguments.split(' -i ')[0]} on TypeScript", "typescript",
+    return Case(name, f"jitdump {arguments} on TypeScript", "typescript",
                 (Contender("jitdump", f"JITDUMP {arguments}"),), ())
 
 
@@ -139,7 +142,10 @@ _VIEWS = (
     _view("report", "report -i INPUT"),
     _view("folded", "report --folded out -i INPUT"),
     _view("pprof", "report --pprof out -i INPUT"),
+    _view("firefox", "report --firefox out -i INPUT"),
+    _view("compare", "compare INPUT INPUT"),
 )
 
 CASES = (*_INJECTIONS, _FLAME_GRAPH, *_OTHERS,
-         *map(_tenfold, (*_INJECTIONS, _FLAME_GRAPH, *_VIEWS)))
+         *(_tenfold(case, is_slow=case.name != "prefork") for case in _INJECTIONS),
+         *map(_tenfold, (_FLAME_GRAPH, *_VIEWS)))

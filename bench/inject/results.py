@@ -76,4 +76,8 @@ def verdict(target: Target, results: Results) -> tuple[str, str]:
     fraction = value / _median(theirs, target.quantity)
     # A peer that was stopped would have cost more, so it cannot show a miss.
     otherwise = "unknown" if _stopped(theirs) else "MISSED"
-    return "met" if fraction <= target.bound else otherwise, f"{goal}: {share(fraction)}"
+    text = f"{goal}: {share(fraction)}"
+    if target.beside in results:
+        peer = _median(results[target.beside], target.quantity) / _median(theirs, target.quantity)
+        text += f" ({target.beside}: {share(peer)})"
+    return "met" if fraction <= target.bound else otherwise, text
