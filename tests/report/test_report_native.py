@@ -120,6 +120,16 @@ def test_debug_information_that_dwz_has_shared(program, recording, tmp_path):
     assert list(folded(recording, timeout=60)) == [("leaf",)]
 
 
+def test_compressed_debug_information_that_dwz_has_shared(program, recording, tmp_path):
+    other, shared = compile_program(tmp_path / "other", "-O1"), tmp_path / "shared.debug"
+    run(need("dwz"), "-m", shared, program, other)
+    plain = summary(recording, "--lines-of", "e")["lines"]
+    for path in (program, shared):
+        run(need("objcopy"), "--compress-debug-sections=zlib", path)
+    assert HOT_STACK in folded(recording)
+    assert summary(recording, "--lines-of", "e")["lines"] == plain
+
+
 def test_a_relative_link_to_a_shared_file_starts_at_the_debug_file(program, recording, tmp_path):
     other = compile_program(tmp_path / "other", "-O1")
     run(need("dwz"), "-m", "shared.debug", "-M", "../shared.debug", program, other, cwd=tmp_path)
