@@ -6,6 +6,11 @@
 #include "record/attach/reach.h"
 
 #define AGENT "libjitdump-jvm.so"
+#ifdef __x86_64__
+#define AGENT_SIZES_FRAMES true
+#else
+#define AGENT_SIZES_FRAMES false
+#endif
 
 /* A status of the listener's, and then the agent's; JDK 8 gives the latter bare. */
 static bool tells_of_success(const char *answer)
@@ -51,6 +56,11 @@ static enum entry load(const struct visit *visit, const char *agent, struct erro
 
 static enum entry switch_on(struct visit *visit, struct error *error)
 {
+    enum call_graph call_graph = visit->request->call_graph;
+    if (call_graph == CALL_GRAPH_FP || (call_graph == CALL_GRAPH_DWARF && !AGENT_SIZES_FRAMES))
+        request_tell(visit->request, NEWS_WARNING,
+                     "%s: its callers will be right only if it has -XX:+PreserveFramePointer",
+                     visit->process->label);
     if (!foothold_create(&visit->foothold, visit->process, error))
         return running_check(visit->process, error) ? ENTRY_REFUSED : ENTRY_FAILED;
     /* An agent cannot be unloaded, so one from an earlier visit is used again, by its soname. */

@@ -36,12 +36,12 @@ static bool differs(const struct running *process, const char *name)
     return is_other;
 }
 
-static bool take_its_place(const struct running *process)
+static bool take_its_place(const struct running *process, bool needs_network)
 {
     bool is_root = geteuid() == 0;
     bool has_own_root = differs(process, "root");
     int spaces = (differs(process, "ns/mnt") ? CLONE_NEWNS : 0) |
-                 (differs(process, "ns/net") ? CLONE_NEWNET : 0);
+                 (needs_network && differs(process, "ns/net") ? CLONE_NEWNET : 0);
     /* That is how the owner of a rootless container gets the right to the others. */
     if (!is_root && differs(process, "ns/user"))
         spaces |= CLONE_NEWUSER;
@@ -85,15 +85,15 @@ static int receive_result(int channel, struct deadline deadline)
     return fd;
 }
 
-int reach_as(const struct running *process, reach_job *job, const void *context,
-             struct deadline deadline)
+static int run_job(const struct running *process, bool needs_network, reach_job *job,
+                   const void *context, struct deadline deadline)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return -1;
     pid_t worker = fork();
     if (worker == 0) {
-        send_result(ends[1], take_its_place(process) ? job(context) : -1);
+        send_result(ends[1], take_its_place(process, needs_network) ? job(context) : -1);
         _exit(0);
     }
     close(ends[1]);
@@ -106,6 +106,12 @@ int reach_as(const struct running *process, reach_job *job, const void *context,
     }
     errno = code;
     return fd;
+}
+
+int reach_as(const struct running *process, reach_job *job, const void *context,
+             struct deadline deadline)
+{
+    return run_job(process, false, job, context, deadline);
 }
 
 struct address {
@@ -126,7 +132,7 @@ static int connect_to(const void *context)
 int reach_connect(const struct running *process, const void *address, socklen_t size,
                   struct deadline deadline)
 {
-    return reach_as(process, connect_to, &(struct address){address, size}, deadline);
+    return run_job(process, true, connect_to, &(struct address){address, size}, deadline);
 }
 
 int reach_connect_path(const struct running *process, const char *path, struct deadline deadline)
@@ -137,7 +143,7 @@ int reach_connect_path(const struct running *process, const char *path, struct d
         return -1;
     }
     memcpy(address.sun_path, path, strlen(path));
-    int fd = reach_connect(process, &address, sizeof address, deadline);
+    int fd = reach_as(process, connect_to, &(struct address){(void *)&address, sizeof address}, deadline);
     struct ucred peer;
     if (fd < 0 || (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
                    peer.pid == process->pid))

@@ -13,15 +13,15 @@
 typedef int reach_job(const void *context);
 
 /*
- * Runs `job` as the process's user, under its root and in its mount and network namespaces.
+ * Runs `job` as the process's user, under its root and in its mount namespace.
  * Returns the job's descriptor, or -1 with errno set.
  */
 int reach_as(const struct running *process, reach_job *job, const void *context,
              struct deadline deadline);
-/* These two work in that way, and fail likewise. The socket is a stream, and does not block. */
+/* Likewise, and in its network namespace. The socket is a stream, and does not block. */
 int reach_connect(const struct running *process, const void *address, socklen_t size,
                   struct deadline deadline);
-/* It fails unless the process itself listens there. */
+/* This needs no network, and fails unless the process itself listens there. */
 int reach_connect_path(const struct running *process, const char *path, struct deadline deadline);
 
 /* The rest fail, and say which, once the process has ended or the deadline has passed. */

@@ -12,7 +12,7 @@ import pytest
 from support import need, run
 from support.perf import leaf_counts, perf
 from support.reports import CUT, folded
-from support.running import Recorder, Service, home_of_nobody, in_container, record_work
+from support.running import Recorder, Service, children_of, home_of_nobody, in_container, record_work
 from support.runtimes import needs_plain_jvm_agent, newest_java
 
 pytestmark = [needs_plain_jvm_agent,
@@ -80,14 +80,26 @@ def test_a_loop_without_positions_is_not_charged_to_the_next_inlined_method(clas
     assert both > 20 and calls < both / 4
 
 
-def test_logging_ends_when_jitdump_is_killed(classes, tmp_path):
+def test_logging_ends_when_jitdump_is_killed_and_when_its_guardian_is_too(classes, tmp_path):
     with Service(*service_command(classes, 100)) as service:
         with Recorder(tmp_path, "-p", service.pid) as recorder:
             assert leftovers(service)
             os.killpg(recorder.process.pid, signal.SIGKILL)
             recorder.wait()
         assert not leftovers(service)
-        service.work()
+
+        with Recorder(tmp_path, "-p", service.pid) as recorder:
+            dump, *_, folder = leftovers(service)
+            [guardian] = (pid for pid in children_of(recorder.process.pid) if os.getsid(pid) == pid)
+            os.kill(guardian, signal.SIGKILL)
+            os.killpg(recorder.process.pid, signal.SIGKILL)
+            recorder.wait()
+        for _ in range(100_000):
+            if dump not in service.maps():
+                break
+            service.work()
+        assert leftovers(service) == [folder]
+        shutil.rmtree(folder)
 
 
 def test_in_a_container(classes, tmp_path):
