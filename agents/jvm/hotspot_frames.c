@@ -71,7 +71,8 @@ static void map_aligned_calls(struct frame_map *map, size_t from, size_t to)
 /* C2's search for a handler. It saves rbp, but leaves it as it was. */
 static bool map_exception_blob(struct frame_map *map)
 {
-    static const char *const entry = "\x52\x48\x83\xec\x08\x48\x89\x2c\x24"; /* push rdx; sub; mov */
+    static const char *const entry =
+        "\x52\x48\x83\xec\x08\x48\x89\x2c\x24"; /* push rdx; sub; mov */
     size_t leave = find(map, 0, map->size, "\x48\x8b\x2c\x24\x48\x83\xc4\x08\x5a");
     if (!matches(map, 0, entry) || leave == NOWHERE)
         return false;

@@ -143,7 +143,8 @@ int reach_connect_path(const struct running *process, const char *path, struct d
         return -1;
     }
     memcpy(address.sun_path, path, strlen(path));
-    int fd = reach_as(process, connect_to, &(struct address){(void *)&address, sizeof address}, deadline);
+    int fd = reach_as(process, connect_to, &(struct address){(void *)&address, sizeof address},
+                      deadline);
     struct ucred peer;
     if (fd < 0 || (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
                    peer.pid == process->pid))

@@ -9,10 +9,8 @@ extern const struct way_in node_way_in;
 extern const struct way_in python_way_in;
 
 static const struct way_in *const ways[WAY_IN_COUNT] = {
-    [WAY_IN_HOTSPOT] = &hotspot_way_in,
-    [WAY_IN_DOTNET] = &dotnet_way_in,
-    [WAY_IN_NODE] = &node_way_in,
-    [WAY_IN_PYTHON] = &python_way_in,
+    [WAY_IN_HOTSPOT] = &hotspot_way_in,     [WAY_IN_DOTNET] = &dotnet_way_in,
+    [WAY_IN_NODE] = &node_way_in,           [WAY_IN_PYTHON] = &python_way_in,
     [WAY_IN_JITWRITER] = &jitwriter_way_in,
 };
 

@@ -95,7 +95,8 @@ static void *idle(void *unused)
 static void on_quit(int number)
 {
     (void)number;
-    require(write(STDOUT_FILENO, "quit\n", strlen("quit\n")) > 0, "print");
+    if (write(STDOUT_FILENO, "quit\n", sizeof "quit\n" - 1) < 0)
+        _exit(1);
 }
 
 static void on_switch(jitwriter *writer, void *unused)

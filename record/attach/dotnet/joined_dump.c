@@ -36,7 +36,7 @@ void joined_dump_add(struct joined_dump *joined, int part, struct listing listin
         joined->last_time =
             max_u64(joined->last_time, record->time <= listing.end ? listing.as_of : record->time);
         size_t start = batch.count;
-        buffer_bytes(&batch, dump->bytes + record->offset, record->size);
+        memcpy(buffer_extend(&batch, record->size), dump->bytes + record->offset, record->size);
         buffer_patch(&batch, start + offsetof(struct jitdump_record, timestamp), joined->last_time,
                      sizeof(uint64_t));
         buffer_patch(&batch, start + offsetof(struct jitdump_load, code_index), joined->loads++,

@@ -11,7 +11,8 @@ struct joined_dump {
     uint64_t last_time;
 };
 
-/* A part starts with the code that existed already, which may have run since the last part ended. */
+/* A part starts with the code that existed already, which may have run since the last part ended.
+ */
 struct listing {
     uint64_t end;
     uint64_t as_of; /* the time that its records are given */
