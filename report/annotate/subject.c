@@ -69,10 +69,12 @@ static enum fit fit_of(const struct profile *profile, uint32_t function, const c
 {
     const struct definition *definition = function_definition(profile, function);
     const char *name = readable_name(profile, function), *logged = function_name(profile, function);
-    const char *rest = text_starts_with(words, name) ? words + strlen(name) : NULL;
-    if (rest && (!*rest || (*rest == ' ' &&
-                            is_at(profile, definition, rest + strspn(rest, " "), DETAIL_FILE))))
-        return FIT_WHOLE;
+    if (text_starts_with(words, name)) {
+        const char *rest = words + strlen(name);
+        if (!*rest ||
+            (*rest == ' ' && is_at(profile, definition, rest + strspn(rest, " "), DETAIL_FILE)))
+            return FIT_WHOLE;
+    }
     if (strcmp(logged, words) == 0 ||
         strcmp(profile_text(profile, profile->functions.items[function].symbol), words) == 0 ||
         (strchr(words, ':') && is_at(profile, definition, words, DETAIL_LINE)))

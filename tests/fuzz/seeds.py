@@ -291,7 +291,8 @@ def source_maps():
              b'"sourcesContent":["let long =\\n (a) % 2"],"mappings":"AAAA,IAAIA,mCACF,GAAK;A"}')
     return {
         "beside": code + b"//# sourceMappingURL=a.js.map\r\n\0\xef\xbb\xbf)]}'\n" + plain,
-        "inline": code + b"//# sourceMappingURL=data:application/json;base64," + base64.b64encode(plain),
+        "inline": code + b"//# sourceMappingURL=data:application/json;base64,"
+                  + base64.b64encode(plain),
         "sections": code + b'\0{"sections":[{"offset":{"line":0,"column":0},"map":%s}]}' % plain,
         "tsx": b'\0{"code":"%s","map":%s}' % (code.strip(), plain),
     }

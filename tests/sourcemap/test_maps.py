@@ -28,8 +28,10 @@ function reduce(number) {
 }
 """
 # For each line of the code, counting from 0: its column, the source's line and column, and a name.
-TOKENS = [[(0, 2, 0), (9, 2, 9, 0), (11, 2, 15), (14, 3, 2), (20, 3, 9), (25, 3, 16)],
-          [(0, 5, 0), (9, 5, 9, 1), (11, 5, 16), (14, 7, 2), (21, 6, 16), (23, 6, 25), (26, 7, 17)]]
+TOKENS = [
+    [(0, 2, 0), (9, 2, 9, 0), (11, 2, 15), (14, 3, 2), (20, 3, 9), (25, 3, 16)],
+    [(0, 5, 0), (9, 5, 9, 1), (11, 5, 16), (14, 7, 2), (21, 6, 16), (23, 6, 25), (26, 7, 17)],
+]
 MAPPED = {("greet", "app.ts", 3): ("app.ts", 4), ("reduce", "app.ts", 6): ("app.ts", 8)}
 UNMAPPED = {("t", "app.js", 1): ("app.js", 1), ("u", "app.js", 2): ("app.js", 2)}
 COMMENT = "//# sourceMappingURL=app.js.map\n"
@@ -50,14 +52,26 @@ def mappings(lines):
         for column, *original in tokens:
             fields = [column, 0, *original]
             segments.append("".join(vlq(new - old) for new, old in zip(fields, last)))
-            last[:len(fields)] = fields
+            last[: len(fields)] = fields
         texts.append(",".join(segments))
     return ";".join(texts)
 
 
 def source_map(tokens=TOKENS, **fields):
-    return json.dumps({"version": 3, "sources": ["app.ts"], "sourcesContent": [SOURCE],
-                       "names": ["greet", "reduce"], "mappings": mappings(tokens), **fields}, indent=1)
+    return json.dumps(
+        {
+            "version": 3,
+            "sources": ["app.ts"],
+            "sourcesContent": [SOURCE],
+            "names": ["greet", "reduce"],
+            "mappings": mappings(tokens),
+            **fields,
+        },
+        indent=1,
+    )
+
+
+MAP = source_map()
 
 
 def save(path, text, time=BUILT):
@@ -65,7 +79,7 @@ def save(path, text, time=BUILT):
     os.utime(path, (time, time))
 
 
-def recorded(folder, script=CODE + COMMENT, beside=source_map(), first_shift=0, tier="*"):
+def recorded(folder, script=CODE + COMMENT, beside=MAP, first_shift=0, tier="*"):
     """One sample in each function: at the `e`, and at the `%`."""
     save(folder / "app.js", script)
     save(folder / "app.ts", SOURCE)
@@ -95,28 +109,41 @@ def shown(story, *flags):
 
 
 def inline(text):
-    return "//# sourceMappingURL=data:application/json;base64," + base64.b64encode(text.encode()).decode()
+    return (
+        "//# sourceMappingURL=data:application/json;base64,"
+        + base64.b64encode(text.encode()).decode()
+    )
 
 
 def sections():
-    return json.dumps({"version": 3, "sections": [
-        {"offset": {"line": line, "column": 0}, "map": json.loads(source_map([tokens]))}
-        for line, tokens in enumerate(TOKENS)]})
+    return json.dumps(
+        {
+            "version": 3,
+            "sections": [
+                {"offset": {"line": line, "column": 0}, "map": json.loads(source_map([tokens]))}
+                for line, tokens in enumerate(TOKENS)
+            ],
+        }
+    )
 
 
 SOUND = {
     "plain": {},
     "not-named": {"script": CODE},
-    "crlf": {"script": (CODE + COMMENT).replace("\n", "\r\n"),
-             "beside": source_map(sourcesContent=[SOURCE.replace("\n", "\r\n")]).replace("\n", "\r\n")},
+    "crlf": {
+        "script": (CODE + COMMENT).replace("\n", "\r\n"),
+        "beside": source_map(sourcesContent=[SOURCE.replace("\n", "\r\n")]).replace("\n", "\r\n"),
+    },
     "bom": {"script": "\ufeff" + CODE + COMMENT, "beside": "\ufeff" + source_map()},
     "bom-that-v8-counted": {"script": "\ufeff" + CODE + COMMENT, "first_shift": 1},
     "guarded": {"beside": ")]}'\n" + source_map()},
     "block-comment": {"script": CODE + "/*# sourceMappingURL=app.js.map?v=1 */\n\n"},
     "inline": {"script": CODE + inline(source_map()), "beside": None},
     "inline-and-long": {"script": CODE + inline(source_map(x="x" * 9000)) + "\r\n", "beside": None},
-    "inline-as-text": {"script": f"{CODE}//# sourceMappingURL=data:application/json,{quote(source_map())}",
-                       "beside": None},
+    "inline-as-text": {
+        "script": f"{CODE}//# sourceMappingURL=data:application/json,{quote(MAP)}",
+        "beside": None,
+    },
     "sections": {"beside": sections()},
     "root": {"beside": source_map(sourceRoot="a/..", x_real=1.5)},
 }
@@ -160,9 +187,12 @@ def test_a_package_that_leaves_out_its_map_is_not_read(tmp_path):
     folder.mkdir()
     story = recorded(folder, CODE + " " * 100_000 + COMMENT, None)
     assert shown(story) == (UNMAPPED, [])
-    _, calls = traced(tmp_path / "log", ["-f", "-P", folder / "app.js", "-e", "read,pread64"],
-                      ["inject", "-i", story.input, "-o", story.output])
-    assert re.findall(r"= (\d+)$", "\n".join(calls), re.M) == ["4096"]
+    _, calls = traced(
+        tmp_path / "log",
+        ["-f", "-P", folder / "app.js", "-e", "read,pread64"],
+        ["inject", "-i", story.input, "-o", story.output],
+    )
+    assert re.findall(r"= (\d+)$", "\n".join(calls), re.MULTILINE) == ["4096"]
 
 
 def test_nothing_is_fetched(tmp_path):
@@ -173,14 +203,19 @@ def test_nothing_is_fetched(tmp_path):
 MOVED = [[(column + 2, *rest) for column, *rest in tokens] for tokens in TOKENS]
 
 
-@pytest.mark.parametrize("file, text, time", [
-    pytest.param("app.js.map", source_map(), RAN + 1, id="map-rebuilt-after-the-run"),
-    pytest.param("app.js", CODE + COMMENT, RAN + 1, id="script-rebuilt-after-the-run"),
-    pytest.param("app.js", CODE + COMMENT, BUILT + 600, id="script-changed-without-its-map"),
-    pytest.param("app.js", CODE, BUILT + 1, id="map-left-by-an-earlier-build"),
-    pytest.param("app.js.map", source_map(MOVED), BUILT, id="map-of-other-code"),
-    pytest.param("app.js", "#!/usr/bin/env node\n" + CODE + COMMENT, BUILT, id="line-put-in-front"),
-])
+@pytest.mark.parametrize(
+    "file, text, time",
+    [
+        pytest.param("app.js.map", source_map(), RAN + 1, id="map-rebuilt-after-the-run"),
+        pytest.param("app.js", CODE + COMMENT, RAN + 1, id="script-rebuilt-after-the-run"),
+        pytest.param("app.js", CODE + COMMENT, BUILT + 600, id="script-changed-without-its-map"),
+        pytest.param("app.js", CODE, BUILT + 1, id="map-left-by-an-earlier-build"),
+        pytest.param("app.js.map", source_map(MOVED), BUILT, id="map-of-other-code"),
+        pytest.param(
+            "app.js", "#!/usr/bin/env node\n" + CODE + COMMENT, BUILT, id="line-put-in-front"
+        ),
+    ],
+)
 def test_a_stale_map_is_not_used(tmp_path, file, text, time):
     story = recorded(tmp_path)
     save(tmp_path / file, text, time)
@@ -230,5 +265,7 @@ def test_perf_shows_the_mapped_names_and_lines(tmp_path):
     story = recorded(tmp_path)
     story.inject()
     source = tmp_path / "app.ts"
-    assert source_lines(story.output) == [(f"JS:*greet {source}:3:10", f"{source}:4"),
-                                          (f"JS:*reduce {source}:6:10", f"{source}:8")]
+    assert source_lines(story.output) == [
+        (f"JS:*greet {source}:3:10", f"{source}:4"),
+        (f"JS:*reduce {source}:6:10", f"{source}:8"),
+    ]

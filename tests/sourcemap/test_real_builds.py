@@ -15,9 +15,11 @@ from support.stories import images_of, inject, warnings_in
 
 APP = Path(__file__).parent / "app"
 # Each function's file, and the texts of its first and last lines.
-FUNCTIONS = {"drive": ("main.ts", "function drive", "type Folder"),
-             "fold": ("main.ts", "const fold", "const plan"),
-             "scramble": ("mixer.ts", "  scramble(", "// the end of scramble")}
+FUNCTIONS = {
+    "drive": ("main.ts", "function drive", "type Folder"),
+    "fold": ("main.ts", "const fold", "const plan"),
+    "scramble": ("mixer.ts", "  scramble(", "// the end of scramble"),
+}
 # On a busy machine, a compiler thread might otherwise finish after the program.
 STEADY = "--no-concurrent-recompilation"
 
@@ -45,7 +47,9 @@ def assert_in_report(recording):
             if found[1] not in FUNCTIONS:
                 continue
             assert (found[2], int(found[3])) == (FUNCTIONS[found[1]][0], lines_of(found[1])[0])
-            assert not line or any(file == FUNCTIONS[one][0] and line in lines_of(one) for one in FUNCTIONS)
+            assert not line or any(
+                file == FUNCTIONS[one][0] and line in lines_of(one) for one in FUNCTIONS
+            )
             hot[file, line] += samples
     # The divisions take most of the time. A minifier joins this one to the line before it.
     assert hot["mixer.ts", line_marked(APP / "mixer.ts", "% this")] > 0.1 * hot.total()
@@ -54,8 +58,11 @@ def assert_in_report(recording):
 
 def assert_in_perf(recording):
     only_images = ",".join(image.name for image in images_of(recording))
-    rows = [(name, place) for name, place in source_lines(recording, "--dsos", only_images)
-            if "/my src/" in name]
+    rows = [
+        (name, place)
+        for name, place in source_lines(recording, "--dsos", only_images)
+        if "/my src/" in name
+    ]
     assert any(re.search(r"\bdrive .*/my src/main\.ts:9:", name) for name, _ in rows)
     places = Counter(place for _, place in rows)
     division = f"{Path.cwd()}/my src/mixer.ts:{line_marked(APP / 'mixer.ts', '% this')}"
@@ -63,19 +70,40 @@ def assert_in_perf(recording):
 
 
 def test_tsc_with_maps_beside_its_output_under_plain_perf():
-    run(need("tsc"), "--sourceMap", "--noCheck", "--lib", "es5", "--target", "es2022", "--module",
-        "commonjs", "--outDir", "out", "my src/main.ts")
-    record("perf.data", need("node"), STEADY, "--perf-prof", "--interpreted-frames-native-stack",
-           "out/main.js")
+    run(
+        need("tsc"),
+        "--sourceMap",
+        "--noCheck",
+        "--lib",
+        "es5",
+        "--target",
+        "es2022",
+        "--module",
+        "commonjs",
+        "--outDir",
+        "out",
+        "my src/main.ts",
+    )
+    record(
+        "perf.data",
+        need("node"),
+        STEADY,
+        "--perf-prof",
+        "--interpreted-frames-native-stack",
+        "out/main.js",
+    )
     assert_in_report("perf.data")
     inject("perf.data", "perf.jit.data", "grouped")
     assert_in_perf("perf.jit.data")
 
 
-@pytest.mark.parametrize("node, output, flags", [
-    ("node", "out/a.js", ["--minify", "--sourcemap"]),
-    ("node26", "out/a.mjs", ["--format=esm", "--sourcemap=inline"]),
-])
+@pytest.mark.parametrize(
+    "node, output, flags",
+    [
+        ("node", "out/a.js", ["--minify", "--sourcemap"]),
+        ("node26", "out/a.mjs", ["--format=esm", "--sourcemap=inline"]),
+    ],
+)
 def test_a_bundle_keeps_its_lines_after_a_rebuild(node, output, flags):
     build = [need("esbuild"), "my src/main.ts", "--bundle", f"--outfile={output}", *flags]
     run(*build)
@@ -110,11 +138,20 @@ def test_minified_functions_of_each_kind_get_their_names_back():
     Path("named.js").write_text(NAMED)
     run(need("esbuild"), "named.js", "--bundle", "--minify", "--sourcemap", "--outfile=out/a.js")
     jitdump("record", "-q", need("node"), "out/a.js")
-    names = (re.fullmatch(r"JS:o?[~^+*](.+) .*/named\.js:(\d+):\d+", row["name"])
-             for row in summary("perf.jit.data")["functions"])
+    names = (
+        re.fullmatch(r"JS:o?[~^+*](.+) .*/named\.js:(\d+):\d+", row["name"])
+        for row in summary("perf.jit.data")["functions"]
+    )
     assert {(found[1], int(found[2])) for found in names if found} >= {
-        ("burn", 1), ("Shape", 3), ("#secret", 4), ("later", 5), ("seventh", 7), ("holder.assigned", 9),
-        ("steps", 10), ("arrow", 11)}
+        ("burn", 1),
+        ("Shape", 3),
+        ("#secret", 4),
+        ("later", 5),
+        ("seventh", 7),
+        ("holder.assigned", 9),
+        ("steps", 10),
+        ("arrow", 11),
+    }
 
 
 @pytest.mark.parametrize("kind", ["commonjs", "module"])
