@@ -47,6 +47,17 @@ static bool append_data(Elf_Scn *section, Elf_Data contents)
     return data;
 }
 
+/* libelf would fill the disk up to a part that claims to lie far past the end. */
+static bool lies_within(Elf *elf, const GElf_Ehdr *header, uint64_t end)
+{
+    GElf_Shdr part;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (!gelf_getshdr(section, &part) ||
+            (part.sh_type != SHT_NOBITS && saturating_add(part.sh_offset, part.sh_size) > end))
+            return false;
+    return header->e_phoff <= end;
+}
+
 /* The note, the longer table of names and the section headers go after the file's end. */
 static bool add_section(Elf *elf, uint64_t end, struct note *note)
 {
@@ -54,7 +65,8 @@ static bool add_section(Elf *elf, uint64_t end, struct note *note)
     GElf_Ehdr header;
     GElf_Shdr names_header;
     size_t names_index;
-    if (!gelf_getehdr(elf, &header) || elf_getshdrstrndx(elf, &names_index) || !names_index)
+    if (!gelf_getehdr(elf, &header) || elf_getshdrstrndx(elf, &names_index) || !names_index ||
+        !lies_within(elf, &header, end))
         return false;
     Elf_Scn *names = elf_getscn(elf, names_index);
     if (!gelf_getshdr(names, &names_header) || !elf_getdata(names, NULL))
