@@ -34,7 +34,9 @@ def run(tmp_path_factory):
 
 
 def test_the_report_leads_with_the_users_functions(run):
-    assert jitdump("report", "--top", 3, cwd=run.parent).stdout == """\
+    assert (
+        jitdump("report", "--top", 3, cwd=run.parent).stdout
+        == """\
 perf.data: 20 samples of cpu-clock, 0.020 s
 Code: 100.0% jit
 
@@ -61,33 +63,59 @@ Your functions, with their callees
  40.00%  60.00%        12  sort   /app/main.js:5
  30.00%  30.00%         6  print  /app/main.js:8
 """
+    )
 
 
 def test_json_keeps_logged_names_unless_tiers_are_merged(run):
     report = summary(run)
     assert {SORT, SORT_COLD} < {row["name"] for row in report["functions"]}
     first = report["own_functions"][0]
-    assert first["definition"] == {"name": "sort", "file": "/app/main.js", "line": 5, "category": "user"}
+    assert first["definition"] == {
+        "name": "sort",
+        "file": "/app/main.js",
+        "line": 5,
+        "category": "user",
+    }
     assert {tier: cost["samples"] for tier, cost in first["tiers"].items()} == {
-        "baseline": 2, "optimised": 6}
-    assert [row["total"]["samples"] for row in summary(run, "--merge-tiers")["functions"]
-            if row["name"] == "sort"] == [12]
+        "baseline": 2,
+        "optimised": 6,
+    }
+    assert [
+        row["total"]["samples"]
+        for row in summary(run, "--merge-tiers")["functions"]
+        if row["name"] == "sort"
+    ] == [12]
 
 
 def test_exports_keep_logged_names_unless_tiers_are_merged(run):
     assert folded(run) == STACKS
-    assert folded(run, "--merge-tiers")["Builtin:JSEntry", "load node:module:9", "main /app/main.js:1",
-                                        "sort /app/main.js:5", "Builtin:ArraySort"] == 7
-    kept, merged = (gzip.decompress(jitdump("report", "-i", run, "--pprof", "-", *flags, text=False).stdout)
-                    for flags in ([], ["--merge-tiers"]))
+    assert (
+        folded(run, "--merge-tiers")[
+            "Builtin:JSEntry",
+            "load node:module:9",
+            "main /app/main.js:1",
+            "sort /app/main.js:5",
+            "Builtin:ArraySort",
+        ]
+        == 7
+    )
+    kept, merged = (
+        gzip.decompress(jitdump("report", "-i", run, "--pprof", "-", *flags, text=False).stdout)
+        for flags in ([], ["--merge-tiers"])
+    )
     assert b"\x13sort /app/main.js:5" not in kept
     assert b"\x13sort /app/main.js:5" in merged
 
 
 def test_jit_only_charges_all_else_to_the_users_functions(run):
     assert folded(run, "--jit-only") == {
-        ("[runtime and builtins]",): 1, (MAIN,): 1, (MAIN, SORT_COLD): 2, (MAIN, SORT): 6,
-        (MAIN, SORT, ORDER): 4, (MAIN, PRINT): 6}
+        ("[runtime and builtins]",): 1,
+        (MAIN,): 1,
+        (MAIN, SORT_COLD): 2,
+        (MAIN, SORT): 6,
+        (MAIN, SORT, ORDER): 4,
+        (MAIN, PRINT): 6,
+    }
     whole, pruned = summary(run), summary(run, "--jit-only")
     for key in ("total", "activities", "own_functions"):
         assert pruned[key] == whole[key]
@@ -98,11 +126,21 @@ def test_jit_only_charges_all_else_to_the_users_functions(run):
 
 def test_jit_only_keeps_a_function_that_was_inlined_into_a_library(story):
     process = story.start()
-    process.dump.inline_tree(process.arena, [(0, "a.B.f()", "B.java", 1), (1, "java.a.C.g()", "B.java", 2),
-                                             (2, "a.B.h()", "C.java", 3), (3, "java.a.C.i()", "B.java", 4)],
-                             [(0, 0x40, 4)], time=story.now)
+    process.dump.inline_tree(
+        process.arena,
+        [
+            (0, "a.B.f()", "B.java", 1),
+            (1, "java.a.C.g()", "B.java", 2),
+            (2, "a.B.h()", "C.java", 3),
+            (3, "java.a.C.i()", "B.java", 4),
+        ],
+        [(0, 0x40, 4)],
+        time=story.now,
+    )
     process.run("java.a.C.run()", 0)
-    assert folded(story.write(), "--jit-only", "--folded-marks") == {("a.B.f()_[j]", "a.B.h()_[i]"): 1}
+    assert folded(story.write(), "--jit-only", "--folded-marks") == {
+        ("a.B.f()_[j]", "a.B.h()_[i]"): 1
+    }
 
 
 def test_an_interpreted_function_without_a_name_is_not_charged_to_its_caller(tmp_path):
@@ -114,27 +152,36 @@ def test_an_interpreted_function_without_a_name_is_not_charged_to_its_caller(tmp
 def totals(recording, *flags):
     text = jitdump("report", "-i", recording, "--sort", "total", *flags).stdout
     rows = text.split("functions, with their callees\n")[-1].splitlines()[1:]
-    return [row[25:].replace("[JIT]", "").split()[0] for row in rows[:rows.index("") if "" in rows else None]]
+    return [
+        row[25:].replace("[JIT]", "").split()[0]
+        for row in rows[: rows.index("") if "" in rows else None]
+    ]
 
 
 def test_start_up_frames_and_runs_of_wrappers_leave_the_totals(run, tmp_path):
     assert totals(run)[:3] == ["main", "Builtin:ArraySort", "sort"]
     assert totals(run, "--top", 0)[:2] == ["load", "Builtin:JSEntry"]
-    story = made_run(tmp_path / "run", {("start", "run", "main", "a", "b", "c", "d"): 6,
-                                        ("start", "run", "main", "e", "f"): 4})
+    story = made_run(
+        tmp_path / "run",
+        {("start", "run", "main", "a", "b", "c", "d"): 6, ("start", "run", "main", "e", "f"): 4},
+    )
     assert totals(story.input) == ["main", "d", "a", "f", "e"]
 
 
 def test_callers(run):
     def callers(name, key="callers"):
-        return [(row["name"], row["total"]["samples"])
-                for row in summary(run, "--callers-of", name, "--merge-tiers")[key]]
+        return [
+            (row["name"], row["total"]["samples"])
+            for row in summary(run, "--callers-of", name, "--merge-tiers")[key]
+        ]
 
     assert callers("anonymous") == [("sort", 4)]
     assert callers("ArraySort") == [("sort", 11), ("format", 6)]
     assert callers("ArraySort", "own_callers") == [("sort", 11), ("print", 6)]
-    assert "no sampled function has 'absent'" in jitdump(
-        "report", "-i", run, "--callers-of", "absent", status=2).stderr
+    assert (
+        "no sampled function has 'absent'"
+        in jitdump("report", "-i", run, "--callers-of", "absent", status=2).stderr
+    )
 
 
 def test_a_caller_has_the_line_of_its_call_and_recursion_counts_once(small_run):
@@ -158,12 +205,15 @@ def recompiling(story):
 def test_compilations_outlast_the_dumps_whether_or_not_they_were_sampled(recompiling):
     raw = summary(recompiling.input)["recompiled"]
     assert [(row["definition"]["name"], row["tier"], row["compilations"]) for row in raw] == [
-        ("sort", "optimised", 6)]
+        ("sort", "optimised", 6)
+    ]
     for dump in recompiling.dumps:
         dump.unlink()
     assert summary(recompiling.output, "--strict")["recompiled"] == raw
-    assert "      6 100.00%  optimised  sort  /app/main.js:5\n" in jitdump(
-        "report", "-i", recompiling.output).stdout
+    assert (
+        "      6 100.00%  optimised  sort  /app/main.js:5\n"
+        in jitdump("report", "-i", recompiling.output).stdout
+    )
 
 
 def test_workers_that_each_compile_a_function_once_do_not_recompile_it(story):
@@ -194,15 +244,22 @@ def seconds(story):
     return story.write()
 
 
-@pytest.mark.parametrize("stretch, expected", [
-    ("1,3", [1, 2]), (",1", [0]), ("2.5,", [3]), (",", [0, 1, 2, 3])])
+@pytest.mark.parametrize(
+    "stretch, expected", [("1,3", [1, 2]), (",1", [0]), ("2.5,", [3]), (",", [0, 1, 2, 3])]
+)
 def test_time(seconds, stretch, expected):
     assert self_counts(summary(seconds, "--time", stretch)) == {f"at {n}": 1 for n in expected}
 
 
-@pytest.mark.parametrize("stretch, message", [
-    ("4,", "no sample matches --time; the recording ends 3.000 s after"), ("2", "takes FROM,TO"),
-    ("1s,2s", "takes FROM,TO"), ("2,1", "must end after it begins")])
+@pytest.mark.parametrize(
+    "stretch, message",
+    [
+        ("4,", "no sample matches --time; the recording ends 3.000 s after"),
+        ("2", "takes FROM,TO"),
+        ("1s,2s", "takes FROM,TO"),
+        ("2,1", "must end after it begins"),
+    ],
+)
 def test_a_wrong_time(seconds, stretch, message):
     assert message in jitdump("report", "-i", seconds, "--time", stretch, status=2).stderr
 

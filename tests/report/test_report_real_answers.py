@@ -27,7 +27,7 @@ def first_row(folder, *command):
     said = jitdump("record", "--", *command, cwd=folder).stderr
     table = jitdump("report", cwd=folder).stdout.split("\nYour functions")[1].splitlines()
     share, *_, name, source = table[2].removesuffix(" (inlined)").split()
-    assert re.search(r"^hottest: +(.*)", said, re.M)[1].split() == [share, name, source]
+    assert re.search(r"^hottest: +(.*)", said, re.MULTILINE)[1].split() == [share, name, source]
     return name, source
 
 
@@ -46,5 +46,5 @@ def test_python_charges_its_library_to_its_caller(tmp_path):
 def test_dotnets_tiers_are_one_row():
     first = summary(corpus("recordings/dotnet/perf.data"), "-f")["own_functions"][0]
     assert first["name"] == "Hot.HotMultiply(int32)"
-    # The samples of its two optimised compilations in expected.tsv, without the kernel's under them.
+    # expected.tsv has these for its two optimised compilations. The kernel adds a few.
     assert first["tiers"]["optimised"]["samples"] >= 436 + 134
