@@ -37,6 +37,14 @@ static int compare_rows(const void *left, const void *right, void *context)
                            how->profile->places.items[b->place].line);
 }
 
+static struct ranker begin(const struct profile *profile, struct ranking_style style)
+{
+    struct ranker ranker = {.profile = profile, .style = style};
+    ARRAY_RESERVE(&ranker.ranking.rows, 1);
+    ARRAY_RESERVE(&ranker.last_counted, 1);
+    return ranker;
+}
+
 static uint32_t group_at(const struct ranker *ranker, const struct location *location)
 {
     return function_group(ranker->profile, location->function, ranker->style.grouping);
@@ -89,7 +97,7 @@ static struct ranking finish(struct ranker *ranker)
 static struct ranking rank(const struct profile *profile, bool *is_wanted, bool by_line,
                            struct ranking_style style)
 {
-    struct ranker ranker = {.profile = profile, .style = style};
+    struct ranker ranker = begin(profile, style);
     uint32_t *rows = memory_zeroed(profile->locations.count + 1, sizeof *rows); /* plus one */
     ARRAY_FOR_EACH(stack, &profile->stacks) {
         bool is_running = true;
@@ -194,7 +202,7 @@ static uint32_t *find_callers(const struct profile *profile, const bool *is_own)
 struct ranking rank_callers(const struct profile *profile, const char *name,
                             struct ranking_style style)
 {
-    struct ranker ranker = {.profile = profile, .style = style};
+    struct ranker ranker = begin(profile, style);
     bool *is_wanted = list_named(profile, name, style.grouping);
     bool *is_own = style.is_of_own ? list_own_functions(profile) : NULL;
     uint32_t *callers = find_callers(profile, is_own);

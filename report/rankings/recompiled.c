@@ -27,6 +27,7 @@ static void add_totals(const struct profile *profile, const struct number_map *r
 struct recompilations find_recompiled(const struct profile *profile)
 {
     struct recompilations found = {0};
+    ARRAY_RESERVE(&found.rows, 1);
     struct number_map counts = {0};
     struct number_map rows = {0};
     ARRAY_FOR_EACH(compilation, &profile->compilations) {
