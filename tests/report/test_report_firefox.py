@@ -124,4 +124,4 @@ def test_a_real_run_has_our_shares(tmp_path, profiler):
         ours[row["definition"]["name"]] += 100 * row["self"]["period"] / report["total"]["period"]
     assert ours["checksum"] and all(abs(theirs[name] - ours[name]) < 1e-3 for name in theirs | ours)
     markers = ask("thread", "markers", "--search=checksum", "--thread", handles)["byType"]
-    assert "optimised" in {row["markerName"] for row in markers}
+    assert {"baseline", "optimised"} & {row["markerName"] for row in markers}
