@@ -6,6 +6,7 @@
 #include "jitdump/v8_names.h"
 
 static const char magic[] = "jitdump compilations 1\n";
+static const struct logged_compilation left_out = {.pid = COMPILATIONS_LEFT_OUT, .name = ""};
 
 /* Each process of V8's logs thousands of builtins, which nobody compiled there. */
 static bool is_listed(const struct dump *dump, const struct dump_load *load)
@@ -19,9 +20,14 @@ static bool visit_dumps(const struct analysis *analysis, size_t most_loads,
                         compilation_visitor *visit, void *context)
 {
     ARRAY_FOR_EACH(source, &analysis->sources.list) {
-        if (source->state != SOURCE_USED || source->dump->loads.count > most_loads)
+        if (source->state != SOURCE_USED)
             continue;
         const struct dump *dump = source->dump;
+        if (dump->loads.count > most_loads) {
+            if (!visit(context, &left_out))
+                return false;
+            continue;
+        }
         uint32_t pid = analysis->scan.processes.list.items[source->process].pid;
         ARRAY_FOR_EACH(load, &dump->loads) {
             dump_release_passed(dump, load);
@@ -59,11 +65,15 @@ static bool encode(void *context, const struct logged_compilation *compilation)
     return bytes->count <= LARGEST_COMPILATION_LIST;
 }
 
-bool compilation_list_encode(const struct analysis *analysis, struct buffer *bytes)
+void compilation_list_encode(const struct analysis *analysis, struct buffer *bytes)
 {
     bytes->swap = HOST_IS_BIG_ENDIAN;
     buffer_string(bytes, magic);
-    return visit_dumps(analysis, MOST_LISTED_LOADS, encode, bytes);
+    size_t start = bytes->count;
+    if (!visit_dumps(analysis, MOST_LISTED_LOADS, encode, bytes)) {
+        bytes->count = start;
+        encode(bytes, &left_out);
+    }
 }
 
 /* `visit` may be NULL. */

@@ -11,6 +11,7 @@
 #define COMPILATION_LIST_NAME "compilations"
 #define MOST_LISTED_LOADS 250000u /* a larger dump is left out of the file */
 #define LARGEST_COMPILATION_LIST (64u << 20)
+#define COMPILATIONS_LEFT_OUT UINT32_MAX /* the pid of an entry that stands for those past a limit */
 
 struct logged_compilation {
     uint64_t time; /* on the recording's clock, or 0 */
@@ -26,8 +27,8 @@ typedef bool compilation_visitor(void *context, const struct logged_compilation 
 /* Those of the dumps. */
 void compilations_visit(const struct analysis *analysis, compilation_visitor *visit, void *context);
 
-/* Appends the file's bytes. False if it would be too large. */
-bool compilation_list_encode(const struct analysis *analysis, struct buffer *bytes);
+/* Appends the file's bytes. */
+void compilation_list_encode(const struct analysis *analysis, struct buffer *bytes);
 /* Visits none unless the file is whole. */
 bool compilation_list_read(const char *path, compilation_visitor *visit, void *context,
                            struct error *error);

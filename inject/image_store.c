@@ -126,7 +126,8 @@ bool image_store_list_compilations(const struct image_store *store, const struct
 {
     struct buffer list = {0};
     bool ok = true;
-    if (store->directory.path && compilation_list_encode(analysis, &list)) {
+    if (store->directory.path) {
+        compilation_list_encode(analysis, &list);
         int fd = output_directory_add(&store->directory, COMPILATION_LIST_NAME, error);
         ok = fd >= 0 && (file_write(fd, list.items, list.count) ||
                          FAIL_SYSTEM(error, store->directory.path, "write"));

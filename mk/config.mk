@@ -1,6 +1,6 @@
 # Flags, and the rule that every module shares.
-VERSION := 1.0.0
-RELEASE_DATE := 2026-12-25
+VERSION := 1.1.0
+RELEASE_DATE := 2026-12-31
 
 # SANITIZE=address,undefined (or thread) builds beside the plain build.
 comma := ,

@@ -15,6 +15,7 @@ struct lister {
     /* The chosen ones. Each takes its compilations from the first origin that has any. */
     struct number_map pids;
     uint64_t origin;
+    bool lacks_some;
 };
 
 static int earlier_first(const void *left, const void *right)
@@ -27,6 +28,7 @@ static int earlier_first(const void *left, const void *right)
 static bool take(void *context, const struct logged_compilation *logged)
 {
     struct lister *lister = context;
+    lister->lacks_some |= logged->pid == COMPILATIONS_LEFT_OUT;
     uint64_t *origin = number_map_find(&lister->pids, logged->pid, 0);
     if (!origin || (*origin && *origin != lister->origin))
         return true;
@@ -41,7 +43,7 @@ static bool take(void *context, const struct logged_compilation *logged)
     return true;
 }
 
-/* A folder has no list if an earlier version made it, or if the run was past the limit. */
+/* A folder has no list if an earlier version made it. */
 static void take_lists(struct lister *lister, const struct binaries *binaries)
 {
     struct string_set paths = {0};
@@ -61,6 +63,10 @@ static void take_lists(struct lister *lister, const struct binaries *binaries)
             warnings_add(binaries->search.warnings, &warning_compilations_refused, NULL, NO_OFFSET,
                          "%s", error.message);
     }
+    if (lister->lacks_some)
+        warnings_add(binaries->search.warnings, &warning_compilations_left_out, NULL, NO_OFFSET,
+                     "inject lists no compilations for a dump of over %u loads, or past %u MiB",
+                     MOST_LISTED_LOADS, LARGEST_COMPILATION_LIST >> 20);
     string_set_free(&paths);
 }
 

@@ -225,6 +225,18 @@ def test_workers_that_each_compile_a_function_once_do_not_recompile_it(story):
     assert [row["definition"]["name"] for row in summary(story.write())["recompiled"]] == ["print"]
 
 
+def test_compilations_past_the_limit_are_said_to_be_left_out(story):
+    process = story.start()
+    for number in range(65):
+        process.load(js("f" * ((1 << 20) - 100), 1), 0x100 * number)
+    process.load(SORT, 0x100 * 65)
+    process.sample(8 + 0x100 * 65, None)
+    story.inject()
+    report = summary(story.output)
+    assert list(warnings_in(report)) == ["compilations-left-out"]
+    assert self_counts(report) == {SORT: 1}
+
+
 def test_a_damaged_or_absent_list_of_compilations_costs_no_names(recompiling):
     (path,) = Path(f"{recompiling.output}.images").glob("*/compilations")
     path.write_bytes(path.read_bytes()[:-1])
