@@ -6,19 +6,34 @@
 #include "native/dwarf_paths.h"
 
 #define FUNCTIONS_BETWEEN_RELEASES 256u
+#define LONG_FILE_NAME 512u
+
+/* Many rows can share one long name, so that is read once, and then known by its address. */
+static uint32_t keep_file(struct string_set *strings, struct number_map *long_files,
+                          const char *file, uint32_t previous)
+{
+    if (strnlen(file, LONG_FILE_NAME) < LONG_FILE_NAME)
+        return previous != NO_INDEX && strcmp(file, strings->strings.items[previous]) == 0
+                   ? previous
+                   : string_set_add(strings, file);
+    uint64_t *known = number_map_at(long_files, (uintptr_t)file, 0);
+    if (!*known)
+        *known = (uint64_t)string_set_add(strings, file) + 1;
+    return (uint32_t)(*known - 1);
+}
 
 static void copy_lines(struct jit_functions *functions)
 {
-    uint32_t file = NO_INDEX;
+    struct number_map long_files = {0};
+    struct jit_line last = {.file = NO_INDEX};
     ARRAY_FOR_EACH(row, &functions->table.rows) {
-        if (file == NO_INDEX || strcmp(row->file, functions->strings.strings.items[file]) != 0)
-            file = string_set_add(&functions->strings, row->file);
-        else if (row->line == ARRAY_LAST(&functions->lines)->line &&
-                 row->column == ARRAY_LAST(&functions->lines)->column)
+        uint32_t file = keep_file(&functions->strings, &long_files, row->file, last.file);
+        if (file == last.file && row->line == last.line && row->column == last.column)
             continue;
-        *ARRAY_PUSH(&functions->lines) =
-            (struct jit_line){row->offset, row->line, row->column, file};
+        last = (struct jit_line){row->offset, row->line, row->column, file};
+        *ARRAY_PUSH(&functions->lines) = last;
     }
+    number_map_free(&long_files);
 }
 
 static const char *keep_name(struct jit_functions *functions, const char *name)

@@ -59,7 +59,7 @@ uint32_t locator_function(struct locator *locator, uint32_t module, const char *
 
 uint32_t locator_unsampled_function(struct locator *locator, uint32_t module, const char *symbol)
 {
-    return add_function(locator, module, symbol, (struct entry_line){0});
+    return find_by_text(locator, module, symbol, (struct entry_line){0});
 }
 
 static uint32_t place_of(const struct locator *locator, const struct source_frame *frame)

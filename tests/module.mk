@@ -13,17 +13,19 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/obj/tests/unit/%_test.o $(UNIT_SUPPORT) $(C
 
 TEST_PROGRAMS += $(UNIT_TESTS)
 
-.PHONY: test-programs run-tests
+.PHONY: test-programs run-tests test-slow
 
 .SECONDEXPANSION:
 test-programs: all $$(TEST_PROGRAMS)
 
 # TESTS='tests/e2e/test_lines.py -k node' runs a part, one test at a time.
 RUN_PYTEST = JITDUMP_BUILD=$(abspath $(BUILD)) $(PYTEST)
-run-tests: test-programs
+run-tests: PART := not slow
+test-slow: PART := slow
+run-tests test-slow: test-programs
 ifdef TESTS
 	$(RUN_PYTEST) $(TESTS)
 else
-	$(RUN_PYTEST) tests -m 'not alone' -n $$(($$(nproc) < 8 ? $$(nproc) + 1 : 8)); first=$$?; \
-	    $(RUN_PYTEST) tests -m alone && exit $$first
+	$(RUN_PYTEST) tests -m '$(PART) and not alone' -n $$(($$(nproc) < 8 ? $$(nproc) + 1 : 8)); \
+	    first=$$?; $(RUN_PYTEST) tests -m '$(PART) and alone' && exit $$first
 endif

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import time
@@ -52,7 +53,10 @@ def test_the_command_runs_on_after_the_duration(tmp_path, recorder):
         await_note(service, "sampling has stopped")
         service.work()
     assert service.process.returncode == 0
-    assert "hot" not in self_counts(summary(tmp_path / "perf.jit.data"))
+    # An idle program's first two seconds may have no sample at all.
+    done = jitdump("report", "--folded", cwd=tmp_path, status=None)
+    assert done.returncode == 0 or "has no samples" in done.stderr
+    assert not re.search(r"\bhot \d+$", done.stdout, re.M)
 
 
 @pytest.mark.parametrize("recorder", ["default", "sampler"])

@@ -59,6 +59,7 @@ def test_each_of_llis_jits_is_logged_once(flags, bitcode, tmp_path):
     assert len(list(tmp_path.rglob("jit-*.dump"))) == 1
 
 
+@pytest.mark.slow
 def test_lli_has_lines_inlined_calls_and_whole_stacks(bitcode, tmp_path):
     profile = recorded(tmp_path, "--call-graph", "dwarf", "--", need("lli"), bitcode)
     inside = [stack for stack in folded(profile) if "heavy" in stack]

@@ -10,6 +10,7 @@ from support.limits import MIB, capped
 from support.recordings import FEATURE_DIRECTORY, REGS_USER, STACK_USER, USUAL_FIELDS, Event
 from support.stories import ARENA, MARKER, PID, Story, warnings_in
 
+pytestmark = pytest.mark.slow
 MANY = 30_000
 LONG = "x" * (MIB - 8)
 

@@ -84,6 +84,7 @@ def test_after_a_python_fork_each_process_has_its_own_function(injected):
     ("node20", "JS:*hotMultiply", "/srv/app/node20/hot.js", range(5, 6)),
     ("node20", "JS:*hotXorshift", "/srv/app/node20/hot.js", range(10, 12)),
 ])
+@pytest.mark.slow
 def test_hot_loops_land_on_their_true_lines(injected, name, function, file, loop):
     output, _ = injected(name)
     places = [place or "" for symbol, place in source_lines(output, *without_native_files(output.parent))
@@ -108,6 +109,7 @@ def shown(program, recording):
 
 
 @pytest.mark.parametrize("name", sorted({*public_files("perf.data*"), *public_files("*.data")}))
+@pytest.mark.slow
 def test_a_public_recording_reads_the_same_after_us(tmp_path, name):
     original = corpus(f"public/{name}")
     to_file, to_pipe = tmp_path / "file.data", tmp_path / "pipe.data"

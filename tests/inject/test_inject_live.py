@@ -52,6 +52,7 @@ def test_an_exec_at_the_same_addresses(tmp_path, check):
 @pytest.mark.parametrize("flags", ["-z", "--threads", "--threads -z", "--buildid-mmap", "--per-thread -T",
                                    "--call-graph dwarf,1024", "-e page-faults:u -g", "--no-buffering",
                                    "--sample-identifier --sample-cpu -W -s", "--overwrite"])
+@pytest.mark.slow
 def test_perf_records_options(tmp_path, check, flags):
     record_jit(tmp_path, REUSE, *flags.split())
     check(REUSE)

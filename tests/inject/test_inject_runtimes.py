@@ -54,6 +54,7 @@ def test_node(profile, tmp_path):
     assert share(callers, True) > 0.9
 
 
+@pytest.mark.slow
 def test_cpython_with_copied_stacks(profile, reader):
     output, _ = profile(need_python(), "-X", "perf_jit", "app.py", rate=199,
                         flags=("-k", "mono", "--call-graph", "dwarf"))

@@ -37,6 +37,7 @@ for (let round = 0; round < 800; round++) drive(50000);
 
 
 @pytest.mark.parametrize("release", ["node", "node22", "node24", "node26"])
+@pytest.mark.slow
 def test_lines_of_code_inlined_from_other_files(tmp_path, images, release):
     runtimes = Path(os.environ.get("RUNTIMES", tmp_path))
     node = shutil.which(runtimes / release / "bin" / "node") or need(release)

@@ -65,6 +65,7 @@ def logged_names(folder):
     return jitdump("show", dump).stdout
 
 
+@pytest.mark.slow
 def test_the_hot_method_shows_under_its_callers(injected):
     flags = ["--inline", "--max-stack", 4, "--symbols", "file://" + str(injected.parent / "names")]
     (injected.parent / "names").write_text(CHURN + "\n")

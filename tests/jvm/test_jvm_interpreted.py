@@ -50,6 +50,7 @@ def total(stacks, name):
 # The sampler may get only one sample for each tick of the kernel's clock.
 @pytest.mark.parametrize("flags, margin", [([], 0.03), (["--sampler"], 0.08)],
                          ids=["perf", "sampler"])
+@pytest.mark.slow
 def test_each_total_is_what_the_method_took(java, tmp_path, flags, margin):
     printed, recording = record(tmp_path, *java, *SELDOM_CALLED, "Costs", 10, flags=flags)
     truth = {name: int(time) for time, name in re.findall(r"(\d+) (.*)", printed)}

@@ -86,6 +86,7 @@ def test_a_file_size_limit_ends_the_dump_and_not_the_program(tmp_path):
 
 
 @pytest.mark.parametrize("node", ["node", "node26"])
+@pytest.mark.slow
 def test_node_leaves_nothing_in_its_folder_and_keeps_its_names_when_killed(node, tmp_path):
     (tmp_path / "work").mkdir()
     script = f"""process.title = 'server'; process.argv[2] = 300; require('{SPLIT_JS}');

@@ -94,6 +94,7 @@ def test_a_user_who_may_not_see_the_kernel_can_still_ask_for_perf(as_user):
 
 
 @needs_toyjit
+@pytest.mark.slow
 def test_the_example_jits_split_is_measured(recorder, tmp_path):
     done = record(tmp_path, *recorder, "--", TOYJIT, SPLIT_TOY, 9000)
     assert "JITWRITER_ENABLE=1" in done.stderr and "using the built-in" not in done.stderr
@@ -101,6 +102,7 @@ def test_the_example_jits_split_is_measured(recorder, tmp_path):
     assert re.search(r"sixty.*\n.*thirty.*\n.*ten", done.stderr)
 
 
+@pytest.mark.slow
 def test_on_node_the_sampler_agrees_with_perf(tmp_path):
     need_recording()
     # Each call spans several of the kernel's ticks, so that the sampler's chance errors are small.

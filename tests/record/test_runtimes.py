@@ -85,6 +85,7 @@ RUNTIMES = {
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
+@pytest.mark.slow
 def test_code_has_names_after_an_interrupt_and_the_program_is_as_alone(runtime, tmp_path):
     command, name = RUNTIMES[runtime]
     assert assert_as_alone(tmp_path, *command(tmp_path), INTERRUPT="1")
@@ -153,6 +154,7 @@ def test_the_log_that_deno_was_asked_for_stays(flags, variables, tmp_path):
     (["--disable-yjit"], {"RUBY_YJIT_ENABLE": "1"}, False),
     (["--disable=rubyopt"], {}, False),
 ])
+@pytest.mark.slow
 def test_yjit_is_on_only_if_the_user_said_so(flags, variables, is_on, tmp_path):
     said = assert_as_alone(tmp_path, need_ruby(), *flags, "-e", YJIT_IS_ON, **variables)
     assert said.startswith("true") == is_on

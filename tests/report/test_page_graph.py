@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from support import ROOT, jitdump, line_marked, need, run
 from support.page import ROW, Page
 from support.perf import record
@@ -182,6 +184,7 @@ def test_source_text_is_in_the_page_only_if_asked_for(browser, story):
 
 
 @needs_plain_jvm_agent
+@pytest.mark.slow
 def test_a_java_method_shows_under_the_caller_that_it_is_inlined_into(browser, tmp_path):
     source = ROOT / "tests/jvm/Hot.java"
     run(need("javac"), "-d", tmp_path, source)

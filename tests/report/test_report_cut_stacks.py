@@ -46,4 +46,4 @@ def test_the_last_return_address_decides(tmp_path, code, after, is_cut):
     jitdump("report", "-i", story.input, "--pprof", tmp_path / "pb", "--flamegraph",
             tmp_path / "html")
     assert (CUT.encode() in gzip.decompress((tmp_path / "pb").read_bytes())) == is_cut
-    assert (CUT in (tmp_path / "html").read_text()) == is_cut
+    assert (f'"{CUT}"' in (tmp_path / "html").read_text()) == is_cut

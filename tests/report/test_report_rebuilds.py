@@ -71,6 +71,7 @@ def assert_old_names_and_lines(recording):
 
 @pytest.mark.parametrize("ids", ["sha1", "md5", "none"])
 @pytest.mark.parametrize("in_place", [False, True], ids=["linked anew", "overwritten"])
+@pytest.mark.slow
 def test_names_and_lines_outlast_a_rebuild(profile, tmp_path, ids, in_place):
     flag = f"-Wl,--build-id={ids}"
     build(tmp_path, "old", flag)

@@ -135,6 +135,7 @@ def test_kills_in_mid_write_leave_a_shared_file_readable(tmp_path):
         before = now
 
 
+@pytest.mark.slow
 def test_many_cycles_amid_threads_forks_and_libraries(tmp_path):
     cycles = 2000 if SANITIZED else 10000
     done = run(PROGRAMS / "stress", cycles, PLUGINS[0], cwd=tmp_path, timeout=900)

@@ -1,6 +1,7 @@
 """What `make demo` runs after building, on machines that allow more and less."""
 
 import os
+import re
 
 import pytest
 
@@ -21,7 +22,7 @@ def write_program(path, body):
 def demo(build, folder):
     done = run(ROOT / "scripts" / "demo", build, folder / "demo")
     report = done.stdout[done.stdout.index("$ jitdump report") :]
-    assert "toy:next_random (inlined)" in report and "demo.toy:" in report
+    assert re.search(r"toy:next_random .*demo\.toy:\d+ \(inlined\)", report)
     assert "toy:checksum" in (folder / "demo" / "flamegraph.html").read_text()
     return done.stdout + done.stderr
 

@@ -104,6 +104,7 @@ def test_tsc_with_maps_beside_its_output_under_plain_perf():
         ("node26", "out/a.mjs", ["--format=esm", "--sourcemap=inline"]),
     ],
 )
+@pytest.mark.slow
 def test_a_bundle_keeps_its_lines_after_a_rebuild(node, output, flags):
     build = [need("esbuild"), "my src/main.ts", "--bundle", f"--outfile={output}", *flags]
     run(*build)

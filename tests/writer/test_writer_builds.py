@@ -34,7 +34,7 @@ def test_the_shared_library_exports_the_header_and_needs_only_libc():
     library = BUILD / "lib" / "libjitwriter.so"
     exported = run("nm", "-D", "-j", "--defined-only", library).stdout.split()
     newer = ("jitwriter_add_object", "jitwriter_add_source", "jitwriter_remove",
-             "jitwriter_remove_since")
+             "jitwriter_remove_since", "jitwriter_listen", "jitwriter_stop_listening")
     assert set(exported) == {"JITWRITER_1.0", "JITWRITER_1.1",
                              *(f"{name}@@JITWRITER_1.{int(name in newer)}" for name in DECLARED)}
     dynamic = run("readelf", "-d", library).stdout
@@ -85,5 +85,6 @@ def sanitized(tmp_path_factory):
     "storm write 0", "calls messages", "calls pausing-threads", "processes fork-while-writing",
     "busy_hooks threads"
 ])
+@pytest.mark.slow
 def test_thread_sanitizer_is_clean(sanitized, command, mode, tmp_path):
     assert sanitized(*command.split(), cwd=tmp_path).stderr == ""

@@ -155,6 +155,7 @@ def test_threads_keep_their_groups_whole(start, target, mode, tmp_path):
     assert len({function.tid for function in dump.functions}) == 4
 
 
+@pytest.mark.slow
 def test_a_kill_loses_and_tears_nothing(start, target, mode, tmp_path):
     moments, sizes, endings = random.Random(1), [], []
     for _ in range(200 if target is NATIVE and not SANITIZED else 6):

@@ -11,7 +11,7 @@ from support import BUILD, ROOT, run
 from writer.programs import NATIVE, program_for
 
 PAGE = (ROOT / "docs" / "ci.md").read_text()
-SAVE_BASELINE = re.search(r"```sh\n(.*?)```", PAGE, re.DOTALL)[1]
+SAVE_BASELINE = re.search(r"First store one.*?```sh\n(.*?)```", PAGE, re.DOTALL)[1]
 WORKFLOW = re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1]
 STEPS = [textwrap.dedent(block) or line
          for block, line in re.findall(r"run: (?:\|\n((?: {10}.*\n)+)|(.*))", WORKFLOW)]

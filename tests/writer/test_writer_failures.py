@@ -22,7 +22,9 @@ MADE_TO_FAIL = set(re.findall(r"^#define ([a-z][a-z0-9_]*)\(", (SOURCES / "fault
 
 
 def test_no_call_is_left_out_of_the_fault_test():
-    names = run(need("nm"), "-u", "-j", BUILD / "lib" / "libjitwriter.a").stdout.split()
+    """test_writer_listening.py makes the listener's calls fail."""
+    rows = run(need("nm"), "-u", "-A", BUILD / "lib" / "libjitwriter.a").stdout.splitlines()
+    names = [row.split()[-1] for row in rows if ":listen_linux.o:" not in row]
     calls = {re.sub(r"^__(\w+?)(64)?_(chk|2)$|64$", r"\1", name) for name in names}
     calls = {name for name in calls if not re.match(r"_|jitw|[a-z]+san_|.*:$", name)}
     assert calls - CANNOT_FAIL - ONLY_DELAY == MADE_TO_FAIL

@@ -1,5 +1,6 @@
 """jitwriter_listen(), with these tests in the place of `jitdump record -p`."""
 
+import contextlib
 import errno
 import os
 import socket
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, NOBODY
+from support import BUILD, NOBODY, SANITIZED, need, run
 from writer.written import Written
 
 OFF = 1  # what the runtime says when it has no writer
@@ -16,7 +17,7 @@ OFF = 1  # what the runtime says when it has no writer
 
 class Runtime:
     def __init__(self, process):
-        self.process = process
+        self.process, self.pid = process, process.pid
 
     def do(self, letter):
         self.process.stdin.write(letter)
@@ -24,15 +25,15 @@ class Runtime:
         return int(self.process.stdout.readline())
 
     def descriptors(self):
-        return sorted(map(os.readlink, Path(f"/proc/{self.process.pid}/fd").iterdir()))
+        return sorted(map(os.readlink, Path(f"/proc/{self.pid}/fd").iterdir()))
 
     def address(self):
         (inode,) = (link[8:-1] for link in self.descriptors() if link.startswith("socket:"))
         return f"\0jitwriter-{inode}"
 
-    def switch_on(self, folder):
+    def switch_on(self, folder, address=None):
         connection = socket.socket(socket.AF_UNIX)
-        connection.connect(self.address())
+        connection.connect(address or self.address())
         connection.sendall(bytes(folder) + b"\0")
         return connection, connection.recv(4096)
 
@@ -64,6 +65,36 @@ def test_each_recording_gets_the_existing_code_and_leaves_nothing_open(runtime, 
     dumps = [Written(path) for path in tmp_path.glob("*/*.dump")]
     assert [(dump.names, dump.closed) for dump in dumps] == [(["existing", "new"], True)] * 3
     assert runtime.descriptors() == before
+
+
+def with_failing(call, folder):
+    """The command for a runtime in which the first such system call of each thread fails."""
+    return [need("strace"), "-f", "-o", folder / "trace", "-e", f"trace={call}",
+            "-e", f"inject={call}:error=ENOMEM:when=1", BUILD / "tests/writer/listening"]
+
+
+@pytest.mark.skipif(SANITIZED, reason="the leak sanitizer cannot run under strace")
+@pytest.mark.parametrize("call", ["socket", "bind", "listen", "/^clone"])
+def test_a_failure_to_listen_is_an_error_code_and_can_be_tried_again(call, tmp_path):
+    failure, *rest = map(int, run(*with_failing(call, tmp_path), input="llas").stdout.split())
+    assert failure in (-errno.ENOMEM, -errno.EAGAIN) and rest == [0, OFF, 0]
+
+
+@pytest.mark.skipif(SANITIZED, reason="the leak sanitizer cannot run under strace")
+@pytest.mark.parametrize("call", ["accept4", "getsockopt", "recvfrom"])
+def test_a_failure_in_one_recording_does_not_spoil_the_next(call, tmp_path):
+    with subprocess.Popen(with_failing(call, tmp_path), stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, text=True) as tracer:
+        runtime = Runtime(tracer)
+        assert runtime.do("l") == 0
+        runtime.pid = int(run(need("pgrep"), "-P", tracer.pid).stdout)
+        address = runtime.address()
+        with contextlib.suppress(ConnectionError):
+            runtime.switch_on(tmp_path, address)[0].close()
+        connection, answer = runtime.switch_on(tmp_path, address)
+        assert (answer, runtime.do("a")) == (b"\0", 0)
+        switch_off(connection)
+    assert tracer.returncode == 0 and "INJECTED" in (tmp_path / "trace").read_text()
 
 
 def test_a_bad_folder_is_explained_and_logging_stays_off(runtime, tmp_path):

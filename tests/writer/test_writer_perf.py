@@ -87,8 +87,9 @@ def test_perf_annotate_shows_source_text(program, tmp_path):
     jitdump("inject", "--strict", cwd=tmp_path)
     config = tmp_path / "perfconfig"
     config.write_text("[annotate]\ndisassemblers = objdump\nhide_src_code = false\n")
-    shown = perf("annotate", "--stdio", "-i", tmp_path / "perf.jit.data", "query", program=program,
-                 env={**os.environ, "PERF_CONFIG": str(config)}).stdout
+    # perf 6.12 has no such setting, and shows no source if it was built with Capstone.
+    shown = perf("annotate", "--stdio", "--objdump", "objdump", "-i", tmp_path / "perf.jit.data",
+                 "query", program=program, env={**os.environ, "PERF_CONFIG": str(config)}).stdout
     assert re.search(r"FROM planets WHERE moons > 2\n.*dec", shown), shown
 
 
