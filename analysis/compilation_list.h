@@ -11,7 +11,7 @@
 #define COMPILATION_LIST_NAME "compilations"
 #define MOST_LISTED_LOADS 250000u /* a larger dump is left out of the file */
 #define LARGEST_COMPILATION_LIST (64u << 20)
-#define COMPILATIONS_LEFT_OUT UINT32_MAX /* the pid of an entry that stands for those past a limit */
+#define COMPILATIONS_LEFT_OUT UINT32_MAX /* the pid of an entry for those past a limit */
 
 struct logged_compilation {
     uint64_t time; /* on the recording's clock, or 0 */

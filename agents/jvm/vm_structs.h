@@ -9,7 +9,7 @@
 const void *vm_static_field(const char *type, const char *field);
 const uint64_t *vm_field_offset(const char *type, const char *field);
 const uint64_t *vm_type_size(const char *type);
-void *vm_flag(const char *name); /* where its value is */
+void *vm_flag(const char *wanted); /* where its value is */
 
 static inline void *pointer_at(const void *place)
 {

@@ -4,6 +4,7 @@ import http.client
 import threading
 import time
 from dataclasses import dataclass
+from typing import Self
 
 CLIENTS = 2
 REQUESTS_PER_CONNECTION = 100
@@ -29,7 +30,7 @@ class Load:
         self._is_over = threading.Event()
         self._clients = [threading.Thread(target=self._keep_asking) for _ in range(CLIENTS)]
 
-    def __enter__(self) -> "Load":
+    def __enter__(self) -> Self:
         for client in self._clients:
             client.start()
         return self

@@ -54,8 +54,10 @@ def main() -> None:
     sizes = (options.samples, 10 * options.samples)
     functions = options.samples // SAMPLES_FOR_A_FUNCTION
     counts = (functions, functions * (10 if options.more_functions else 1))
-    few, many = (_best_costs(options.jitdump.resolve(), options.scratch, size, count, options.rounds)
-                 for size, count in zip(sizes, counts, strict=True))
+    few, many = (
+        _best_costs(options.jitdump.resolve(), options.scratch, size, count, options.rounds)
+        for size, count in zip(sizes, counts, strict=True)
+    )
     print(f"{'samples':24}{sizes[0]:11,}{sizes[1]:11,}{'growth':>9}{'of CPU':>9}{'of memory':>11}")
     growth = {label: many[label].seconds / few[label].seconds for label in few}
     for label, times in growth.items():

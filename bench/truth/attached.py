@@ -31,7 +31,7 @@ SHOWN = {title: functions for title, functions in COLUMNS.items() if "waiting" n
 
 def _named_percent(jitdump: Path, place: Place) -> float:
     rows = json.loads(place.run(jitdump, "report", "--json", "--top", "0"))["functions"]
-    counts = [(row["named"], row["self"]["samples"]) for row in rows if row["kind"] == "jit"]
+    counts = [(row["named"], int(row["self"]["samples"])) for row in rows if row["kind"] == "jit"]
     unnamed = sum(count for is_named, count in counts if not is_named)
     # CPython's generated code only ever calls the interpreter, so it may have no samples.
     return 100 - 100 * unnamed / (sum(count for _, count in counts) or 1)
@@ -62,9 +62,17 @@ def _measure(jitdump: Path, runtime: Runtime, place: Place,
 def _cells(errors: dict[str, float], named: float) -> list[str]:
     worst = [max((abs(errors[name]) for name in functions if name in errors), default=None)
              for functions in SHOWN.values()]
-    return [*("-" if error is None else
-              f"**{error:.1f}**" if error > plan.GOAL_POINTS else f"{error:.1f}" for error in worst),
-            f"**{named:.1f}%**" if named < GOAL_NAMED_PERCENT else f"{named:.1f}%"]
+    return [
+        *(
+            "-"
+            if error is None
+            else f"**{error:.1f}**"
+            if error > plan.GOAL_POINTS
+            else f"{error:.1f}"
+            for error in worst
+        ),
+        f"**{named:.1f}%**" if named < GOAL_NAMED_PERCENT else f"{named:.1f}%",
+    ]
 
 
 def main(options: argparse.Namespace, jitdump: Path, scratch: Path) -> int:

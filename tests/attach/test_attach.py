@@ -68,12 +68,15 @@ def test_two_containers_that_end_during_the_recording(tmp_path):
     files = tmp_path / "files"
     files.mkdir()
     shutil.copy(SERVICE, files)
-    with in_container(files, "./service", "dump") as one, in_container(files, "./service", "map") as two:
-        with Recorder(tmp_path, "-p", one.pid, "-p", two.pid) as recorder:
-            for service in one, two:
-                service.work()
-                service.end()
-            assert recorder.wait() == 0, recorder.messages
+    with (
+        in_container(files, "./service", "dump") as one,
+        in_container(files, "./service", "map") as two,
+        Recorder(tmp_path, "-p", one.pid, "-p", two.pid) as recorder,
+    ):
+        for service in one, two:
+            service.work()
+            service.end()
+        assert recorder.wait() == 0, recorder.messages
     assert recorder.messages.count("has ended") == 2
     for service in one, two:
         counts = self_counts(summary(recorder.recording, "--process", service.pid))

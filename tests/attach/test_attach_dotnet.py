@@ -16,7 +16,12 @@ from support.running import Recorder, Service, record_work
 def program(tmp_path_factory):
     """Mono's compiler spares us the SDK."""
     folder = tmp_path_factory.mktemp("program")
-    run(need("mcs"), "-optimize", f"-out:{folder}/Service.dll", Path(__file__).with_name("Service.cs"))
+    run(
+        need("mcs"),
+        "-optimize",
+        f"-out:{folder}/Service.dll",
+        Path(__file__).with_name("Service.cs"),
+    )
     (folder / "Service.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": {
         "framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}, "rollForward": "Major",
         "configProperties": {"System.Globalization.Invariant": True}}}))
@@ -53,6 +58,7 @@ def test_logging_ends_when_jitdump_is_killed(program, tmp_path):
 
 
 def test_a_process_without_diagnostics_is_recorded_without_names(program, tmp_path):
-    with Service(need_dotnet(), program, env={**os.environ, "DOTNET_EnableDiagnostics": "0"}) as service:
-        with Recorder(tmp_path, "-p", service.pid) as recorder:
-            assert "DOTNET_EnableDiagnostics=0" in recorder.messages and not is_logging(service)
+    with Service(
+        need_dotnet(), program, env={**os.environ, "DOTNET_EnableDiagnostics": "0"}
+    ) as service, Recorder(tmp_path, "-p", service.pid) as recorder:
+        assert "DOTNET_EnableDiagnostics=0" in recorder.messages and not is_logging(service)

@@ -1,5 +1,6 @@
 """record -p on a JVM that has neither an agent nor frame pointers."""
 
+import itertools
 import os
 import platform
 import re
@@ -12,7 +13,14 @@ import pytest
 from support import need, run
 from support.perf import leaf_counts, perf
 from support.reports import CUT, folded
-from support.running import Recorder, Service, children_of, home_of_nobody, in_container, record_work
+from support.running import (
+    Recorder,
+    Service,
+    children_of,
+    home_of_nobody,
+    in_container,
+    record_work,
+)
 from support.runtimes import needs_plain_jvm_agent, newest_java
 
 pytestmark = [needs_plain_jvm_agent,
@@ -20,8 +28,8 @@ pytestmark = [needs_plain_jvm_agent,
                                  reason="the agent knows the frames of x86-64 only")]
 CALLERS = {"serve": {"main"}, "step": {"serve"}, "descends": {"step", "descends"},
            "leaf": {"descends"}, "fails": {"catches"}, "tiny": {"interpreted"},
-           **dict.fromkeys(("dispatches", "allocates", "catches", "interpreted"), {"step"}),
-           **dict.fromkeys(("round", "square", "oval"), {"dispatches"})}
+           **{name: {"step"} for name in ("dispatches", "allocates", "catches", "interpreted")},
+           **{name: {"dispatches"} for name in ("round", "square", "oval")}}
 # These only keep the methods' frames apart.
 OPTIONS = [f"-XX:CompileCommand={command}" for command in (
     "quiet", "dontinline,Service::*", "exclude,Service::interpreted")]
@@ -30,7 +38,13 @@ OPTIONS = [f"-XX:CompileCommand={command}" for command in (
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("classes")
-    run(need("javac"), "-J-XX:TieredStopAtLevel=1", "-d", folder, Path(__file__).with_name("Service.java"))
+    run(
+        need("javac"),
+        "-J-XX:TieredStopAtLevel=1",
+        "-d",
+        folder,
+        Path(__file__).with_name("Service.java"),
+    )
     return folder
 
 
@@ -42,7 +56,7 @@ def assert_callers_are_right(recording):
     whole = cut = 0
     for stack, count in folded(recording).items():
         methods = [name[1] for frame in stack if (name := re.match(r"Service\.(\w+)\(", frame))]
-        for caller, callee in zip(methods, methods[1:]):
+        for caller, callee in itertools.pairwise(methods):
             assert caller in CALLERS[callee], stack
         if methods and CUT in stack:
             cut += count

@@ -56,11 +56,13 @@ def test_the_command_runs_on_after_the_duration(tmp_path, recorder):
     # An idle program's first two seconds may have no sample at all.
     done = jitdump("report", "--folded", cwd=tmp_path, status=None)
     assert done.returncode == 0 or "has no samples" in done.stderr
-    assert not re.search(r"\bhot \d+$", done.stdout, re.M)
+    assert not re.search(r"\bhot \d+$", done.stdout, re.MULTILINE)
 
 
 @pytest.mark.parametrize("recorder", ["default", "sampler"])
 def test_a_command_that_ends_before_the_delay(tmp_path, recorder):
     need_recording()
-    done = jitdump("record", *RECORDERS[recorder], "--delay", 1000, "true", cwd=tmp_path, status=125)
+    done = jitdump(
+        "record", *RECORDERS[recorder], "--delay", 1000, "true", cwd=tmp_path, status=125
+    )
     assert "before --delay was over" in done.stderr and not list(tmp_path.iterdir())

@@ -41,8 +41,15 @@ def test_a_pause_is_one_event_and_collecting_is_one_function(tmp_path):
         story = made_run(tmp_path / name, {PARSE: 0})
         program = tmp_path / "node"
         if not program.exists():
-            run(need("c++"), "-xc++", "-", "-o", program, input="""namespace v8::internal::Scavenger {
-                void Copy() {} void Scan() {} } int main() {}""")
+            run(
+                need("c++"),
+                "-xc++",
+                "-",
+                "-o",
+                program,
+                input="""namespace v8::internal::Scavenger {
+                void Copy() {} void Scan() {} } int main() {}""",
+            )
         story.recording.mmap(PID, BASE, 1 << 32, program, time=story.tick())
         places = [BASE + offset for symbol, (offset, _) in functions_in(program).items()
                   if "Scavenger" in symbol]
@@ -54,7 +61,9 @@ def test_a_pause_is_one_event_and_collecting_is_one_function(tmp_path):
 
     def rows(after):
         result = json.loads(jitdump("compare", "--json", before, after).stdout)
-        return [(*change, row["mostly_in"]) for change, row in zip(changes(result), result["functions"])]
+        return [
+            (*change, row["mostly_in"]) for change, row in zip(changes(result), result["functions"])
+        ]
 
     before = collecting("none", 100, 0)
     assert rows(collecting("many", 100, 2)) == [("parse", 200, False, "garbage collection")]
@@ -78,7 +87,9 @@ def test_another_rate_of_sampling_is_no_change(compared):
 def test_the_limit_fails_only_what_is_beyond_noise(runs, before, after, verdict, status):
     paths = runs({MAIN: before}, {MAIN: after})
     for form in ((), ("--markdown",)):
-        assert verdict in jitdump("compare", "--max-slowdown=10", *form, *paths, status=status).stdout
+        assert (
+            verdict in jitdump("compare", "--max-slowdown=10", *form, *paths, status=status).stdout
+        )
     done = jitdump("compare", "--max-slowdown=10", "--json", *paths, status=status)
     assert json.loads(done.stdout)["passed"] == (status == 0)
     jitdump("compare", *paths)
@@ -106,7 +117,11 @@ def test_a_raw_recording_equals_its_injected_form(tmp_path):
     story = made_run(tmp_path / "run", {(MAIN, PARSE): 30, js("", 12): 7, js("", 15): 0, EMIT: 5})
     story.inject()
     result = json.loads(jitdump("compare", "--json", story.input, story.output).stdout)
-    assert sorted(changes(result)) == [("(anonymous)", 0, True), ("emit", 0, True), ("parse", 0, True)]
+    assert sorted(changes(result)) == [
+        ("(anonymous)", 0, True),
+        ("emit", 0, True),
+        ("parse", 0, True),
+    ]
 
 
 def test_a_rebuilt_program_is_matched_in_another_folder(tmp_path):
@@ -139,8 +154,14 @@ def test_a_missing_dump_fails_the_comparison(runs):
     assert f"jit-{PID}.dump" in jitdump("compare", before, after, status=1).stderr
 
 
-@pytest.mark.parametrize("arguments, words", [
-    (["-", "-"], "only one side"), (["--json", "--markdown", "a", "b"], "does not go with"),
-    (["--json", "--flamegraph=-", "a", "b"], "standard output"), (["absent.data", "b"], "absent.data")])
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        (["-", "-"], "only one side"),
+        (["--json", "--markdown", "a", "b"], "does not go with"),
+        (["--json", "--flamegraph=-", "a", "b"], "standard output"),
+        (["absent.data", "b"], "absent.data"),
+    ],
+)
 def test_bad_arguments_are_refused(arguments, words):
     assert words in jitdump("compare", *arguments, status=2).stderr

@@ -8,8 +8,15 @@ import pytest
 
 from support import ROOT, jitdump
 from support.made_runs import MILLISECOND, js, made_run
-from support.recordings import (CALLCHAIN, FEATURE_ARCH, KERNEL, KERNEL_CONTEXT, SAMPLE, USER_CONTEXT,
-                                USUAL_FIELDS)
+from support.recordings import (
+    CALLCHAIN,
+    FEATURE_ARCH,
+    KERNEL,
+    KERNEL_CONTEXT,
+    SAMPLE,
+    USER_CONTEXT,
+    USUAL_FIELDS,
+)
 from support.reports import KERNEL_TEXT
 from support.stories import ARENA, PID
 
@@ -61,9 +68,12 @@ def make(tmp_path):
 
 
 def compare(one, other, *flags):
-    """The milliseconds of each function in both runs, and the notes. Their order must not matter."""
+    """Each function's milliseconds in both runs, and the notes. Their order must not matter."""
     found = []
-    for sides, stories in ((("before", "after"), (one, other)), (("after", "before"), (other, one))):
+    for sides, stories in (
+        (("before", "after"), (one, other)),
+        (("after", "before"), (other, one)),
+    ):
         paths = [story.write() for story in stories]
         result = json.loads(jitdump("compare", "--json", *flags, *paths).stdout)
         rows = {row["name"].split(":")[0]:
@@ -113,7 +123,9 @@ def test_the_kernel_is_left_out_if_one_run_did_not_sample_it(make, missed, flags
 
 
 def test_nothing_is_left_of_a_run_in_the_kernel_alone(make):
-    assert_refused(without_kernel(make({MAIN: 5})), with_kernel(make({MAIN: 0}), 5), "only in the kernel")
+    assert_refused(
+        without_kernel(make({MAIN: 5})), with_kernel(make({MAIN: 0}), 5), "only in the kernel"
+    )
 
 
 def test_the_kernels_time_goes_to_its_callers_beside_the_sampler(make):
@@ -124,13 +136,19 @@ def test_the_kernels_time_goes_to_its_callers_beside_the_sampler(make):
 
 def test_perf_without_the_kernel_goes_with_the_sampler_only_if_it_missed_little(make):
     sampler = by_sampler(make({MAIN: 100}))
-    assert compare(missing(without_kernel(make({MAIN: 98})), 2, 98), sampler)[0] == {"main": (98, 100)}
-    assert_refused(missing(without_kernel(make({MAIN: 50})), 50, 50), sampler, "spent in the kernel")
+    assert compare(missing(without_kernel(make({MAIN: 98})), 2, 98), sampler)[0] == {
+        "main": (98, 100)
+    }
+    assert_refused(
+        missing(without_kernel(make({MAIN: 50})), 50, 50), sampler, "spent in the kernel"
+    )
     assert_refused(without_kernel(make({MAIN: 50})), sampler, "spent in the kernel")
 
 
 def test_unsampled_time_counts_in_both_runs_if_it_counts_in_one(make):
-    rows, _ = compare(missing(make({MAIN: 100}), 39, 100, "here"), missing(make({MAIN: 100}), 41, 100))
+    rows, _ = compare(
+        missing(make({MAIN: 100}), 39, 100, "here"), missing(make({MAIN: 100}), 41, 100)
+    )
     assert rows == {"main": (100, 100), "[not sampled": (39, 41)}
 
 

@@ -5,8 +5,15 @@ import os
 import random
 
 from support import jitdump
-from support.recordings import (CALLCHAIN, IDENTIFIER, STACK_USER, TIME, USER_CONTEXT, USUAL_FIELDS,
-                                Event)
+from support.recordings import (
+    CALLCHAIN,
+    IDENTIFIER,
+    STACK_USER,
+    TIME,
+    USER_CONTEXT,
+    USUAL_FIELDS,
+    Event,
+)
 from support.reports import folded, summary
 from support.stories import PID, Story, warnings_in
 

@@ -69,8 +69,11 @@ def test_threads_times_categories_and_markers(story, profiler):
     found = ask("thread", "samples", *main)
     assert {row["name"]: (round(row["selfPercentage"]), round(row["totalPercentage"]))
             for row in found["topFunctionsByTotal"]} == {"main": (17, 100), "</b>größe": (83, 83)}
-    assert {row["name"]: round(row["percentage"]) for row in found["categoryBreakdown"]["categories"]
-            if row["samples"]} == {"interpreted code": 17, "baseline code": 33, "optimised code": 50}
+    assert {
+        row["name"]: round(row["percentage"])
+        for row in found["categoryBreakdown"]["categories"]
+        if row["samples"]
+    } == {"interpreted code": 17, "baseline code": 33, "optimised code": 50}
 
     markers = ask("thread", "markers", "--list", *main)["flatMarkers"]
     assert [row["name"] for row in markers] == ["baseline", "optimised"]
@@ -105,14 +108,18 @@ def test_lines_and_their_source(story, profiler, tmp_path):
     # The text must be there by now, or the profiler would ask a server for it.
     ask = profiler(recording, "--with-source")
     (main,) = ask("thread", "functions", "--search=main")["functions"]
-    lines = ask("function", "annotate", main["functionHandle"], "--context=0")["srcAnnotation"]["lines"]
+    lines = ask("function", "annotate", main["functionHandle"], "--context=0")["srcAnnotation"][
+        "lines"
+    ]
     assert [(row["lineNumber"], row["selfSamples"], row["sourceText"]) for row in lines] == [
         (2, 1, "  größe();"), (3, 2, "  two();")]
 
 
 def test_a_real_run_has_our_shares(tmp_path, profiler):
     recording = tmp_path / "perf.data"
-    jitdump("record", "-o", recording, "--", need("node"), ROOT / "bench/compare/work.mjs", "1", "40")
+    jitdump(
+        "record", "-o", recording, "--", need("node"), ROOT / "bench/compare/work.mjs", "1", "40"
+    )
     ask = profiler(recording)
     handles = ",".join(row["threadHandle"] for row in ask("thread", "list")["threads"])
     theirs, ours = collections.Counter(), collections.Counter()

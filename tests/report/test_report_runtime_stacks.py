@@ -38,7 +38,9 @@ def test_a_stub_that_was_not_logged_keeps_its_caller(tmp_path, after_call):
     story = Story(tmp_path, "grouped", event, arch="x86_64")
     process = story.start()
     for number, name in enumerate(("caller", "main"), 1):
-        process.load(name, 0x100 * number, bytes.fromhex(OPENS_FRAME + "e800000000").ljust(0x40, b"\x90"))
+        process.load(
+            name, 0x100 * number, bytes.fromhex(OPENS_FRAME + "e800000000").ljust(0x40, b"\x90")
+        )
     stack = struct.pack("<5Q", process.arena + (0x109 if after_call else 0x120),
                         STACK + 8 * 3, process.arena + 0x209, 0, 0)
     process.sample(0x800, None, registers={PC: process.arena + 0x800, SP: STACK, FP: STACK + 8},

@@ -114,7 +114,7 @@ def home_of_nobody():
         (home / "bin").mkdir()
         shutil.copy(JITDUMP, home / "bin")
         shutil.copytree(BUILD / "lib" / "jitdump", home / "lib" / "jitdump")
-        options = dict(env={**os.environ, "HOME": name})
+        options = {"env": {**os.environ, "HOME": name}}
         if os.geteuid() == 0:
             os.chown(home, NOBODY, NOBODY)
             options.update(user=NOBODY, group=NOBODY, extra_groups=[])
@@ -122,7 +122,7 @@ def home_of_nobody():
 
 
 def in_container(files, *command):
-    """A service with its own pids, mounts, network and user. /tmp is its own, with a copy of `files`."""
+    """A service with its own pids, mounts, network and user, and a copy of `files` in its /tmp."""
     if os.geteuid() != 0:
         pytest.skip("only root can make a container for another user")
     enter = ('mount -t tmpfs tmp /tmp && cp -r . /tmp && chmod -R a+rX /tmp && cd /tmp && '
