@@ -156,6 +156,8 @@ void match_files(struct candidates *candidates)
 {
     struct matcher matcher = {.texts = &candidates->texts};
     list_files(&matcher, candidates);
+    if (!matcher.files.count)
+        return;
     pair_by_endings(&matcher);
     pair_by_names(&matcher);
     ARRAY_FOR_EACH(one, &candidates->list)

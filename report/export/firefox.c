@@ -84,6 +84,8 @@ static void add_samples(struct exporter *exporter)
 static void add_compilations(struct exporter *exporter)
 {
     const struct profile *profile = exporter->profile;
+    if (!exporter->tracks.count)
+        return;
     struct number_map homes = {0};
     for (size_t i = 0; i < exporter->tracks.count; i++) {
         const struct thread *thread = exporter->tracks.items[i].latest;

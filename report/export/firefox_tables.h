@@ -13,7 +13,7 @@
     do {                                                                                           \
         json_begin_array(json, key);                                                               \
         for (size_t i = 0; i < (rows); i++)                                                        \
-            write_cell;                                                                            \
+            (write_cell);                                                                          \
         json_end_array(json);                                                                      \
     } while (0)
 
