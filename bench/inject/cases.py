@@ -54,6 +54,7 @@ FLAME_GRAPH = Contender("jitdump", "JITDUMP report -i INPUT --flamegraph flame.h
 PERF_REPORT = f"NEWEST_PERF report --stdio -i {OUTPUT}"
 TSC = f"FOLDER/compiler/tsc.js {' '.join(CHECK)} FOLDER/small.js"
 BUSY_PYTHON = "PYTHON FOLDER/busy.py"
+PY_SPY = f"PY_SPY record --rate 999 -f raw -o {OUTPUT}"
 
 
 def _recorded(command: str) -> Contender:
@@ -115,9 +116,10 @@ _OTHERS = (
          (Target("seconds", 1.1, "unprofiled", beside="--cpu-prof"),), least_rounds=11),
     Case("record-python", "recording a busy Python program, with whole stacks", "programs",
          (_recorded(BUSY_PYTHON), Contender("unprofiled", BUSY_PYTHON),
-          Contender("py-spy", f"PY_SPY record --rate 999 -f raw -o {OUTPUT} -- {BUSY_PYTHON}",
-                    peer=True)),
-         (Target("seconds", 1, "py-spy"), Target("output_rate", 2 * MB)), least_rounds=7),
+          Contender("py-spy", f"{PY_SPY} -- {BUSY_PYTHON}", peer=True),
+          Contender("--nonblocking", f"{PY_SPY} --nonblocking -- {BUSY_PYTHON}", peer=True)),
+         (Target("seconds", 1, "py-spy"), Target("seconds", 1, "--nonblocking"),
+          Target("output_rate", 2 * MB)), least_rounds=7),
     Case("perf-report", "perf report on each injector's output of TypeScript", "typescript",
          (Contender("jitdump", PERF_REPORT, prepare=INJECT.command),
           replace(PERF, command=PERF_REPORT, prepare=PERF.command),
@@ -140,7 +142,7 @@ def _view(name: str, arguments: str) -> Case:
 
 _VIEWS = (
     _view("report", "report -i INPUT"),
-    _view("folded", "report --folded out -i INPUT"),
+    _view("folded", "report --folded -i INPUT"),
     _view("pprof", "report --pprof out -i INPUT"),
     _view("firefox", "report --firefox out -i INPUT"),
     _view("compare", "compare INPUT INPUT"),
