@@ -65,8 +65,6 @@ def main() -> None:
         print(f"{label:24}{small.seconds:9.2f} s{large.seconds:9.2f} s{times:7.1f} x"
               f"{large.cpu_seconds / max(small.cpu_seconds, 0.01):7.1f} x"
               f"{large.memory / small.memory:9.1f} x{verdict}")
-    verdict = "MISSED" if max(growth.values()) > MOST_GROWTH else "met"
-    print(f"{verdict}: each takes at most {MOST_GROWTH} times as long")
 
 
 main()
