@@ -144,4 +144,5 @@ def test_every_installed_file_is_still_there(released, today):
         set(one.shell("cd /usr/local; find bin include lib share/man").split())
         for one in (released, today)
     )
-    assert before <= now
+    # Programs find a library by its soname, which is a link to the file of one release.
+    assert {path for path in before if not re.search(r"\.so\.\d+\.", path)} <= now
