@@ -18,7 +18,7 @@ static Elf_Scn *next_named(Elf *elf, Elf_Scn *section, const char *name, GElf_Sh
     return section;
 }
 
-static void compare_sections(Elf *inflated, Elf *elf)
+static void compare_sections(Elf *inflated, Elf *elf, const uint8_t *original)
 {
     size_t names;
     REQUIRE(elf_getshdrstrndx(inflated, &names) == 0);
@@ -32,7 +32,10 @@ static void compare_sections(Elf *inflated, Elf *elf)
             continue;
         const Elf_Data *got = elf_rawdata(ours, NULL), *wanted = elf_rawdata(theirs, NULL);
         REQUIRE(got && wanted && got->d_size == wanted->d_size);
-        REQUIRE(!got->d_size || memcmp(got->d_buf, wanted->d_buf, got->d_size) == 0);
+        /* libelf changes its headers as it inflates, and a section may lie over those. */
+        const void *contents =
+            header.sh_flags & SHF_COMPRESSED ? wanted->d_buf : original + header.sh_offset;
+        REQUIRE(!got->d_size || memcmp(got->d_buf, contents, got->d_size) == 0);
     }
 }
 
@@ -43,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Elf *elf = elf_memory(copy, size);
     struct elf_file inflated;
     if (inflated_dwarf_open(&inflated, elf))
-        compare_sections(inflated.elf, elf);
+        compare_sections(inflated.elf, elf, bytes);
     elf_file_close(&inflated);
     elf_end(elf);
     free(copy);
