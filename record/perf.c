@@ -121,6 +121,7 @@ static bool launch(struct perf_run *perf, const word_list *words, int control, s
         return FAIL(error, NULL, NO_OFFSET, "perf is not installed");
     if (code)
         return FAIL(error, NULL, NO_OFFSET, "perf cannot be run (%s)", strerror(code));
+    perf_await_start(perf->pid, perf->channel);
     /* With options such as --help, perf writes here itself. */
     char answer[2];
     if (read(perf->channel, answer, sizeof answer) == 1 && answer[0] == '\n')

@@ -1,8 +1,12 @@
-/* The commands that a running perf takes through its --control socket. */
+/* Waits for perf's answers: that it has started, and to commands on its --control socket. */
 #ifndef RECORD_PERF_CONTROL_H
 #define RECORD_PERF_CONTROL_H
 
 #include <stdbool.h>
+#include <sys/types.h>
+
+/* Until `channel` can be read. `perf` leads a process group, which is killed if it is stuck. */
+void perf_await_start(pid_t perf, int channel);
 
 /* Whether it was acknowledged. `patience` is in milliseconds, or -1. */
 bool perf_ask(int control, const char *command, int patience);

@@ -57,3 +57,12 @@ struct live_process live_process_read(uint32_t pid)
     free(numbers);
     return live;
 }
+
+bool live_process_is_asleep(uint32_t pid)
+{
+    char *numbers = read_entry(pid, "stat");
+    const char *name_end = strrchr(numbers, ')');
+    bool is_asleep = name_end && strncmp(name_end, ") S", 3) == 0;
+    free(numbers);
+    return is_asleep;
+}

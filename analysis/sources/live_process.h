@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_SOURCES_LIVE_PROCESS_H
 #define ANALYSIS_SOURCES_LIVE_PROCESS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct live_process {
@@ -12,5 +13,7 @@ struct live_process {
 };
 
 struct live_process live_process_read(uint32_t pid);
+/* Whether it waits for an event, and not for a CPU or a disk. */
+bool live_process_is_asleep(uint32_t pid);
 
 #endif

@@ -187,6 +187,16 @@ def test_options_that_perf_refuses_stop_the_run(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_perf_that_waits_for_ever_as_it_starts_is_ended(tmp_path):
+    mock = tmp_path / "perf"
+    mock.write_text("#!/bin/sh\nsleep 1000 &\nwait\n")
+    mock.chmod(0o755)
+    done = record(tmp_path, "--call-graph", "fp", PROGRAMS / "host", "executed",
+                  env={**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    assert "using the built-in sampler" in done.stderr
+    assert Report(tmp_path / "perf.jit.data")["in_spawned_child"].samples
+
+
 def test_without_perf_the_sampler_is_used_and_its_options_are_dropped_aloud(tmp_path):
     done = record(tmp_path, "-e", "cycles", PROGRAMS / "host", "executed",
                   env={**os.environ, "PATH": str(tmp_path)})

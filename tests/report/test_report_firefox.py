@@ -115,20 +115,22 @@ def test_lines_and_their_source(story, profiler, tmp_path):
         (2, 1, "  größe();"), (3, 2, "  two();")]
 
 
-def test_a_real_run_has_our_shares(tmp_path, profiler):
+@pytest.mark.parametrize("flags", [[], ["--sampler"]], ids=str)
+def test_a_real_run_has_our_shares(tmp_path, profiler, flags):
     recording = tmp_path / "perf.data"
-    jitdump(
-        "record", "-o", recording, "--", need("node"), ROOT / "bench/compare/work.mjs", "1", "40"
-    )
+    work = ROOT / "bench/compare/work.mjs"
+    jitdump("record", *flags, "-o", recording, "--", need("node"), work, "1", "40")
     ask = profiler(recording)
-    handles = ",".join(row["threadHandle"] for row in ask("thread", "list")["threads"])
+    threads = [row["threadHandle"] for row in ask("thread", "list")["threads"]]
     theirs, ours = collections.Counter(), collections.Counter()
-    rows = ask("thread", "functions", "--limit=0", "--thread", handles)["functions"]
+    # One at a time, since the profiler drops the samples' weights when it merges threads.
+    rows = [row for thread in threads
+            for row in ask("thread", "functions", "--limit=0", "--thread", thread)["functions"]]
     for row in rows:
-        theirs[row["name"]] += row["selfPercentage"]
+        theirs[row["name"]] += 100 * row["selfSamples"] / sum(row["selfSamples"] for row in rows)
     report = summary(recording, "--merge-tiers")
     for row in report["functions"]:
         ours[row["definition"]["name"]] += 100 * row["self"]["period"] / report["total"]["period"]
     assert ours["checksum"] and all(abs(theirs[name] - ours[name]) < 1e-3 for name in theirs | ours)
-    markers = ask("thread", "markers", "--search=checksum", "--thread", handles)["byType"]
+    markers = ask("thread", "markers", "--search=checksum", "--thread", ",".join(threads))["byType"]
     assert {"baseline", "optimised"} & {row["markerName"] for row in markers}
