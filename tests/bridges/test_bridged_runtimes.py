@@ -83,7 +83,8 @@ def test_mesas_llvmpipe(tmp_path):
     assert jit_counts(profile).most_common(1)[0][0].startswith("fs")
 
 
-def test_onednn_through_intels_api(tmp_path):
+@pytest.mark.parametrize("flags", [[], ["--sampler"]], ids=str)
+def test_onednn_through_intels_api(flags, tmp_path):
     program = built(tmp_path, "multiply.c", "oneapi/dnnl/dnnl.h", "-ldnnl")
-    profile = recorded(tmp_path, "--runtime", "jitwriter", program, OMP_NUM_THREADS="1")
+    profile = recorded(tmp_path, *flags, "--runtime", "jitwriter", program, OMP_NUM_THREADS="1")
     assert "gemm" in jit_counts(profile).most_common(1)[0][0]

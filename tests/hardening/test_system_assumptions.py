@@ -27,7 +27,8 @@ def test_a_closed_input_is_not_taken_for_an_empty_one():
     assert "standard input: cannot read: Bad file descriptor" in done.stderr
 
 
-def test_a_closed_output_is_not_taken_for_a_file_of_ours():
+def test_a_closed_output_is_not_taken_for_a_file_of_ours(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     done = in_shell('cat "$1" | "$0" inject -i - -o - >&-', STORED / "perf.data", status=2)
     assert re.search("standard output: cannot .*: Bad file descriptor", done.stderr)
 

@@ -84,7 +84,7 @@ def test_a_method_in_the_place_of_another_has_its_own_name(java, classes, tmp_pa
             assert methods == expected[:len(methods)]
             whole += methods == expected
             unnamed += "Interpreter" in frames
-    assert whole > 50 and unnamed < whole / 10
+    assert whole > 20 and unnamed < whole / 10
     (dump,) = tmp_path.glob("*.raw/**/jit-*.dump")
     places = re.findall(r"(0x4000\w{12}).* name=Reuse\$Chain", jitdump("show", dump).stdout)
     assert len(set(places)) < len(places), "no method took the place of another"

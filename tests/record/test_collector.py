@@ -111,7 +111,8 @@ def test_v8s_log_stays_only_if_it_was_asked_for(words, stays, tmp_path):
 
 @pytest.mark.parametrize("flags, stays", [([], False), (["--log-function-events"], True)])
 def test_without_the_collector_files_are_gathered_afterwards(flags, stays, tmp_path):
-    record(tmp_path, "env", "-u", "LD_PRELOAD", need("node"), *flags, SPLIT_JS, 150)
+    record(tmp_path, "-e", "cpu-clock", "env", "-u", "LD_PRELOAD", need("node"), *flags, SPLIT_JS,
+           150)
     assert "sixty" in names(tmp_path) and not list(tmp_path.glob("jit-*"))
     assert len(list(tmp_path.glob("isolate-*.log"))) == stays
 

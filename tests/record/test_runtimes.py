@@ -118,7 +118,8 @@ def test_python_3_12_follows_the_switch_of_later_ones(start, is_logging, tmp_pat
 
 
 def test_buns_own_name_for_its_dump_is_known(tmp_path):
-    record(tmp_path, "env", "-u", "LD_PRELOAD", "BUN_JSC_useJITDump=1", need("bun"), HOT / "hot.js")
+    record(tmp_path, "-e", "cpu-clock", "env", "-u", "LD_PRELOAD", "BUN_JSC_useJITDump=1",
+           need("bun"), HOT / "hot.js")
     [dump] = tmp_path.glob("*.raw/*/jit-*-*-??????")
     assert not Path("/tmp", dump.name).exists()
     assert "grind" in str(stacks(tmp_path / "perf.jit.data"))

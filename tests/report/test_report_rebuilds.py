@@ -160,7 +160,7 @@ def test_the_vdso_is_named(profile, tmp_path):
 def test_perf_unwinds_through_a_library_that_record_itself_has_mapped(tmp_path):
     need_recording()
     build(tmp_path, "old")
-    jitdump("record", "--call-graph", "dwarf", "--", "./program", cwd=tmp_path)
+    jitdump("record", "-e", "cpu-clock", "--call-graph", "dwarf", "--", "./program", cwd=tmp_path)
     recording = tmp_path / "perf.jit.data"
     events = script(recording, "--show-mmap-events", "--show-task-events")
     before_exec = events.split("COMM exec")[0]

@@ -110,6 +110,36 @@ static void brief_threads(void)
     }
 }
 
+#ifdef __x86_64__
+/* Works with the stack pointer in the middle of its data, as oneDNN's kernels do. */
+static void *borrow_the_stack_pointer(void *unused)
+{
+    static char data[1 << 16];
+    long rounds = 200000000;
+    __asm__ volatile("xchg %%rsp, %1\n1: dec %0\njnz 1b\nxchg %%rsp, %1"
+                     : "+&r"(rounds)
+                     : "r"(data + sizeof data)
+                     : "memory", "cc");
+    REQUIRE(!data[0] && memcmp(data, data + 1, sizeof data - 1) == 0);
+    return unused;
+}
+
+static void work_without_a_stack(void)
+{
+    borrow_the_stack_pointer(NULL);
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, borrow_the_stack_pointer, NULL) == 0);
+    REQUIRE(pthread_join(thread, NULL) == 0);
+
+    static char own[1 << 16];
+    stack_t first, second;
+    REQUIRE(sigaltstack(&(stack_t){.ss_sp = own, .ss_size = sizeof own}, &first) == 0);
+    REQUIRE(first.ss_flags == SS_DISABLE && !first.ss_sp);
+    REQUIRE(sigaltstack(&first, &second) == 0 && second.ss_sp == own);
+    borrow_the_stack_pointer(NULL);
+}
+#endif
+
 static bool has_timers(void)
 {
     struct itimerspec schedule;
@@ -329,6 +359,9 @@ int main(int argc, char **argv)
         {"family", family},
         {"thread-and-child", thread_and_child},
         {"brief-threads", brief_threads},
+#ifdef __x86_64__
+        {"work-without-a-stack", work_without_a_stack},
+#endif
         {"outlive", outlive},
         {"lack-room", lack_room},
         {"spawned", spawned},

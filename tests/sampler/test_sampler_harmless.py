@@ -1,6 +1,7 @@
 """A sampled program behaves as it does alone, and its samples survive what happens around it."""
 
 import os
+import platform
 import shutil
 import subprocess
 import tempfile
@@ -28,6 +29,13 @@ def preloaded(folder, *command, mode="cpu"):
 def test_a_wait_ends_only_for_the_programs_own_reasons(tmp_path, way, mode):
     assert preloaded(tmp_path, WAITS, way, mode=mode).stderr == ""
     assert mode == "cpu" or Report(tmp_path / "perf.data").samples
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the scene is in x86-64's assembly")
+@pytest.mark.parametrize("mode", ["cpu", "wall"])
+def test_code_that_borrows_the_stack_pointer_keeps_its_data(tmp_path, mode):
+    preloaded(tmp_path, HOST, "work-without-a-stack", mode=mode)
+    assert Report(tmp_path / "perf.data")["borrow_the_stack_pointer"].samples
 
 
 def test_a_thread_that_never_wakes_is_shown_with_its_name_and_caller(tmp_path):

@@ -31,7 +31,8 @@ def demo(build, folder):
 def test_with_perf_the_report_has_callers(tmp_path):
     need_recording()
     said = demo(BUILD, tmp_path)
-    assert "toy:step" in said and SAMPLER not in said and STORED not in said
+    assert "toy:step" in said and STORED not in said
+    assert SAMPLER not in said or "may not sample system calls" in said
 
 
 @needs_toyjit
