@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -65,6 +66,7 @@ def main() -> None:
         print(f"{label:24}{small.seconds:9.2f} s{large.seconds:9.2f} s{times:7.1f} x"
               f"{large.cpu_seconds / max(small.cpu_seconds, 0.01):7.1f} x"
               f"{large.memory / small.memory:9.1f} x{verdict}")
+    sys.exit(max(growth.values()) > MOST_GROWTH)
 
 
 main()

@@ -4,6 +4,7 @@ import argparse
 import json
 import statistics
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +61,7 @@ def main() -> None:
     is_steady, is_keen = failed * 20 <= options.pairs, found == options.pairs
     _print_row("identical runs fail --max-slowdown 10", failed, identical, is_steady)
     _print_row("a function twice as slow is listed first", found, slower, is_keen)
+    sys.exit(not (is_steady and is_keen))
 
 
 main()

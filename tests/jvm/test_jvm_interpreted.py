@@ -74,7 +74,7 @@ def test_each_total_is_what_the_method_took(java, tmp_path, flags, margin):
 @pytest.mark.parametrize("redefines", [False, True], ids=["unloaded", "redefined"])
 def test_a_method_in_the_place_of_another_has_its_own_name(java, classes, tmp_path, redefines):
     agent = [f"-javaagent:{classes}/reuse.jar"] * redefines
-    _, recording = record(tmp_path, *java, "-Xint", *agent, "Reuse")
+    _, recording = record(tmp_path, *java, "-Xint", *agent, "Reuse", flags=["-e", "cpu-clock"])
     whole = unnamed = 0
     for sample in script(recording, "-F", "comm,ip,sym", "--no-inline").strip().split("\n\n"):
         thread, *frames = (line.split()[-1] for line in sample.splitlines())
@@ -84,7 +84,7 @@ def test_a_method_in_the_place_of_another_has_its_own_name(java, classes, tmp_pa
             assert methods == expected[:len(methods)]
             whole += methods == expected
             unnamed += "Interpreter" in frames
-    assert whole > 20 and unnamed < whole / 10
+    assert whole > 50 and unnamed < whole / 10
     (dump,) = tmp_path.glob("*.raw/**/jit-*.dump")
     places = re.findall(r"(0x4000\w{12}).* name=Reuse\$Chain", jitdump("show", dump).stdout)
     assert len(set(places)) < len(places), "no method took the place of another"

@@ -32,7 +32,7 @@ def test_with_perf_the_report_has_callers(tmp_path):
     need_recording()
     said = demo(BUILD, tmp_path)
     assert "toy:step" in said and STORED not in said
-    assert SAMPLER not in said or "may not sample system calls" in said
+    assert SAMPLER not in said or (os.geteuid() != 0 and "may not sample system calls" in said)
 
 
 @needs_toyjit

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, NOBODY, SANITIZED, need, run
+from support.running import children_of
 from writer.written import Written
 
 OFF = 1  # what the runtime says when it has no writer
@@ -87,7 +88,7 @@ def test_a_failure_in_one_recording_does_not_spoil_the_next(call, tmp_path):
                           stdout=subprocess.PIPE, text=True) as tracer:
         runtime = Runtime(tracer)
         assert runtime.do("l") == 0
-        runtime.pid = int(run(need("pgrep"), "-P", tracer.pid).stdout)
+        (runtime.pid,) = children_of(tracer.pid)
         address = runtime.address()
         with contextlib.suppress(ConnectionError):
             runtime.switch_on(tmp_path, address)[0].close()
