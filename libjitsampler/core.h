@@ -77,9 +77,10 @@ struct jsmp_track {
 
     /* The same, but while there is a timer these are its handler's. */
     int64_t debt; /* CPU time that no sample stands for yet */
-    bool is_old;
+    atomic_bool is_old;
     uint64_t credit;           /* the part of the period that the kernel's ticks have covered */
     atomic_size_t expirations; /* of the timer, since `cpu_time` was read; it wraps around */
+    atomic_size_t tick_time;   /* at the last of them, in timer intervals; it wraps too */
 
     /* For whoever holds the thread's `busy` flag. */
     unsigned announced_to; /* the serial of the sampler whose file knows the thread */
@@ -200,6 +201,8 @@ void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirat
 /* False if there is no sample. That counts as a loss, unless the thread was waiting. */
 bool jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
                  const struct jsmp_snapshot *snapshot);
+/* Time that the thread ran at some unknown place. It may be running, so no callback is called. */
+void jsmp_sample_nowhere(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight);
 void jsmp_announce_exit(jitsampler *sampler, jitsampler_thread *thread);
 
 /* store.c. Puts a sample in the ring, with a copy of the stack if it has no frames. */
@@ -207,10 +210,20 @@ bool jsmp_store_sample(jitsampler *sampler, const jitsampler_thread *thread,
                        const struct jitsampler_sample *sample,
                        const struct jsmp_snapshot *snapshot);
 
-/* weights.c. Sharing needs the registry lock. The weight is 0 if no sample is due. */
+/* weights.c. All but the last need the registry lock. */
+void jsmp_begin_weighing(const jitsampler_thread *thread, struct jsmp_track *track);
 void jsmp_share_debt(jitsampler *sampler, jitsampler_thread *thread, uint64_t tick);
-uint64_t jsmp_weigh_tick(jitsampler *sampler, struct jsmp_track *track, unsigned expirations,
-                         uint64_t period);
+/* CPU time that ticks have found since the timer's last signal, as when that is blocked. */
+uint64_t jsmp_unserved_time(const jitsampler_thread *thread, const struct jsmp_track *track);
+/* For a timer that has stopped, `unsampled` after its last signal. Returns time without a place. */
+uint64_t jsmp_end_weighing(jitsampler *sampler, jitsampler_thread *thread, uint64_t unsampled);
+
+struct jsmp_weights {
+    uint64_t here; /* 0 if no sample is due */
+    uint64_t unplaced;
+};
+struct jsmp_weights jsmp_weigh_tick(jitsampler *sampler, jitsampler_thread *thread,
+                                    unsigned expirations, uint64_t period);
 
 /* walk.c. How many bytes from `sp` up are the live part of a known stack, and safe to read. */
 size_t jsmp_live_stack_size(const jitsampler_thread *thread, uint64_t sp);

@@ -131,6 +131,7 @@ struct jitsampler_thread_options {
     size_t (*walk_stack)(void *data, const struct jitsampler_registers *registers, uint64_t *frames,
                          size_t capacity);
 
+    /* It is not called for time that ran at no known place, which counts as without registers. */
     void (*on_sample)(void *data, const struct jitsampler_sample *sample);
 };
 
@@ -146,6 +147,7 @@ struct jitsampler_counts {
 /*
  * Lets every sampler, present or future, sample the calling thread. `options` may be NULL. The
  * handle lasts until it is unregistered or the thread ends. It is NULL after a failure.
+ * Where sampling uses a signal, a thread that has no signal stack gets one until it ends.
  *
  * -EEXIST: the thread is registered already. -EINVAL, -ENOTSUP: a bad or unknown option. -ENOMEM.
  */

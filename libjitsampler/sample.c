@@ -142,6 +142,24 @@ bool jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
     return taken;
 }
 
+void jsmp_sample_nowhere(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
+{
+    if (!weight || jsmp_is_too_early())
+        return;
+    struct jitsampler_sample sample = {
+        .time = jsmp_now(), .weight = weight, .thread_id = thread->id};
+    bool stored = false;
+    if (!atomic_flag_test_and_set(&thread->busy)) {
+        if (sampler->recorder)
+            follow_name(thread);
+        stored = !sampler->recorder || (announce(sampler, thread, sample.time) &&
+                                        jsmp_store_sample(sampler, thread, &sample, NULL));
+        atomic_flag_clear(&thread->busy);
+    }
+    atomic_fetch_add(stored ? &sampler->by_state[sample.state] : &sampler->lost, 1);
+    atomic_fetch_add(&sampler->without_registers, stored);
+}
+
 struct jsmp_slot jsmp_slots[JITSAMPLER_MAX_SAMPLERS];
 
 static jitsampler *enter(unsigned slot)
@@ -197,11 +215,12 @@ void jsmp_serve_timer(jitsampler_thread *thread, unsigned slot, unsigned expirat
     /* A watched thread's timer only brings it here, to serve what watch.c has requested. */
     bool is_watched = period && jsmp_watcher && sampler->flags & JITSAMPLER_WALL_CLOCK;
     if (period && !is_watched && atomic_load(&track->has_timer)) {
-        uint64_t weight = sampler->flags & JITSAMPLER_WALL_CLOCK
-                              ? period * expirations
-                              : jsmp_weigh_tick(sampler, track, expirations, period);
-        if (weight)
-            sample_with_rests(sampler, thread, weight, snapshot);
+        struct jsmp_weights weights = {.here = period * expirations};
+        if (!(sampler->flags & JITSAMPLER_WALL_CLOCK))
+            weights = jsmp_weigh_tick(sampler, thread, expirations, period);
+        jsmp_sample_nowhere(sampler, thread, weights.unplaced);
+        if (weights.here)
+            sample_with_rests(sampler, thread, weights.here, snapshot);
     }
     leave(slot);
 }

@@ -32,6 +32,8 @@ bool jsmp_target_interrupt(jitsampler_thread *thread);
 bool jsmp_target_start_timer(jitsampler_thread *thread, unsigned slot, bool wall_clock,
                              uint64_t period);
 void jsmp_target_stop_timer(jitsampler_thread *thread, unsigned slot);
+/* The CPU time that those ticks stand for. It needs no lock. */
+uint64_t jsmp_target_tick_time(const jitsampler_thread *thread);
 
 /* While a sample is taken: the interrupted thread's present name, if that can be had safely. */
 bool jsmp_target_recheck_name(char name[THREAD_NAME_SIZE]);

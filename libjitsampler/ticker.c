@@ -190,12 +190,8 @@ void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread)
         return;
     /* A head start at random gives a thread that lives for less than a period its fair chance. */
     int64_t head_start = 2 * ((int64_t)vary(period) - (int64_t)period);
-    track->cpu_time = jsmp_target_cpu_time(thread);
-    track->debt = 0;
-    track->is_old = false;
-    atomic_store(&track->shared_time, 0);
+    jsmp_begin_weighing(thread, track);
     track->credit = (uint64_t)((int64_t)period / 2 + head_start);
-    atomic_store(&track->expirations, 0);
     atomic_store(&track->has_timer, true);
     bool wall_clock = sampler->flags & JITSAMPLER_WALL_CLOCK;
     track->is_watched = wall_clock && jsmp_watcher;
@@ -240,11 +236,12 @@ void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread)
         jsmp_target_stop_timer(thread, sampler->slot);
     if ((had_timer || track->ticked) && !(sampler->flags & JITSAMPLER_WALL_CLOCK)) {
         uint64_t spacing = period > jsmp_cpu_time_step() ? period : jsmp_cpu_time_step();
-        uint64_t missed = unsampled_cpu_time(thread, track) / spacing;
-        if (missed >= STUCK_PERIODS)
-            atomic_fetch_add(&sampler->lost, (size_t)missed);
+        uint64_t unsampled = unsampled_cpu_time(thread, track);
+        uint64_t refused = had_timer ? jsmp_unserved_time(thread, track) : unsampled;
+        if (refused / spacing >= STUCK_PERIODS)
+            atomic_fetch_add(&sampler->lost, (size_t)(unsampled / spacing));
         else if (had_timer)
-            jsmp_share_debt(sampler, thread, jsmp_cpu_time_step());
+            jsmp_sample_nowhere(sampler, thread, jsmp_end_weighing(sampler, thread, unsampled));
     }
     if (track->ticked && track->is_watched)
         jsmp_end_watch(sampler, thread);

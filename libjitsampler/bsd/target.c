@@ -7,6 +7,7 @@
 #include "libjitsampler/core.h"
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/sigprof/handler.h"
+#include "libjitsampler/sigprof/signal_stack.h"
 #include "perfdata/layout.h"
 
 #define KERNEL_TICK (10 * MILLISECOND)
@@ -58,6 +59,7 @@ int jsmp_target_open(jitsampler_thread *thread)
         return -ENOMEM;
     jsmp_target_renew(thread);
     find_stack(thread);
+    jsmp_signal_stack_provide();
     char name[SYSTEM_THREAD_NAME_SIZE];
     if (pthread_getname_np(pthread_self(), name, sizeof name) == 0)
         jsmp_copy_name(thread->name, sizeof thread->name, name);

@@ -12,10 +12,13 @@
 #include "libjitsampler/core.h"
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/sigprof/handler.h"
+#include "libjitsampler/sigprof/signal_stack.h"
 
 /* The kernel keeps other mappings at least this far from the top of the main stack. */
 #define MAIN_STACK_RESERVE (128u << 20)
 #define NEAR_THE_ARGUMENTS (1u << 20)
+/* With these bits of its id clear, a CPU clock counts the ticks that found the thread running. */
+#define CPU_CLOCK_KIND 3
 
 #ifndef sigev_notify_thread_id
 #define sigev_notify_thread_id _sigev_un._tid
@@ -90,6 +93,7 @@ int jsmp_target_open(jitsampler_thread *thread)
         return -ENOMEM;
     jsmp_target_renew(thread);
     find_stack(thread);
+    jsmp_signal_stack_provide();
     return 0;
 }
 
@@ -101,6 +105,11 @@ void jsmp_target_close(jitsampler_thread *thread)
 uint64_t jsmp_target_cpu_time(const jitsampler_thread *thread)
 {
     return read_clock(thread->target->cpu_clock);
+}
+
+uint64_t jsmp_target_tick_time(const jitsampler_thread *thread)
+{
+    return read_clock(thread->target->cpu_clock & ~CPU_CLOCK_KIND);
 }
 
 uint64_t jsmp_cpu_time_step(void)

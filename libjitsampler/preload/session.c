@@ -18,7 +18,6 @@
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/preload/lease.h"
 #include "libjitsampler/preload/sanitizers.h"
-#include "libjitsampler/preload/signal_stack.h"
 #include "libjitsampler/preload/watcher.h"
 #include "libjitsampler/sigprof/handler.h"
 #include "perfdata/layout.h"
@@ -192,7 +191,6 @@ void session_forget_thread(void)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
-    signal_stack_release();
     session_forget_thread();
 }
 
@@ -208,7 +206,6 @@ void session_enter_thread(size_t stack_size)
     pthread_setspecific(exit_key, &exit_key);
     /* A handler that called exit() or exec() would wait for the lock that registering takes. */
     sigset_t mask = jsmp_block_signals();
-    signal_stack_provide();
     jitsampler_thread *thread;
     jitsampler_register_thread(&thread, NULL);
     if (stack_size)

@@ -13,6 +13,11 @@ void jsmp_target_stop_timer(jitsampler_thread *thread, unsigned slot)
     (void)thread, (void)slot;
 }
 
+uint64_t jsmp_target_tick_time(const jitsampler_thread *thread)
+{
+    return jsmp_target_cpu_time(thread);
+}
+
 bool jsmp_target_recheck_name(char name[THREAD_NAME_SIZE])
 {
     (void)name;

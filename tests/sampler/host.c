@@ -19,6 +19,7 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "tests/sampler/borrow.h"
 #include "tests/sampler/spin.h"
 
 #define SHARE MILLISECONDS(100)
@@ -111,19 +112,6 @@ static void brief_threads(void)
 }
 
 #ifdef __x86_64__
-/* Works with the stack pointer in the middle of its data, as oneDNN's kernels do. */
-static void *borrow_the_stack_pointer(void *unused)
-{
-    static char data[1 << 16];
-    long rounds = 200000000;
-    __asm__ volatile("xchg %%rsp, %1\n1: dec %0\njnz 1b\nxchg %%rsp, %1"
-                     : "+&r"(rounds)
-                     : "r"(data + sizeof data)
-                     : "memory", "cc");
-    REQUIRE(!data[0] && memcmp(data, data + 1, sizeof data - 1) == 0);
-    return unused;
-}
-
 static void work_without_a_stack(void)
 {
     borrow_the_stack_pointer(NULL);

@@ -1,7 +1,7 @@
 # The programs that the sampler's tests run.
 SAMPLER_TESTS := $(BUILD)/tests/sampler
 SAMPLER_CLIENTS := $(addprefix $(SAMPLER_TESTS)/,split scenes stress)
-SAMPLER_HOSTS := $(addprefix $(SAMPLER_TESTS)/,host waits deny_perf)
+SAMPLER_HOSTS := $(addprefix $(SAMPLER_TESTS)/,host waits deny_perf dodge)
 SAMPLER_PLUGINS := $(SAMPLER_TESTS)/first_plugin.so $(SAMPLER_TESTS)/second_plugin.so
 SAMPLER_UNITS := $(patsubst %.c,%,$(wildcard tests/unit/sampler_*_test.c))
 
@@ -17,7 +17,7 @@ $(SAMPLER_CLIENTS): $(BUILD)/%: $(BUILD)/obj/%.o $(JITSAMPLER_ARCHIVE)
 
 # A sanitizer's runtime must be the first library, which it is not under preloading.
 $(SAMPLER_HOSTS) $(SAMPLER_PLUGINS): SANITIZE_FLAGS :=
-$(SAMPLER_HOSTS): $(BUILD)/%: %.c tests/sampler/spin.h
+$(SAMPLER_HOSTS): $(BUILD)/%: %.c tests/sampler/spin.h tests/sampler/borrow.h
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Wno-pedantic -Wno-conversion $< -ldl -o $@
 

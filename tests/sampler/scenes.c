@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "jitsampler.h"
+#include "tests/sampler/borrow.h"
 #include "tests/sampler/spin.h"
 
 SPINNER(early)
@@ -150,6 +152,25 @@ static void simulate(void)
     stop(flat, 0);
 }
 
+#ifdef __x86_64__
+static void *register_and_borrow(void *unused)
+{
+    jitsampler_thread *thread;
+    REQUIRE(jitsampler_register_thread(&thread, NULL) == 0);
+    return borrow_the_stack_pointer(unused);
+}
+
+static void work_without_a_stack(void)
+{
+    jitsampler *sampler = start((struct jitsampler_options){0});
+    borrow_the_stack_pointer(NULL);
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, register_and_borrow, NULL) == 0);
+    REQUIRE(pthread_join(thread, NULL) == 0);
+    stop(sampler, 0);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -164,6 +185,9 @@ int main(int argc, char **argv)
         {"outgrow-limit", outgrow_limit},
         {"run-long", run_long},
         {"simulate", simulate},
+#ifdef __x86_64__
+        {"work-without-a-stack", work_without_a_stack},
+#endif
     };
     REQUIRE(argc >= 2 && jitsampler_register_thread(&self, NULL) == 0);
     arguments = argv + 2;

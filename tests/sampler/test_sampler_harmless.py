@@ -17,6 +17,7 @@ from support.sampler import PRELOAD, PROGRAMS, Report
 HOST = PROGRAMS / "host"
 WAITS = PROGRAMS / "waits"
 RECORD = ("record", "--sampler", "--runtime", "none")
+NOWHERE = "0000000000000000"
 
 
 def preloaded(folder, *command, mode="cpu"):
@@ -35,6 +36,12 @@ def test_a_wait_ends_only_for_the_programs_own_reasons(tmp_path, way, mode):
 @pytest.mark.parametrize("mode", ["cpu", "wall"])
 def test_code_that_borrows_the_stack_pointer_keeps_its_data(tmp_path, mode):
     preloaded(tmp_path, HOST, "work-without-a-stack", mode=mode)
+    assert Report(tmp_path / "perf.data")["borrow_the_stack_pointer"].samples
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the scene is in x86-64's assembly")
+def test_it_keeps_its_data_under_the_linked_library_too(tmp_path):
+    run(PROGRAMS / "scenes", "work-without-a-stack", cwd=tmp_path, timeout=60)
     assert Report(tmp_path / "perf.data")["borrow_the_stack_pointer"].samples
 
 
@@ -70,7 +77,19 @@ def test_a_sanitizer_build_runs_and_is_sampled(tmp_path, compiler, sanitizer):
 def test_many_threads_that_work_briefly_get_their_share(tmp_path):
     preloaded(tmp_path, HOST, "brief-threads")
     # Charging each thread only what it had used at its last sample would give about 30.
-    assert Report(tmp_path / "perf.data").shares("in_thread", "in_main")[0] == approx(50, abs=15)
+    report = Report(tmp_path / "perf.data")
+    assert report.shares("in_main", "in_thread", NOWHERE)[0] == approx(50, abs=8)
+    assert report["in_thread"].samples
+
+
+@pytest.mark.parametrize("way", ["one-thread", "brief-threads", "to-the-end"])
+def test_work_that_keeps_clear_of_the_ticks_is_neither_lost_nor_given_to_another(tmp_path, way):
+    dodged, steady = map(float, preloaded(tmp_path, PROGRAMS / "dodge", way).stdout.split())
+    report = Report(tmp_path / "perf.data")
+    assert report["steady"].milliseconds == approx(steady, rel=0.2)
+    found = report["between_ticks"].milliseconds + report[NOWHERE].milliseconds
+    assert found == approx(dodged, rel=0.2)
+    assert not report.lost
 
 
 @pytest.mark.parametrize("end", ["true", "kill -KILL $PPID"])

@@ -1,0 +1,79 @@
+#include "libjitsampler/sigprof/signal_stack.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "libjitsampler/sigprof/handler.h"
+
+/* The host's handlers that ask for a signal stack run here too. Unused pages cost nothing. */
+#define STACK_SIZE (256u << 10)
+#define GUARD_SIZE (64u << 10) /* whole pages, on any CPU */
+
+static pthread_key_t stack_key;
+static atomic_bool has_key;
+
+static bool exchange(const stack_t *wanted, stack_t *before)
+{
+#if IS_PRELOADED /* where sigaltstack() hides ours */
+    return syscall(SYS_sigaltstack, wanted, before) == 0;
+#else
+    return sigaltstack(wanted, before) == 0;
+#endif
+}
+
+static void *own_stack(void)
+{
+    return atomic_load(&has_key) ? pthread_getspecific(stack_key) : NULL;
+}
+
+static void release(void *stack)
+{
+    stack_t present = {0};
+    stack_t none = {.ss_flags = SS_DISABLE, .ss_size = STACK_SIZE};
+    if (exchange(NULL, &present) && (present.ss_sp != stack || exchange(&none, NULL)))
+        munmap((char *)stack - GUARD_SIZE, GUARD_SIZE + STACK_SIZE);
+}
+
+static void create_key(void)
+{
+    atomic_store(&has_key, pthread_key_create(&stack_key, release) == 0);
+}
+
+static void allocate(void)
+{
+    char *guard = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (guard == MAP_FAILED)
+        return;
+    mprotect(guard, GUARD_SIZE, PROT_NONE);
+    if (pthread_setspecific(stack_key, guard + GUARD_SIZE) != 0)
+        munmap(guard, GUARD_SIZE + STACK_SIZE);
+}
+
+void jsmp_signal_stack_provide(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, create_key);
+    if (atomic_load(&has_key) && !own_stack())
+        allocate();
+    jsmp_signal_stack_install_if_none();
+    errno = saved_errno;
+}
+
+void jsmp_signal_stack_install_if_none(void)
+{
+    stack_t ours = {.ss_sp = own_stack(), .ss_size = STACK_SIZE};
+    stack_t present = {0};
+    if (ours.ss_sp && exchange(NULL, &present) && present.ss_flags & SS_DISABLE)
+        exchange(&ours, NULL);
+}
+
+bool jsmp_signal_stack_is_ours(const stack_t *stack)
+{
+    return stack->ss_sp && stack->ss_sp == own_stack();
+}

@@ -1,0 +1,17 @@
+/*
+ * A signal stack for each thread that has none. The kernel would otherwise write below the stack
+ * pointer, which some generated code, such as oneDNN's, uses as an ordinary register.
+ */
+#ifndef LIBJITSAMPLER_SIGPROF_SIGNAL_STACK_H
+#define LIBJITSAMPLER_SIGPROF_SIGNAL_STACK_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* All are for the calling thread. It keeps the stack until it ends: the host may have noted it. */
+void jsmp_signal_stack_provide(void);
+/* A signal handler may call these two. */
+void jsmp_signal_stack_install_if_none(void);
+bool jsmp_signal_stack_is_ours(const stack_t *stack);
+
+#endif
