@@ -1,12 +1,17 @@
 /* The file is the magic and then each compilation's fields in order, little-endian. */
 #include "analysis/compilation_list.h"
 
+#include "base/buffer.h"
+#include "base/files/file.h"
 #include "base/files/input.h"
 #include "jitdump/kinship.h"
 #include "jitdump/v8_names.h"
 
+#define WRITE_SIZE (128u << 10)
+#define LONGEST_NAME (2u << 20)
+#define READ_SIZE (2 * LONGEST_NAME)
+
 static const char magic[] = "jitdump compilations 1\n";
-static const struct logged_compilation left_out = {.pid = COMPILATIONS_LEFT_OUT, .name = ""};
 
 /* Each process of V8's logs thousands of builtins, which nobody compiled there. */
 static bool is_listed(const struct dump *dump, const struct dump_load *load)
@@ -16,18 +21,12 @@ static bool is_listed(const struct dump *dump, const struct dump_load *load)
            (!dump_is_from_v8(dump) || v8_name_parse(dump_load_name(dump, load), &name));
 }
 
-static bool visit_dumps(const struct analysis *analysis, size_t most_loads,
-                        compilation_visitor *visit, void *context)
+bool compilations_visit(const struct analysis *analysis, compilation_visitor *visit, void *context)
 {
     ARRAY_FOR_EACH(source, &analysis->sources.list) {
         if (source->state != SOURCE_USED)
             continue;
         const struct dump *dump = source->dump;
-        if (dump->loads.count > most_loads) {
-            if (!visit(context, &left_out))
-                return false;
-            continue;
-        }
         uint32_t pid = analysis->scan.processes.list.items[source->process].pid;
         ARRAY_FOR_EACH(load, &dump->loads) {
             dump_release_passed(dump, load);
@@ -49,51 +48,74 @@ static bool visit_dumps(const struct analysis *analysis, size_t most_loads,
     return true;
 }
 
-void compilations_visit(const struct analysis *analysis, compilation_visitor *visit, void *context)
+struct list_writer {
+    int fd;
+    struct buffer bytes;
+};
+
+static bool flush(struct list_writer *writer)
 {
-    visit_dumps(analysis, SIZE_MAX, visit, context);
+    size_t size = writer->bytes.count;
+    writer->bytes.count = 0;
+    return file_write(writer->fd, writer->bytes.items, size);
 }
 
 static bool encode(void *context, const struct logged_compilation *compilation)
 {
-    struct buffer *bytes = context;
+    struct list_writer *writer = context;
+    struct buffer *bytes = &writer->bytes;
     buffer_u64(bytes, compilation->time);
     buffer_u32(bytes, compilation->pid);
     buffer_u32(bytes, compilation->instance);
     buffer_u32(bytes, compilation->size);
-    buffer_string(bytes, compilation->name);
-    return bytes->count <= LARGEST_COMPILATION_LIST;
+    buffer_bytes(bytes, compilation->name, strnlen(compilation->name, LONGEST_NAME));
+    buffer_u8(bytes, 0);
+    return bytes->count < WRITE_SIZE || flush(writer);
 }
 
-void compilation_list_encode(const struct analysis *analysis, struct buffer *bytes)
+bool compilation_list_write(const struct analysis *analysis, int fd, const char *path,
+                            struct error *error)
 {
-    bytes->swap = HOST_IS_BIG_ENDIAN;
-    buffer_string(bytes, magic);
-    size_t start = bytes->count;
-    if (!visit_dumps(analysis, MOST_LISTED_LOADS, encode, bytes)) {
-        bytes->count = start;
-        encode(bytes, &left_out);
-    }
+    struct list_writer writer = {fd, {.swap = HOST_IS_BIG_ENDIAN}};
+    buffer_string(&writer.bytes, magic);
+    bool ok = (compilations_visit(analysis, encode, &writer) && flush(&writer)) ||
+              FAIL_SYSTEM(error, path, "write");
+    free(writer.bytes.items);
+    return ok;
 }
 
-/* `visit` may be NULL. */
-static bool decode(const char *path, const uint8_t *bytes, size_t size, compilation_visitor *visit,
-                   void *context, struct error *error)
+/* Returns how many bytes the whole entries take. `visit` may be NULL. */
+static size_t decode(const uint8_t *bytes, size_t size, compilation_visitor *visit, void *context)
 {
     struct cursor cursor = cursor_over(bytes, size, HOST_IS_BIG_ENDIAN);
-    if (strcmp(cursor_string(&cursor), magic) != 0)
-        return FAIL(error, path, 0, "is no list of compilations");
-    while (cursor.left) {
-        size_t offset = size - cursor.left;
+    for (;;) {
+        size_t used = size - cursor.left;
         struct logged_compilation compilation = {.time = cursor_u64(&cursor)};
         compilation.pid = cursor_u32(&cursor);
         compilation.instance = cursor_u32(&cursor);
         compilation.size = cursor_u32(&cursor);
         compilation.name = cursor_string(&cursor);
-        if (cursor.overrun)
+        if (cursor.overrun || strlen(compilation.name) > LONGEST_NAME)
+            return used;
+        if (visit)
+            visit(context, &compilation);
+    }
+}
+
+static bool read_entries(const struct input *input, const char *path, uint8_t *window,
+                         compilation_visitor *visit, void *context, struct error *error)
+{
+    for (uint64_t offset = sizeof magic; offset < input->size;) {
+        size_t size = (size_t)min_u64(input->size - offset, READ_SIZE);
+        if (!input_read(input->fd, path, offset, window, size, error))
+            return false;
+        size_t used = decode(window, size, visit, context);
+        if (!used && size <= LONGEST_NAME)
             return FAIL(error, path, offset, "ends within a compilation");
-        if (visit && !visit(context, &compilation))
-            break;
+        if (!used)
+            return FAIL(error, path, offset, "has a name past the limit of %u MiB",
+                        LONGEST_NAME >> 20);
+        offset += used;
     }
     return true;
 }
@@ -105,15 +127,15 @@ bool compilation_list_read(const char *path, compilation_visitor *visit, void *c
     /* Its neighbours, the images, are read whoever owns them. */
     if (!input_open(&input, path, INPUT_ANY_OWNER, error))
         return false;
+    char start[sizeof magic] = "";
+    uint8_t *window = memory_resize(NULL, (size_t)min_u64(input.size, READ_SIZE), 1);
     bool ok =
-        input.size <= LARGEST_COMPILATION_LIST ||
-        FAIL(error, path, NO_OFFSET, "is past the limit of %u MiB", LARGEST_COMPILATION_LIST >> 20);
-    size_t size = (size_t)input.size;
-    uint8_t *bytes = ok ? memory_resize(NULL, size, 1) : NULL;
-    ok = ok && input_read(input.fd, path, 0, bytes, size, error) &&
-         decode(path, bytes, size, NULL, NULL, error) &&
-         decode(path, bytes, size, visit, context, error);
-    free(bytes);
+        (input.size < sizeof start || input_read(input.fd, path, 0, start, sizeof start, error)) &&
+        (memcmp(start, magic, sizeof magic) == 0 ||
+         FAIL(error, path, 0, "is no list of compilations")) &&
+        read_entries(&input, path, window, NULL, NULL, error) &&
+        read_entries(&input, path, window, visit, context, error);
+    free(window);
     input_close(&input);
     return ok;
 }

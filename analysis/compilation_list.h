@@ -6,12 +6,8 @@
 #define ANALYSIS_COMPILATION_LIST_H
 
 #include "analysis/analysis.h"
-#include "base/buffer.h"
 
 #define COMPILATION_LIST_NAME "compilations"
-#define MOST_LISTED_LOADS 250000u /* a larger dump is left out of the file */
-#define LARGEST_COMPILATION_LIST (64u << 20)
-#define COMPILATIONS_LEFT_OUT UINT32_MAX /* the pid of an entry for those past a limit */
 
 struct logged_compilation {
     uint64_t time; /* on the recording's clock, or 0 */
@@ -21,14 +17,14 @@ struct logged_compilation {
     const char *name; /* as a sample would have it; it lasts only for the visit */
 };
 
-/* Returns whether to go on. */
+/* Returns whether to go on through the dumps. */
 typedef bool compilation_visitor(void *context, const struct logged_compilation *compilation);
 
-/* Those of the dumps. */
-void compilations_visit(const struct analysis *analysis, compilation_visitor *visit, void *context);
+/* Those of the dumps. False if a visit was. */
+bool compilations_visit(const struct analysis *analysis, compilation_visitor *visit, void *context);
 
-/* Appends the file's bytes. */
-void compilation_list_encode(const struct analysis *analysis, struct buffer *bytes);
+bool compilation_list_write(const struct analysis *analysis, int fd, const char *path,
+                            struct error *error);
 /* Visits none unless the file is whole. */
 bool compilation_list_read(const char *path, compilation_visitor *visit, void *context,
                            struct error *error);

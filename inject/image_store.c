@@ -124,18 +124,14 @@ bool image_store_write(struct image_store *store, struct plan *plan, struct anal
 bool image_store_list_compilations(const struct image_store *store, const struct analysis *analysis,
                                    struct error *error)
 {
-    struct buffer list = {0};
-    bool ok = true;
-    if (store->directory.path) {
-        compilation_list_encode(analysis, &list);
-        int fd = output_directory_add(&store->directory, COMPILATION_LIST_NAME, error);
-        ok = fd >= 0 && (file_write(fd, list.items, list.count) ||
-                         FAIL_SYSTEM(error, store->directory.path, "write"));
-        if (fd >= 0 && close(fd) && ok)
-            ok = FAIL_SYSTEM(error, store->directory.path, "write");
-    }
-    free(list.items);
-    return ok;
+    const char *path = store->directory.path;
+    if (!path)
+        return true;
+    int fd = output_directory_add(&store->directory, COMPILATION_LIST_NAME, error);
+    if (fd < 0)
+        return false;
+    bool ok = compilation_list_write(analysis, fd, path, error);
+    return close(fd) && ok ? FAIL_SYSTEM(error, path, "write") : ok;
 }
 
 bool image_store_sync(const struct image_store *store, struct error *error)

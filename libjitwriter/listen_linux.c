@@ -128,8 +128,9 @@ static void serve_recording(struct jitwriter_listener *listener)
     set_writer(listener, writer);
     if (writer)
         listener->on_switch(writer, listener->context);
-    send(socket_number(listener->connection), answer, strlen(answer) + 1, MSG_NOSIGNAL);
-    if (writer)
+    ssize_t sent =
+        send(socket_number(listener->connection), answer, strlen(answer) + 1, MSG_NOSIGNAL);
+    if (writer && sent > 0)
         await_input(listener, listener->connection);
     switch_off(listener);
 }

@@ -15,7 +15,6 @@ struct lister {
     /* The chosen ones. Each takes its compilations from the first origin that has any. */
     struct number_map pids;
     uint64_t origin;
-    bool lacks_some;
 };
 
 static int earlier_first(const void *left, const void *right)
@@ -28,7 +27,6 @@ static int earlier_first(const void *left, const void *right)
 static bool take(void *context, const struct logged_compilation *logged)
 {
     struct lister *lister = context;
-    lister->lacks_some |= logged->pid == COMPILATIONS_LEFT_OUT;
     uint64_t *origin = number_map_find(&lister->pids, logged->pid, 0);
     if (!origin || (*origin && *origin != lister->origin))
         return true;
@@ -63,10 +61,6 @@ static void take_lists(struct lister *lister, const struct binaries *binaries)
             warnings_add(binaries->search.warnings, &warning_compilations_refused, NULL, NO_OFFSET,
                          "%s", error.message);
     }
-    if (lister->lacks_some)
-        warnings_add(binaries->search.warnings, &warning_compilations_left_out, NULL, NO_OFFSET,
-                     "inject lists no compilations for a dump of over %u loads, or past %u MiB",
-                     MOST_LISTED_LOADS, LARGEST_COMPILATION_LIST >> 20);
     string_set_free(&paths);
 }
 

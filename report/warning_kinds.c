@@ -21,13 +21,6 @@ const struct warning_kind warning_samples_lost = {
     .remedy = "Record at a lower rate (-F), or with larger buffers (perf record -m).",
 };
 
-const struct warning_kind warning_compilations_left_out = {
-    .name = "compilations-left-out",
-    .severity = SEVERITY_QUIRK,
-    .cost = "Those compilations are not shown. The samples keep their names.",
-    .remedy = "Report on the raw recording, which shows them all.",
-};
-
 const struct warning_kind warning_compilations_refused = {
     .name = "compilations-refused",
     .severity = SEVERITY_DAMAGE,

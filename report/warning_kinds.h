@@ -7,7 +7,6 @@
 extern const struct warning_kind warning_unnamed_jit_code;
 extern const struct warning_kind warning_stack_too_deep;
 extern const struct warning_kind warning_samples_lost;
-extern const struct warning_kind warning_compilations_left_out;
 extern const struct warning_kind warning_compilations_refused;
 
 #endif

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "report/export/equal_samples.h"
 #include "report/export/exports.h"
 #include "report/export/firefox_tables.h"
 
@@ -22,7 +23,7 @@ static const char *const colours[ACTIVITY_COUNT] = {
 /* A thread, under all its names and states. */
 struct track {
     const struct thread *latest;
-    ARRAY(struct timed_sample) samples;
+    struct timed_samples samples;
     ARRAY(struct compilation) compilations;
 };
 
@@ -33,6 +34,7 @@ struct exporter {
     struct number_map track_index; /* by pid and tid */
     uint32_t *stack_rows;
     double mean_period;
+    uint64_t piece_size; /* the profiler drops the weights when it merges threads */
     int64_t from, until;
 };
 
@@ -193,8 +195,10 @@ static uint64_t cpu_time(const struct profile *profile, const struct timed_sampl
 static void write_samples(struct exporter *exporter, const struct track *track)
 {
     struct json *json = &exporter->json;
-    const struct timed_sample *samples = track->samples.items;
-    size_t count = track->samples.count;
+    struct timed_samples pieces = {0};
+    equal_samples_cut(&track->samples, exporter->piece_size, exporter->until, &pieces);
+    const struct timed_sample *samples = pieces.items;
+    size_t count = pieces.count;
     firefox_begin_table(json, "samples", count);
     json_string(json, "weightType", "samples");
     FIREFOX_COLUMN(json, "stack", count,
@@ -207,6 +211,7 @@ static void write_samples(struct exporter *exporter, const struct track *track)
         FIREFOX_COLUMN(json, "threadCPUDelta", count,
                        json_unsigned(json, NULL, cpu_time(exporter->profile, &samples[i])));
     json_end_object(json);
+    free(pieces.items);
 }
 
 static void write_marker_data(struct json *json, const struct profile *profile,
@@ -277,6 +282,7 @@ void export_firefox(const struct profile *profile, const struct export_style *st
     };
     struct json *json = &exporter.json;
     add_samples(&exporter);
+    exporter.piece_size = exporter.tracks.count > 1 ? equal_samples_size(profile) : UINT64_MAX;
     add_compilations(&exporter);
     json_begin_object(json, NULL);
     write_meta(&exporter);

@@ -2,7 +2,6 @@
 
 import os
 import platform
-import re
 import shutil
 import subprocess
 import time
@@ -50,13 +49,14 @@ def test_nothing_is_sampled_before_the_delay(tmp_path, recorder, program):
 @pytest.mark.parametrize("recorder", ["default", "sampler"])
 def test_the_command_runs_on_after_the_duration(tmp_path, recorder):
     with start(tmp_path, *RECORDERS[recorder], "-d", 2) as service:
+        service.work()
         await_note(service, "sampling has stopped")
+        stopped = time.monotonic()
         service.work()
     assert service.process.returncode == 0
-    # An idle program's first two seconds may have no sample at all.
-    done = jitdump("report", "--folded", cwd=tmp_path, status=None)
-    assert done.returncode == 0 or "has no samples" in done.stderr
-    assert not re.search(r"\bhot \d+$", done.stdout, re.MULTILINE)
+    times = script(tmp_path / "perf.jit.data", "-G", "-F", "time").split(":")[:-1]
+    assert max(map(float, times)) <= stopped
+    assert self_counts(summary(tmp_path / "perf.jit.data"))["hot"] > 1
 
 
 @pytest.mark.parametrize("recorder", ["default", "sampler"])

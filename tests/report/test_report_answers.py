@@ -225,16 +225,22 @@ def test_workers_that_each_compile_a_function_once_do_not_recompile_it(story):
     assert [row["definition"]["name"] for row in summary(story.write())["recompiled"]] == ["print"]
 
 
-def test_compilations_past_the_limit_are_said_to_be_left_out(story):
+def test_a_long_list_of_compilations_is_kept_whole(story):
     process = story.start()
     for number in range(65):
         process.load(js("f" * ((1 << 20) - 100), 1), 0x100 * number)
-    process.load(SORT, 0x100 * 65)
-    process.sample(8 + 0x100 * 65, None)
+    for number in range(65, 71):
+        process.load(SORT, 0x100 * number)
+    process.sample(8 + 0x100 * 70, None)
     story.inject()
-    report = summary(story.output)
-    assert list(warnings_in(report)) == ["compilations-left-out"]
-    assert self_counts(report) == {SORT: 1}
+    found = summary(story.output, "--strict")["recompiled"]
+    assert sorted(row["compilations"] for row in found) == [6, 65]
+
+
+def test_a_name_past_the_limit_in_that_list_is_refused(recompiling):
+    (path,) = Path(f"{recompiling.output}.images").glob("*/compilations")
+    path.write_bytes(path.read_bytes() + bytes(20) + b"f" * (2 << 20) + b"f\0")
+    assert "past the limit of 2 MiB" in jitdump("report", "-i", recompiling.output).stderr
 
 
 def test_a_damaged_or_absent_list_of_compilations_costs_no_names(recompiling):

@@ -115,22 +115,32 @@ def test_lines_and_their_source(story, profiler, tmp_path):
         (2, 1, "  größe();"), (3, 2, "  two();")]
 
 
-@pytest.mark.parametrize("flags", [[], ["--sampler"]], ids=str)
+@pytest.mark.parametrize("flags", [[], ["--sampler"], ["--wall-clock"]], ids=str)
 def test_a_real_run_has_our_shares(tmp_path, profiler, flags):
     recording = tmp_path / "perf.data"
     work = ROOT / "bench/compare/work.mjs"
-    jitdump("record", *flags, "-o", recording, "--", need("node"), work, "1", "40")
+    jitdump("record", *flags, "-o", recording, "--", need("node"), work, "1", "120")
     ask = profiler(recording)
+
+    def functions(handles):
+        words = ("--limit=0", "--include-idle", "--thread", handles)
+        return ask("thread", "functions", *words)["functions"]
+
     threads = [row["threadHandle"] for row in ask("thread", "list")["threads"]]
     theirs, ours = collections.Counter(), collections.Counter()
-    # One at a time, since the profiler drops the samples' weights when it merges threads.
-    rows = [row for thread in threads
-            for row in ask("thread", "functions", "--limit=0", "--thread", thread)["functions"]]
+    rows = [row for thread in threads for row in functions(thread)]
     for row in rows:
         theirs[row["name"]] += 100 * row["selfSamples"] / sum(row["selfSamples"] for row in rows)
     report = summary(recording, "--merge-tiers")
     for row in report["functions"]:
         ours[row["definition"]["name"]] += 100 * row["self"]["period"] / report["total"]["period"]
-    assert ours["checksum"] and all(abs(theirs[name] - ours[name]) < 1e-3 for name in theirs | ours)
+    assert ours["checksum"]
+    assert not {name for name in theirs | ours if abs(theirs[name] - ours[name]) > 1e-3}
     markers = ask("thread", "markers", "--search=checksum", "--thread", ",".join(threads))["byType"]
-    assert {"baseline", "optimised"} & {row["markerName"] for row in markers}
+    assert "optimised" in {row["markerName"] for row in markers}
+
+    # The profiler drops the samples' weights when it merges threads.
+    merged = collections.Counter()
+    for row in functions(",".join(threads)):
+        merged[row["name"]] += row["selfPercentage"]
+    assert all(abs(merged[name] - ours[name]) < 1.5 for name in merged | ours)

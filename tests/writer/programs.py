@@ -10,6 +10,10 @@ from support.cross import TARGETS
 SOURCES = ROOT / "tests" / "writer"
 COPY_IN = BUILD / "copy-in" / "jitwriter.c"
 NATIVE = TARGETS["native"]
+# The calls that only the listener makes, and strace's names for their system calls.
+TO_LISTEN = {"socket": "socket", "bind": "bind", "listen": "listen", "pthread_create": "/^clone"}
+TO_SERVE = {"accept4": "accept4", "getsockopt": "getsockopt", "recv": "recvfrom",
+            "poll": "/^p?poll$", "send": "sendto"}
 
 
 @functools.cache

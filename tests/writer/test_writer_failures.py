@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from support import BUILD, SANITIZED, need, run
-from writer.programs import NATIVE, SOURCES, program_for
+from writer.programs import NATIVE, SOURCES, TO_LISTEN, TO_SERVE, program_for
 from writer.written import Written, read_one
 
 # With the arguments that the library gives them.
@@ -15,19 +15,19 @@ CANNOT_FAIL = set("""
     clock_gettime free getauxval getenv geteuid getpid pthread_getspecific pthread_mutex_lock
     pthread_mutex_unlock pthread_once pthread_setcancelstate qsort snprintf strerror strtoll syscall
     sysconf time vsnprintf memchr memcmp bcmp memcpy memmove memset strchr strcmp strlen strnlen
-    strrchr pthread_sigmask sigaddset sigemptyset sigismember sigpending sigtimedwait""".split())
+    strrchr pthread_sigmask sigaddset sigemptyset sigismember sigpending sigtimedwait
+    sigfillset pthread_join shutdown""".split())
 # If these fail, the library only waits for its lock in the ordinary way.
 ONLY_DELAY = {"nanosleep", "pthread_mutex_trylock"}
 MADE_TO_FAIL = set(re.findall(r"^#define ([a-z][a-z0-9_]*)\(", (SOURCES / "faults.c").read_text(), re.M))
 
 
 def test_no_call_is_left_out_of_the_fault_test():
-    """test_writer_listening.py makes the listener's calls fail."""
     rows = run(need("nm"), "-u", "-A", BUILD / "lib" / "libjitwriter.a").stdout.splitlines()
-    names = [row.split()[-1] for row in rows if ":listen_linux.o:" not in row]
+    names = [row.split()[-1] for row in rows]
     calls = {re.sub(r"^__(\w+?)(64)?_(chk|2)$|64$", r"\1", name) for name in names}
     calls = {name for name in calls if not re.match(r"_|jitw|[a-z]+san_|.*:$", name)}
-    assert calls - CANNOT_FAIL - ONLY_DELAY == MADE_TO_FAIL
+    assert calls - CANNOT_FAIL - ONLY_DELAY == MADE_TO_FAIL | {*TO_LISTEN, *TO_SERVE}
 
 
 def assert_dumps_match_results(folder, output):

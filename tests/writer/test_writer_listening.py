@@ -11,6 +11,7 @@ import pytest
 
 from support import BUILD, NOBODY, SANITIZED, need, run
 from support.running import children_of
+from writer.programs import TO_LISTEN, TO_SERVE
 from writer.written import Written
 
 OFF = 1  # what the runtime says when it has no writer
@@ -75,14 +76,14 @@ def with_failing(call, folder):
 
 
 @pytest.mark.skipif(SANITIZED, reason="the leak sanitizer cannot run under strace")
-@pytest.mark.parametrize("call", ["socket", "bind", "listen", "/^clone"])
+@pytest.mark.parametrize("call", TO_LISTEN.values())
 def test_a_failure_to_listen_is_an_error_code_and_can_be_tried_again(call, tmp_path):
     failure, *rest = map(int, run(*with_failing(call, tmp_path), input="llas").stdout.split())
     assert failure in (-errno.ENOMEM, -errno.EAGAIN) and rest == [0, OFF, 0]
 
 
 @pytest.mark.skipif(SANITIZED, reason="the leak sanitizer cannot run under strace")
-@pytest.mark.parametrize("call", ["accept4", "getsockopt", "recvfrom"])
+@pytest.mark.parametrize("call", TO_SERVE.values())
 def test_a_failure_in_one_recording_does_not_spoil_the_next(call, tmp_path):
     with subprocess.Popen(with_failing(call, tmp_path), stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, text=True) as tracer:
