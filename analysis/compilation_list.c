@@ -13,12 +13,16 @@
 
 static const char magic[] = "jitdump compilations 1\n";
 
-/* Each process of V8's logs thousands of builtins, which nobody compiled there. */
+/*
+ * Each process of V8's logs thousands of builtins, which nobody compiled there, and an entry point
+ * for each function that it interprets. WebAssembly has its tier elsewhere, and no position.
+ */
 static bool is_listed(const struct dump *dump, const struct dump_load *load)
 {
     struct v8_name name;
     return dump_starts_function(dump, load) && !dump_load_is_stand_in(load) &&
-           (!dump_is_from_v8(dump) || v8_name_parse(dump_load_name(dump, load), &name));
+           (!dump_is_from_v8(dump) || (v8_name_parse(dump_load_name(dump, load), &name) &&
+                                       (name.tier != V8_INTERPRETED || !name.start)));
 }
 
 bool compilations_visit(const struct analysis *analysis, compilation_visitor *visit, void *context)

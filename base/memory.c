@@ -8,7 +8,12 @@
 #include <unistd.h>
 
 #define HUGE_PAGE_SIZE (2u << 20)
+#define WORTH_POPULATING (64u << 10)
 #define LARGEST_REUSED (32 << 20)
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* Linux 5.14 */
+#endif
 
 static void (*exhaustion_handler)(void);
 
@@ -48,6 +53,16 @@ void *memory_zeroed(size_t count, size_t size)
 {
     return prefer_huge_pages(memory_require(calloc(count ? count : 1, size ? size : 1)),
                              count * size);
+}
+
+/* A fresh page that is read and then written faults twice, and the second stops every thread. */
+void *memory_for_lookups(size_t count, size_t size)
+{
+    char *items = memory_resize(NULL, count, size);
+    size_t before = (uintptr_t)items % (size_t)sysconf(_SC_PAGESIZE);
+    if (count * size >= WORTH_POPULATING)
+        madvise(items - before, before + count * size, MADV_POPULATE_WRITE);
+    return memset(items, 0, count * size);
 }
 
 void *memory_resize(void *items, size_t count, size_t size)

@@ -23,6 +23,7 @@ NEVER_NULL void *memory_require(void *allocation);
 
 /* Release all of these with free(). */
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);
+NEVER_NULL void *memory_for_lookups(size_t count, size_t size); /* zeroed, and all of it is used */
 NEVER_NULL void *memory_resize(void *items, size_t count, size_t size);
 NEVER_NULL void *memory_copy(const void *bytes, size_t size);
 NEVER_NULL char *string_copy(const char *text);

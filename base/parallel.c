@@ -3,13 +3,19 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "base/number.h"
 
 #define MOST_CPUS 32768
 #define MOST_WAITERS 32u
+#define TRIES_BEFORE_SLEEP 400
+
+/* One set holds 1024 CPUs, and is refused on a machine that could have more. */
+typedef cpu_set_t cpu_sets[MOST_CPUS / CPU_SETSIZE];
 
 struct team {
+    cpu_sets cpus; /* the caller's; empty if they are unknown */
     parallel_job *run;
     void *context;
     size_t count;
@@ -31,15 +37,29 @@ static void work_from(struct team *team, size_t job)
 static void *work(void *argument)
 {
     struct team *team = argument;
+    sched_setaffinity(0, sizeof team->cpus, team->cpus);
     work_from(team, team->next_job++);
     return NULL;
 }
 
-static size_t usable_cpus(void)
+static size_t find_cpus(struct team *team)
 {
-    /* One set holds 1024 CPUs, and is refused on a machine that could have more. */
-    cpu_set_t cpus[MOST_CPUS / CPU_SETSIZE];
-    return sched_getaffinity(0, sizeof cpus, cpus) ? 1 : (size_t)CPU_COUNT_S(sizeof cpus, cpus);
+    bool is_known = sched_getaffinity(0, sizeof team->cpus, team->cpus) == 0;
+    return is_known ? (size_t)CPU_COUNT_S(sizeof team->cpus, team->cpus) : 1;
+}
+
+/* The kernel often leaves a new thread on its parent's CPU for longer than the job takes. */
+static bool start_elsewhere(pthread_t *thread, struct team *team)
+{
+    cpu_sets others;
+    memcpy(others, team->cpus, sizeof others);
+    CPU_CLR_S((size_t)sched_getcpu(), sizeof others, others);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setaffinity_np(&attributes, sizeof others, others);
+    bool has_started = pthread_create(thread, &attributes, work, team) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_started;
 }
 
 /* If a thread cannot start, the others do its share. */
@@ -48,7 +68,9 @@ static bool run_team(struct team *team, uint64_t threads_wanted, bool caller_wor
     pthread_t threads[MOST_WAITERS];
     size_t started = 0;
     team->next_job = caller_works;
-    while (started < threads_wanted && pthread_create(&threads[started], NULL, work, team) == 0)
+    while (started < threads_wanted &&
+           ((caller_works && start_elsewhere(&threads[started], team)) ||
+            pthread_create(&threads[started], NULL, work, team) == 0))
         started++;
     if (caller_works || !started)
         work_from(team, 0);
@@ -60,7 +82,7 @@ static bool run_team(struct team *team, uint64_t threads_wanted, bool caller_wor
 bool parallel_run(parallel_job *run, void *context, size_t count, struct error *error)
 {
     struct team team = {.run = run, .context = context, .count = count, .error = error};
-    uint64_t wanted = min_u64(min_u64(usable_cpus(), PARALLEL_MAX_WORKERS), count);
+    uint64_t wanted = min_u64(min_u64(find_cpus(&team), PARALLEL_MAX_WORKERS), count);
     return run_team(&team, saturating_subtract(wanted, 1), true);
 }
 
@@ -68,4 +90,12 @@ bool parallel_wait(parallel_job *run, void *context, size_t count, struct error 
 {
     struct team team = {.run = run, .context = context, .count = count, .error = error};
     return run_team(&team, min_u64(MOST_WAITERS, count), false);
+}
+
+void parallel_lock_briefly(pthread_mutex_t *lock)
+{
+    for (int tries = 0; tries < TRIES_BEFORE_SLEEP; tries++)
+        if (pthread_mutex_trylock(lock) == 0)
+            return;
+    pthread_mutex_lock(lock);
 }

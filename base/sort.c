@@ -7,6 +7,7 @@
 
 #define DIGIT_BITS 8u
 #define DIGIT_VALUES (1u << DIGIT_BITS)
+#define ITEMS_AHEAD 16u
 
 static void distribute(const struct keyed *from, struct keyed *to, size_t count, unsigned shift)
 {
@@ -67,8 +68,11 @@ void sort_by_field(void *items, size_t count, size_t item_size, size_t key_offse
         order[i] = (struct keyed){key_at(bytes + i * item_size + key_offset), i};
     sort_keyed(order, count);
     char *before = memory_copy(items, count * item_size);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (count - i > ITEMS_AHEAD)
+            __builtin_prefetch(before + order[i + ITEMS_AHEAD].value * item_size);
         memcpy(bytes + i * item_size, before + order[i].value * item_size, item_size);
+    }
     free(before);
     free(order);
 }

@@ -29,6 +29,24 @@ static char *store(struct string_set *set, const char *text, size_t size)
     return memcpy(block->bytes + block->used - size, text, size);
 }
 
+/* In two lanes, which the CPU works on at once. */
+static uint64_t hash_text(const char *text, size_t length)
+{
+    enum {
+        PAIR = 2 * sizeof(uint64_t)
+    };
+    if (length < PAIR)
+        return hash_bytes(table_seed, text, length);
+    uint64_t lanes[2] = {table_seed, ~table_seed + length};
+    for (size_t at = 0; at < length; at += PAIR) {
+        uint64_t words[2];
+        memcpy(words, text + min_u64(at, length - PAIR), PAIR);
+        lanes[0] = hash_word(lanes[0], words[0]);
+        lanes[1] = hash_word(lanes[1], words[1]);
+    }
+    return hash_word(lanes[0], lanes[1]);
+}
+
 static uint32_t find(const struct string_set *set, const char *text, uint64_t hash)
 {
     uint32_t number;
@@ -41,13 +59,13 @@ static uint32_t find(const struct string_set *set, const char *text, uint64_t ha
 
 uint32_t string_set_find(const struct string_set *set, const char *text)
 {
-    return find(set, text, hash_bytes(table_seed, text, strlen(text)));
+    return find(set, text, hash_text(text, strlen(text)));
 }
 
 uint32_t string_set_add(struct string_set *set, const char *text)
 {
     size_t length = strlen(text);
-    uint64_t hash = hash_bytes(table_seed, text, length);
+    uint64_t hash = hash_text(text, length);
     uint32_t number = find(set, text, hash);
     if (number == NO_INDEX) {
         number = (uint32_t)set->strings.count;
@@ -65,7 +83,7 @@ const char *string_set_keep(struct string_set *set, const char *text)
 
 void string_set_prefetch(const struct string_set *set, const char *text)
 {
-    struct table_probe probe = table_probe(&set->table, hash_bytes(table_seed, text, strlen(text)));
+    struct table_probe probe = table_probe(&set->table, hash_text(text, strlen(text)));
     if (set->table.capacity)
         __builtin_prefetch(&set->table.slots[probe.position]);
 }

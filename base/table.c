@@ -31,7 +31,7 @@ void table_reserve(struct table *table, size_t count)
     table->capacity = 16;
     while (count > table->capacity / 2)
         table->capacity *= 2;
-    table->slots = memory_zeroed(table->capacity, sizeof *table->slots);
+    table->slots = memory_for_lookups(table->capacity, sizeof *table->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].index_plus_one)
             place(table, old.slots[i]);

@@ -131,11 +131,6 @@ char *text_join(const char *const *words, size_t count, const char *separator)
     return (char *)text.items;
 }
 
-bool text_starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool text_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text);

@@ -29,7 +29,11 @@ void text_print_markdown(FILE *out, const char *name);
 /* Free the result. */
 NEVER_NULL char *text_join(const char *const *words, size_t count, const char *separator);
 
-bool text_starts_with(const char *text, const char *prefix);
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+    return !*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0);
+}
+
 bool text_ends_with(const char *text, const char *suffix);
 
 /* The ending of a plural noun. */

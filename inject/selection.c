@@ -179,7 +179,7 @@ static void begin_selection(struct selection *selection, const struct processes 
 
 static struct selector *create_selector(struct analysis *analysis)
 {
-    struct selector *selector = memory_zeroed(1, sizeof *selector);
+    struct selector *selector = memory_for_lookups(1, sizeof *selector);
     const char *architecture = recording_architecture(&analysis->scan.recording);
     selector->analysis = analysis;
     selector->filter_words = filter_words_vector() ? filter_words_vector() : filter_words_scalar;

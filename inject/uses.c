@@ -1,11 +1,12 @@
 #include "inject/uses.h"
 
 #include "base/hash.h"
-#include "base/sort.h"
+#include "inject/use_order.h"
 
 #define REACH_MASK ((1u << 30) - 1)
+#define MOVED_AT_ONCE (1u << 17)
 
-/* Takes `other` into `known` if they are the same use-> Tables may be announced several times. */
+/* Takes `other` into `known` if they are the same use. Tables may be announced several times. */
 static bool absorb(struct use *known, const struct use *other)
 {
     if (known->placement != other->placement || known->mapping != other->mapping ||
@@ -143,102 +144,29 @@ void uses_merge(struct uses *into, struct uses *from)
         return;
     }
     ARRAY_RESERVE(&into->list, from->list.count);
-    ARRAY_FOR_EACH(use, &from->list) {
+    while (from->list.count) {
+        const struct use *use = &from->list.items[--from->list.count];
         *ARRAY_PUSH(&into->list) = *use;
         if (use->reach) {
             struct span span = use_reach(from, use);
             ARRAY_LAST(&into->list)->reach = reach_of(into, span.start, span.end) & REACH_MASK;
         }
+        /* So that the memory of one list can serve the other. */
+        if (from->list.count % MOVED_AT_ONCE == 0)
+            from->list.items = memory_resize(from->list.items, from->list.count, sizeof *use);
     }
     uses_free(from);
 }
 
-struct order {
-    const struct uses *uses;
-    const struct placement *placements;
-};
-
-/* For uses that became true at the same time. */
-static int compare(const void *left, const void *right, void *context)
-{
-    const struct use *a = left;
-    const struct use *b = right;
-    const struct order *order_of = context;
-    const struct placement *placements = order_of->placements;
-    /* What dumps say comes after what maps do. */
-    if (!a->reach != !b->reach)
-        return a->reach ? -1 : 1;
-    if (a->reach != b->reach) {
-        struct span one = use_reach(order_of->uses, a);
-        struct span other = use_reach(order_of->uses, b);
-        return one.start != other.start ? COMPARE(one.start, other.start)
-                                        : COMPARE(one.end, other.end);
-    }
-    if (a->reach && a->placement != b->placement)
-        return COMPARE(a->placement, b->placement);
-    if (a->placement != b->placement) {
-        int order = COMPARE(placements[a->placement].span.time, placements[b->placement].span.time);
-        return order ? order : COMPARE(a->placement, b->placement);
-    }
-    if (a->process != b->process)
-        return COMPARE(a->process, b->process);
-    return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->mapping, b->mapping);
-}
-
-/* How many keys from the first on are equal to it. */
-static size_t run_length(const struct keyed *keys, size_t count)
-{
-    size_t length = 1;
-    while (length < count && keys[length].key == keys->key)
-        length++;
-    return length;
-}
-
-/*
- * Appends the uses of one time, whose indexes are in `keys`. Where their records overlap, what
- * became true last must come last.
- */
-static void append_in_order(const struct order *order, struct keyed *keys, size_t count,
-                            struct use *out, size_t *kept)
-{
-    const struct use *unsorted = order->uses->list.items;
-    for (size_t i = 0; i < count; i++)
-        keys[i].key = unsorted[keys[i].value].since;
-    if (count > 1)
-        sort_keyed(keys, count);
-    for (size_t first = 0, length; first < count; first += length) {
-        length = run_length(keys + first, count - first);
-        struct use *ties = out + *kept;
-        for (size_t i = 0; i < length; i++)
-            ties[i] = unsorted[keys[first + i].value];
-        if (length > 1)
-            qsort_r(ties, length, sizeof *ties, compare, (void *)order);
-        for (size_t i = 0; i < length; i++)
-            if (!*kept || !absorb(&out[*kept - 1], &ties[i]))
-                out[(*kept)++] = ties[i];
-    }
-}
-
-/* Comparisons are kept to ties, so that the cost stays linear. */
 void uses_sort(struct uses *uses, const struct timeline *timeline)
 {
     stop_adding(uses);
-    size_t count = uses->list.count, kept = 0;
-    struct keyed *keys = memory_resize(NULL, count, sizeof *keys);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = (struct keyed){uses->list.items[i].time, i};
-    sort_keyed(keys, count);
-    struct use *sorted = memory_resize(NULL, count, sizeof *sorted);
-    struct order order = {uses, timeline->placements.items};
-    for (size_t first = 0, length; first < count; first += length) {
-        length = run_length(keys + first, count - first);
-        append_in_order(&order, keys + first, length, sorted, &kept);
-    }
-    free(keys);
-    free(uses->list.items);
-    uses->list.items = sorted;
+    uses_put_in_order(uses, timeline);
+    size_t kept = 0;
+    ARRAY_FOR_EACH(use, &uses->list)
+        if (!kept || !absorb(&uses->list.items[kept - 1], use))
+            uses->list.items[kept++] = *use;
     uses->list.count = kept;
-    uses->list.capacity = count;
 }
 
 void uses_free(struct uses *uses)

@@ -62,8 +62,8 @@ const char *dump_load_name(const struct dump *dump, const struct dump_load *load
     if (dump_is_perf_map(dump))
         return dump->names + load->offset;
     size_t number = (size_t)(load - dump->loads.items);
-    if (number < dump->copied_name_starts.count)
-        return dump->copied_names.items + dump->copied_name_starts.items[number];
+    if (number < dump->copied_loads.count)
+        return dump->copied_names.items + dump->copied_loads.items[number].name_start;
     return decode_again(dump, load, &record) ? record.load.name : "";
 }
 
@@ -77,6 +77,9 @@ const uint8_t *dump_load_code(const struct dump *dump, const struct dump_load *l
 uint32_t dump_load_thread(const struct dump *dump, const struct dump_load *load)
 {
     struct dump_record record;
+    size_t number = (size_t)(load - dump->loads.items);
+    if (number < dump->copied_loads.count)
+        return dump->copied_loads.items[number].thread;
     return decode_again(dump, load, &record) ? record.load.tid : 0;
 }
 

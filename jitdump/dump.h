@@ -64,6 +64,11 @@ struct dump_source_text {
     const char *name;
 };
 
+struct copied_load {
+    uint32_t name_start;
+    uint32_t thread;
+};
+
 #define LINE_BIAS_DETECT (-1)
 #define V8_HEADER_PAD 0xdeadbeefu
 
@@ -86,6 +91,7 @@ struct dump {
     const uint8_t *bytes; /* after decompression */
     uint64_t size;
     bool swap;
+    bool keeps_pages;
     struct jitdump_header header;  /* in the host's order */
     ARRAY(struct dump_load) loads; /* in file order, as are the moves */
     ARRAY(struct dump_move) moves;
@@ -100,7 +106,7 @@ struct dump {
     char *names; /* NULL unless it stands for a perf map: then the loads' offsets point in here */
     /* V8's names are read in several passes, and lie far apart. These are the first loads'. */
     ARRAY(char) copied_names;
-    ARRAY(uint32_t) copied_name_starts;
+    ARRAY(struct copied_load) copied_loads;
     struct dump_shared *shared;
 };
 
@@ -133,6 +139,8 @@ const char *dump_keep_string(const struct dump *dump, const char *text, size_t l
 
 /* Lets the system drop the pages read so far. Pointers into the dump stay valid. */
 void dump_release_pages(const struct dump *dump);
+/* Of the dumps that this thread opens next, those that fit in so many bytes drop none. */
+void dumps_keep_pages(uint64_t room);
 /* For a pass over all the loads: call it with each, and it now and then drops the pages passed. */
 void dump_release_passed(const struct dump *dump, const struct dump_load *load);
 

@@ -134,7 +134,7 @@ void dump_close(struct dump *dump)
     free(dump->entry_count_offsets.items);
     free(dump->loads.items);
     free(dump->copied_names.items);
-    free(dump->copied_name_starts.items);
+    free(dump->copied_loads.items);
     free(dump->moves.items);
     free(dump->removals.items);
     free(dump->kinships.items);

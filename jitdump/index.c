@@ -170,14 +170,14 @@ static void copy_name(struct dump *dump, const struct dump_record *record)
     size_t room = (size_t)min_u64(dump->size / DUMP_BYTES_PER_COPIED_BYTE, MOST_COPIED_NAME_BYTES) -
                   dump->copied_names.count;
     size_t length = record->load.name_length;
-    if (!dump_is_from_v8(dump) || dump->copied_name_starts.count != dump->loads.count ||
-        length >= room)
+    if (!dump_is_from_v8(dump) || dump->copied_loads.count != dump->loads.count || length >= room)
         return;
     ARRAY_RESERVE(&dump->copied_names, room);
     char *copy = dump->copied_names.items + dump->copied_names.count;
     memcpy(copy, record->load.name, length);
     copy[length] = 0;
-    *ARRAY_PUSH(&dump->copied_name_starts) = (uint32_t)dump->copied_names.count;
+    *ARRAY_PUSH(&dump->copied_loads) =
+        (struct copied_load){(uint32_t)dump->copied_names.count, record->load.tid};
     dump->copied_names.count += length + 1;
 }
 

@@ -5,6 +5,13 @@
 
 #include "jitdump/gzip.h"
 
+static _Thread_local uint64_t room_to_keep;
+
+void dumps_keep_pages(uint64_t room)
+{
+    room_to_keep = room;
+}
+
 static bool map_file(struct dump *dump, const struct input *input, struct error *error)
 {
     if (input->size > SIZE_MAX / 2)
@@ -14,6 +21,8 @@ static bool map_file(struct dump *dump, const struct input *input, struct error 
         return FAIL_SYSTEM(error, dump->path, "map");
     dump->bytes = bytes;
     dump->size = input->size;
+    dump->keeps_pages = input->size <= room_to_keep;
+    room_to_keep -= dump->keeps_pages ? input->size : 0;
     return true;
 }
 
@@ -40,7 +49,7 @@ void dump_release_range(const struct dump *dump, uint64_t start, uint64_t end)
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
     start -= start % page;
     end -= end < dump->size ? end % page : 0;
-    if (start < end)
+    if (start < end && !dump->keeps_pages)
         madvise((void *)(dump->bytes + start), (size_t)(end - start), MADV_DONTNEED);
 }
 

@@ -6,6 +6,8 @@
 #include "native/dwarf_paths.h"
 #include "native/inflated_dwarf.h"
 
+#define MOST_EXPORT_SCANS 32u
+
 static bool has_section(const struct elf_file *file, const char *name)
 {
     GElf_Shdr header;
@@ -84,18 +86,26 @@ static Dwarf *open_dwarf(struct binary *binary)
     return binary->dwarf;
 }
 
+/* Beside a full table they seldom name anything, so they are sorted only once they might. */
+static const struct symbol *export_at(struct binary *binary, uint64_t address)
+{
+    struct symbols *exports = &binary->exports;
+    if (!exports->order) {
+        if (!binary->export_scans++)
+            symbols_add_elf(exports, binary->file.elf, SHT_DYNSYM);
+        if (binary->export_scans <= MOST_EXPORT_SCANS && !symbols_may_hold(exports, address))
+            return NULL;
+        symbols_finish(exports);
+    }
+    return symbols_find(exports, address);
+}
+
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address)
 {
     if (!binary->has_read_symbols)
         read_symbols(binary);
     const struct symbol *symbol = symbols_find(&binary->symbols, address);
-    if (!symbol && !binary->exports.starts) {
-        symbols_add_elf(&binary->exports, binary->file.elf, SHT_DYNSYM);
-        symbols_finish(&binary->exports);
-    }
-    if (!symbol)
-        symbol = symbols_find(&binary->exports, address);
-    return symbol;
+    return symbol ? symbol : export_at(binary, address);
 }
 
 static void add_source(struct binary *binary, uint64_t address, struct source_frames *frames)

@@ -14,6 +14,7 @@ struct binary {
     struct elf_file shared_debug_file;
     struct symbols symbols;
     struct symbols exports; /* read only if the symbols leave a gap, as in a stripped file */
+    unsigned export_scans;
     bool is_image;
     struct string_set file_names;
 

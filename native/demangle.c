@@ -26,8 +26,9 @@
 #define LONGEST_CXX_SYMBOL 1024u /* libiberty's own limit, which bounds its stack */
 #define LONGEST_NAME 65536u
 /* A real name takes microseconds. The second limit keeps a file full of slow ones quick. */
-#define CPU_NANOSECONDS 100000000
-#define CPU_NANOSECONDS_AFTER_SLOW_NAME 5000000
+#define TICK_NANOSECONDS 5000000
+#define MOST_TICKS 20
+#define MOST_TICKS_AFTER_SLOW_NAME 1
 
 static const char time_limit[] = "0.1 s of CPU time";
 
@@ -38,10 +39,11 @@ struct job {
     struct buffer name;
     const char *volatile limit; /* the one that was passed */
     volatile sig_atomic_t may_jump;
+    volatile sig_atomic_t has_met_tick, ticks_left;
     sigjmp_buf way_out;
 };
 
-static _Thread_local struct job *timed_job;
+static _Thread_local struct job *volatile timed_job;
 
 /* The C++ reader holds nothing, so we jump out. Rust's allocates, so it loses its input instead. */
 static void give_up(struct job *job, const char *limit)
@@ -53,24 +55,41 @@ static void give_up(struct job *job, const char *limit)
         memset(job->symbol, 0, job->length);
 }
 
-static void on_time_up(int signal_number)
+/* The first tick may come at any time in a job, so only later ones count. */
+static void on_tick(int signal_number, siginfo_t *info, void *context)
 {
-    (void)signal_number;
-    if (timed_job)
-        give_up(timed_job, time_limit);
+    (void)signal_number, (void)context;
+    struct job *job = timed_job;
+    if (!job)
+        return;
+    if (job->has_met_tick && job->ticks_left > 0)
+        job->ticks_left -= 1 + (info->si_code == SI_TIMER ? info->si_overrun : 0);
+    job->has_met_tick = true;
+    if (job->ticks_left <= 0)
+        give_up(job, time_limit);
 }
 
-static bool start_timer(timer_t *timer, long nanoseconds)
+/* It runs on between names: a timer for each would cost more than reading it does. */
+static void start_timer(struct demangler *demangler)
 {
-    struct sigaction action = {.sa_handler = on_time_up, .sa_flags = SA_NODEFER};
+    struct sigaction action = {.sa_sigaction = on_tick,
+                               .sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART};
     sigaction(SIGVTALRM, &action, NULL);
     sigaddset(&action.sa_mask, SIGVTALRM);
     pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, NULL);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
     event.sigev_notify_thread_id = gettid();
-    return timer_create(CLOCK_THREAD_CPUTIME_ID, &event, timer) == 0 &&
-           timer_settime(*timer, 0, &(struct itimerspec){.it_value.tv_nsec = nanoseconds}, NULL) ==
-               0;
+    demangler->has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &demangler->timer) == 0;
+    struct timespec tick = {.tv_nsec = TICK_NANOSECONDS};
+    if (demangler->has_timer)
+        timer_settime(demangler->timer, 0, &(struct itimerspec){tick, tick}, NULL);
+}
+
+void demangler_free(struct demangler *demangler)
+{
+    if (demangler->has_timer)
+        timer_delete(demangler->timer);
+    demangler->has_timer = false;
 }
 
 /* The name's buffer never grows, since a jump must not interrupt an allocation. */
@@ -181,14 +200,12 @@ char *demangle(struct demangler *demangler, const char *symbol, struct warnings 
                       .name = {.items = text, .capacity = sizeof text}};
     job.symbol[job.length] = 0;
 
-    timer_t timer;
+    job.ticks_left = demangler->has_met_slow_name ? MOST_TICKS_AFTER_SLOW_NAME : MOST_TICKS;
+    if (!demangler->has_timer)
+        start_timer(demangler);
     timed_job = &job;
-    bool is_timed = start_timer(
-        &timer, demangler->has_met_slow_name ? CPU_NANOSECONDS_AFTER_SLOW_NAME : CPU_NANOSECONDS);
     bool is_rust = read_rust(&job, symbol);
     bool is_read = is_rust || (!is_v0 && read_cxx(&job));
-    if (is_timed)
-        timer_delete(timer);
     timed_job = NULL;
     free(job.symbol);
 

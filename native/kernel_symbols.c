@@ -132,8 +132,9 @@ static bool take_symbols(struct kernel_symbols *symbols, const struct recording 
     symbols->shift = anchor_address - layout->anchor_address;
     symbols_finish(&symbols->core);
     /* Nothing says where the last function ends, and what follows is not the kernel's own. */
-    if (symbols->core.list.count) {
-        struct symbol *last = ARRAY_LAST(&symbols->core.list);
+    struct symbols *core = &symbols->core;
+    if (core->order_count) {
+        struct symbol *last = &core->list.items[core->order[core->order_count - 1].value];
         last->end = saturating_add(last->start, PAGE);
     }
     ARRAY_FOR_EACH(module, &symbols->modules)

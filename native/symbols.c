@@ -4,8 +4,9 @@
 
 #include "base/number.h"
 #include "base/search.h"
-#include "base/sort.h"
 #include "native/elf_file.h"
+
+#define SYMBOLS_AHEAD 16u
 
 /* Such as $x and $d, by which Arm and RISC-V tell code from data. */
 static bool is_marker(const char *name)
@@ -88,6 +89,14 @@ bool symbols_add_elf(struct symbols *symbols, Elf *elf, uint32_t section_type)
     return false;
 }
 
+bool symbols_may_hold(const struct symbols *symbols, uint64_t address)
+{
+    ARRAY_FOR_EACH(symbol, &symbols->list)
+        if (address - symbol->start < symbol->end - symbol->start)
+            return true;
+    return false;
+}
+
 /* `a` comes later in the table. */
 static bool is_better(const struct symbol *a, const struct symbol *b)
 {
@@ -104,43 +113,46 @@ static bool is_better(const struct symbol *a, const struct symbol *b)
     return strlen(a->name) > strlen(b->name);
 }
 
+/* The list stays as it is, since moving a large one costs more than the rest. */
 void symbols_finish(struct symbols *symbols)
 {
-    ARRAY_SORT_BY(&symbols->list, start);
     struct symbol *list = symbols->list.items;
     size_t count = symbols->list.count;
-    symbols->starts = memory_resize(NULL, count + 1, sizeof *symbols->starts);
-    uint32_t kept = 0;
+    struct keyed *order = symbols->order = memory_resize(NULL, count + 1, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (struct keyed){list[i].start, i};
+    sort_keyed(order, count);
+    size_t kept = 0;
     for (size_t next = 0; next < count;) {
-        struct symbol best = list[next++];
-        for (; next < count && list[next].start == best.start; next++)
-            if (is_better(&list[next], &best))
-                best = list[next];
-        best.enclosing = kept ? kept - 1 : NO_INDEX;
-        while (best.enclosing != NO_INDEX && list[best.enclosing].end <= best.start)
-            best.enclosing = list[best.enclosing].enclosing;
+        __builtin_prefetch(&list[order[min_u64(next + SYMBOLS_AHEAD, count - 1)].value]);
+        struct symbol *best = &list[order[next++].value];
+        for (; next < count && order[next].key == best->start; next++)
+            if (is_better(&list[order[next].value], best))
+                best = &list[order[next].value];
+        best->enclosing = kept ? (uint32_t)order[kept - 1].value : NO_INDEX;
+        while (best->enclosing != NO_INDEX && list[best->enclosing].end <= best->start)
+            best->enclosing = list[best->enclosing].enclosing;
         /* A label inside a function does not end the function. */
-        if (best.is_unsized && best.enclosing != NO_INDEX)
+        if (best->is_unsized && best->enclosing != NO_INDEX)
             continue;
-        if (best.is_unsized && next < count)
-            best.end = min_u64(best.end, list[next].start);
-        symbols->starts[kept] = best.start;
-        list[kept++] = best;
+        if (best->is_unsized && next < count)
+            best->end = min_u64(best->end, order[next].key);
+        order[kept++] = (struct keyed){best->start, (uint64_t)(best - list)};
     }
-    symbols->list.count = kept;
+    symbols->order_count = kept;
 }
 
 void symbols_free(struct symbols *symbols)
 {
     free(symbols->list.items);
-    free(symbols->starts);
+    free(symbols->order);
     string_set_free(&symbols->made_names);
 }
 
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
 {
-    size_t started = count_up_to(symbols->starts, symbols->list.count, address);
-    uint32_t index = started ? (uint32_t)started - 1 : NO_INDEX;
+    size_t started = COUNT_PASSING(symbols->order_count, i, symbols->order[i].key <= address);
+    uint32_t index = started ? (uint32_t)symbols->order[started - 1].value : NO_INDEX;
     while (index != NO_INDEX &&
            (symbols->list.items[index].end <= address || !*symbols->list.items[index].name))
         index = symbols->list.items[index].enclosing;

@@ -4,6 +4,7 @@
 
 #include <gelf.h>
 
+#include "base/sort.h"
 #include "base/string_set.h"
 
 enum symbol_binding {
@@ -24,7 +25,8 @@ struct symbol {
 /* All zeros is an empty table. Add to the list in any order, then finish it. */
 struct symbols {
     ARRAY(struct symbol) list;
-    uint64_t *starts;
+    struct keyed *order; /* the starts and indexes of those that are used; NULL until finished */
+    size_t order_count;
     struct string_set made_names;
 };
 
@@ -32,6 +34,8 @@ struct symbols {
 bool symbols_add_elf(struct symbols *symbols, Elf *elf, uint32_t section_type);
 /* Adds NAME@plt for the stubs through which the file calls other libraries. */
 void symbols_add_plt(struct symbols *symbols, Elf *elf);
+/* Before it is finished. If this is false, so will a search be. */
+bool symbols_may_hold(const struct symbols *symbols, uint64_t address);
 void symbols_finish(struct symbols *symbols);
 void symbols_free(struct symbols *symbols);
 

@@ -17,7 +17,7 @@ static const enum activity of_category[CATEGORY_COUNT] = {
 enum activity activity_under(const struct profile *profile, uint32_t parent, uint32_t location)
 {
     const struct location *frame = &profile->locations.items[location];
-    enum category category = function_definition(profile, frame->function)->category;
+    enum category category = frame->category;
     if (category == CATEGORY_USER || category == CATEGORY_LIBRARY)
         return of_tier[frame->tier];
     /* What a collector or a compiler calls is its work too, until the program runs again. */

@@ -13,7 +13,7 @@ struct lister {
     const struct sample_choice *choice;
     struct resolver *resolver;
     /* The chosen ones. Each takes its compilations from the first origin that has any. */
-    struct number_map pids;
+    struct number_map *pids;
     uint64_t origin;
 };
 
@@ -27,7 +27,7 @@ static int earlier_first(const void *left, const void *right)
 static bool take(void *context, const struct logged_compilation *logged)
 {
     struct lister *lister = context;
-    uint64_t *origin = number_map_find(&lister->pids, logged->pid, 0);
+    uint64_t *origin = number_map_find(lister->pids, logged->pid, 0);
     if (!origin || (*origin && *origin != lister->origin))
         return true;
     *origin = lister->origin;
@@ -35,7 +35,8 @@ static bool take(void *context, const struct logged_compilation *logged)
     if (!choice_takes_time(lister->choice, time))
         return true;
     uint32_t function = resolver_logged_function(lister->resolver, logged->name);
-    if (lister->profile->functions.items[function].tier != TIER_NONE)
+    enum tier tier = lister->profile->functions.items[function].tier;
+    if (tier != TIER_NONE && tier != TIER_INTERPRETED)
         *ARRAY_PUSH(&lister->profile->compilations) =
             (struct compilation){time, logged->pid, function, logged->size, logged->instance};
     return true;
@@ -66,13 +67,10 @@ static void take_lists(struct lister *lister, const struct binaries *binaries)
 
 void list_compilations(struct profile *profile, const struct analysis *analysis,
                        const struct binaries *binaries, const struct sample_choice *choice,
-                       struct resolver *resolver)
+                       struct resolver *resolver, struct number_map *pids)
 {
-    struct lister lister = {profile, &analysis->scan, choice, resolver, .origin = 1};
-    ARRAY_FOR_EACH(stack, &profile->stacks)
-        number_map_at(&lister.pids, profile->threads.items[stack->thread].pid, 0);
+    struct lister lister = {profile, &analysis->scan, choice, resolver, pids, .origin = 1};
     compilations_visit(analysis, take, &lister);
     take_lists(&lister, binaries);
-    number_map_free(&lister.pids);
     ARRAY_SORT(&profile->compilations, earlier_first);
 }

@@ -4,9 +4,9 @@
 
 #include "report/resolver.h"
 
-/* Fills the profile's list, for the chosen time and the processes of its stacks. */
+/* Fills the profile's list, for the chosen time and for `pids`, whose values it changes from 0. */
 void list_compilations(struct profile *profile, const struct analysis *analysis,
                        const struct binaries *binaries, const struct sample_choice *choice,
-                       struct resolver *resolver);
+                       struct resolver *resolver, struct number_map *pids);
 
 #endif

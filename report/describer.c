@@ -9,6 +9,7 @@
 /* Neighbouring functions of a dump share a lane, and so the pages that it maps. */
 #define DUMP_LANES 16u
 #define DUMP_STRETCH (2u << 20)
+#define SPOTS_AHEAD 8
 
 struct lane {
     struct binary *binary;
@@ -99,6 +100,10 @@ static bool run_lane(void *context, size_t worker, size_t job, struct error *err
     sort_keyed(lane->work.items, lane->work.count);
     lane->frames.list.count = 0;
     ARRAY_FOR_EACH(item, &lane->work) {
+        if (ARRAY_LAST(&lane->work) - item >= SPOTS_AHEAD) {
+            __builtin_prefetch(&describer->spots[item[SPOTS_AHEAD].value]);
+            __builtin_prefetch(&describer->results.items[item[SPOTS_AHEAD].value], 1);
+        }
         describe(describer, lane, &describer->spots[item->value], &frames);
         describer->results.items[item->value] =
             (struct result){lane, (uint32_t)lane->frames.list.count, (uint32_t)frames.list.count};
@@ -163,6 +168,11 @@ void describer_run(struct describer *describer, const struct spot_list *spots)
     sort_keyed(describer->jobs.items, describer->jobs.count);
     struct error unused;
     parallel_run(run_lane, describer, describer->jobs.count, &unused);
+    /* Other CPUs made them, and fetching each when it is wanted would take longer than its use. */
+    for (size_t i = 0; i < spots->list.count; i++) {
+        const struct source_frame *frame = describer_result(describer, i).frames.list.items;
+        __builtin_prefetch(frame->name);
+    }
 }
 
 struct description describer_result(const struct describer *describer, size_t index)

@@ -21,6 +21,8 @@ bool stands_for_interpreted(const struct profile *profile, uint32_t function)
 /* HotSpot enters Java through call_stub, and where methods have names, one of them comes next. */
 const char *interpreted_methods_note(const struct profile *profile)
 {
+    if (string_set_find(&profile->strings, JITDUMP_INTERPRETER) == NO_INDEX)
+        return NULL;
     bool *lacks_name = memory_zeroed(profile->nodes.count + 1, sizeof *lacks_name);
     for (uint32_t node = 0; node < profile->nodes.count; node++) {
         uint32_t parent = profile->nodes.items[node].parent;

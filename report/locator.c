@@ -12,8 +12,9 @@ static char *stand_in_name(const struct profile *profile, const struct module *m
     return *base == '[' ? string_copy(base) : string_format("[%s]", base);
 }
 
+/* `string` is the symbol's, or NO_INDEX if that is not known yet. */
 static uint32_t add_function(struct locator *locator, uint32_t module, const char *symbol,
-                             struct entry_line entry)
+                             uint32_t string, struct entry_line entry)
 {
     struct profile *profile = locator->profile;
     struct function function = {.module = module, .is_named = symbol};
@@ -22,7 +23,7 @@ static uint32_t add_function(struct locator *locator, uint32_t module, const cha
         symbol = name = stand_in_name(profile, &profile->modules.items[module]);
     else if (locator->options->demangles || profile->runtimes)
         name = demangle(&locator->demangler, symbol, locator->warnings);
-    function.symbol = profile_string(profile, symbol);
+    function.symbol = string == NO_INDEX ? profile_string(profile, symbol) : string;
     function.name =
         name && locator->options->demangles ? profile_string(profile, name) : function.symbol;
     define_function(profile, &function, name ? name : symbol, entry);
@@ -35,12 +36,14 @@ static uint32_t find_by_text(struct locator *locator, uint32_t module, const cha
                              struct entry_line entry)
 {
     if (!symbol || locator->profile->modules.items[module].kind != CODE_JIT)
-        return add_function(locator, module, symbol, entry);
-    uint64_t *known =
-        number_map_at(&locator->generated, profile_string(locator->profile, symbol), 0);
+        return add_function(locator, module, symbol, NO_INDEX, entry);
+    uint32_t string = profile_string(locator->profile, symbol);
+    while (locator->generated.count <= string)
+        *ARRAY_PUSH(&locator->generated) = 0;
+    uint32_t *known = &locator->generated.items[string];
     if (!*known || entry.file)
-        *known = (uint64_t)add_function(locator, module, symbol, entry) + 1;
-    return (uint32_t)(*known - 1);
+        *known = add_function(locator, module, symbol, string, entry) + 1;
+    return *known - 1;
 }
 
 static uint32_t find_function(struct locator *locator, uint32_t module, const char *symbol,
@@ -62,12 +65,15 @@ uint32_t locator_unsampled_function(struct locator *locator, uint32_t module, co
     return find_by_text(locator, module, symbol, (struct entry_line){0});
 }
 
-static uint32_t place_of(const struct locator *locator, const struct source_frame *frame)
+static uint32_t place_of(struct locator *locator, const struct source_frame *frame)
 {
-    if (!locator->options->needs_lines || !frame->line)
+    if (!locator->options->needs_lines || !frame->line || !frame->file)
         return NO_PLACE;
-    return profile_place(locator->profile, frame->file, frame->line,
-                         locator->needs->needs_columns ? frame->column : 0);
+    uint64_t *file = number_map_at(&locator->files, (uintptr_t)frame->file, 0);
+    if (!*file)
+        *file = (uint64_t)profile_string(locator->profile, frame->file) + 1;
+    return profile_place_in(locator->profile, (uint32_t)(*file - 1), frame->line,
+                            locator->needs->needs_columns ? frame->column : 0);
 }
 
 uint32_t locator_find(struct locator *locator, struct holder holder,
@@ -93,5 +99,7 @@ uint32_t locator_find(struct locator *locator, struct holder holder,
 void locator_free(struct locator *locator)
 {
     number_map_free(&locator->functions);
-    number_map_free(&locator->generated);
+    free(locator->generated.items);
+    number_map_free(&locator->files);
+    demangler_free(&locator->demangler);
 }

@@ -15,7 +15,8 @@ struct locator {
     struct warnings *warnings;
     struct demangler demangler;
     struct number_map functions; /* by module and the address of the symbol, plus one */
-    struct number_map generated; /* the same for generated code, by the symbol's text */
+    ARRAY(uint32_t) generated;   /* the same for generated code, by the symbol's string */
+    struct number_map files;     /* the string of a file's name, by its address, plus one */
 };
 
 /* What holds an address. */
@@ -26,7 +27,7 @@ struct holder {
     uint32_t offset;
 };
 
-/* The location of the innermost frame. Names must stay where they are as long as the locator. */
+/* The location of the innermost frame. Names and files must stay as they are meanwhile. */
 uint32_t locator_find(struct locator *locator, struct holder holder,
                       const struct source_frames *frames);
 /* `symbol` is such a name, or NULL. */

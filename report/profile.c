@@ -100,6 +100,8 @@ static uint32_t index_of(struct number_map *map, uint64_t first, uint64_t second
 
 uint32_t profile_string(struct profile *profile, const char *text)
 {
+    if (!*text && profile->strings.strings.count)
+        return 0;
     if (!text[text_plain_length(text)])
         return string_set_add(&profile->strings, text);
     char *plain = text_copy_plain(text);
@@ -148,9 +150,14 @@ uint32_t profile_function(struct profile *profile, struct function function)
 
 uint32_t profile_place(struct profile *profile, const char *file, uint32_t line, uint32_t column)
 {
-    if (!file || !*file)
+    return file ? profile_place_in(profile, profile_string(profile, file), line, column) : NO_PLACE;
+}
+
+uint32_t profile_place_in(struct profile *profile, uint32_t file, uint32_t line, uint32_t column)
+{
+    if (!*profile_text(profile, file))
         return NO_PLACE;
-    struct place place = {profile_string(profile, file), line, column};
+    struct place place = {file, line, column};
     uint32_t index =
         index_of(&profile->place_index, place.file, pair(line, column), profile->places.count);
     if (index == profile->places.count)
@@ -160,6 +167,7 @@ uint32_t profile_place(struct profile *profile, const char *file, uint32_t line,
 
 uint32_t profile_location(struct profile *profile, struct location location)
 {
+    location.category = function_definition(profile, location.function)->category;
     uint64_t hash = hash_word(0, pair(location.function, location.place));
     hash = hash_word(hash_word(hash, location.inlined_into), pair(location.code, location.offset));
     struct table_probe probe = table_probe(&profile->location_index, hash);

@@ -92,10 +92,17 @@ struct code {
 struct location {
     uint32_t function;
     uint32_t place;
-    uint32_t inlined_into; /* the location of the call, or NO_INDEX */
-    enum tier tier;        /* of the code that holds it */
-    uint32_t code;         /* NO_INDEX if unknown, and without `needs_code` */
-    uint32_t offset;       /* in the code; in a caller, of the byte before the return address */
+    uint32_t inlined_into;  /* the location of the call, or NO_INDEX */
+    enum tier tier;         /* of the code that holds it */
+    enum category category; /* its function's, which profile_location() fills in */
+    uint32_t code;          /* NO_INDEX if unknown, and without `needs_code` */
+    uint32_t offset;        /* in the code; in a caller, of the byte before the return address */
+};
+
+struct location_list {
+    uint32_t *items;
+    size_t count;
+    size_t capacity;
 };
 
 /* One frame of a stack. The tree of nodes has a level for each inlined call too. */
@@ -130,11 +137,11 @@ struct timed_sample {
     uint32_t stack;
 };
 
-/* Code that a runtime made for a function, sampled or not. Stubs and builtins are left out. */
+/* Code that a runtime compiled for a function, sampled or not. An entry point or a stub is none. */
 struct compilation {
     int64_t time; /* as in a sample, so it may be negative; 0 if the dump has no times */
     uint32_t pid;
-    uint32_t function; /* which has the tier: TIER_INTERPRETED if this is a mere entry point */
+    uint32_t function; /* which has the tier */
     uint32_t size;
     uint32_t instance; /* tells apart a process's runtimes, such as Node's workers */
 };
@@ -187,6 +194,7 @@ uint32_t profile_definition(struct profile *profile, struct definition definitio
 uint32_t profile_function(struct profile *profile, struct function function);
 /* A NULL or empty file gives NO_PLACE. */
 uint32_t profile_place(struct profile *profile, const char *file, uint32_t line, uint32_t column);
+uint32_t profile_place_in(struct profile *profile, uint32_t file, uint32_t line, uint32_t column);
 uint32_t profile_location(struct profile *profile, struct location location);
 /* The location of a frame that is no code, such as a process. */
 uint32_t profile_label(struct profile *profile, uint32_t module, const char *name,

@@ -15,6 +15,7 @@
 
 /* Less unnamed code than this is usual: no runtime logs every stub. */
 #define USUAL_UNNAMED_PERCENT 5u
+#define KEPT_DUMP_BYTES (32u << 20) /* a dump is read three times */
 #define MINOR_RUNTIME_PERCENT 3u
 
 static int earlier_first(const void *left, const void *right)
@@ -148,7 +149,10 @@ static bool make_profile(struct report *report, const struct report_options *opt
     const struct scan *scan = &report->analysis.scan;
     struct analysis_options reading = options->analysis;
     reading.listener = inventory_listener(&report->inventory);
-    if (!analysis_open(&report->analysis, &reading, error))
+    dumps_keep_pages(KEPT_DUMP_BYTES);
+    bool is_open = analysis_open(&report->analysis, &reading, error);
+    dumps_keep_pages(0);
+    if (!is_open)
         return false;
     inventory_finish(&report->inventory);
     report->profile.runtimes = runtimes_present(&scan->processes);

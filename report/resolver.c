@@ -124,22 +124,21 @@ static uint32_t cut_stack(struct resolver *resolver)
     return resolver->cut_stack = locator_find(&resolver->locator, holder, &frames);
 }
 
-void resolver_find_stack(struct resolver *resolver, const uint32_t *spots, size_t count,
-                         bool is_cut, struct resolved_stack *stack)
+bool resolver_find_stack(struct resolver *resolver, const uint32_t *spots, size_t count,
+                         bool is_cut, struct location_list *locations)
 {
-    stack->locations.count = 0;
-    ARRAY_RESERVE(&stack->locations, count);
-    size_t depth = 0, kept = 0;
+    ARRAY_RESERVE(locations, count);
+    size_t depth = 0, kept = locations->count;
     for (size_t i = 0; i < count; i++) {
         struct resolved *known = &resolver->by_spot.items[spots[i]];
         if (!known->depth)
             *known = resolve(resolver, spots[i]);
         depth += known->depth;
         if (!i || depth <= STACK_MAX_DEPTH)
-            stack->locations.items[kept++] = known->location;
+            locations->items[kept++] = known->location;
     }
-    stack->locations.count = kept;
-    stack->is_too_deep = depth > STACK_MAX_DEPTH;
-    if (is_cut || stack->is_too_deep)
-        *ARRAY_PUSH(&stack->locations) = cut_stack(resolver);
+    locations->count = kept;
+    if (is_cut || depth > STACK_MAX_DEPTH)
+        *ARRAY_PUSH(locations) = cut_stack(resolver);
+    return depth > STACK_MAX_DEPTH;
 }

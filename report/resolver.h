@@ -17,19 +17,17 @@ struct resolver_setup {
     struct warnings *warnings; /* for those that come in the order of the samples */
 };
 
-struct resolved_stack {
-    ARRAY(uint32_t) locations; /* from the leaf outwards; never empty */
-    bool is_too_deep;
-};
-
 NEVER_NULL struct resolver *resolver_create(const struct resolver_setup *setup);
 void resolver_destroy(struct resolver *resolver);
 
 /* Describes the fresh spots. Resolve every stack that holds one of them before the next call. */
 void resolver_take_spots(struct resolver *resolver, struct spots *spots);
-/* Replaces `stack`. Other threads may gather stacks meanwhile. */
-void resolver_find_stack(struct resolver *resolver, const uint32_t *spots, size_t count,
-                         bool is_cut, struct resolved_stack *stack);
+/*
+ * Appends a stack's locations from the leaf outwards, which are never none, and returns whether it
+ * was too deep. Other threads may gather stacks meanwhile.
+ */
+bool resolver_find_stack(struct resolver *resolver, const uint32_t *spots, size_t count,
+                         bool is_cut, struct location_list *locations);
 /* The function of code that was logged under this name, which need not last. */
 uint32_t resolver_logged_function(struct resolver *resolver, const char *name);
 

@@ -1,6 +1,9 @@
 #include "report/spots.h"
 
+#include "base/parallel.h"
+
 #define CACHE_BITS 14u
+#define FRAMES_AHEAD 24u
 
 struct cached {
     uint64_t address;
@@ -18,7 +21,7 @@ struct spot_finder {
 
 struct spot_finder *spot_finder_create(struct spots *spots)
 {
-    struct spot_finder *finder = memory_zeroed(1, sizeof *finder);
+    struct spot_finder *finder = memory_for_lookups(1, sizeof *finder);
     finder->spots = spots;
     return finder;
 }
@@ -40,7 +43,7 @@ void spots_free(struct spots *spots)
 /* `holder` tells the piece of code from others of its kind. */
 static uint32_t number_of(struct spots *spots, const struct spot *spot, uint64_t holder)
 {
-    pthread_mutex_lock(&spots->lock);
+    parallel_lock_briefly(&spots->lock);
     uint64_t *known = number_map_at(&spots->numbers, holder << 3 | spot->kind, spot->offset);
     size_t count = spots->numbers.entries.count;
     if (!*known) {
@@ -105,6 +108,12 @@ static struct cached look_up(struct spots *spots, const struct stack_frame *fram
                            spot.kind == SPOT_LOGGED && spot.placement->is_contested};
 }
 
+static struct cached *slot_of(struct spot_finder *finder, const struct stack_frame *frame)
+{
+    uint64_t key = frame->address + ((uint64_t)frame->space << 40);
+    return &finder->cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+}
+
 bool spots_find(struct spot_finder *finder, const struct sample_walk *sample, uint32_t slice,
                 uint32_t *numbers)
 {
@@ -113,9 +122,8 @@ bool spots_find(struct spot_finder *finder, const struct sample_walk *sample, ui
     bool is_contested = false;
     for (size_t i = sample->frames.count; i--;) {
         const struct stack_frame *frame = &leaf[i];
-        uint64_t key = frame->address + ((uint64_t)frame->space << 40);
-        struct cached *cached =
-            &finder->cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+        struct cached *cached = slot_of(finder, frame);
+        __builtin_prefetch(slot_of(finder, &leaf[saturating_subtract(i, FRAMES_AHEAD)]));
         if (cached->address != frame->address || cached->space != frame->space ||
             time - cached->from >= cached->duration)
             *cached = look_up(finder->spots, frame, time, slice);

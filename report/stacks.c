@@ -1,6 +1,7 @@
 /*
  * A batch of slices is gathered, and then its new spots are described, both on several threads. One
  * thread adds it to the profile, in the recording's order, while the others gather the next batch.
+ * The last batch joins the tree while the compilations are named.
  */
 #include "report/stacks.h"
 
@@ -9,13 +10,9 @@
 #include "report/compilations.h"
 #include "report/gathering.h"
 #include "report/resolver.h"
+#include "report/stack_queue.h"
 
 #define BATCH 16u
-
-struct step {
-    uint32_t location;
-    uint32_t node;
-};
 
 struct batch {
     size_t first_slice;
@@ -31,19 +28,21 @@ struct collector {
     struct resolver *resolver;
     struct batch batches[2];
     struct batch *gathered, *next;
+    bool is_whole;
 
-    struct resolved_stack stack;
+    struct stack_queue queue;
     struct number_map thread_index;
-    ARRAY(uint32_t) roots; /* by thread: its process's node, or NO_INDEX if it is not chosen */
-    ARRAY(struct step) last_path; /* the last stack, from below its root */
-    uint32_t last_root;
+    ARRAY(uint32_t) roots;  /* by thread: its process's location, or NO_INDEX if it is not chosen */
+    struct number_map pids; /* of the processes that have stacks */
 };
 
-static uint32_t add_root(struct profile *profile, const char *command)
+static uint32_t add_root(struct collector *collector, const char *command)
 {
+    struct profile *profile = &collector->report->profile;
     uint32_t module = profile_module(profile, CODE_PROCESS, "", "");
-    return profile_node(profile, NO_INDEX,
-                        profile_label(profile, module, command, CATEGORY_UNKNOWN));
+    uint32_t root = profile_label(profile, module, command, CATEGORY_UNKNOWN);
+    *ARRAY_PUSH(&collector->queue.stacks) = (struct queued_stack){.root = root};
+    return root;
 }
 
 static uint32_t find_thread(struct collector *collector, const struct thread_key *key)
@@ -57,31 +56,11 @@ static uint32_t find_thread(struct collector *collector, const struct thread_key
         *ARRAY_PUSH(&profile->threads) = thread;
         *ARRAY_PUSH(&collector->roots) =
             choice_takes(&collector->options->choice, profile, &thread)
-                ? add_root(profile, profile_text(profile, thread.command))
+                ? add_root(collector, profile_text(profile, thread.command))
                 : NO_INDEX;
         *known = collector->roots.count;
     }
     return (uint32_t)(*known - 1);
-}
-
-/* Most of a stack is that of the sample before, and needs no search. */
-static uint32_t find_leaf(struct collector *collector, uint32_t root)
-{
-    const uint32_t *next = collector->stack.locations.items + collector->stack.locations.count;
-    size_t depth = collector->stack.locations.count;
-    size_t known = root == collector->last_root ? collector->last_path.count : 0;
-    size_t shared = 0;
-    uint32_t node = root;
-    for (; shared < known && shared < depth &&
-           collector->last_path.items[shared].location == next[-1];
-         next--)
-        node = collector->last_path.items[shared++].node;
-    collector->last_root = root;
-    for (collector->last_path.count = shared; collector->last_path.count < depth;) {
-        node = profile_node(&collector->report->profile, node, *--next);
-        *ARRAY_PUSH(&collector->last_path) = (struct step){*next, node};
-    }
-    return node;
 }
 
 /* A whole wait is stored as one sample. It counts as those that it saved. */
@@ -104,19 +83,26 @@ static void add_sample(struct collector *collector, const struct gathered_sample
         report->samples_not_chosen += cost.samples;
         return;
     }
-    resolver_find_stack(collector->resolver, spots, sample->frame_count, sample->is_cut,
-                        &collector->stack);
+    struct stack_queue *queue = &collector->queue;
+    size_t start = queue->locations.count;
+    bool is_too_deep = resolver_find_stack(collector->resolver, spots, sample->frame_count,
+                                           sample->is_cut, &queue->locations);
     if (sample->thread.process != NO_INDEX)
         collector->totals->samples_by_process[sample->thread.process]++;
     collector->totals->samples_in_doubt += sample->is_in_doubt;
-    collector->totals->samples_too_deep += collector->stack.is_too_deep;
-    if (sample->is_cut || collector->stack.is_too_deep)
+    collector->totals->samples_too_deep += is_too_deep;
+    if (sample->is_cut || is_too_deep)
         cost_add(&report->cut_stacks, cost);
-    uint32_t stack = profile_add_cost(&report->profile, find_leaf(collector, root), thread, cost);
-    if (collector->options->needs.needs_samples)
-        *ARRAY_PUSH(&report->profile.samples) =
-            (struct timed_sample){scan_elapsed(&report->analysis.scan, sample->time), cost.period,
-                                  (uint32_t)cost.samples, stack};
+    number_map_at(&collector->pids, report->profile.threads.items[thread].pid, 0);
+    *ARRAY_PUSH(&queue->stacks) =
+        (struct queued_stack){cost, scan_elapsed(&report->analysis.scan, sample->time), thread,
+                              root, (uint32_t)(queue->locations.count - start)};
+}
+
+static void drain(struct collector *collector)
+{
+    stack_queue_drain(&collector->queue, &collector->report->profile,
+                      collector->options->needs.needs_samples);
 }
 
 static void add_batch(struct collector *collector, const struct batch *batch)
@@ -128,6 +114,8 @@ static void add_batch(struct collector *collector, const struct batch *batch)
                        sample->frame_count ? &batch->slices[i].frames.items[frame] : NULL);
             frame += sample->frame_count;
         }
+        if (collector->next->count)
+            drain(collector);
     }
 }
 
@@ -161,6 +149,25 @@ static bool add_batches(struct collector *collector, struct error *error)
     }
 }
 
+static void end_naming(struct collector *collector)
+{
+    struct report *report = collector->report;
+    struct gathering *gathering = &collector->gathering;
+    if (collector->is_whole && collector->options->needs.needs_compilations)
+        list_compilations(&report->profile, &report->analysis, &gathering->sites->binaries,
+                          &collector->options->choice, collector->resolver, &collector->pids);
+    resolver_destroy(collector->resolver);
+    spots_free(gathering->spots);
+    sites_free(gathering->sites);
+}
+
+static bool run_last_job(void *context, size_t worker, size_t job, struct error *error)
+{
+    (void)worker, (void)error;
+    (job ? drain : end_naming)(context);
+    return true;
+}
+
 static void free_collector(struct collector *collector)
 {
     for (size_t i = 0; i < LENGTH_OF(collector->batches); i++)
@@ -168,11 +175,10 @@ static void free_collector(struct collector *collector)
             free(collector->batches[i].slices[j].samples.items);
             free(collector->batches[i].slices[j].frames.items);
         }
-    resolver_destroy(collector->resolver);
-    free(collector->stack.locations.items);
+    stack_queue_free(&collector->queue);
+    number_map_free(&collector->pids);
     number_map_free(&collector->thread_index);
     free(collector->roots.items);
-    free(collector->last_path.items);
 }
 
 bool stacks_collect(struct report *report, const struct report_options *options,
@@ -208,15 +214,11 @@ bool stacks_collect(struct report *report, const struct report_options *options,
         .resolver = resolver_create(&naming),
     };
     progress_begin("naming samples", scan->recording.end);
-    bool ok = add_batches(&collector, error);
+    collector.is_whole = add_batches(&collector, error);
     gathering_finish(&collector.gathering);
-    if (ok && options->needs.needs_compilations)
-        list_compilations(&report->profile, analysis, &sites.binaries, &options->choice,
-                          collector.resolver);
+    parallel_run(run_last_job, &collector, 2, error);
     warnings_merge(&analysis->warnings, &warnings);
     free_collector(&collector);
-    spots_free(&spots);
-    sites_free(&sites);
     warnings_free(&warnings);
-    return ok;
+    return collector.is_whole;
 }

@@ -30,7 +30,7 @@ struct unwinder {
 
 struct unwinder *unwinder_create(struct sites *sites)
 {
-    struct unwinder *unwinder = memory_zeroed(1, sizeof *unwinder);
+    struct unwinder *unwinder = memory_for_lookups(1, sizeof *unwinder);
     unwinder->sites = sites;
     return unwinder;
 }

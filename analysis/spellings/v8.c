@@ -36,10 +36,10 @@ static bool read_name(const char *logged, struct entry_line entry, struct readin
         return true;
     }
     const char *path = name.function + file;
-    reading->name = file > 1 ? string_format("%.*s", (int)file - 1, name.function)
+    reading->name = file > 1 ? memory_require(strndup(name.function, file - 1))
                     : name.start == v8_position(1, 1) ? string_copy(TOP_LEVEL_NAME)
                                                       : string_copy(ANONYMOUS_NAME);
-    reading->file = string_format("%.*s", (int)(name.file_end - file), path);
+    reading->file = memory_require(strndup(path, name.file_end - file));
     reading->line = v8_line_of(name.start);
     reading->column = (uint32_t)name.start;
     if (!*reading->file)

@@ -97,7 +97,7 @@ static void add_compilations(struct exporter *exporter)
     }
     ARRAY_FOR_EACH(one, &profile->compilations) {
         const uint64_t *home = number_map_find(&homes, one->pid, 0);
-        if (!home || profile->functions.items[one->function].tier == TIER_INTERPRETED)
+        if (!home)
             continue;
         *ARRAY_PUSH(&exporter->tracks.items[*home - 1].compilations) = *one;
         /* What was compiled before the recording began must not stretch the timeline. */

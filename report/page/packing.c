@@ -158,7 +158,6 @@ static int64_t microseconds(int64_t time)
     return time / 1000 - (time % 1000 < 0);
 }
 
-/* An interpreted function's entry point is no compilation. */
 static void put_compilations(struct packer *packer)
 {
     const struct profile *profile = packer->profile;
@@ -168,8 +167,6 @@ static void put_compilations(struct packer *packer)
     packer->packed.first_compilation = last;
     ARRAY_FOR_EACH(compilation, &profile->compilations) {
         enum tier tier = profile->functions.items[compilation->function].tier;
-        if (tier == TIER_INTERPRETED)
-            continue;
         put_number(&list.text, (uint64_t)(microseconds(compilation->time) - last));
         put_number(&list.text, compilation->pid);
         put_number(&list.text, function_number(packer, compilation->function));

@@ -33,8 +33,7 @@ struct recompilations find_recompiled(const struct profile *profile)
     ARRAY_FOR_EACH(compilation, &profile->compilations) {
         const struct definition *definition = function_definition(profile, compilation->function);
         enum tier tier = profile->functions.items[compilation->function].tier;
-        if (definition->category != CATEGORY_USER || tier == TIER_INTERPRETED ||
-            tier == TIER_PRECOMPILED)
+        if (definition->category != CATEGORY_USER || tier == TIER_PRECOMPILED)
             continue;
         uint64_t count = ++*number_map_at(&counts, (uint64_t)definition->function << 32 | tier,
                                           (uint64_t)compilation->pid << 32 | compilation->instance);

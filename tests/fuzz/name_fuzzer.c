@@ -20,7 +20,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     }
 
     struct warnings warnings = {0};
-    free(demangle(&(struct demangler){0}, name, &warnings));
+    struct demangler demangler = {0};
+    free(demangle(&demangler, name, &warnings));
+    demangler_free(&demangler);
     warnings_free(&warnings);
 
     struct dump_name dump;
