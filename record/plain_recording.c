@@ -1,14 +1,12 @@
 #include "record/plain_recording.h"
 
-#include <dirent.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "inject/build_id_table.h"
 #include "inject/unwinding.h"
 #include "native/kernel_symbols.h"
 #include "perfdata/build_ids.h"
-#include "perfdata/rewriter.h"
+#include "record/replacement.h"
 
 static void list_kernel(struct buffer *table)
 {
@@ -19,19 +17,6 @@ static void list_kernel(struct buffer *table)
     build_id_entry_append(table, &(struct build_id_entry){id.bytes, size, "[kernel.kallsyms]"});
     buffer_patch(table, offsetof(struct perfdata_record_header, misc),
                  PERFDATA_MISC_KERNEL | PERFDATA_MISC_BUILD_ID_SIZE, sizeof(uint16_t));
-}
-
-/* With --threads, perf made a directory of files. */
-static bool replace(const struct recording *recording, const char *path, struct error *error)
-{
-    DIR *directory = recording->is_directory ? opendir(recording->name) : NULL;
-    for (const struct dirent *entry; directory && (entry = readdir(directory));)
-        unlinkat(dirfd(directory), entry->d_name, 0);
-    if (directory) {
-        closedir(directory);
-        rmdir(recording->name);
-    }
-    return rename(path, recording->name) == 0 || FAIL_SYSTEM(error, path, "rename");
 }
 
 static bool write_again(const struct session *session, struct scan *scan, struct error *error)
@@ -49,20 +34,8 @@ static bool write_again(const struct session *session, struct scan *scan, struct
     }
     recording->compressed_type = 0;
     recording_drop_feature(recording, PERFDATA_FEATURE_COMPRESSED);
-    struct output output;
-    struct warnings ignored = {0};
-    /* An output that replaced the file itself would wait for the disk. */
-    char *path = string_format("%s.plain", session->workspace.recording);
-    bool ok = output_create(&output, path, S_IRUSR | S_IWUSR, error);
-    if (ok) {
-        struct rewriter rewriter;
-        rewriter_begin(&rewriter, recording, &output, &build_ids, &ignored, error);
-        ok = rewriter_finish(&rewriter) && output_commit(&output, error) &&
-             replace(recording, path, error);
-    }
-    output_close(&output);
-    warnings_free(&ignored);
-    free(path);
+    bool ok = replace_recording(scan, session->workspace.recording,
+                                &(struct changes){.build_ids = build_ids}, error);
     free(build_ids.items);
     return ok;
 }

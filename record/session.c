@@ -11,6 +11,7 @@
 #include "record/plain_recording.h"
 #include "record/silence.h"
 #include "record/target.h"
+#include "record/unmappings.h"
 
 /* Before the command runs, so that a long run does not end in a path that cannot be written. */
 static bool check_output(const char *path, struct error *error)
@@ -63,6 +64,10 @@ static bool collect(struct session *session)
         request_tell(session->request, NEWS_ERROR,
                      "%s; then make the profile with 'jitdump inject --unwind -i %s'",
                      error.message, workspace->recording);
+    if (is_plain && !unmappings_add(workspace, &error))
+        request_tell(session->request, NEWS_WARNING,
+                     "%s; so code that was not logged may have the name of earlier code",
+                     error.message);
     /* What a running process wrote stays its own. */
     if (session->request->command)
         gather(session);

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "agents/collector/settings.h"
@@ -89,14 +88,14 @@ void run_leave_note(const char *name)
         close(fd);
 }
 
-void run_add_to_note(const char *name, const char *line)
+void run_add_to_note(const char *name, const void *entry, size_t size)
 {
     char path[PATH_MAX];
     int flags = O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
     int fd = join(path, run_folder(), name) ? openat(AT_FDCWD, path, flags, 0600) : -1;
     if (fd < 0)
         return;
-    /* A line that is lost or cut short is only not found. */
-    (void)!writev(fd, (struct iovec[]){{(char *)line, strlen(line)}, {(char *)"\n", 1}}, 2);
+    /* An entry that is lost or cut short is only not found. */
+    (void)!write(fd, entry, size);
     close(fd);
 }

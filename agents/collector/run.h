@@ -2,6 +2,8 @@
 #ifndef AGENTS_COLLECTOR_RUN_H
 #define AGENTS_COLLECTOR_RUN_H
 
+#include <stddef.h>
+
 /* As `record` named it, or "". */
 const char *run_own_folder(void);
 /* The one that this process may write in, or NULL. */
@@ -10,8 +12,8 @@ const char *run_folder(void);
 /* Opens a new file there for reading and writing. It never replaces one. Returns -1 on failure. */
 int run_create_file(const char *name, int flags);
 void run_leave_note(const char *name);
-/* Adds a line to a note, from any thread. */
-void run_add_to_note(const char *name, const char *line);
+/* Adds an entry to a note, from any thread. */
+void run_add_to_note(const char *name, const void *entry, size_t size);
 /*
  * Root cannot tell afterwards whose a process was. So a guest links a file of its own, open as
  * `fd` and with an absolute path in /tmp, into the folder that only the command knows.

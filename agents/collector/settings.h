@@ -2,6 +2,8 @@
 #ifndef AGENTS_COLLECTOR_SETTINGS_H
 #define AGENTS_COLLECTOR_SETTINGS_H
 
+#include <stdint.h>
+
 #define COLLECTOR_LIBRARY "libjitdump-collector.so"
 #define INTEL_LIBRARY "libjitdump-intel.so"
 #define SAMPLER_LIBRARY "libjitsampler-preload.so"
@@ -26,6 +28,14 @@
 #define NOTE_JVM_STARTED NOTE_PREFIX "jvm-started"
 #define NOTE_PYTHON_SWITCHED_ON NOTE_PREFIX "python-switched-on"
 #define NOTE_PYTHON_KEPT_JIT NOTE_PREFIX "python-kept-jit"
+
+/* A file of these for each user, whose id follows the name. The times are on CLOCK_MONOTONIC. */
+#define NOTE_REUSED_MEMORY NOTE_PREFIX "reused-memory-"
+struct reused_memory {
+    uint64_t pid;
+    uint64_t start, end;
+    uint64_t unmapped, executable;
+};
 
 /* A folder for a file whose name is taken, as after an exec or in two containers. */
 #define SAME_NAME_FOLDER "again-XXXXXX"

@@ -1,6 +1,7 @@
 #include "agents/collector/tsx.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -27,7 +28,10 @@ int tsx_note_entry(int fd, const char *path)
     int before = errno;
     char name[32];
     snprintf(name, sizeof name, NOTE_TSX_ENTRIES "%d", (int)getpid());
-    run_add_to_note(name, path);
+    char line[PATH_MAX + 1];
+    int length = snprintf(line, sizeof line, "%s\n", path);
+    if (length > 0 && (size_t)length < sizeof line)
+        run_add_to_note(name, line, (size_t)length);
     errno = before;
     return fd;
 }

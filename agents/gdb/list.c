@@ -86,7 +86,8 @@ static void remove_code(struct list *list, struct listed *listed)
 
 static bool find_region(const struct listed *listed, struct region *region)
 {
-    return regions_find((struct range){listed->code.start, listed->code.start + 1}, region);
+    return regions_find(&executable_regions,
+                        (struct range){listed->code.start, listed->code.start + 1}, region);
 }
 
 /* Mesa unregisters each shader before it runs. Code that cannot have changed keeps its name. */

@@ -2,8 +2,11 @@
 #ifndef AGENTS_GDB_REGIONS_H
 #define AGENTS_GDB_REGIONS_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#define MOST_REGIONS 65536u /* Linux gives a process fewer mappings, by default */
 
 struct range {
     uintptr_t start, end;
@@ -20,12 +23,19 @@ struct region {
     bool is_writable; /* so its code can change with no system call */
 };
 
-void regions_add(struct region region);
-void regions_remove(struct range range);
-/* Gives the first that overlaps `range`. */
-bool regions_find(struct range range, struct region *found);
+struct regions {
+    atomic_size_t count;
+    struct region list[MOST_REGIONS]; /* ascending and apart */
+};
 
-/* For fork(). */
+extern struct regions executable_regions;
+
+void regions_add(struct regions *table, struct region region);
+void regions_remove(struct regions *table, struct range range);
+/* Gives the first that overlaps `range`. */
+bool regions_find(struct regions *table, struct range range, struct region *found);
+
+/* For fork(). One lock serves all tables. */
 void regions_lock(void);
 void regions_unlock(void);
 

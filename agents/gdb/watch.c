@@ -14,6 +14,7 @@
 
 #include "agents/collector/run.h"
 #include "agents/gdb/interfaces.h"
+#include "agents/gdb/reuse.h"
 
 #define SHORTEST_REST 50000u
 #define LONGEST_REST 10000000u
@@ -212,7 +213,8 @@ void watch_before_change(struct range range, bool is_unmapped)
         return;
     struct region region;
     is_inside = true;
-    bool has_code = regions_find(range, &region);
+    bool has_code =
+        regions_find(&executable_regions, range, &region) || (is_unmapped && reuse_knows(range));
     is_inside = false;
     struct host_state host;
     if (!has_code || !enter(&host))
@@ -221,7 +223,9 @@ void watch_before_change(struct range range, bool is_unmapped)
     struct interfaces all = interfaces_found();
     for (size_t i = 0; i < all.count; i++)
         list_drop_code(&all.items[i].list, range, is_unmapped);
-    regions_remove(range);
+    regions_remove(&executable_regions, range);
+    if (is_unmapped)
+        reuse_before_unmapping(range, nanoseconds_now());
     leave(&host);
 }
 
@@ -232,7 +236,8 @@ void watch_after_executable(struct region region)
     struct host_state host;
     if (!enter(&host))
         return;
-    regions_add(region);
+    regions_add(&executable_regions, region);
+    reuse_after_executable(region);
     interfaces_update();
     struct news news = {.asked = region.range};
     watcher.must_stay |=

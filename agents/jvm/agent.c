@@ -62,11 +62,14 @@ static bool give_up(const char *cause)
     return false;
 }
 
-static void log_unloading(uint64_t id)
+/* That news is as late, and other code may be running there already. */
+static void log_unloading(struct receipt receipt)
 {
     pthread_mutex_lock(&writer_lock);
-    jitwriter_remove(writer, id);
-    earliest_time = jitwriter_now(writer);
+    uint64_t now = earliest_time = jitwriter_now(writer);
+    bool is_old = now > receipt.time + BACKDATING_NANOSECONDS;
+    jitwriter_remove_since(writer, receipt.id,
+                           is_old ? now - BACKDATING_NANOSECONDS : receipt.time);
     pthread_mutex_unlock(&writer_lock);
 }
 
@@ -212,10 +215,12 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
         return;
     struct compiled compiled;
     if (compiled_describe(&compiled, jvmti, method, code, (size_t)size,
-                          is_hotspot ? compile_info : NULL, lists_bare_loops))
-        logged_set_id(method, code, log_code(&compiled.function, true));
-    else /* lest its samples go to the code that was here before */
+                          is_hotspot ? compile_info : NULL, lists_bare_loops)) {
+        uint64_t id = log_code(&compiled.function, true);
+        logged_set_receipt(method, code, (struct receipt){id, current_time()});
+    } else { /* lest its samples go to the code that was here before */
         on_dynamic_code(jvmti, "unknown Java method", code, size);
+    }
     compiled_release(&compiled);
 }
 

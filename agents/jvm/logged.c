@@ -9,7 +9,7 @@ struct logged {
     uintptr_t address; /* the key */
     jmethodID method;
     jint size;
-    uint64_t id;
+    struct receipt receipt;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -42,7 +42,7 @@ static void insert(struct logged entry)
 
 bool logged_add(jmethodID method, const void *code, jint size)
 {
-    struct logged entry = {(uintptr_t)code, method, size, 0};
+    struct logged entry = {(uintptr_t)code, method, size, {0}};
     pthread_mutex_lock(&lock);
     struct logged *old = find(code);
     bool is_new = !old || old->method != method || old->size != size;
@@ -54,27 +54,27 @@ bool logged_add(jmethodID method, const void *code, jint size)
     return is_new;
 }
 
-void logged_set_id(jmethodID method, const void *code, uint64_t id)
+void logged_set_receipt(jmethodID method, const void *code, struct receipt receipt)
 {
     pthread_mutex_lock(&lock);
     struct logged *entry = find(code);
     if (entry && entry->method == method)
-        entry->id = id;
+        entry->receipt = receipt;
     pthread_mutex_unlock(&lock);
 }
 
-uint64_t logged_remove(jmethodID method, const void *code)
+struct receipt logged_remove(jmethodID method, const void *code)
 {
-    uint64_t id = 0;
+    struct receipt receipt = {0};
     pthread_mutex_lock(&lock);
     struct logged *old = find(code);
     if (old && old->method == method) {
-        id = old->id;
+        receipt = old->receipt;
         tdelete(old, &tree, compare_addresses);
         free(old);
     }
     pthread_mutex_unlock(&lock);
-    return id;
+    return receipt;
 }
 
 void logged_forget_all(void)

@@ -9,11 +9,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct receipt {
+    uint64_t id; /* from libjitwriter */
+    uint64_t time;
+};
+
 /* Returns false if it is there already. */
 bool logged_add(jmethodID method, const void *code, jint size);
-/* Notes the id that libjitwriter gave it, which logged_remove() returns; or else that gives 0. */
-void logged_set_id(jmethodID method, const void *code, uint64_t id);
-uint64_t logged_remove(jmethodID method, const void *code);
+/* Notes what logged_remove() is to return; or else that gives zeros. */
+void logged_set_receipt(jmethodID method, const void *code, struct receipt receipt);
+struct receipt logged_remove(jmethodID method, const void *code);
 void logged_forget_all(void);
 
 #endif

@@ -1,0 +1,51 @@
+/*
+ * Runs logged code, then other code at the same address that it does not log, then logged code
+ * again. It never says that the first has gone.    remaps unmap|map-over|protect-first|fork|keep
+ */
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "jitwriter.h"
+#include "tests/sampler/spin.h"
+
+#define SIZE 65536
+#define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
+
+#ifdef __aarch64__
+static const uint32_t count_down[] = {0xf1000400, 0x54ffffe1, 0xd65f03c0};
+#else
+static const uint8_t count_down[] = {0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3};
+#endif
+
+static void run(jitwriter *writer, char *code, const char *name)
+{
+    REQUIRE(mprotect(code, SIZE, PROT_READ | PROT_WRITE) == 0);
+    memcpy(code, count_down, sizeof count_down);
+    __builtin___clear_cache(code, code + sizeof count_down);
+    REQUIRE(!name || jitwriter_add(writer, name, code, sizeof count_down) == 0);
+    REQUIRE(mprotect(code, SIZE, PROT_READ | PROT_EXEC) == 0);
+    for (uint64_t end = cpu_now() + MILLISECONDS(200); cpu_now() < end;)
+        ((void (*)(long))code)(5000000);
+}
+
+int main(int argc, char **argv)
+{
+    jitwriter *writer;
+    REQUIRE(argc == 2 && jitwriter_open(&writer, NULL) == 0);
+    const char *way = argv[1];
+    char *code = mmap(NULL, SIZE, PROT_NONE, ANONYMOUS, -1, 0);
+    run(writer, code, "first");
+    if (strcmp(way, "protect-first") == 0)
+        REQUIRE(mprotect(code, SIZE, PROT_READ) == 0);
+    if (strcmp(way, "map-over") != 0 && strcmp(way, "keep") != 0)
+        REQUIRE(munmap(code, SIZE) == 0);
+    if (strcmp(way, "keep") != 0)
+        REQUIRE(mmap(code, SIZE, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0) == code);
+    if (strcmp(way, "fork") == 0 && fork() > 0)
+        return wait(NULL) < 0;
+    run(writer, code, NULL);
+    run(writer, code, "last");
+    return jitwriter_close(writer);
+}

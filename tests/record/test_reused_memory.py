@@ -1,0 +1,37 @@
+"""Code that is not logged never gets the name of code whose memory was unmapped."""
+
+import collections
+
+import pytest
+from pytest import approx
+
+from support import BUILD, jitdump
+from support.perf import need_recording
+from support.reports import summary
+from support.sampler import Report
+
+REMAPS = BUILD / "tests" / "record" / "remaps"
+RECORDERS = {"default": [], "perf": ["-e", "cpu-clock"], "sampler": ["--sampler"]}
+
+
+def milliseconds_by_name(recording):
+    times = collections.Counter()
+    for row in summary(recording)["functions"]:
+        times[row["name"]] += row["self"]["period"] / 1e6
+    return times
+
+
+@pytest.mark.parametrize("recorder", RECORDERS)
+@pytest.mark.parametrize("way", ["unmap", "map-over", "protect-first", "fork", "keep"])
+def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, recorder):
+    need_recording()
+    jitdump("record", *RECORDERS[recorder], "--", REMAPS, way, cwd=tmp_path)
+    first, unnamed = (400, 0) if way == "keep" else (200, 200)
+    (raw,) = tmp_path.glob("*.raw/*/perf.data")
+    assert not list(raw.parent.glob("note-*"))
+    for recording in (raw, tmp_path / "perf.jit.data"):
+        times = milliseconds_by_name(recording)
+        found = [times[name] for name in ("first", "[unnamed JIT code]", "last")]
+        assert found == approx([first, unnamed, 200], abs=60)
+    by_perf = Report(tmp_path / "perf.jit.data")
+    assert [by_perf[name].milliseconds for name in ("first", "last")] == approx([first, 200], abs=60)
