@@ -8,10 +8,10 @@
 #include "record/collector.h"
 #include "record/gather.h"
 #include "record/perf_maps.h"
-#include "record/plain_recording.h"
+#include "record/raw/plain_recording.h"
+#include "record/raw/unmappings.h"
 #include "record/silence.h"
 #include "record/target.h"
-#include "record/unmappings.h"
 
 /* Before the command runs, so that a long run does not end in a path that cannot be written. */
 static bool check_output(const char *path, struct error *error)

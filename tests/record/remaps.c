@@ -26,8 +26,10 @@ static void run(jitwriter *writer, char *code, const char *name)
     __builtin___clear_cache(code, code + sizeof count_down);
     REQUIRE(!name || jitwriter_add(writer, name, code, sizeof count_down) == 0);
     REQUIRE(mprotect(code, SIZE, PROT_READ | PROT_EXEC) == 0);
-    for (uint64_t end = cpu_now() + MILLISECONDS(200); cpu_now() < end;)
-        ((void (*)(long))code)(5000000);
+    uint64_t start = cpu_now();
+    for (uint64_t done = 0, steps; (steps = next_steps(start, MILLISECONDS(200), done));
+         done += steps)
+        ((void (*)(uint64_t))code)(steps);
 }
 
 int main(int argc, char **argv)

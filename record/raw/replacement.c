@@ -1,4 +1,4 @@
-#include "record/replacement.h"
+#include "record/raw/replacement.h"
 
 #include <dirent.h>
 #include <stdio.h>

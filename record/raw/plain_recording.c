@@ -1,4 +1,4 @@
-#include "record/plain_recording.h"
+#include "record/raw/plain_recording.h"
 
 #include <inttypes.h>
 
@@ -6,7 +6,7 @@
 #include "inject/unwinding.h"
 #include "native/kernel_symbols.h"
 #include "perfdata/build_ids.h"
-#include "record/replacement.h"
+#include "record/raw/replacement.h"
 
 static void list_kernel(struct buffer *table)
 {

@@ -1,6 +1,6 @@
 /* Writes a run's raw recording again, in its own place. */
-#ifndef RECORD_REPLACEMENT_H
-#define RECORD_REPLACEMENT_H
+#ifndef RECORD_RAW_REPLACEMENT_H
+#define RECORD_RAW_REPLACEMENT_H
 
 #include "analysis/scan.h"
 #include "perfdata/rewriter.h"

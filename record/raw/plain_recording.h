@@ -1,6 +1,6 @@
 /* Undoes what `record` chose for the sake of whole stacks, before anything else reads the file. */
-#ifndef RECORD_PLAIN_RECORDING_H
-#define RECORD_PLAIN_RECORDING_H
+#ifndef RECORD_RAW_PLAIN_RECORDING_H
+#define RECORD_RAW_PLAIN_RECORDING_H
 
 #include "record/session.h"
 

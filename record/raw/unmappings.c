@@ -1,4 +1,4 @@
-#include "record/unmappings.h"
+#include "record/raw/unmappings.h"
 
 #include <dirent.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include "base/files/whole_file.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "record/replacement.h"
+#include "record/raw/replacement.h"
 
 #define LARGEST_NOTE (256u << 20)
 

@@ -1,6 +1,6 @@
 /* Adds to the raw recording what the collector saw, and the kernel does not report. */
-#ifndef RECORD_UNMAPPINGS_H
-#define RECORD_UNMAPPINGS_H
+#ifndef RECORD_RAW_UNMAPPINGS_H
+#define RECORD_RAW_UNMAPPINGS_H
 
 #include "base/error.h"
 #include "record/workspace.h"
