@@ -56,6 +56,10 @@ static bool make_room(struct jsmp_scan *scan)
 static void collect(void *context, const struct jsmp_mapping *mapping)
 {
     struct jsmp_scan *scan = context;
+    if (mapping->inode && !mapping->file_offset) {
+        scan->last_file = mapping->inode;
+        scan->last_file_start = mapping->start;
+    }
     size_t length = strlen(mapping->path);
     bool wanted = is_dump(mapping->path) ? is_own_marker(mapping)
                                          : is_code(mapping) || (scan->wants_tables &&
@@ -70,6 +74,8 @@ static void collect(void *context, const struct jsmp_mapping *mapping)
         return;
     }
     scan->items[scan->count] = *mapping;
+    bool is_loaded = mapping->inode == scan->last_file && !mapping->shared;
+    scan->items[scan->count].file_start = is_loaded ? scan->last_file_start : 0;
     scan->items[scan->count++].path = memcpy(path, mapping->path, length + 1);
 }
 
@@ -102,6 +108,7 @@ bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now, bool wants
     clear(scan);
     scan->time = now;
     scan->incomplete = false;
+    scan->last_file = scan->last_file_start = 0;
     scan->wants_tables = wants_tables;
     if (jsmp_scan_mappings(collect, scan) != 0)
         scan->incomplete = true;
@@ -141,6 +148,17 @@ static struct overlap find_overlap(const struct jsmp_mapping *mapping, const str
     return overlap;
 }
 
+/* The id takes the place of the device and inode. By it, perf refuses a file that was rebuilt. */
+static void add_build_id(struct perfdata_mmap2 *record, uint64_t file_start)
+{
+    uint8_t field[sizeof record->major + PERFDATA_BUILD_ID_SIZE] = {0};
+    field[0] = (uint8_t)jsmp_read_build_id(file_start, field + sizeof record->major);
+    if (!field[0])
+        return;
+    memcpy((uint8_t *)record + offsetof(struct perfdata_mmap2, major), field, sizeof field);
+    record->header.misc |= PERFDATA_MISC_MMAP_BUILD_ID;
+}
+
 static void add_mapping(struct jsmp_recording *recording, const struct jsmp_mapping *mapping,
                         uint64_t time)
 {
@@ -166,6 +184,8 @@ static void add_mapping(struct jsmp_recording *recording, const struct jsmp_mapp
     };
     if (is_data)
         record.header.misc |= PERFDATA_MISC_MMAP_DATA;
+    if (mapping->file_start)
+        add_build_id(&record, mapping->file_start);
     jsmp_recording_add(recording, &record, sizeof record);
     jsmp_recording_add(recording, path, length);
     jsmp_recording_add(recording, padding, padding_size);

@@ -14,6 +14,7 @@ struct jsmp_scan {
     size_t capacity;
     uint64_t time;
     uint64_t end_time;
+    uint64_t last_file, last_file_start; /* an inode, and where its first byte is */
     bool wants_tables; /* the read-only parts of programs, where perf finds how to unwind them */
     bool incomplete;
 };

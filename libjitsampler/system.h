@@ -83,6 +83,7 @@ struct jsmp_mapping {
     uint64_t start;
     uint64_t end;
     uint64_t file_offset;
+    uint64_t file_start; /* where its file's first byte is, or 0; mappings.c fills it in */
     uint64_t inode;
     uint32_t major;
     uint32_t minor;
@@ -94,5 +95,7 @@ struct jsmp_mapping {
 /* Visits, by ascending address, at least what is executable or maps a file read-only. */
 typedef void jsmp_mapping_visitor(void *context, const struct jsmp_mapping *mapping);
 int jsmp_scan_mappings(jsmp_mapping_visitor *visit, void *context);
+/* Stores up to 20 bytes, and returns how many. */
+size_t jsmp_read_build_id(uint64_t file_start, uint8_t *id);
 
 #endif

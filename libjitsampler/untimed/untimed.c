@@ -34,3 +34,10 @@ size_t jsmp_read_memory(void *to, uintptr_t from, size_t size)
     (void)to, (void)from, (void)size;
     return 0;
 }
+
+size_t jsmp_read_build_id(uint64_t file_start,
+                          uint8_t *id) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)file_start, (void)id;
+    return 0;
+}

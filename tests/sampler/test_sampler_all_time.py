@@ -176,3 +176,12 @@ def test_python_warns_at_fork_only_of_its_own_threads(tmp_path, threads):
     environment = {**os.environ, "LD_PRELOAD": str(PRELOAD)}
     done = run(need("python3.13"), "-W", "always", "-c", script, cwd=tmp_path, env=environment)
     assert done.stderr.count("multi-threaded") == 2 * threads
+
+
+@pytest.mark.parametrize("program", perf_builds())
+def test_stock_perf_takes_no_name_from_a_program_that_was_rebuilt(tmp_path, program):
+    flags = ("-Wl,--build-id", WITH_POINTERS)
+    recording = preloaded(tmp_path, build(tmp_path / "host", *flags), "deep", JITSAMPLER_STACKS="1")
+    assert Report(recording, program=program)["work"].samples
+    build(tmp_path / "host", *flags, "-Dwork=rebuilt")
+    assert not {"work", "rebuilt"} & Report(recording, program=program).keys()
