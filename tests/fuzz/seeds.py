@@ -285,6 +285,19 @@ def compilations():
         struct.pack("<Q3I", 1, 2, 3, 8) + name.encode() + b"\0" for name in names)}
 
 
+def build_ids():
+    header = struct.pack("=16s2HI3QI6H", b"\x7fELF\2\1\1", 3, 62, 1, 0, 64, 0, 0, 64, 56, 2, 0, 0, 0)
+    notes = struct.pack("=3I4s8x3I4s20s", 4, 8, 1, b"GNU", 4, 20, 3, b"GNU", b"id" * 10)
+    segments = struct.pack("=2I6Q2I6Q", 1, 4, 0, 0x1000, 0, 512, 512, 4096,
+                           4, 4, 176, 0x1000 + 176, 0, len(notes), len(notes), 4)
+    return {"second-note": header + segments + notes}
+
+
+def unmappings():
+    notes = struct.pack("=10Q", 1, CODE, CODE + 0x2000, 1060, 1070, 2, CODE, CODE + 8, 1060, 1090)
+    return {name: b"\2" + notes + recording for name, recording in recordings().items()}
+
+
 def source_maps():
     code = b"var f=__name(async function*(a){return(a)%2});class f{constructor(){}}\n"
     plain = (b'{"version":3,"sourceRoot":"r","sources":["../a%20b.ts"],"names":["long"],'
@@ -321,7 +334,7 @@ SEEDS = {"compressed_dwarf": compressed_dwarf,
          "program": programs, "growing": growing_recordings, "name": names,
          "injection": injections, "object": objects, "elf": elf_files, "v8": v8_dumps,
          "source": sources, "perf_map": perf_maps, "machine_code": machine_code, "class": classes,
-         "compilations": compilations}
+         "compilations": compilations, "build_id": build_ids, "unmappings": unmappings}
 
 
 def write_seeds(target, folder):
