@@ -95,7 +95,7 @@ static void place_all(const struct scan *scan, const reuses *found, unmappings *
 static void insert(struct rewriter *rewriter, const struct scan *scan, const void *context)
 {
     const unmappings *list = context;
-    struct buffer records = {0};
+    struct buffer records = {.swap = scan->recording.swap};
     ARRAY_FOR_EACH(one, list) {
         struct mmap_event event = {.pid = one->pid,
                                    .tid = one->pid,
