@@ -6,6 +6,7 @@
 #include "base/memory.h"
 
 #define RANDOM_BYTES 16u
+#define SMALL_TABLE 32768u /* until then, growing costs more than room does */
 
 uint64_t table_seed;
 
@@ -28,7 +29,7 @@ void table_reserve(struct table *table, size_t count)
     if (count <= table->capacity / 2)
         return;
     struct table old = *table;
-    table->capacity = 16;
+    table->capacity = old.capacity && old.capacity < SMALL_TABLE ? 4 * old.capacity : 16;
     while (count > table->capacity / 2)
         table->capacity *= 2;
     table->slots = memory_for_lookups(table->capacity, sizeof *table->slots);

@@ -168,11 +168,6 @@ void describer_run(struct describer *describer, const struct spot_list *spots)
     sort_keyed(describer->jobs.items, describer->jobs.count);
     struct error unused;
     parallel_run(run_lane, describer, describer->jobs.count, &unused);
-    /* Other CPUs made them, and fetching each when it is wanted would take longer than its use. */
-    for (size_t i = 0; i < spots->list.count; i++) {
-        const struct source_frame *frame = describer_result(describer, i).frames.list.items;
-        __builtin_prefetch(frame->name);
-    }
 }
 
 struct description describer_result(const struct describer *describer, size_t index)
@@ -182,4 +177,11 @@ struct description describer_result(const struct describer *describer, size_t in
     description.frames.list.items = result->lane->frames.list.items + result->first_frame;
     description.frames.list.count = result->frame_count;
     return description;
+}
+
+void describer_prefetch(const struct describer *describer, size_t far, size_t middle, size_t near)
+{
+    __builtin_prefetch(&describer->results.items[far]);
+    __builtin_prefetch(describer_result(describer, middle).frames.list.items);
+    __builtin_prefetch(describer_result(describer, near).frames.list.items->name);
 }

@@ -27,5 +27,7 @@ void describer_destroy(struct describer *describer);
 void describer_run(struct describer *describer, const struct spot_list *spots);
 /* `index` is among the spots of the last run. */
 struct description describer_result(const struct describer *describer, size_t index);
+/* Other CPUs made the results. This fetches three that will be wanted, each a step further. */
+void describer_prefetch(const struct describer *describer, size_t far, size_t middle, size_t near);
 
 #endif

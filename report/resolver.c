@@ -4,6 +4,8 @@
 #include "report/codes.h"
 #include "report/locator.h"
 
+#define SPOTS_AHEAD 8L
+
 struct resolved {
     uint32_t location;
     uint32_t depth; /* with its inlined calls; 0 until it is resolved */
@@ -14,6 +16,7 @@ struct resolver {
     struct describer *describer;
     struct spot_list fresh;
     ARRAY(struct resolved) by_spot;
+    ARRAY(uint32_t) waiting;
     struct locator locator;
     struct number_map modules; /* by binary, plus one */
     struct codes codes;
@@ -42,6 +45,7 @@ void resolver_destroy(struct resolver *resolver)
     describer_destroy(resolver->describer);
     free(resolver->fresh.list.items);
     free(resolver->by_spot.items);
+    free(resolver->waiting.items);
     locator_free(&resolver->locator);
     number_map_free(&resolver->modules);
     codes_free(&resolver->codes);
@@ -124,15 +128,33 @@ static uint32_t cut_stack(struct resolver *resolver)
     return resolver->cut_stack = locator_find(&resolver->locator, holder, &frames);
 }
 
+void resolver_prepare(struct resolver *resolver, const uint32_t *spots, size_t count)
+{
+    resolver->waiting.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!resolver->by_spot.items[spots[i]].depth) {
+            resolver->by_spot.items[spots[i]].depth = 1;
+            *ARRAY_PUSH(&resolver->waiting) = spots[i];
+        }
+    size_t first_fresh = resolver->by_spot.count - resolver->fresh.list.count;
+    ARRAY_FOR_EACH(spot, &resolver->waiting) {
+        if (ARRAY_LAST(&resolver->waiting) - spot >= 2 * SPOTS_AHEAD) {
+            __builtin_prefetch(&resolver->fresh.list.items[spot[SPOTS_AHEAD] - first_fresh]);
+            describer_prefetch(resolver->describer, spot[2 * SPOTS_AHEAD] - first_fresh,
+                               spot[SPOTS_AHEAD] - first_fresh,
+                               spot[SPOTS_AHEAD / 2] - first_fresh);
+        }
+        resolver->by_spot.items[*spot] = resolve(resolver, *spot);
+    }
+}
+
 bool resolver_find_stack(struct resolver *resolver, const uint32_t *spots, size_t count,
                          bool is_cut, struct location_list *locations)
 {
     ARRAY_RESERVE(locations, count);
     size_t depth = 0, kept = locations->count;
     for (size_t i = 0; i < count; i++) {
-        struct resolved *known = &resolver->by_spot.items[spots[i]];
-        if (!known->depth)
-            *known = resolve(resolver, spots[i]);
+        const struct resolved *known = &resolver->by_spot.items[spots[i]];
         depth += known->depth;
         if (!i || depth <= STACK_MAX_DEPTH)
             locations->items[kept++] = known->location;

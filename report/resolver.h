@@ -22,6 +22,8 @@ void resolver_destroy(struct resolver *resolver);
 
 /* Describes the fresh spots. Resolve every stack that holds one of them before the next call. */
 void resolver_take_spots(struct resolver *resolver, struct spots *spots);
+/* Resolves the spots of many stacks, which is quicker than as each is met. Do this first. */
+void resolver_prepare(struct resolver *resolver, const uint32_t *spots, size_t count);
 /*
  * Appends a stack's locations from the leaf outwards, which are never none, and returns whether it
  * was too deep. Other threads may gather stacks meanwhile.

@@ -109,6 +109,8 @@ static void add_batch(struct collector *collector, const struct batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++) {
         size_t frame = 0;
+        resolver_prepare(collector->resolver, batch->slices[i].frames.items,
+                         batch->slices[i].frames.count);
         ARRAY_FOR_EACH(sample, &batch->slices[i].samples) {
             add_sample(collector, sample,
                        sample->frame_count ? &batch->slices[i].frames.items[frame] : NULL);
