@@ -9,7 +9,7 @@
 #include "unwind/unwinder.h"
 
 /* Slices are unwound in any order, but written in turn; so this many results are held. */
-#define BATCH 16u
+#define BATCH 12u
 
 struct worker {
     struct unwinding_totals totals;

@@ -97,6 +97,7 @@ static bool divide(struct division *division, size_t count)
 
 static void sort_range(const struct order *order, struct use *items, size_t count, enum key key);
 
+/* NOLINTNEXTLINE(misc-no-recursion): see sort_range() */
 static bool sort_part(void *context, size_t worker, size_t part, struct error *error)
 {
     (void)worker, (void)error;
@@ -107,7 +108,8 @@ static bool sort_part(void *context, size_t worker, size_t part, struct error *e
     return true;
 }
 
-/* Comparisons are kept to ties, so that the cost stays linear. Each division settles eight bits. */
+/* Comparisons are kept to ties, so that the cost stays linear. */
+/* NOLINTNEXTLINE(misc-no-recursion): each level settles a key, or eight of its bits */
 static void sort_range(const struct order *order, struct use *items, size_t count, enum key key)
 {
     if (count < 2)

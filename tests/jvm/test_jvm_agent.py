@@ -120,6 +120,17 @@ def test_code_is_logged_as_of_before_its_event(java, tmp_path):
     assert len(set(times)) < len(times)
 
 
+@pytest.mark.alone
+def test_an_unloaded_method_is_removed_as_of_before_its_memory_was_freed(java, tmp_path):
+    run(need("javac"), "-d", tmp_path, SOURCE.with_name("Unload.java"))
+    *launcher, _, _, _ = java(f"-agentpath:{AGENT}={tmp_path}")
+    collected = int(run(*launcher, tmp_path, "Unload").stdout)
+    (dump,) = tmp_path.glob("jitted-*/jit-*.dump")
+    pattern = r" removal .* time=(\d+) .*\n.* name=Unload\$Doomed"
+    (removed,) = map(int, re.findall(pattern, jitdump("show", dump).stdout))
+    assert collected - 100_000_000 <= removed < collected
+
+
 def test_classes_with_no_debug_information_keep_their_names(java, tmp_path):
     run(need("javac"), "-g:none", "-d", tmp_path / "classes", SOURCE)
     command = java(f"-agentpath:{AGENT}=verbose")

@@ -34,4 +34,5 @@ def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, 
         found = [times[name] for name in ("first", "[unnamed JIT code]", "last")]
         assert found == approx([first, unnamed, 200], abs=60)
     by_perf = Report(tmp_path / "perf.jit.data")
-    assert [by_perf[name].milliseconds for name in ("first", "last")] == approx([first, 200], abs=60)
+    found = [by_perf[name].milliseconds for name in ("first", "last")]
+    assert found == approx([first, 200], abs=60)
