@@ -37,7 +37,6 @@ static void work_from(struct team *team, size_t job)
 static void *work(void *argument)
 {
     struct team *team = argument;
-    sched_setaffinity(0, sizeof team->cpus, team->cpus);
     work_from(team, team->next_job++);
     return NULL;
 }
@@ -49,17 +48,13 @@ static size_t find_cpus(struct team *team)
 }
 
 /* The kernel often leaves a new thread on its parent's CPU for longer than the job takes. */
-static bool start_elsewhere(pthread_t *thread, struct team *team)
+static void move_elsewhere(pthread_t thread, const struct team *team)
 {
     cpu_sets others;
     memcpy(others, team->cpus, sizeof others);
     CPU_CLR_S((size_t)sched_getcpu(), sizeof others, others);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setaffinity_np(&attributes, sizeof others, others);
-    bool has_started = pthread_create(thread, &attributes, work, team) == 0;
-    pthread_attr_destroy(&attributes);
-    return has_started;
+    if (pthread_setaffinity_np(thread, sizeof others, others) == 0)
+        pthread_setaffinity_np(thread, sizeof team->cpus, team->cpus);
 }
 
 /* If a thread cannot start, the others do its share. */
@@ -68,10 +63,10 @@ static bool run_team(struct team *team, uint64_t threads_wanted, bool caller_wor
     pthread_t threads[MOST_WAITERS];
     size_t started = 0;
     team->next_job = caller_works;
-    while (started < threads_wanted &&
-           ((caller_works && start_elsewhere(&threads[started], team)) ||
-            pthread_create(&threads[started], NULL, work, team) == 0))
-        started++;
+    for (; started < threads_wanted && pthread_create(&threads[started], NULL, work, team) == 0;
+         started++)
+        if (caller_works)
+            move_elsewhere(threads[started], team);
     if (caller_works || !started)
         work_from(team, 0);
     while (started)

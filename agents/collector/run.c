@@ -7,10 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "agents/collector/settings.h"
+
+#define ROOM_FOR_OTHERS (256u << 10)
 
 static char own_folder[PATH_MAX];
 static char guests_folder[PATH_MAX];
@@ -88,6 +91,15 @@ void run_leave_note(const char *name)
         close(fd);
 }
 
+/* Past its limit, a write would end the process. Others may add to the file meanwhile. */
+static bool has_room(int fd, size_t size)
+{
+    struct rlimit limit;
+    struct stat status;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && fstat(fd, &status) == 0 &&
+           (rlim_t)status.st_size + size + ROOM_FOR_OTHERS <= limit.rlim_cur;
+}
+
 void run_add_to_note(const char *name, const void *entry, size_t size)
 {
     char path[PATH_MAX];
@@ -96,6 +108,7 @@ void run_add_to_note(const char *name, const void *entry, size_t size)
     if (fd < 0)
         return;
     /* An entry that is lost or cut short is only not found. */
-    (void)!write(fd, entry, size);
+    if (has_room(fd, size))
+        (void)!write(fd, entry, size);
     close(fd);
 }

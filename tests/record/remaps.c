@@ -1,9 +1,12 @@
 /*
  * Runs logged code, then other code at the same address that it does not log, then logged code
- * again. It never says that the first has gone.    remaps unmap|map-over|protect-first|fork|keep
+ * again. It never says that the first has gone.
+ *
+ *     remaps unmap|map-over|protect-first|fork|keep|forbid-files
  */
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,6 +50,10 @@ int main(int argc, char **argv)
         REQUIRE(mmap(code, SIZE, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0) == code);
     if (strcmp(way, "fork") == 0 && fork() > 0)
         return wait(NULL) < 0;
+    if (strcmp(way, "forbid-files") == 0) {
+        REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0}) == 0);
+        return mprotect(code, SIZE, PROT_READ | PROT_EXEC);
+    }
     run(writer, code, NULL);
     run(writer, code, "last");
     return jitwriter_close(writer);

@@ -36,3 +36,9 @@ def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, 
     by_perf = Report(tmp_path / "perf.jit.data")
     found = [by_perf[name].milliseconds for name in ("first", "last")]
     assert found == approx([first, 200], abs=60)
+
+
+def test_a_program_that_may_write_no_file_is_not_killed_for_the_note(tmp_path):
+    need_recording()
+    done = jitdump("record", *RECORDERS["perf"], "--", REMAPS, "forbid-files", cwd=tmp_path)
+    assert "may have the name of earlier code" in done.stderr
