@@ -9,7 +9,7 @@ import pytest
 
 from support import BUILD, ROOT, jitdump, need, run
 from support.frames import COPIED_STACKS, chain, needs_x86_64, sample_stack
-from support.perf import record, stacks as perf_stacks
+from support.perf import perf, record, stacks as perf_stacks
 from support.recordings import REGS_USER, STACK_USER, USUAL_FIELDS, X86_IP, X86_SP, Event, Recording
 from support.reports import BASE, CUT, folded, functions_in, summary
 from support.runtimes import TOYJIT, needs_toyjit
@@ -43,8 +43,13 @@ def test_native_frames_and_a_signal_handler(tmp_path, flags):
 def test_an_address_that_is_reused_for_another_frame(tmp_path):
     record(tmp_path / "perf.data", BUILD / "tests/report/reuse", flags=COPIED, rate=499,
            cwd=tmp_path)
+    # The kernel copies nothing of a stack whose page is not at hand.
+    listing = perf("script", "-D", "-i", tmp_path / "perf.data").stdout
+    in_user_space = re.findall(r"PERF_RECORD_SAMPLE\(IP, 0x2\).*?ustack: size (\d+)", listing, re.S)
     for recording in both_forms(tmp_path / "perf.data"):
-        stacks = [stack for stack in folded(recording, "--no-inline") if stack[-1] == "spin"]
+        counts = folded(recording, "--no-inline")
+        assert counts.pop((CUT, "spin"), 0) <= in_user_space.count("0") < len(in_user_space) / 10
+        stacks = [stack for stack in counts if stack[-1] == "spin"]
         assert sorted(stack[-3:] for stack in stacks) == [
             ("main", rf"frame of\x20{size}", "spin") for size in (104, 56, 8)]
         assert {stack[0] for stack in stacks} == {"_start"}
