@@ -183,8 +183,10 @@ const struct runtime *runtime_of_command(const char *path)
     const char *name = path_base(path);
     for (size_t i = 0; i < runtime_count; i++) {
         for (const char *const *command = runtimes[i].commands; *command; command++) {
-            const char *version = text_starts_with(name, *command) ? name + strlen(*command) : NULL;
-            if (version && !version[strspn(version, "0123456789.")])
+            if (!text_starts_with(name, *command))
+                continue;
+            const char *version = name + strlen(*command);
+            if (!version[strspn(version, "0123456789.")])
                 return &runtimes[i];
         }
     }
