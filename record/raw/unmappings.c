@@ -120,7 +120,7 @@ static bool add_to_recording(const char *path, const reuses *found, struct error
     struct warnings ignored = {0};
     unmappings list = {0};
     bool ok = scan_open(&scan, &(struct scan_options){.path = path}, &ignored, error);
-    if (ok && scan.markers.count)
+    if (ok && scan.markers.count && scan.has_times)
         place_all(&scan, found, &list);
     struct changes changes = {.insert = insert, .context = &list};
     ok = ok && (!list.count || replace_recording(&scan, path, &changes, error));

@@ -102,7 +102,8 @@ def test_a_jvm_behind_a_script(classes, tmp_path, flags, line):
 
 
 def test_virtual_threads_keep_their_methods(classes, tmp_path):
-    _, recording = record(tmp_path, newest_java(), "-Xint", "-cp", classes, "Parked")
+    _, recording = record(tmp_path, newest_java(), "-Xint", "-cp", classes, "Parked",
+                          flags=["-e", "cpu-clock"])
     inner = {stack: count for stack, count in folded(recording).items()
              if "Parked$Late.inner()" in stack}
     assert total(inner, "Parked.outer()") == sum(inner.values()) > 50
