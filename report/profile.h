@@ -99,11 +99,7 @@ struct location {
     uint32_t offset;        /* in the code; in a caller, of the byte before the return address */
 };
 
-struct location_list {
-    uint32_t *items;
-    size_t count;
-    size_t capacity;
-};
+typedef ARRAY(uint32_t) location_list;
 
 /* One frame of a stack. The tree of nodes has a level for each inlined call too. */
 struct node {

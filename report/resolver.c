@@ -149,7 +149,7 @@ void resolver_prepare(struct resolver *resolver, const uint32_t *spots, size_t c
 }
 
 bool resolver_find_stack(struct resolver *resolver, const uint32_t *spots, size_t count,
-                         bool is_cut, struct location_list *locations)
+                         bool is_cut, location_list *locations)
 {
     ARRAY_RESERVE(locations, count);
     size_t depth = 0, kept = locations->count;

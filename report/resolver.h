@@ -29,7 +29,7 @@ void resolver_prepare(struct resolver *resolver, const uint32_t *spots, size_t c
  * was too deep. Other threads may gather stacks meanwhile.
  */
 bool resolver_find_stack(struct resolver *resolver, const uint32_t *spots, size_t count,
-                         bool is_cut, struct location_list *locations);
+                         bool is_cut, location_list *locations);
 /* The function of code that was logged under this name, which need not last. */
 uint32_t resolver_logged_function(struct resolver *resolver, const char *name);
 

@@ -15,7 +15,7 @@ struct queued_stack {
 /* All zeros is an empty queue. */
 struct stack_queue {
     ARRAY(struct queued_stack) stacks;
-    struct location_list locations; /* each stack's in turn, from its leaf outwards */
+    location_list locations; /* each stack's in turn, from its leaf outwards */
 };
 
 /* Empties the queue. `keeps_samples` also adds a timed sample for each stack. */

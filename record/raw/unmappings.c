@@ -46,24 +46,23 @@ static bool take_notes(const struct workspace *workspace, reuses *found, struct 
  * unmapped must end after that, and before the child can have logged anything new.
  */
 static uint64_t time_in(const struct process *process, const struct reused_memory *reuse,
-                        const struct number_map *first_markers)
+                        uint64_t first_marker)
 {
     if (reuse->unmapped > process->birth)
         return reuse->unmapped;
-    const uint64_t *marked = number_map_find(first_markers, process->pid, process->birth);
     return max_u64(process->birth + 1,
-                   marked ? min_u64(*marked, saturating_subtract(reuse->executable, 1)) : 0);
+                   min_u64(first_marker, saturating_subtract(reuse->executable, 1)));
 }
 
 /* Only anonymous memory needs it: anything else that is mapped again has another inode. */
 static void place(const struct scan *scan, const struct reused_memory *reuse,
-                  const struct number_map *first_markers, unmappings *list)
+                  const uint64_t *first_markers, unmappings *list)
 {
     const struct processes *processes = &scan->processes;
     uint32_t process = processes_find(processes, (uint32_t)reuse->pid, reuse->executable);
     if (process == NO_INDEX || reuse->executable > scan->last_time)
         return;
-    uint64_t time = time_in(&processes->list.items[process], reuse, first_markers);
+    uint64_t time = time_in(&processes->list.items[process], reuse, first_markers[process]);
     for (uint64_t address = reuse->start; address < reuse->end;) {
         struct span_bounds bounds = SPAN_UNBOUNDED;
         const struct mapping *mapping =
@@ -77,17 +76,16 @@ static void place(const struct scan *scan, const struct reused_memory *reuse,
 
 static void place_all(const struct scan *scan, const reuses *found, unmappings *list)
 {
-    struct number_map first_markers = {0}; /* their times, by a process's pid and birth */
+    /* Their times by process, or 0. */
+    uint64_t *first_markers = memory_zeroed(scan->processes.list.count, sizeof *first_markers);
     ARRAY_FOR_EACH(marker, &scan->markers) {
-        const struct process *process =
-            &scan->processes.list
-                 .items[processes_find(&scan->processes, marker->pid, marker->time)];
-        uint64_t *first = number_map_at(&first_markers, process->pid, process->birth);
+        uint64_t *first =
+            &first_markers[processes_find(&scan->processes, marker->pid, marker->time)];
         *first = *first ? min_u64(*first, marker->time) : marker->time;
     }
     ARRAY_FOR_EACH(reuse, found)
-        place(scan, reuse, &first_markers, list);
-    number_map_free(&first_markers);
+        place(scan, reuse, first_markers, list);
+    free(first_markers);
     ARRAY_SORT_BY(list, span.time);
 }
 

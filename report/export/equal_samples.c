@@ -26,8 +26,8 @@ uint64_t equal_samples_size(const struct profile *profile)
     return size;
 }
 
-void equal_samples_cut(const struct timed_samples *samples, uint64_t size, int64_t until,
-                       struct timed_samples *pieces)
+void equal_samples_cut(const timed_samples *samples, uint64_t size, int64_t until,
+                       timed_samples *pieces)
 {
     double owed = 0; /* what rounding has left over goes to the next sample */
     ARRAY_FOR_EACH(sample, samples) {

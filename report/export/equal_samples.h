@@ -4,17 +4,13 @@
 
 #include "report/profile.h"
 
-struct timed_samples {
-    struct timed_sample *items;
-    size_t count;
-    size_t capacity;
-};
+typedef ARRAY(struct timed_sample) timed_samples;
 
 /* The period of a piece. */
 uint64_t equal_samples_size(const struct profile *profile);
 
 /* Appends the pieces of one thread's samples. They add up exactly, and none lies after `until`. */
-void equal_samples_cut(const struct timed_samples *samples, uint64_t size, int64_t until,
-                       struct timed_samples *pieces);
+void equal_samples_cut(const timed_samples *samples, uint64_t size, int64_t until,
+                       timed_samples *pieces);
 
 #endif

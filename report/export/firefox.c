@@ -23,7 +23,7 @@ static const char *const colours[ACTIVITY_COUNT] = {
 /* A thread, under all its names and states. */
 struct track {
     const struct thread *latest;
-    struct timed_samples samples;
+    timed_samples samples;
     ARRAY(struct compilation) compilations;
 };
 
@@ -195,7 +195,7 @@ static uint64_t cpu_time(const struct profile *profile, const struct timed_sampl
 static void write_samples(struct exporter *exporter, const struct track *track)
 {
     struct json *json = &exporter->json;
-    struct timed_samples pieces = {0};
+    timed_samples pieces = {0};
     equal_samples_cut(&track->samples, exporter->piece_size, exporter->until, &pieces);
     const struct timed_sample *samples = pieces.items;
     size_t count = pieces.count;
