@@ -12,6 +12,7 @@ struct placer {
     struct number_map occupants; /* by writer and address: one more than a load; only for moves */
     struct foreign_moves *foreign;
     struct warnings *warnings;
+    size_t placed_gaps;
     /* Of the record at hand: */
     uint32_t process;
     uint64_t writer; /* the process, or something made of its pid if that is unknown */
@@ -29,7 +30,7 @@ static void begin_record(struct placer *placer, uint32_t pid, uint64_t time, uin
                      (unsigned)pid);
 }
 
-static void place(struct placer *placer, uint64_t address, uint32_t size, uint32_t load)
+static void place(struct placer *placer, uint64_t address, uint64_t size, uint32_t load)
 {
     struct timeline *timeline = placer->timeline;
     const struct scan *scan = timeline->scan;
@@ -55,10 +56,23 @@ static void place(struct placer *placer, uint64_t address, uint32_t size, uint32
         *ARRAY_PUSH(&timeline->placements) = placement;
 }
 
+/* In the order of the file, which decides between records of one time. */
+static void place_gaps_up_to(struct placer *placer, uint64_t offset)
+{
+    const struct dump *dump = placer->source->dump;
+    while (placer->placed_gaps < dump->gaps.count &&
+           dump->gaps.items[placer->placed_gaps].offset <= offset) {
+        const struct dump_gap *gap = &dump->gaps.items[placer->placed_gaps++];
+        begin_record(placer, dump->header.pid, gap->time, gap->offset);
+        place(placer, gap->address, gap->size, NO_INDEX);
+    }
+}
+
 static void place_load(struct placer *placer, uint32_t index)
 {
     const struct dump *dump = placer->source->dump;
     const struct dump_load *load = &dump->loads.items[index];
+    place_gaps_up_to(placer, load->offset);
     begin_record(placer, load->pid, load->time, load->offset);
     place(placer, load->address, load->size, index);
     if (dump->moves.count && load->size)
@@ -80,6 +94,7 @@ static bool leaves_a_gap(const struct placer *placer, const struct dump_move *mo
 static void place_move(struct placer *placer, const struct dump_move *move)
 {
     const struct dump *dump = placer->source->dump;
+    place_gaps_up_to(placer, move->offset);
     begin_record(placer, move->pid, move->time, move->offset);
     const uint64_t *occupant =
         number_map_find(&placer->occupants, placer->writer, move->old_address);
@@ -110,12 +125,12 @@ static void place_removal(struct placer *placer, const struct dump_removal *remo
         uint32_t found = span_find(index, address, max_u64(placer->time, birth), &bounds);
         uint64_t next = min_u64(bounds.end, end);
         if (found == NO_INDEX || placements[found].load != removal->load) {
-            place(placer, gap, (uint32_t)(address - gap), NO_INDEX);
+            place(placer, gap, address - gap, NO_INDEX);
             gap = next;
         }
         address = next;
     }
-    place(placer, gap, (uint32_t)(end - gap), NO_INDEX);
+    place(placer, gap, end - gap, NO_INDEX);
 }
 
 /* `first` is the source's first placement. Without times, nothing can be known to be gone. */
@@ -161,6 +176,7 @@ void place_source(struct timeline *timeline, uint32_t source, struct foreign_mov
     }
     for (; load < dump->loads.count; load++)
         place_load(&placer, load);
+    place_gaps_up_to(&placer, UINT64_MAX);
     place_removals(&placer, first);
     pid_resolver_end(&placer.resolver);
     number_map_free(&placer.occupants);

@@ -20,7 +20,7 @@ enum {
 static const struct command_option options[] = {
     {KEY_KIND, "kind", "KIND,...",
      "only these: load, move, debug, close, unwind, producer,\n"
-     "inline-tree, entry-counts, removal, link, object,\nsource, filler, extension, unknown"},
+     "inline-tree, entry-counts, removal, link, object,\nsource, gap, filler, extension, unknown"},
     FILTER_OPTIONS,
     {KEY_SINCE, "since", "TIME", "only records from this time on"},
     {KEY_UNTIL, "until", "TIME", "only records up to this time"},

@@ -115,6 +115,17 @@ static void drop_removed(const struct dump *dump, uint64_t time, struct number_m
             *number = 0;
 }
 
+static void drop_covered(const struct dump *dump, uint64_t address, uint64_t time,
+                         struct number_map *latest)
+{
+    uint64_t *number = number_map_find(latest, dump->header.pid, 0);
+    ARRAY_FOR_EACH(gap, &dump->gaps)
+        if (number && *number && gap->time <= time && address - gap->address < gap->size &&
+            is_later((struct arrival){.offset = gap->offset, .time = gap->time},
+                     arrival_of(dump, *number)))
+            *number = 0;
+}
+
 size_t lookup_address(const struct dump *dump, const struct function_filter *filter, uint64_t time,
                       struct listing *listing, struct warnings *warnings)
 {
@@ -130,6 +141,7 @@ size_t lookup_address(const struct dump *dump, const struct function_filter *fil
     }
     drop_moved(dump, time, &latest);
     drop_removed(dump, time, &latest);
+    drop_covered(dump, filter->address, time, &latest);
     size_t count = 0;
     listing_begin_list(listing, "code");
     ARRAY_FOR_EACH(entry, &latest.entries)

@@ -106,6 +106,10 @@ static bool is_wanted(const struct lister *lister, const struct dump_record *rec
         return true;
     if (record->kind == RECORD_REMOVAL)
         return removes_wanted_load(lister, record);
+    if (record->kind == RECORD_GAP)
+        return filter_takes_pid(filter, lister->dump->header.pid) &&
+               filter_covers(filter, record->gap.address, record->gap.size) &&
+               filter_takes_name(filter, "");
     if (record->kind == RECORD_LINK)
         load = load_with_index(lister, record->link.code_index);
     if (record->kind != RECORD_MOVE)
@@ -393,6 +397,10 @@ static void show_body(struct lister *lister, const struct dump_record *record,
         break;
     case RECORD_SOURCE:
         show_source(lister, record);
+        break;
+    case RECORD_GAP:
+        varying_address(lister, "address", record->gap.address);
+        listing_unsigned(lister->listing, "code_size", record->gap.size);
         break;
     case RECORD_PRODUCER:
         if (!lister->options->normalised) /* it holds a version */

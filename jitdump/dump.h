@@ -44,6 +44,14 @@ struct dump_removal {
     uint32_t load;
 };
 
+/* From then on, these bytes hold code that was not logged. */
+struct dump_gap {
+    uint64_t offset; /* UINT64_MAX for a range of the producer record, which follows all else */
+    uint64_t time;
+    uint64_t address;
+    uint64_t size;
+};
+
 /* What a load is to its function. Both numbers are indexes into the loads. */
 struct dump_kinship {
     uint32_t function; /* the function's first load */
@@ -96,6 +104,7 @@ struct dump {
     ARRAY(struct dump_load) loads; /* in file order, as are the moves */
     ARRAY(struct dump_move) moves;
     ARRAY(struct dump_removal) removals; /* at most one for each load */
+    ARRAY(struct dump_gap) gaps;         /* by offset */
     ARRAY(struct dump_kinship) kinships; /* one for each load, or none in a dump without links */
     ARRAY(struct dump_object) objects;
     ARRAY(struct dump_source_text) source_texts; /* by name, then offset */

@@ -137,6 +137,7 @@ void dump_close(struct dump *dump)
     free(dump->copied_loads.items);
     free(dump->moves.items);
     free(dump->removals.items);
+    free(dump->gaps.items);
     free(dump->kinships.items);
     free(dump->objects.items);
     free(dump->source_texts.items);

@@ -26,6 +26,7 @@ struct indexer {
     struct number_map removed;         /* by load: 1 */
     size_t noted_moves;
     struct number_map moved_to;      /* by load: its address after that many moves */
+    struct cursor gap_ranges;        /* of the producer record */
     struct dump_record link, object; /* the last of each that may await loads; else offset 0 */
 };
 
@@ -299,6 +300,11 @@ static void add_record(struct indexer *indexer, const struct dump_record *record
         break;
     case RECORD_PRODUCER:
         dump->producer = dump_keep_string(dump, record->producer, strlen(record->producer));
+        indexer->gap_ranges = record->rest;
+        break;
+    case RECORD_GAP:
+        *ARRAY_PUSH(&dump->gaps) =
+            (struct dump_gap){record->offset, record->time, record->gap.address, record->gap.size};
         break;
     case RECORD_ENTRY_COUNTS:
         *ARRAY_PUSH(&dump->entry_count_offsets) = record->offset;
@@ -330,6 +336,17 @@ static void add_record(struct indexer *indexer, const struct dump_record *record
     }
 }
 
+static void add_gap_ranges(struct dump *dump, struct cursor ranges)
+{
+    while (ranges.left >= sizeof(struct jitdump_gap_range)) {
+        struct dump_gap gap = {.offset = UINT64_MAX, .time = cursor_u64(&ranges)};
+        gap.address = cursor_u64(&ranges);
+        gap.size = cursor_u64(&ranges);
+        if (gap.size)
+            *ARRAY_PUSH(&dump->gaps) = gap;
+    }
+}
+
 static void settle_line_bias(struct dump *dump, const struct bias_evidence *evidence, int64_t given)
 {
     bool detect = given == LINE_BIAS_DETECT;
@@ -353,6 +370,7 @@ bool dump_index(struct dump *dump, int64_t line_bias, struct error *error)
     indexer.pairing.damage_end = walk.damage_end;
     pairing_finish(&indexer.pairing);
     drop_link(&indexer);
+    add_gap_ranges(dump, indexer.gap_ranges);
     if (dump->kinships.count)
         complete_kinships(dump);
     dump_sort_source_texts(dump);

@@ -113,9 +113,13 @@ struct jitdump_unwind {
 #define JITDUMP_SUBTYPE_LINK 5u
 #define JITDUMP_SUBTYPE_OBJECT 6u
 #define JITDUMP_SUBTYPE_SOURCE 7u
+#define JITDUMP_SUBTYPE_GAP 8u
 #define JITDUMP_EXTENSION_VERSION 1u
 
-/* PRODUCER: then the writer's name with its NUL. It vouches that line addresses are true ones. */
+/*
+ * PRODUCER: then the writer's name with its NUL, and any number of struct jitdump_gap_range. It
+ * vouches that line addresses are true ones.
+ */
 struct jitdump_extension {
     struct jitdump_record record;
     uint32_t magic;
@@ -200,6 +204,20 @@ struct jitdump_object {
 struct jitdump_source {
     struct jitdump_extension extension;
     uint64_t text_size;
+};
+
+/* From the record's time on, these bytes hold code that was not logged. */
+struct jitdump_gap {
+    struct jitdump_extension extension;
+    uint64_t address;
+    uint64_t size;
+};
+
+/* A range that holds gaps for which the dump has no records. It is unused if its size is 0. */
+struct jitdump_gap_range {
+    uint64_t time;
+    uint64_t address;
+    uint64_t size;
 };
 
 #endif

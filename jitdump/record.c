@@ -20,6 +20,7 @@ const char *const record_kind_names[RECORD_KIND_COUNT] = {
     [RECORD_LINK] = "link",
     [RECORD_OBJECT] = "object",
     [RECORD_SOURCE] = "source",
+    [RECORD_GAP] = "gap",
     [RECORD_FILLER] = "filler",
     [RECORD_EXTENSION] = "extension",
     [RECORD_UNKNOWN] = "unknown",
@@ -154,6 +155,10 @@ static const char *decode_extension(struct dump_record *record, struct cursor *b
         return decode_object(record, body);
     } else if (record->subtype == JITDUMP_SUBTYPE_SOURCE) {
         return decode_source(record, body);
+    } else if (record->subtype == JITDUMP_SUBTYPE_GAP) {
+        record->kind = RECORD_GAP;
+        record->gap.address = cursor_u64(body);
+        record->gap.size = cursor_u64(body);
     }
     return NULL;
 }

@@ -21,6 +21,7 @@ enum record_kind {
     RECORD_LINK,
     RECORD_OBJECT,
     RECORD_SOURCE,
+    RECORD_GAP,
     RECORD_FILLER,
     RECORD_EXTENSION, /* of a subtype or version that we do not know */
     RECORD_UNKNOWN,
@@ -67,6 +68,9 @@ struct dump_record {
             const char *name;
             uint64_t text_size;
         } source;
+        struct {
+            uint64_t address, size;
+        } gap;
         uint64_t removal_count;
         const char *producer;
         uint64_t entry_count;

@@ -42,6 +42,7 @@ uint32_t jitw_enter_function(struct jitwriter *writer, uintptr_t address, size_t
         writer->functions[kin - 1].next_kin = id;
     }
     jitw_starts_place(&writer->starts, address, size);
+    jitw_note_code(&writer->gaps, address, size);
     if (writer->flags & JITWRITER_PERF_MAP) {
         writer->names[id - 1] = strdup(name);
         if (!writer->names[id - 1])

@@ -1,6 +1,6 @@
 /* The calls that add. Records are encoded before the lock is taken, and stamped under it. */
 #include "libjitwriter/failure.h"
-#include "libjitwriter/unwind.h"
+#include "libjitwriter/unwinding/unwind.h"
 #include "libjitwriter/writer.h"
 
 #undef jitwriter_add
@@ -72,18 +72,19 @@ JITW_FRAMELESS int log_function(struct jitwriter *writer, const struct jitwriter
 JITW_FRAMELESS int add_function(struct jitwriter *writer, const struct jitwriter_function *function,
                                 uint64_t *id)
 {
-    if (jitw_is_paused(writer))
-        return 0;
     struct jitw_buffer records;
     jitw_buffer_init(&records);
     struct jitw_group group = {0};
-    int error = jitw_put_function(&records, function, &group);
-    if (!error) {
-        jitw_lock(&writer->lock);
-        if (!jitw_is_paused(writer))
-            error = log_function(writer, function, &records, &group, id);
-        jitw_unlock(&writer->lock);
-    }
+    bool is_dropped = jitw_is_paused(writer);
+    int error = is_dropped ? 0 : jitw_put_function(&records, function, &group);
+    jitw_lock(&writer->lock);
+    is_dropped = is_dropped || jitw_is_paused(writer);
+    if (!error && !is_dropped)
+        error = log_function(writer, function, &records, &group, id);
+    /* Without its patch, a function is still the one that it was. */
+    if ((error || is_dropped) && !function->patches)
+        jitw_note_gap(writer, (uintptr_t)function->code, function->size, function->timestamp);
+    jitw_unlock(&writer->lock);
     jitw_buffer_free(&records);
     return error;
 }

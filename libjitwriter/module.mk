@@ -1,5 +1,5 @@
 # libjitwriter for Linux. Windows and macOS use the copy-in build, which holds every platform.
-JITWRITER_ALL_SOURCES := $(sort $(wildcard libjitwriter/*.c))
+JITWRITER_ALL_SOURCES := $(sort $(wildcard libjitwriter/*.c libjitwriter/unwinding/*.c))
 JITWRITER_SOURCES := $(filter-out %_windows.c %_macos.c,$(JITWRITER_ALL_SOURCES))
 JITWRITER_OBJECTS := $(call objects,$(JITWRITER_SOURCES))
 JITWRITER_ARCHIVE := $(BUILD)/lib/libjitwriter.a
@@ -38,7 +38,7 @@ $(JITHOOKS_PROVIDER): $(call objects,$(wildcard libjitwriter/hooks/*.c)) $(JITWR
 	    $(LDLIBS) -o $@
 
 $(BUILD)/copy-in/jitwriter.c: libjitwriter/copy-in.sh $(JITWRITER_ALL_SOURCES) \
-        $(wildcard libjitwriter/*.h) jitdump/layout.h LICENSE
+        $(wildcard libjitwriter/*.h libjitwriter/unwinding/*.h) jitdump/layout.h LICENSE
 	@mkdir -p $(@D)
 	sh $< $(VERSION) $(JITWRITER_ALL_SOURCES) >$@
 

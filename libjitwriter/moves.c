@@ -6,7 +6,7 @@
 #undef jitwriter_move
 #undef jitwriter_remove
 
-static int log_move(struct jitwriter *writer, uint64_t id, uintptr_t address)
+static int log_move(struct jitwriter *writer, uint64_t id, uintptr_t address, uint64_t time)
 {
     id = writer->functions[id - 1].newest;
     struct jitw_function *function = &writer->functions[id - 1];
@@ -20,25 +20,26 @@ static int log_move(struct jitwriter *writer, uint64_t id, uintptr_t address)
         .code_size = function->size,
         .code_index = id,
     };
-    int error = jitw_log_records(writer, &move, sizeof move, JITW_NO_CODE, 0);
+    int error = jitw_log_records(writer, &move, sizeof move, JITW_NO_CODE, time);
     if (error)
         return error;
     jitw_starts_forget(&writer->starts, function->address, 1);
     jitw_starts_place(&writer->starts, address, function->size);
+    jitw_note_code(&writer->gaps, address, function->size);
     function->address = address;
     jitw_list_in_perf_map(writer, (size_t)id - 1);
     return 0;
 }
 
 /* No function is added during a pause, so one slot for each is enough. */
-static int defer_move(struct jitwriter *writer, uint64_t id, uintptr_t address)
+static int defer_move(struct jitwriter *writer, uint64_t id, uintptr_t address, uint64_t time)
 {
     if (!writer->waiting_moves)
         writer->waiting_moves = calloc(writer->function_count, sizeof *writer->waiting_moves);
     if (!writer->waiting_moves)
         return JITW_FAIL_MEMORY();
     writer->waiting_moves[id - 1] =
-        (struct jitw_waiting_move){++writer->waiting_order, id, address};
+        (struct jitw_waiting_move){++writer->waiting_order, id, address, time};
     return 0;
 }
 
@@ -55,16 +56,29 @@ static int check_move(struct jitwriter *writer, uint64_t id, uintptr_t address)
     return 0;
 }
 
+static int move_function(struct jitwriter *writer, uint64_t id, uintptr_t address)
+{
+    uint64_t time = jitwriter_now(writer);
+    bool is_paused = jitw_is_paused(writer);
+    int error =
+        is_paused ? defer_move(writer, id, address, time) : log_move(writer, id, address, time);
+    const struct jitw_function *function = &writer->functions[writer->functions[id - 1].newest - 1];
+    /* A move that waits may never be logged. If it is, it lies over this gap. */
+    if ((error || is_paused) && function->address != address)
+        jitw_note_gap(writer, address, function->size, time);
+    if (is_paused)
+        jitw_note_code(&writer->gaps, address, function->size);
+    return error;
+}
+
 int jitwriter_move(jitwriter *writer, uint64_t id, const void *code)
 {
     if (!writer || id == 0)
         return 0;
-    uintptr_t address = (uintptr_t)code;
     jitw_lock(&writer->lock);
-    int error = check_move(writer, id, address);
+    int error = check_move(writer, id, (uintptr_t)code);
     if (!error)
-        error = jitw_is_paused(writer) ? defer_move(writer, id, address)
-                                       : log_move(writer, id, address);
+        error = move_function(writer, id, (uintptr_t)code);
     jitw_unlock(&writer->lock);
     return error;
 }
@@ -104,12 +118,11 @@ int jitwriter_remove_since(jitwriter *writer, uint64_t id, uint64_t time)
     if (!writer || id == 0)
         return 0;
     jitw_lock(&writer->lock);
-    /* A child's dump dates what it inherited at the fork, and a removal must follow its load. */
-    if (time && time <= writer->fork_time)
-        time = writer->fork_time + 1;
+    time = jitw_after_fork(writer, time ? time : jitwriter_now(writer));
     int error = jitw_check_live_id(writer, id);
     if (!error)
-        error = jitw_is_paused(writer) ? defer_move(writer, id, 0) : log_removal(writer, id, time);
+        error = jitw_is_paused(writer) ? defer_move(writer, id, 0, time)
+                                       : log_removal(writer, id, time);
     if (!error)
         mark_removed(writer, id);
     jitw_unlock(&writer->lock);
@@ -148,10 +161,11 @@ static int log_waiting_moves(struct jitwriter *writer, struct jitw_waiting_move 
     qsort(moves, count, sizeof *moves, compare_waiting_moves);
     int last_error = 0;
     for (size_t i = 0; i < count; i++) {
+        uint64_t time = jitw_after_fork(writer, moves[i].time);
         int error = jitw_check_id(writer, moves[i].id);
         if (!error)
-            error = moves[i].address ? log_move(writer, moves[i].id, moves[i].address)
-                                     : log_removal(writer, moves[i].id, 0);
+            error = moves[i].address ? log_move(writer, moves[i].id, moves[i].address, time)
+                                     : log_removal(writer, moves[i].id, time);
         last_error = error ? error : last_error;
     }
     return last_error;
@@ -166,6 +180,8 @@ int jitwriter_resume(jitwriter *writer)
     int error = writer->waiting_moves ? log_waiting_moves(writer, writer->waiting_moves) : 0;
     free(writer->waiting_moves);
     writer->waiting_moves = NULL;
+    if (!error && writer->store.file.path && jitw_gaps_wait(&writer->gaps))
+        jitw_log_gaps(writer); /* or else the next call tries again */
     jitw_unlock(&writer->lock);
     return error;
 }

@@ -123,29 +123,32 @@ static int log_group(struct jitwriter *writer, struct object_group *group, uint6
                      uint64_t *id)
 {
     const struct jitw_buffer *records = &group->records;
-    int error = jitw_reserve_functions(writer, (size_t)group->object.load_count);
-    if (!error)
+    bool is_paused = jitw_is_paused(writer);
+    int error = is_paused ? 0 : jitw_reserve_functions(writer, (size_t)group->object.load_count);
+    if (!error && !is_paused)
         error = jitw_log_records(writer, records->bytes, records->size, JITW_NO_CODE, time);
-    if (error)
-        return error;
     struct jitdump_load load;
     uint32_t last = 0;
     for (size_t at = group->object.extension.record.size; at < records->size;
          at += load.record.size) {
         memcpy(&load, records->bytes + at, sizeof load);
+        if (error || is_paused) {
+            jitw_note_gap(writer, (uintptr_t)load.code_address, (size_t)load.code_size, time);
+            continue;
+        }
         last = jitw_enter_function(writer, (uintptr_t)load.code_address, (size_t)load.code_size,
                                    (const char *)records->bytes + at + sizeof load, last);
         writer->functions[last - 1].is_in_object = true;
     }
-    *id = group->object.first_index;
-    return 0;
+    *id = last ? group->object.first_index : 0;
+    return error;
 }
 
 static int log_object(struct jitwriter *writer, const struct jitwriter_object *object, uint64_t *id)
 {
     struct object_group group = {
         .object = {.first_index = writer->function_count + 1, .object_size = object->size}};
-    int error = jitw_need_dump(writer);
+    int error = jitw_is_paused(writer) ? 0 : jitw_need_dump(writer);
     if (error)
         return error;
     error = jitw_copier_open(&group.copier);
@@ -180,6 +183,8 @@ int jitwriter_add_object(jitwriter *writer, const struct jitwriter_object *objec
     jitw_lock(&writer->lock);
     if (!jitw_is_paused(writer))
         error = log_object(writer, &copy, id);
+    else if (writer->function_count)
+        log_object(writer, &copy, id); /* only to note its gaps */
     jitw_unlock(&writer->lock);
     return error;
 }

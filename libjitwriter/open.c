@@ -77,6 +77,7 @@ static void free_writer(struct jitwriter *writer)
     free(writer->functions);
     free(writer->waiting_moves);
     free(writer->starts.blocks);
+    free(writer->gaps.list);
     free(writer->directory);
     free(writer);
 }

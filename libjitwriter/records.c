@@ -1,9 +1,8 @@
 #include "libjitwriter/records.h"
 
 #include "libjitwriter/failure.h"
-#include "libjitwriter/unwind.h"
-
-#define PRODUCER_NAME "libjitwriter " JITDUMP_VERSION
+#include "libjitwriter/gaps.h"
+#include "libjitwriter/unwinding/unwind.h"
 
 static int put_name(struct jitw_buffer *out, const char *name)
 {
@@ -306,12 +305,14 @@ void jitw_put_preamble(struct jitw_buffer *out, const struct jitw_stamp *stamp, 
         .timestamp = stamp->time,
         .flags = counter_time ? JITDUMP_FLAG_COUNTER_TIME : 0,
     };
-    struct jitdump_extension producer =
-        jitw_extension(JITDUMP_SUBTYPE_PRODUCER, sizeof producer + sizeof PRODUCER_NAME);
+    const struct jitdump_gap_range outline[JITW_OUTLINE_RANGES] = {{0}};
+    struct jitdump_extension producer = jitw_extension(
+        JITDUMP_SUBTYPE_PRODUCER, sizeof producer + sizeof JITW_PRODUCER_NAME + sizeof outline);
     producer.record.timestamp = stamp->time;
     jitw_put(out, &header, sizeof header);
     jitw_put(out, &producer, sizeof producer);
-    jitw_put(out, PRODUCER_NAME, sizeof PRODUCER_NAME);
+    jitw_put(out, JITW_PRODUCER_NAME, sizeof JITW_PRODUCER_NAME);
+    jitw_put(out, outline, sizeof outline);
 }
 
 void jitw_stamp_records(void *records, size_t size, const struct jitw_stamp *stamp)

@@ -6,6 +6,10 @@
 #include "libjitwriter/buffer.h"
 #include "libjitwriter/jitwriter.h"
 
+#define JITW_PRODUCER_NAME "libjitwriter " JITDUMP_VERSION
+#define JITW_OUTLINE_OFFSET                                                                        \
+    (sizeof(struct jitdump_header) + sizeof(struct jitdump_extension) + sizeof JITW_PRODUCER_NAME)
+
 /* Who wrote a record, and when. */
 struct jitw_stamp {
     uint64_t time;

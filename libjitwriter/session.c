@@ -49,6 +49,8 @@ int jitw_need_dump(struct jitwriter *writer)
         return error;
     }
     jitw_file_close(&writer->inherited);
+    if (jitw_gaps_wait(&writer->gaps))
+        jitw_store_outline(writer);
     error = jitw_start_perf_map(writer);
     if (error)
         jitw_report_later(writer, error, "open the perf map");
@@ -176,6 +178,8 @@ int jitw_end_session(struct jitwriter *writer)
         link = &(*link)->next;
     *link = writer->next;
 
+    if (writer->store.file.path && jitw_gaps_wait(&writer->gaps))
+        jitw_log_gaps(writer); /* or else their outline stays */
     if (writer->late_error)
         jitw_describe("could not %s: %s", writer->late_action, strerror(-writer->late_error));
     int error = 0;

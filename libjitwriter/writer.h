@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "libjitwriter/gaps.h"
 #include "libjitwriter/records.h"
 #include "libjitwriter/starts.h"
 #include "libjitwriter/store.h"
@@ -23,6 +24,7 @@ struct jitw_waiting_move {
     uint64_t order; /* 0: this function has not moved */
     uint64_t id;
     uintptr_t address;
+    uint64_t time;
 };
 
 struct jitwriter {
@@ -43,6 +45,7 @@ struct jitwriter {
     struct jitw_waiting_move *waiting_moves; /* NULL, or one for each function */
     uint64_t waiting_order;
     struct jitw_starts starts; /* kept from the first `room_after` on */
+    struct jitw_gaps gaps;
 
     /* With JITWRITER_PERF_MAP. */
     struct jitw_file perf_map;
@@ -99,6 +102,12 @@ static inline bool jitw_is_paused(const struct jitwriter *writer)
     return atomic_load_explicit(&writer->paused, memory_order_relaxed);
 }
 
+/* A child's dump dates what it inherited at the fork, and what happens to that must follow. */
+static inline uint64_t jitw_after_fork(const struct jitwriter *writer, uint64_t time)
+{
+    return time > writer->fork_time ? time : writer->fork_time + 1;
+}
+
 static inline uint32_t jitw_cached_thread_id(void)
 {
     struct jitw_thread *thread = jitw_this_thread();
@@ -115,6 +124,9 @@ static inline uint32_t jitw_cached_thread_id(void)
 JITW_FRAMELESS int jitw_log_records(struct jitwriter *writer, void *records, size_t size,
                                     struct jitw_span code, uint64_t time)
 {
+    int error = jitw_gaps_wait(&writer->gaps) ? jitw_log_gaps(writer) : 0;
+    if (error)
+        return error;
     if (!time)
         time = jitwriter_now(writer);
     jitw_stamp_records(records, size,

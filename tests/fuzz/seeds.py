@@ -45,6 +45,7 @@ def full_dump(pid=1, **header):
     dump.extension(6, dump.pack("5Q", dump.next_index, 1, 4, CODE + 0x500, 4) + b"\x7fELF" + bytes(4))
     dump.load("in_object", CODE + 0x400, 8)
     dump.removal(2, 1, time=1200)
+    dump.gap(CODE + 4, 0x100, time=1300)
     dump.filler(24)
     dump.close()
     return dump

@@ -122,6 +122,9 @@ class Dump:
         return self.extension(4, self.pack(f"{len(indexes) + 1}Q", len(indexes), *indexes),
                               **options)
 
+    def gap(self, address, size, **options):
+        return self.extension(8, self.pack("2Q", address, size), **options)
+
     def link(self, earlier, relation, **options):
         """Makes the next load a PART or a PATCH of the one with that code index."""
         return self.extension(5, self.pack("2Q2I", self.next_index, earlier, relation, 0),

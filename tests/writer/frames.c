@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "libjitwriter/unwind.h"
+#include "libjitwriter/unwinding/unwind.h"
 #include "tests/writer/host.h"
 
 static size_t number(const char *word)

@@ -64,6 +64,47 @@ static void paused(void)
     CHECK_OK(jitwriter_close(writer));
 }
 
+static jitwriter *paused_between_two_functions(void)
+{
+    jitwriter *writer = open_writer(NULL);
+    CHECK_OK(add_named(writer, "low", 0x10000, 8, NULL));
+    CHECK_OK(add_named(writer, "high", 0x900000, 8, NULL));
+    CHECK_OK(jitwriter_pause(writer));
+    CHECK_OK(add_named(writer, "above", 0x900008, 8, NULL));
+    return writer;
+}
+
+static void gaps(void)
+{
+    static const struct jitwriter_line outside = {64, 1, 0, "file"};
+    jitwriter *writer = paused_between_two_functions();
+    CHECK_OK(add_named(writer, "dropped", 0x10004, 16, NULL));
+    CHECK_OK(ADD("patch", 0x900000, 8, NULL, .patches = 2));
+    CHECK_OK(jitwriter_move(writer, 1, AT(0x20000)));
+    CHECK_OK(jitwriter_resume(writer));
+    CHECK_FAILS(ADD("bad", 0x30000, 8, NULL, .lines = &outside, .line_count = 1), EINVAL, "lines");
+    CHECK_OK(jitwriter_close(writer));
+}
+
+static void never_resumed(void)
+{
+    static const uintptr_t places[] = {0x10000, 0x200000, 0x400000, 0x200100, 0x600000, 0x600020};
+    jitwriter *writer = paused_between_two_functions();
+    for (size_t i = 0; i < COUNT(places); i++)
+        CHECK_OK(add_named(writer, "dropped", places[i], 8, NULL));
+    fflush(NULL);
+    _Exit(0);
+}
+
+static void countless_gaps(void)
+{
+    jitwriter *writer = paused_between_two_functions();
+    for (unsigned i = 0; i < 300000; i++)
+        CHECK_OK(add_named(writer, "dropped", 0x10000, 8, NULL));
+    CHECK_OK(add_named(writer, "last", 0x900000, 8, NULL));
+    CHECK_OK(jitwriter_close(writer));
+}
+
 /* Each function claims room after itself, whatever lies there. */
 static void false_room(void)
 {
@@ -96,6 +137,9 @@ int main(int argc, char **argv)
         {"everything", everything},
         {"bad-calls", bad_calls},
         {"paused", paused},
+        {"gaps", gaps},
+        {"never-resumed", never_resumed},
+        {"countless-gaps", countless_gaps},
         {"false-room", false_room},
     };
     return run_scenario(scenarios, COUNT(scenarios), argc == 2 ? argv[1] : NULL);

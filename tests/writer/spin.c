@@ -111,6 +111,63 @@ static void freed(void)
     spin(arena, page);
 }
 
+/* A function is dropped in the place of one that was logged, and another stays. */
+static void overwrite_after(void (*stop_logging)(void))
+{
+    emit_outer(arena, 1);
+    emit_inner("kept", arena + 1024, 0);
+    emit_inner("never_run", arena + 2048, 0);
+    stop_logging();
+    jitwriter_add(writer, "dropped", arena + 2048, sizeof inner_code);
+    spin(arena, arena + 2048);
+    spin(arena, arena + 1024);
+}
+
+static void pause_writer(void)
+{
+    CHECK_OK(jitwriter_pause(writer));
+}
+
+static void fill_dump(void)
+{
+    while (jitwriter_add(writer, "filling", arena + 8192, 1) == 0)
+        continue;
+}
+
+static void pause_in_child(void)
+{
+    if (fork() != 0) {
+        wait(NULL);
+        _exit(0);
+    }
+    pause_writer();
+}
+
+static void resumed(void)
+{
+    overwrite_after(pause_writer);
+    CHECK_OK(jitwriter_resume(writer));
+}
+
+static void never_resumed(void)
+{
+    overwrite_after(pause_writer);
+    _exit(0);
+}
+
+static void paused_child(void)
+{
+    overwrite_after(pause_in_child);
+    _exit(0);
+}
+
+static void full(void)
+{
+    CHECK_OK(jitwriter_close(writer));
+    writer = open_writer(OPTIONS(.max_size = 4096));
+    overwrite_after(fill_dump);
+}
+
 static void with_text(void)
 {
     static const char text[] = "SELECT count(*)\nFROM planets WHERE moons > 2\n";
@@ -200,10 +257,20 @@ static void killed(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"stacks", stacks}, {"neighbours", neighbours}, {"moved", moved},
-        {"forked", forked}, {"worker", worker},         {"killed", killed},
-        {"packed", packed}, {"freed", freed},           {"with-text", with_text},
+        {"stacks", stacks},
+        {"neighbours", neighbours},
+        {"moved", moved},
+        {"forked", forked},
+        {"worker", worker},
+        {"killed", killed},
+        {"packed", packed},
+        {"freed", freed},
+        {"with-text", with_text},
         {"object", object},
+        {"resumed", resumed},
+        {"never-resumed", never_resumed},
+        {"paused-child", paused_child},
+        {"full", full},
     };
     arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
                  -1, 0);

@@ -79,6 +79,15 @@ def test_freed_code_lends_its_name_to_nothing(tmp_path):
     jitdump("check", "--max-unnamed", 10, tmp_path / "perf.data", status=1)
 
 
+@pytest.mark.parametrize("scenario", ["resumed", "never-resumed", "paused-child", "full"])
+def test_dropped_code_does_not_get_the_name_of_what_it_covers(scenario, mode, tmp_path):
+    record(tmp_path / "perf.data", SPIN, scenario, flags=["-k", "mono"], cwd=tmp_path)
+    jitdump("inject", "--all", cwd=tmp_path, status=None)
+    counts = leaf_counts(tmp_path / "perf.jit.data")
+    assert counts["never_run"] == 0 and counts[None] >= 40 and counts["kept"] >= 40, counts
+    assert "never_run" not in self_counts(summary(tmp_path / "perf.data", status=None))
+
+
 @pytest.mark.parametrize("program", perf_builds(), ids=os.path.basename)
 def test_perf_annotate_shows_source_text(program, tmp_path):
     need("objdump")

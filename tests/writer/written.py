@@ -28,6 +28,7 @@ class Written:
         assert self.path.name == f"jit-{self.pid}.dump"
         self.functions, self.moves, self.counts, self.times = [], [], [], []
         self.removals, self.links, self.objects, self.sources = [], [], [], []
+        self.gaps, self.outline = [], []
         self.producer, self.closed, self.free_space, self._pending = None, False, 0, {}
         while offset < len(data):
             kind, size, time = self._unpack("2IQ", data, offset)
@@ -96,7 +97,9 @@ class Written:
         assert version == 1 and not self._pending
         if subtype == 1:
             assert not self.producer
-            self.producer = _text(body, 0)[0]
+            self.producer, offset = _text(body, 0)
+            rows = [self._unpack("3Q", body, at)[1:] for at in range(offset, len(body), 24)]
+            self.outline = sorted(row for row in rows if row[1])
         elif subtype == 2:
             address, site_count, range_count, strings_size, _ = self._unpack("Q4I", body)
             ranges_at = 24 + 16 * site_count
@@ -123,6 +126,9 @@ class Written:
             name, offset = _text(body, 8)
             assert self._unpack("Q", body) == (len(body) - offset,)
             self.sources.append((name, body[offset:]))
+        elif subtype == 8:
+            assert len(body) == 16
+            self.gaps.append(self._unpack("2Q", body))
         else:
             count, = self._unpack("Q", body)
             assert (subtype, len(body)) == (3, 8 + 24 * count)

@@ -1,7 +1,7 @@
 /* Writes .eh_frame and .eh_frame_hdr, as if they followed the code at the next multiple of 8. */
 #include "jitdump/layout.h"
 #include "libjitwriter/failure.h"
-#include "libjitwriter/unwind.h"
+#include "libjitwriter/unwinding/unwind.h"
 
 struct frame_writer {
     struct jitw_buffer *out;

@@ -1,6 +1,6 @@
 /* Unwinding data: from a list of steps or from ready-made bytes, to FDEs, to a record. */
-#ifndef LIBJITWRITER_UNWIND_H
-#define LIBJITWRITER_UNWIND_H
+#ifndef LIBJITWRITER_UNWINDING_UNWIND_H
+#define LIBJITWRITER_UNWINDING_UNWIND_H
 
 #include "libjitwriter/buffer.h"
 #include "libjitwriter/cpu.h"

@@ -3,7 +3,7 @@
  * reduced to an offset in the function; personality routines and their data are left behind.
  */
 #include "libjitwriter/failure.h"
-#include "libjitwriter/unwind.h"
+#include "libjitwriter/unwinding/unwind.h"
 
 /* Once `fault` is set, reads give zeros. */
 struct frame_reader {

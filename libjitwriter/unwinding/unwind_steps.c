@@ -1,6 +1,6 @@
 /* Turns "this instruction did that to the frame" into call frame instructions. */
 #include "libjitwriter/failure.h"
-#include "libjitwriter/unwind.h"
+#include "libjitwriter/unwinding/unwind.h"
 
 #define SLOT 8 /* the size of a saved register */
 #define MAX_REGISTERS 96
