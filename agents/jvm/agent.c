@@ -23,12 +23,6 @@
 #include "agents/jvm/vm_structs.h"
 #include "jitdump/layout.h"
 
-#if defined(__x86_64__) && defined(__LP64__)
-#define IS_X86_64 true
-#else
-#define IS_X86_64 false
-#endif
-
 /* Events go on arriving while the JVM shuts down, so closing the writer needs a lock. */
 static pthread_mutex_t writer_lock = PTHREAD_MUTEX_INITIALIZER;
 static jitwriter *writer;
@@ -48,7 +42,7 @@ static bool serves_unwinder;  /* the option "stacks", where we know the JVM's fr
 static bool has_sized_frames; /* and no frame pointers */
 static bool knows_interpreter;
 static uint64_t start_time;
-static atomic_bool lists_bare_loops;
+static atomic_bool lists_older_code;
 
 static void complain(const char *consequence, const char *cause)
 {
@@ -215,7 +209,7 @@ static void JNICALL on_compiled_method(jvmtiEnv *jvmti, jmethodID method, jint s
         return;
     struct compiled compiled;
     if (compiled_describe(&compiled, jvmti, method, code, (size_t)size,
-                          is_hotspot ? compile_info : NULL, lists_bare_loops)) {
+                          is_hotspot ? compile_info : NULL, lists_older_code)) {
         uint64_t id = log_code(&compiled.function, true);
         logged_set_receipt(method, code, (struct receipt){id, current_time()});
     } else { /* lest its samples go to the code that was here before */
@@ -306,7 +300,7 @@ static void stop(void)
 
 static bool flag_is_off(const char *name)
 {
-    const bool *flag = is_hotspot && IS_X86_64 ? vm_flag(name) : NULL;
+    const bool *flag = is_hotspot ? vm_flag(name) : NULL;
     return flag && !*flag;
 }
 
@@ -341,14 +335,14 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     return JNI_OK; /* anything else ends the JVM */
 }
 
-/* Such code has positions only at safepoints, which some collectors do not need in loops. */
+/* Such code has positions only at safepoints, unless the JVM was told otherwise. */
 static void log_older_code(jvmtiEnv *jvmti)
 {
-    lists_bare_loops = flag_is_off("DebugNonSafepoints") && flag_is_off("UseCountedLoopSafepoints");
+    lists_older_code = flag_is_off("DebugNonSafepoints");
     if ((*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED) ||
         (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD))
         complain("older Java code will have no names", "this JVM does not list it");
-    lists_bare_loops = false;
+    lists_older_code = false;
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)

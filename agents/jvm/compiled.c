@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agents/jvm/polled_loop.h"
+
 #define NO_SITE UINT32_MAX
+#define PARTS_PER_POSITION 4u
 
 /* HotSpot's list of positions in the code, each with the stack of methods that it stands for. */
 static const jvmtiCompiledMethodLoadInlineRecord *find_positions(const void *compile_info)
@@ -21,7 +24,7 @@ static const jvmtiCompiledMethodLoadInlineRecord *find_positions(const void *com
 /* Makes room for the worst case, so that nothing moves or fails later. */
 static bool allocate(struct compiled *compiled, const jvmtiCompiledMethodLoadInlineRecord *record)
 {
-    size_t positions = 1 + (size_t)record->numpcs;
+    size_t positions = 1 + PARTS_PER_POSITION * (size_t)record->numpcs;
     size_t frames = 1;
     for (jint i = 0; i < record->numpcs; i++)
         frames += (size_t)record->pcinfo[i].numstackframes;
@@ -101,55 +104,84 @@ static void add_range(struct compiled *compiled, uint32_t start, uint32_t end, u
         ranges[(*count)++] = (struct jitwriter_inline_range){start, end - start, site};
 }
 
-/* Whether x86-64 code may have a jump back, of the kinds that end a counted loop. */
-static bool may_hold_loop(const uint8_t *code, size_t size)
+/* A line of an inline site's method. Either may be unknown, and is then 0. */
+struct place {
+    uint32_t site;
+    uint32_t line;
+};
+
+static struct place find_place(struct compiled *compiled, const PCStackInfo *position)
 {
-    for (size_t at = 0; at + 2 <= size; at++) {
-        int32_t distance = 0;
-        size_t next = at + 2;
-        if ((code[at] & 0xfc) == 0x7c) {
-            distance = code[at + 1] - 0x100 * (code[at + 1] >> 7);
-        } else if (code[at] == 0x0f && (code[at + 1] & 0xfc) == 0x8c && at + 6 <= size) {
-            memcpy(&distance, code + next, sizeof distance);
-            next += sizeof distance;
-        }
-        if (distance < 0 && (int64_t)next + distance >= 0)
-            return true;
+    uint32_t site = find_site(compiled, position);
+    if (site == NO_SITE)
+        return (struct place){0, 0};
+    return (struct place){site, method_line_at(compiled->nodes[site].method, position->bcis[0])};
+}
+
+/* A site's number is higher than its parent's. */
+static struct place common_place(const struct compiled *compiled, struct place a, struct place b)
+{
+    while (a.site != b.site) {
+        struct place *inner = a.site > b.site ? &a : &b;
+        const struct jitwriter_inline_site *call = &compiled->sites[inner->site - 1];
+        *inner = (struct place){call->parent, call->call_line};
     }
-    return false;
+    return (struct place){a.site, a.line == b.line ? a.line : 0};
+}
+
+/* Gives a place to the code from where the last part ended. */
+static void add_part(struct compiled *compiled, uint32_t end, struct place place)
+{
+    uint32_t start = compiled->described;
+    if (end <= start)
+        return;
+    add_line(compiled, start, place.line, compiled->nodes[place.site].method->file);
+    if (place.site != 0)
+        add_range(compiled, start, end, place.site);
+    compiled->described = end;
+}
+
+/* 0 for a position outside the code. */
+static uint32_t offset_of(const struct compiled *compiled, const PCStackInfo *position)
+{
+    uintptr_t offset = (uintptr_t)position->pc - (uintptr_t)compiled->function.code;
+    return offset <= compiled->function.size ? (uint32_t)offset : 0;
 }
 
 /* A position describes the code that ends at it: for a call, it is the return address. */
 static void add_positions(struct compiled *compiled,
-                          const jvmtiCompiledMethodLoadInlineRecord *record, bool has_bare_loops)
+                          const jvmtiCompiledMethodLoadInlineRecord *record, bool is_sparse)
 {
-    const uint8_t *code = compiled->function.code;
-    uint32_t start = 0;
+    uint32_t size = (uint32_t)compiled->function.size, start = 0;
+    struct place previous = {0, 0};
     for (jint i = 0; i < record->numpcs; i++) {
-        const PCStackInfo *position = &record->pcinfo[i];
-        uintptr_t end = (uintptr_t)position->pc - (uintptr_t)code;
-        if (end <= start || end > compiled->function.size)
+        uint32_t end = offset_of(compiled, &record->pcinfo[i]);
+        if (end <= start)
             continue;
-        uint32_t site = has_bare_loops && may_hold_loop(code + start, end - start)
-                            ? NO_SITE
-                            : find_site(compiled, position);
-        if (site == NO_SITE) {
-            add_line(compiled, start, 0, NULL);
-        } else {
-            const struct method *method = compiled->nodes[site].method;
-            add_line(compiled, start, method_line_at(method, position->bcis[0]), method->file);
-            if (site != 0)
-                add_range(compiled, start, (uint32_t)end, site);
+        struct place place = find_place(compiled, &record->pcinfo[i]);
+        struct code_range loop = {end, end};
+        struct place in_loop = {place.site, 0};
+        if (is_sparse) {
+            uint32_t next =
+                i + 1 < record->numpcs ? offset_of(compiled, &record->pcinfo[i + 1]) : size;
+            if (next > end)
+                loop =
+                    polled_loop(compiled->function.code, end, (struct code_range){start, next - 1});
+            add_part(compiled, loop.start < end ? loop.start : end - 1,
+                     common_place(compiled, previous, place));
+            add_part(compiled, end - 1, in_loop);
         }
-        start = (uint32_t)end;
+        add_part(compiled, end, place);
+        add_part(compiled, loop.end, in_loop);
+        previous = place;
+        start = end;
     }
     /* What is left are stubs for calls and exceptions. */
-    if (start < compiled->function.size)
-        add_line(compiled, start, 0, NULL);
+    add_part(compiled, size, (struct place){0, 0});
 }
 
 bool compiled_describe(struct compiled *compiled, jvmtiEnv *jvmti, jmethodID id, const void *code,
-                       size_t size, const void *compile_info, bool has_bare_loops)
+                       size_t size, const void *compile_info, bool is_sparse)
 {
     *compiled = (struct compiled){.jvmti = jvmti};
     const jvmtiCompiledMethodLoadInlineRecord *record = find_positions(compile_info);
@@ -167,7 +199,7 @@ bool compiled_describe(struct compiled *compiled, jvmtiEnv *jvmti, jmethodID id,
         .inline_sites = compiled->sites,
         .inline_ranges = compiled->ranges,
     };
-    add_positions(compiled, record, has_bare_loops);
+    add_positions(compiled, record, is_sparse);
     return true;
 }
 

@@ -23,17 +23,18 @@ struct compiled {
     struct jitwriter_inline_site *sites;
     struct jitwriter_inline_range *ranges;
     struct jitwriter_line *lines;
+    uint32_t described; /* the lines and ranges cover the code up to here */
 };
 
 /*
  * Takes the arguments of a CompiledMethodLoad event. Fails if memory ran out or the method's class
  * is gone. Either way, call compiled_release() afterwards.
  *
- * `has_bare_loops` says that a loop may have no position. The next position could then be in any
- * method, so such code gets no line and counts as the compiled method itself.
+ * `is_sparse` says that only safepoints have positions. The code between two of them then gets only
+ * what they have in common.
  */
 bool compiled_describe(struct compiled *compiled, jvmtiEnv *jvmti, jmethodID id, const void *code,
-                       size_t size, const void *compile_info, bool has_bare_loops);
+                       size_t size, const void *compile_info, bool is_sparse);
 void compiled_release(struct compiled *compiled);
 
 #endif

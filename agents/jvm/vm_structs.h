@@ -2,8 +2,15 @@
 #ifndef AGENTS_JVM_VM_STRUCTS_H
 #define AGENTS_JVM_VM_STRUCTS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#if defined(__x86_64__) && defined(__LP64__)
+#define IS_X86_64 true
+#else
+#define IS_X86_64 false
+#endif
 
 /* Each returns NULL if the JVM has no such thing. */
 const void *vm_static_field(const char *type, const char *field);

@@ -91,11 +91,24 @@ class Inlining {
         sink = calls(loops(sink, count));
     }
 
+    static long divides(long x, double by) {
+        return (long) Math.sqrt(Math.sqrt(Math.sqrt(Math.sqrt(x / by / by / by / by / by))));
+    }
+
+    static void straight(int count) {
+        for (int i = 0; i < count; i += 20) sink = calls(divides(sink >>> 1, 0.5 + i));
+    }
+
+    static void work(boolean isStraight, int count) {
+        if (isStraight) straight(count);
+        else both(count);
+    }
+
     public static void main(String[] arguments) throws Exception {
-        for (int i = 0; i < 30_000; i++) both(300);
+        for (int i = 0; i < 30_000; i++) work(arguments.length > 0, 300);
         System.out.println("ready");
         while (System.in.read() >= 0) {
-            both(100_000_000);
+            work(arguments.length > 0, 100_000_000);
             System.out.println("done");
         }
     }

@@ -85,13 +85,20 @@ def test_callers_are_right_and_a_second_visit_adds_nothing(classes, tmp_path, ne
     assert leaf_counts(recorder.recording)["Service.leaf(long)"]
 
 
-def test_a_loop_without_positions_is_not_charged_to_the_next_inlined_method(classes, tmp_path):
-    with Service(need("java"), *OPTIONS[:2], "-XX:+UseSerialGC", "-Xbatch", "-cp", classes,
-                 "Inlining") as service:
+@pytest.mark.parametrize("collector, arguments, owner", [
+    ("Serial", [], "work(boolean, int)"),
+    ("G1", [], "loops(long, int)"),
+    ("G1", ["straight"], "work(boolean, int)"),
+])
+def test_code_without_positions_is_not_charged_to_the_next_inlined_method(
+        classes, tmp_path, collector, arguments, owner):
+    with Service(need("java"), *OPTIONS[:2], "-XX:CompileCommand=dontinline,Inlining::work",
+                 f"-XX:+Use{collector}GC", "-Xbatch", "-cp", classes, "Inlining",
+                 *arguments) as service:
         stacks = folded(record_work(tmp_path, service).recording)
-    both, calls = (sum(count for stack, count in stacks.items() if name in stack)
-                   for name in ("Inlining.both(int)", "Inlining.calls(long)"))
-    assert both > 20 and calls < both / 4
+    owned = sum(count for stack, count in stacks.items() if f"Inlining.{owner}" in stack)
+    calls = sum(count for stack, count in stacks.items() if stack[-1] == "Inlining.calls(long)")
+    assert owned > 20 and calls < owned / 4, stacks
 
 
 def test_logging_ends_when_jitdump_is_killed_and_when_its_guardian_is_too(classes, tmp_path):
