@@ -42,11 +42,9 @@ bool collector_wants_copied_stacks(const struct workspace *workspace)
     return has_note(workspace, NOTE_PYTHON_SWITCHED_ON) || has_note(workspace, NOTE_JVM_STARTED);
 }
 
-struct collector_notes collector_take_notes(const struct workspace *workspace)
+bool collector_take_notes(const struct workspace *workspace)
 {
     unlinkat(workspace->directory.fd, NOTE_JVM_STARTED, 0);
-    return (struct collector_notes){
-        .python_switched_on = unlinkat(workspace->directory.fd, NOTE_PYTHON_SWITCHED_ON, 0) == 0,
-        .python_kept_jit = unlinkat(workspace->directory.fd, NOTE_PYTHON_KEPT_JIT, 0) == 0,
-    };
+    unlinkat(workspace->directory.fd, NOTE_PYTHON_SWITCHED_ON, 0);
+    return unlinkat(workspace->directory.fd, NOTE_PYTHON_KEPT_JIT, 0) == 0;
 }

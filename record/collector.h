@@ -5,16 +5,11 @@
 #include "record/environment.h"
 #include "record/workspace.h"
 
-struct collector_notes {
-    bool python_switched_on;
-    bool python_kept_jit; /* and so wrote no dump */
-};
-
 bool collector_switch_on(const struct workspace *workspace, const struct environment *for_runtimes,
                          struct environment *environment, struct error *error);
 /* Whether a Python or a JVM has begun to log. Any thread may ask while the command runs. */
 bool collector_wants_copied_stacks(const struct workspace *workspace);
-/* Call it after gather_from_guests(). */
-struct collector_notes collector_take_notes(const struct workspace *workspace);
+/* After gather_from_guests(). Returns whether a Python kept its JIT, and so wrote no dump. */
+bool collector_take_notes(const struct workspace *workspace);
 
 #endif

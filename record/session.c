@@ -117,21 +117,13 @@ void session_record(struct session *session, struct record_request *request)
 
 void session_tell_costs(const struct session *session)
 {
-    int status = session->status;
-    struct collector_notes notes = collector_take_notes(&session->workspace);
+    bool python_kept_jit = collector_take_notes(&session->workspace);
     ARRAY_FOR_EACH(silence, &session->silences.strings)
         request_tell(session->request, NEWS_NOTE, "%s", *silence);
-    if (notes.python_kept_jit)
+    if (python_kept_jit)
         request_tell(session->request, NEWS_NOTE,
                      "Python cannot log its functions while its own JIT is on, "
                      "so they have no names; PYTHON_JIT=0 gives them");
-    bool was_stopped =
-        status == STATUS_SIGNAL_BASE + SIGINT || status == STATUS_SIGNAL_BASE + SIGTERM;
-    if (notes.python_switched_on && status && !was_stopped)
-        request_tell(session->request, NEWS_WARNING,
-                     "the command failed. If it works alone: with PYTHON_PERF_JIT_SUPPORT=1 each "
-                     "Python call takes C stack, so deep recursion can fail; set it to 0, or pass "
-                     "--runtime none, to record without Python's names");
 }
 
 void session_close(struct session *session)

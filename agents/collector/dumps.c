@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "agents/collector/own_dumps.h"
+#include "agents/collector/python_guard.h"
 #include "agents/collector/python_map.h"
 #include "agents/collector/run.h"
 #include "agents/collector/stream.h"
@@ -62,11 +63,14 @@ static int open_file(int (*next)(const char *, int, ...), const char *path, int 
     const char *name = path && flags & O_CREAT ? dump_name(path) : NULL;
     if (!name) {
         int fd = next(path, flags, mode);
-        if (fd >= 0 && flags & O_CREAT && is_perf_map(path))
+        if (fd >= 0 && flags & O_CREAT && is_perf_map(path)) {
             run_vouch_for(path, fd);
+            python_guard_start(caller);
+        }
         return tsx_note_entry(fd, path);
     }
     own_dumps_note(caller);
+    python_guard_start(caller);
     int fd = is_usual_place(path, name) ? create_in_run(name, flags) : -1;
     if (fd < 0)
         fd = next(path, flags, mode);

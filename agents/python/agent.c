@@ -13,6 +13,7 @@
 #include "agents/lease.h"
 #include "agents/python/calls.h"
 #include "agents/python/trampolines.h"
+#include "agents/stack_room.h"
 
 #define LOOK_EVERY_MS 50
 
@@ -21,13 +22,6 @@ static char folder[PATH_MAX]; /* "" while it is off */
 static pid_t recorded_pid;
 static _Atomic int64_t next_look;
 
-struct stack {
-    uintptr_t end;
-    uintptr_t reserve; /* the part next to the end, which we leave to the program */
-};
-
-static THREAD_LOCAL struct stack own_stack;
-
 static evaluator evaluate_on_trampoline;
 
 static int64_t milliseconds(void)
@@ -35,22 +29,6 @@ static int64_t milliseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-/* Python needs no machine stack to call Python, so a program may recurse deeper than we can. */
-static bool stack_is_short(void)
-{
-    if (!own_stack.end) {
-        pthread_attr_t attributes;
-        void *end = NULL;
-        size_t size = 0;
-        if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-            pthread_attr_getstack(&attributes, &end, &size);
-            pthread_attr_destroy(&attributes);
-        }
-        own_stack = (struct stack){(uintptr_t)end | 1, size / 4 * 3};
-    }
-    return (uintptr_t)__builtin_frame_address(0) - own_stack.end < own_stack.reserve;
 }
 
 static void replace_evaluator(evaluator *old, evaluator *new)
@@ -79,7 +57,7 @@ static PyObject *evaluate_on_trampoline(PyThreadState *thread, PyFrame *frame, i
 {
     if (milliseconds() >= atomic_load_explicit(&next_look, memory_order_relaxed))
         look_at_lease();
-    if (!stack_is_short())
+    if (!stack_is_short(SIZE_MAX))
         return call_through_trampolines(thread, frame, is_throwing);
     replace_evaluator(evaluate_on_trampoline, python_evaluate);
     PyObject *result = python_evaluate(thread, frame, is_throwing);

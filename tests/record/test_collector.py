@@ -144,18 +144,6 @@ def test_pythons_jit_stays_on(tmp_path):
     assert record(tmp_path, "env", "PYTHON_JIT=0", *command[2:]).stdout == "False True\n"
 
 
-def test_a_failure_that_pythons_switch_may_cause_names_the_way_out(tmp_path):
-    script = ("import sys; sys.setrecursionlimit(10**6)\n"
-              "def down(n): return n and 1 + down(n - 1)\n"
-              "down(200000)")
-    command = ["-q", "--call-graph", "fp", need_python(), "-c", script]
-    done = record(tmp_path, *command, status=None)
-    assert done.returncode and "PYTHON_PERF_JIT_SUPPORT" in done.stderr
-    assert record(tmp_path, "--runtime", "none", *command).stderr == ""
-    off = {**os.environ, "PYTHON_PERF_JIT_SUPPORT": "0"}
-    assert record(tmp_path, *command, env=off).stderr == ""
-
-
 @needs_plain_jvm_agent
 @pytest.mark.parametrize("users", [{}, {"JAVA_TOOL_OPTIONS": "-Xmx99m -Da=b"}])
 def test_the_jvms_output_is_its_own(users, tmp_path):

@@ -1,0 +1,8 @@
+/* Keeps the trampolines that `record` switched on from making a deep recursion fail. */
+#ifndef AGENTS_COLLECTOR_PYTHON_GUARD_H
+#define AGENTS_COLLECTOR_PYTHON_GUARD_H
+
+/* `opener` is the code that opens a dump or a perf map. It does nothing unless that is Python's. */
+void python_guard_start(const void *opener);
+
+#endif

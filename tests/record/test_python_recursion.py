@@ -1,0 +1,77 @@
+"""Under `record`, Python recurses as deep as it does alone, and can manage its own trampolines."""
+
+import pytest
+
+from support import jitdump, need
+from support.perf import need_recording
+from support.reports import folded
+
+pytestmark = pytest.mark.parametrize("python", ["python3.12", "python3.13", "python3.14"])
+
+PRELUDE = """
+import os, sys, threading
+def spin():
+    for _ in range(4_000_000): pass
+def down(levels, last=lambda: 0):
+    return 1 + down(levels - 1, last) if levels else last() or 0
+def afterwards(): spin()
+def in_child(): spin()
+def at_depth(): spin()
+"""
+
+
+def record(folder, python, script):
+    """What it printed, and the Python functions that have samples."""
+    need_recording()
+    done = jitdump("record", "-q", need(python), "-c", PRELUDE + script, cwd=folder)
+    assert done.stderr == ""
+    return done.stdout.split(), {frame.split(":")[2] for stack in folded(folder / "perf.jit.data")
+                                 for frame in stack if frame.startswith("py::")}
+
+
+def test_a_deep_recursion_ends_and_names_come_back(python, tmp_path):
+    printed, names = record(tmp_path, python, """
+sys.setrecursionlimit(10**6)
+print(down(200_000))
+afterwards()""")
+    assert printed == ["200000"] and "afterwards" in names
+
+
+def test_a_thread_with_a_small_stack(python, tmp_path):
+    printed, _ = record(tmp_path, python, """
+threading.stack_size(256 << 10)
+threading.Thread(target=lambda: print(down(950))).start()""")
+    assert printed == ["950"]
+
+
+def test_a_child_that_was_forked_deep_down(python, tmp_path):
+    printed, names = record(tmp_path, python, """
+sys.setrecursionlimit(10**6)
+parent = os.getpid()
+down(50_000, os.fork)
+if os.getpid() == parent:
+    os.wait()
+else:
+    print(down(50_000))
+    in_child()""")
+    assert printed == ["50000"] and "in_child" in names
+
+
+def test_the_program_may_switch_trampolines_itself(python, tmp_path):
+    printed, names = record(tmp_path, python, """
+sys.setrecursionlimit(10**6)
+sys.activate_stack_trampoline("perf")
+print(sys.is_stack_trampoline_active(), down(50_000))
+sys.deactivate_stack_trampoline()
+print(sys.is_stack_trampoline_active(), down(50_000))
+afterwards()""")
+    assert printed == ["True", "50000", "False", "50000"] and "afterwards" not in names
+
+
+def test_code_that_runs_as_python_ends(python, tmp_path):
+    printed, names = record(tmp_path, python, """
+class Last:
+    def __del__(self, write=os.write, count=lambda: b"1"): write(1, count())
+sys.last = Last()
+down(15, at_depth)""")
+    assert printed == ["1"] and "at_depth" in names
