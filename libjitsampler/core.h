@@ -20,6 +20,9 @@
 #define NO_INIT_REASON "cannot set up thread-local storage or fork handlers"
 #define NO_WORKER_REASON "cannot start a thread; is there a limit on processes or memory?"
 
+#define STATE_UNKNOWN JITSAMPLER_MAX_STATES /* only in a recording */
+#define STATE_WAS_SET 0x100u                /* a bit in a thread's state: it may have had others */
+
 struct jitsampler {
     unsigned slot;
     unsigned serial; /* tells it from the slot's earlier samplers */
@@ -76,7 +79,8 @@ struct jsmp_track {
     int64_t unclaimed_cpu; /* CPU time less the weight of the looks that took it for running */
 
     /* The same, but while there is a timer these are its handler's. */
-    int64_t debt; /* CPU time that no sample stands for yet */
+    int64_t debt;    /* CPU time that no sample stands for yet */
+    int64_t surplus; /* how far, of late, its CPU time has run ahead of the ticks that it met */
     atomic_bool is_old;
     uint64_t credit;           /* the part of the period that the kernel's ticks have covered */
     atomic_size_t expirations; /* of the timer, since `cpu_time` was read; it wraps around */
@@ -100,7 +104,8 @@ struct jsmp_snapshot {
     const uint64_t *by_number;             /* the CPU's other registers, or NULL */
     /* A waiting thread is not interrupted. Its sample holds only if its CPU clock stays at this. */
     bool is_waiting;
-    bool is_ready; /* it waits only for a CPU, and so keeps its own state */
+    bool is_ready;  /* it waits only for a CPU, and so keeps its own state */
+    bool is_unseen; /* it stands for time that has gone by, and no callback sees it */
     uint64_t cpu_time;
 };
 

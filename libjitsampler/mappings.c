@@ -201,7 +201,7 @@ static void cover_vanished(const struct jsmp_scan *old, const struct jsmp_scan *
         const struct jsmp_mapping *mapping = &old->items[i];
         struct overlap overlap = find_overlap(mapping, new, &position);
         struct jsmp_mapping cover = {
-            .start = mapping->start, .end = mapping->end, .path = "[unmapped]"};
+            .start = mapping->start, .end = mapping->end, .path = PERFDATA_UNMAPPED};
         if (!overlap.same && *mapping->path && !is_dump(mapping->path))
             add_mapping(recording, &cover, overlap.different ? old->time : new->time);
     }

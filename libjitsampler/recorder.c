@@ -61,7 +61,7 @@ static void add_state_names(struct jsmp_recorder *recorder, uint64_t time)
 {
     static const char *const usual[] = {"running", "compiling", "collecting", "external", "idle"};
     const struct jitsampler_options *options = recorder->options;
-    for (unsigned state = 0; state < JITSAMPLER_MAX_STATES; state++) {
+    for (unsigned state = 0; state <= STATE_UNKNOWN; state++) {
         struct state_record record = {
             .cgroup = {record_header(PERFDATA_CGROUP, sizeof record), PERFDATA_VM_STATE_ID(state)},
             .trailer = process_at(recorder, time),
@@ -70,6 +70,8 @@ static void add_state_names(struct jsmp_recorder *recorder, uint64_t time)
             jsmp_copy_name(record.name, sizeof record.name, options->state_names[state]);
         else if (state < sizeof usual / sizeof *usual)
             jsmp_copy_name(record.name, sizeof record.name, usual[state]);
+        else if (state == STATE_UNKNOWN)
+            jsmp_copy_name(record.name, sizeof record.name, "unknown");
         else
             snprintf(record.name, sizeof record.name, "state-%u", state);
         jsmp_recording_add(&recorder->recording, &record, sizeof record);

@@ -91,6 +91,14 @@ static bool wants_frames(const jitsampler *sampler, const jitsampler_thread *thr
     return !(sampler->flags & JITSAMPLER_NO_STACKS);
 }
 
+static uint32_t state_of(const jitsampler_thread *thread, const struct jsmp_snapshot *snapshot)
+{
+    if (snapshot->is_waiting && !snapshot->is_ready)
+        return PERFDATA_STATE_WAITING;
+    uint32_t state = atomic_load_explicit(&thread->state, memory_order_relaxed);
+    return snapshot->is_unseen && state & STATE_WAS_SET ? STATE_UNKNOWN : state & ~STATE_WAS_SET;
+}
+
 static bool take(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
                  const struct jsmp_snapshot *snapshot)
 {
@@ -100,18 +108,17 @@ static bool take(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
         .time = jsmp_now(),
         .weight = weight,
         .thread_id = thread->id,
-        .state = snapshot->is_waiting && !snapshot->is_ready
-                     ? PERFDATA_STATE_WAITING
-                     : atomic_load_explicit(&thread->state, memory_order_relaxed),
+        .state = state_of(thread, snapshot),
         .frames = thread->frames,
     };
     const struct jitsampler_registers *of_cpu = &snapshot->registers;
     thread->interrupted_sp = (uintptr_t)of_cpu->sp;
     bool readable =
+        !snapshot->is_unseen &&
         choose_registers(thread, of_cpu->pc || of_cpu->sp ? of_cpu : NULL, &sample.registers);
     if (readable && wants_frames(sampler, thread))
         sample.frame_count = walk(thread, &sample.registers, sampler->max_frames);
-    if (thread->options.on_sample)
+    if (thread->options.on_sample && !snapshot->is_unseen)
         thread->options.on_sample(thread->options.data, &sample);
     if (sampler->recorder)
         follow_name(thread);
@@ -119,8 +126,8 @@ static bool take(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
                   (announce(sampler, thread, sample.time) &&
                    jsmp_store_sample(sampler, thread, &sample, readable ? snapshot : NULL));
     thread->interrupted_sp = 0;
-    if (!stored)
-        return false;
+    if (!stored || sample.state == STATE_UNKNOWN)
+        return stored;
     atomic_fetch_add(&sampler->by_state[sample.state], 1);
     if (!readable)
         atomic_fetch_add(&sampler->without_registers, 1);
@@ -144,20 +151,8 @@ bool jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
 
 void jsmp_sample_nowhere(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight)
 {
-    if (!weight || jsmp_is_too_early())
-        return;
-    struct jitsampler_sample sample = {
-        .time = jsmp_now(), .weight = weight, .thread_id = thread->id};
-    bool stored = false;
-    if (!atomic_flag_test_and_set(&thread->busy)) {
-        if (sampler->recorder)
-            follow_name(thread);
-        stored = !sampler->recorder || (announce(sampler, thread, sample.time) &&
-                                        jsmp_store_sample(sampler, thread, &sample, NULL));
-        atomic_flag_clear(&thread->busy);
-    }
-    atomic_fetch_add(stored ? &sampler->by_state[sample.state] : &sampler->lost, 1);
-    atomic_fetch_add(&sampler->without_registers, stored);
+    if (weight)
+        jsmp_sample(sampler, thread, weight, &(struct jsmp_snapshot){.is_unseen = true});
 }
 
 struct jsmp_slot jsmp_slots[JITSAMPLER_MAX_SAMPLERS];

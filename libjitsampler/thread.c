@@ -64,9 +64,10 @@ uint32_t jitsampler_set_state(jitsampler_thread *thread, uint32_t state)
         return JITSAMPLER_STATE_RUNNING;
     uint32_t before = atomic_load_explicit(&thread->state, memory_order_relaxed);
     atomic_store_explicit(&thread->state,
-                          state < JITSAMPLER_MAX_STATES ? state : JITSAMPLER_MAX_STATES - 1,
+                          (state < JITSAMPLER_MAX_STATES ? state : JITSAMPLER_MAX_STATES - 1) |
+                              STATE_WAS_SET,
                           memory_order_relaxed);
-    return before;
+    return before & ~STATE_WAS_SET;
 }
 
 /* A sample may come between any two of the stores, and must never see a mixed pair. */

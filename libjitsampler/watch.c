@@ -66,9 +66,8 @@ static void begin_wait(jitsampler *sampler, jitsampler_thread *thread, uint64_t 
 /* A thread that met no tick, or that blocks our signal, ran at a place that is unknown. */
 static void settle_running_time(jitsampler *sampler, jitsampler_thread *thread)
 {
-    size_t owed = atomic_exchange(&thread->tracks[sampler->slot].requested, 0);
-    if (owed)
-        jsmp_sample(sampler, thread, owed, &(struct jsmp_snapshot){0});
+    jsmp_sample_nowhere(sampler, thread,
+                        atomic_exchange(&thread->tracks[sampler->slot].requested, 0));
 }
 
 /*
@@ -88,8 +87,7 @@ static void expire_stalled_time(jitsampler *sampler, jitsampler_thread *thread, 
     size_t expired = owed < track->stalled_time ? owed : (size_t)track->stalled_time;
     atomic_fetch_add(&track->requested, owed - expired);
     track->stalled_time = 0;
-    if (expired)
-        jsmp_sample(sampler, thread, expired, &(struct jsmp_snapshot){0});
+    jsmp_sample_nowhere(sampler, thread, expired);
 }
 
 /* The CPU clock tells how much of that time was still part of the wait. Returns the rest. */
@@ -117,7 +115,7 @@ static bool settle_waking(jitsampler *sampler, jitsampler_thread *thread, uint64
     if (!is_in_call && !thread->tracks[sampler->slot].may_be_waking)
         return false;
     if (!is_in_call || !jsmp_sample(sampler, thread, weight, snapshot))
-        jsmp_sample(sampler, thread, weight, &(struct jsmp_snapshot){0});
+        jsmp_sample_nowhere(sampler, thread, weight);
     return true;
 }
 
@@ -140,7 +138,7 @@ static void owe_running_time(jitsampler *sampler, jitsampler_thread *thread, uin
         track->stalled_time += stalled;
     } else {
         settle_running_time(sampler, thread);
-        jsmp_sample(sampler, thread, weight, &(struct jsmp_snapshot){0});
+        jsmp_sample_nowhere(sampler, thread, weight);
     }
 }
 

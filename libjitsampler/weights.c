@@ -15,6 +15,8 @@
 #define CARRIED_TICKS 2
 #define SHARED_INSTALMENTS 4 /* so that no one sample pays for many */
 #define TICKS_BY_CHANCE 8    /* work at random times misses this many once in 3,000 */
+#define SURPLUS_BY_CHANCE 16 /* in ticks; such work is this far ahead at one sample in 300 */
+#define SURPLUS_DECAY 4      /* each sample forgives this part of a tick */
 
 /* In timer intervals, which fit the atomics. */
 static size_t youth(uint64_t tick)
@@ -30,7 +32,7 @@ static size_t tick_intervals(const jitsampler_thread *thread)
 void jsmp_begin_weighing(const jitsampler_thread *thread, struct jsmp_track *track)
 {
     track->cpu_time = jsmp_target_cpu_time(thread);
-    track->debt = 0;
+    track->debt = track->surplus = 0;
     atomic_store(&track->is_old, false);
     atomic_store(&track->shared_time, 0);
     atomic_store(&track->expirations, 0);
@@ -103,11 +105,11 @@ static int64_t write_off_shared_debt(jitsampler *sampler, int64_t tick, int64_t 
     return intervals * unit;
 }
 
-/* Of a stretch between two ticks, or after the last. Returns the time that has no place. */
+/* Of time that was `missed` beyond chance, returns the part that gets no place. */
 static int64_t write_off(jitsampler *sampler, int64_t tick, int64_t missed, int64_t own_part)
 {
-    int64_t own = missed > TICKS_BY_CHANCE * tick ? clamp(missed, 0, own_part) : 0;
-    return own + write_off_shared_debt(sampler, tick, clamp(missed - own_part, 0, INT64_MAX));
+    return clamp(missed, 0, own_part) +
+           write_off_shared_debt(sampler, tick, clamp(missed - own_part, 0, INT64_MAX));
 }
 
 /* How many of so many more timer intervals are past the thread's youth. */
@@ -125,8 +127,22 @@ uint64_t jsmp_end_weighing(jitsampler *sampler, jitsampler_thread *thread, uint6
     jsmp_share_debt(sampler, thread, tick);
     size_t before = atomic_load(&track->expirations);
     size_t own = past_youth(track, before, (size_t)(unsampled / CPU_TIMER_INTERVAL), tick);
+    if (unsampled <= TICKS_BY_CHANCE * tick) {
+        unsampled -= own * CPU_TIMER_INTERVAL;
+        own = 0;
+    }
     return (uint64_t)write_off(sampler, (int64_t)tick, (int64_t)unsampled,
                                (int64_t)(own * CPU_TIMER_INTERVAL));
+}
+
+/* Whether the time `ahead` of the ticks is more than chance: by itself, or after many smaller. */
+static bool keeps_clear_of_ticks(struct jsmp_track *track, int64_t ahead, int64_t tick)
+{
+    if (ahead > TICKS_BY_CHANCE * tick)
+        return true;
+    int64_t limit = SURPLUS_BY_CHANCE * tick;
+    track->surplus = clamp(track->surplus + ahead - tick / SURPLUS_DECAY, 0, 2 * limit);
+    return ahead > 0 && track->surplus > limit;
 }
 
 struct jsmp_weights jsmp_weigh_tick(jitsampler *sampler, jitsampler_thread *thread,
@@ -145,7 +161,7 @@ struct jsmp_weights jsmp_weigh_tick(jitsampler *sampler, jitsampler_thread *thre
     int64_t found = (int64_t)(tick_time - atomic_exchange(&track->tick_time, tick_time)) * unit;
     int64_t used = expirations * unit;
     found = clamp(found, tick, used > tick ? used : tick);
-    int64_t missed = used - found > TICKS_BY_CHANCE * tick ? used - found : 0;
+    int64_t missed = keeps_clear_of_ticks(track, used - found, tick) ? used - found : 0;
     int64_t own_time = (int64_t)own * unit;
     struct jsmp_weights weights = {.unplaced =
                                        (uint64_t)write_off(sampler, tick, missed, own_time)};

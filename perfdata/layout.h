@@ -258,6 +258,7 @@ struct perfdata_cgroup {
 #define PERFDATA_SAMPLER_WALL_CLOCK 1u
 #define PERFDATA_UNKNOWN_FP UINT64_MAX /* the frame pointer of some waiting threads */
 #define PERFDATA_STATE_WAITING 5u      /* in the preload library */
+#define PERFDATA_UNMAPPED "[unmapped]" /* as a mapping's path: what lay there has gone */
 #define PERFDATA_WAITING "waiting"
 #define PERFDATA_VM_STATE_ID(state) ((uint64_t)(state) + 1)
 

@@ -101,7 +101,7 @@ static void insert(struct rewriter *rewriter, const struct scan *scan, const voi
                                    .size = one->span.end - one->span.start,
                                    .protection = PERFDATA_PROT_READ | PERFDATA_PROT_EXEC,
                                    .flags = PERFDATA_MAP_PRIVATE,
-                                   .path = "[unmapped]"};
+                                   .path = PERFDATA_UNMAPPED};
         mmap_event_append(&scan->recording, &records, &event, one->span.time);
         event.path = "//anon";
         event.file_offset = event.start;

@@ -17,7 +17,7 @@ $(SAMPLER_CLIENTS): $(BUILD)/%: $(BUILD)/obj/%.o $(JITSAMPLER_ARCHIVE)
 
 # A sanitizer's runtime must be the first library, which it is not under preloading.
 $(SAMPLER_HOSTS) $(SAMPLER_PLUGINS): SANITIZE_FLAGS :=
-$(SAMPLER_HOSTS): $(BUILD)/%: %.c tests/sampler/spin.h tests/sampler/borrow.h
+$(SAMPLER_HOSTS): $(BUILD)/%: %.c tests/sampler/spin.h tests/sampler/borrow.h tests/sampler/dodge.h
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Wno-pedantic -Wno-conversion $< -ldl -o $@
 

@@ -11,6 +11,7 @@
 
 #include "jitsampler.h"
 #include "tests/sampler/borrow.h"
+#include "tests/sampler/dodge.h"
 #include "tests/sampler/spin.h"
 
 SPINNER(early)
@@ -55,6 +56,18 @@ static void swap_libraries(void)
         run_plugin(arguments[0], "first_plugin", 1);
         run_plugin(arguments[1], "second_plugin", 2);
     }
+    stop(sampler, 0);
+}
+
+static void collect_between_ticks(void)
+{
+    jitsampler *sampler = start((struct jitsampler_options){0});
+    jitsampler_set_state(self, JITSAMPLER_STATE_COLLECTING);
+    find_ticks();
+    while (dodged < MILLISECONDS(300))
+        work_after_a_tick(NULL);
+    REQUIRE(jitsampler_set_state(self, JITSAMPLER_STATE_RUNNING) == JITSAMPLER_STATE_COLLECTING);
+    late(MILLISECONDS(300));
     stop(sampler, 0);
 }
 
@@ -178,6 +191,7 @@ int main(int argc, char **argv)
         void (*play)(void);
     } scenes[] = {
         {"swap-libraries", swap_libraries},
+        {"collect-between-ticks", collect_between_ticks},
         {"run-until-killed", run_until_killed},
         {"die-unprepared", die_unprepared},
         {"two-samplers", two_samplers},

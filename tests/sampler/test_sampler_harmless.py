@@ -77,12 +77,13 @@ def test_a_sanitizer_build_runs_and_is_sampled(tmp_path, compiler, sanitizer):
 def test_many_threads_that_work_briefly_get_their_share(tmp_path):
     preloaded(tmp_path, HOST, "brief-threads")
     # Charging each thread only what it had used at its last sample would give about 30.
-    report = Report(tmp_path / "perf.data")
-    assert report.shares("in_main", "in_thread", NOWHERE)[0] == approx(50, abs=8)
-    assert report["in_thread"].samples
+    # On a busy machine either side may keep clear of the ticks, so this goes by thread.
+    times = [row.milliseconds for row in Report(tmp_path / "perf.data", "pid").values()]
+    assert 100 * max(times) / sum(times) == approx(50, abs=8)
+    assert Report(tmp_path / "perf.data")["in_thread"].samples
 
 
-@pytest.mark.parametrize("way", ["one-thread", "brief-threads", "to-the-end"])
+@pytest.mark.parametrize("way", ["one-thread", "brief-threads", "to-the-end", "in-turns"])
 def test_work_that_keeps_clear_of_the_ticks_is_neither_lost_nor_given_to_another(tmp_path, way):
     dodged, steady = map(float, preloaded(tmp_path, PROGRAMS / "dodge", way).stdout.split())
     report = Report(tmp_path / "perf.data")

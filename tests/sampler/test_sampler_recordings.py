@@ -83,6 +83,13 @@ def test_two_samplers_keep_their_own_periods(tmp_path):
     assert "renamed" in Report(tmp_path / "fast.data", "comm")
 
 
+def test_time_between_the_ticks_is_given_to_no_state(tmp_path):
+    scene("collect-between-ticks", tmp_path)
+    states = Report(tmp_path / "perf.data", "cgroup")
+    assert states["running"].milliseconds == approx(300, rel=0.25)
+    assert states["collecting"].milliseconds + states["unknown"].milliseconds == approx(300, rel=0.25)
+
+
 def test_a_late_library_is_named_from_its_first_sample(tmp_path):
     scene("run-long", tmp_path, PLUGINS[0])
     report = Report(tmp_path / "perf.data")
