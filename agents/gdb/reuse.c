@@ -6,6 +6,8 @@
 #include "agents/collector/run.h"
 #include "agents/collector/settings.h"
 
+#define NOTES_IN_A_WRITE 32u
+
 /* Here, `since` is when it was unmapped, or 0. */
 static struct regions ever_executable;
 
@@ -28,13 +30,52 @@ static bool next_piece(struct range *rest, struct region *piece)
     return true;
 }
 
+static struct reused_memory note_for(struct region unmapped, uint64_t now)
+{
+    return (struct reused_memory){(uint64_t)getpid(), unmapped.range.start, unmapped.range.end,
+                                  unmapped.since, now};
+}
+
+static void add_notes(const struct reused_memory *notes, size_t count)
+{
+    char name[sizeof NOTE_REUSED_MEMORY "4294967295"];
+    snprintf(name, sizeof name, NOTE_REUSED_MEMORY "%u", (unsigned)geteuid());
+    run_add_to_note(name, notes, count * sizeof *notes);
+}
+
+/*
+ * To know of more memory than was executable costs only time. So a full table becomes one range,
+ * and what it knew to be unmapped is told at once.
+ */
+static void make_room(uint64_t now)
+{
+    size_t count = ever_executable.count, noted = 0;
+    if (count + 2 <= MOST_REGIONS)
+        return;
+    const struct region *list = ever_executable.list;
+    struct reused_memory notes[NOTES_IN_A_WRITE];
+    for (size_t i = 0; i < count; i++) {
+        if (list[i].since)
+            notes[noted++] = note_for(list[i], now);
+        if (noted == NOTES_IN_A_WRITE || (noted && i == count - 1)) {
+            add_notes(notes, noted);
+            noted = 0;
+        }
+    }
+    regions_add(&ever_executable,
+                (struct region){.range = {list[0].range.start, list[count - 1].range.end}});
+}
+
 void reuse_before_unmapping(struct range range, uint64_t now)
 {
     if (range.start % (uintptr_t)getpagesize())
         return; /* the call will fail */
-    for (struct region piece; next_piece(&range, &piece);)
-        if (!piece.since)
-            regions_add(&ever_executable, (struct region){.range = piece.range, .since = now});
+    for (struct region piece; next_piece(&range, &piece);) {
+        if (piece.since)
+            continue;
+        make_room(now);
+        regions_add(&ever_executable, (struct region){.range = piece.range, .since = now});
+    }
 }
 
 void reuse_after_executable(struct region region)
@@ -43,11 +84,9 @@ void reuse_after_executable(struct region region)
     for (struct region piece; next_piece(&rest, &piece);) {
         if (!piece.since)
             continue;
-        char name[sizeof NOTE_REUSED_MEMORY "4294967295"];
-        snprintf(name, sizeof name, NOTE_REUSED_MEMORY "%u", (unsigned)geteuid());
-        struct reused_memory note = {(uint64_t)getpid(), piece.range.start, piece.range.end,
-                                     piece.since, region.since};
-        run_add_to_note(name, &note, sizeof note);
+        struct reused_memory note = note_for(piece, region.since);
+        add_notes(&note, 1);
     }
+    make_room(region.since);
     regions_add(&ever_executable, (struct region){.range = region.range});
 }

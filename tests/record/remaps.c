@@ -2,7 +2,7 @@
  * Runs logged code, then other code at the same address that it does not log, then logged code
  * again. It never says that the first has gone.
  *
- *     remaps unmap|map-over|protect-first|fork|keep|forbid-files
+ *     remaps unmap|map-over|protect-first|fork|keep|crowd|forbid-files
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -35,12 +35,23 @@ static void run(jitwriter *writer, char *code, const char *name)
         ((void (*)(uint64_t))code)(steps);
 }
 
+/* More ranges than the collector lists, at most a few at a time. */
+static void make_many_executable(void)
+{
+    const size_t count = 70000, step = 2 * (size_t)getpagesize();
+    char *area = mmap(NULL, count * step, PROT_NONE, ANONYMOUS, -1, 0);
+    for (char *page = area; page < area + count * step; page += step)
+        REQUIRE(mprotect(page, 1, PROT_READ | PROT_EXEC) == 0 && munmap(page, step) == 0);
+}
+
 int main(int argc, char **argv)
 {
     jitwriter *writer;
     REQUIRE(argc == 2 && jitwriter_open(&writer, NULL) == 0);
     const char *way = argv[1];
     char *code = mmap(NULL, SIZE, PROT_NONE, ANONYMOUS, -1, 0);
+    if (strcmp(way, "crowd") == 0)
+        make_many_executable();
     run(writer, code, "first");
     if (strcmp(way, "protect-first") == 0)
         REQUIRE(mprotect(code, SIZE, PROT_READ) == 0);
