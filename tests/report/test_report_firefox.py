@@ -144,3 +144,17 @@ def test_a_real_run_has_our_shares(tmp_path, profiler, flags):
     for row in functions(",".join(threads)):
         merged[row["name"]] += row["selfPercentage"]
     assert all(abs(merged[name] - ours[name]) < 1.5 for name in merged | ours)
+
+
+def test_merged_threads_have_our_shares_beside_very_long_waits(story, profiler):
+    process = story.start()
+    process.load(js("works", 1), 0)
+    process.load(js("waits", 2), 0x100)
+    for _ in range(20_000):
+        process.sample(8, None, period=MILLISECOND)
+    process.sample(0x108, None, period=20_000_000 * MILLISECOND, tid=PID + 1)
+    ask = profiler(story.write())
+    threads = ",".join(row["threadHandle"] for row in ask("thread", "list")["threads"])
+    rows = ask("thread", "functions", "--include-idle", "--thread", threads)["functions"]
+    shares = {row["name"]: row["selfPercentage"] for row in rows}
+    assert shares["works"] == pytest.approx(0.1, rel=0.1)
