@@ -141,8 +141,7 @@ static int check_recording(struct check *check, const char *path, const char *na
 static bool check_dump(struct check *check, const struct input *input, const char *name,
                        struct error *error)
 {
-    struct dump *dump =
-        dump_open_input(input, name, check->recording.sources.dump.line_bias, error);
+    struct dump *dump = dump_open_input(input, name, &check->recording.sources.dump, error);
     if (!dump)
         return false;
     check_conformance(dump, &check->findings);

@@ -29,7 +29,7 @@ static bool read_input(struct diff_side *side, const struct input *input, const 
         return read_baseline(side, input, name);
     if (size >= 2 && (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0))
         return FAIL(&side->error, name, NO_OFFSET, "is UTF-16 text; save a baseline as UTF-8");
-    struct dump *dump = dump_open_input(input, name, side->options->line_bias, &side->error);
+    struct dump *dump = dump_open_input(input, name, side->options, &side->error);
     if (!dump)
         return false;
     warnings_merge(&side->warnings, &dump->warnings);

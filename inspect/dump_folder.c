@@ -108,7 +108,8 @@ bool run_dumps_open(struct run_dumps *run, const char *path, const struct dump_o
 {
     if (!is_folder(path))
         return add_dump(run, path, options, warnings, error);
-    const struct dump_options found = {FOLDER_DUMP_FLAGS, options->line_bias};
+    const struct dump_options found = {.input_flags = FOLDER_DUMP_FLAGS,
+                                       .line_bias = options->line_bias};
     struct string_set paths = {0};
     bool ok = dump_folder_list(path, &paths, error);
     for (size_t i = 0; ok && i < paths.strings.count; i++)

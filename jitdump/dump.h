@@ -83,6 +83,7 @@ struct copied_load {
 struct dump_options {
     unsigned input_flags; /* enum input_flag */
     int64_t line_bias;    /* what to subtract from line addresses, or LINE_BIAS_DETECT */
+    uint64_t kept_bytes;  /* a dump of up to this size drops none of its pages */
 };
 
 /* What the readers of an open dump add to it. */
@@ -124,8 +125,8 @@ struct dump *dump_open(const char *path, const struct dump_options *options, str
 void dump_close(struct dump *dump);
 
 /* The same for a file that is open already, and stays open. */
-struct dump *dump_open_input(const struct input *input, const char *name, int64_t line_bias,
-                             struct error *error);
+struct dump *dump_open_input(const struct input *input, const char *name,
+                             const struct dump_options *options, struct error *error);
 
 /* Fails if the file has since been cut or written anew. It may grow, or lose free space. */
 bool dump_check_unchanged(const struct dump *dump, struct error *error);
@@ -148,8 +149,6 @@ const char *dump_keep_string(const struct dump *dump, const char *text, size_t l
 
 /* Lets the system drop the pages read so far. Pointers into the dump stay valid. */
 void dump_release_pages(const struct dump *dump);
-/* Of the dumps that this thread opens next, those that fit in so many bytes drop none. */
-void dumps_keep_pages(uint64_t room);
 /* For a pass over all the loads: call it with each, and it now and then drops the pages passed. */
 void dump_release_passed(const struct dump *dump, const struct dump_load *load);
 

@@ -88,8 +88,8 @@ static bool read_header(struct dump *dump, struct error *error)
     return true;
 }
 
-struct dump *dump_open_input(const struct input *input, const char *name, int64_t line_bias,
-                             struct error *error)
+struct dump *dump_open_input(const struct input *input, const char *name,
+                             const struct dump_options *options, struct error *error)
 {
     struct dump *dump = memory_zeroed(1, sizeof *dump);
     dump->path = string_copy(name);
@@ -98,8 +98,9 @@ struct dump *dump_open_input(const struct input *input, const char *name, int64_
     pthread_mutex_init(&dump->shared->strings_lock, NULL);
     pthread_mutex_init(&dump->shared->v8_lock, NULL);
     pthread_mutex_init(&dump->shared->objects_lock, NULL);
-    if (dump_map(dump, input, error) && read_header(dump, error) &&
-        dump_index(dump, line_bias, error)) {
+    bool is_mapped = dump_map(dump, input, error);
+    dump->keeps_pages = dump->size <= options->kept_bytes;
+    if (is_mapped && read_header(dump, error) && dump_index(dump, options->line_bias, error)) {
         dump_release_pages(dump);
         return dump;
     }
@@ -113,7 +114,7 @@ struct dump *dump_open(const char *path, const struct dump_options *options, str
     if (!input_open(&input, path, options->input_flags, error))
         return NULL;
     const char *name = options->input_flags & INPUT_STREAM ? input_display_name(path) : path;
-    struct dump *dump = dump_open_input(&input, name, options->line_bias, error);
+    struct dump *dump = dump_open_input(&input, name, options, error);
     input_close(&input);
     return dump;
 }

@@ -5,13 +5,6 @@
 
 #include "jitdump/gzip.h"
 
-static _Thread_local uint64_t room_to_keep;
-
-void dumps_keep_pages(uint64_t room)
-{
-    room_to_keep = room;
-}
-
 static bool map_file(struct dump *dump, const struct input *input, struct error *error)
 {
     if (input->size > SIZE_MAX / 2)
@@ -21,8 +14,6 @@ static bool map_file(struct dump *dump, const struct input *input, struct error 
         return FAIL_SYSTEM(error, dump->path, "map");
     dump->bytes = bytes;
     dump->size = input->size;
-    dump->keeps_pages = input->size <= room_to_keep;
-    room_to_keep -= dump->keeps_pages ? input->size : 0;
     return true;
 }
 

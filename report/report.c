@@ -149,10 +149,8 @@ static bool make_profile(struct report *report, const struct report_options *opt
     const struct scan *scan = &report->analysis.scan;
     struct analysis_options reading = options->analysis;
     reading.listener = inventory_listener(&report->inventory);
-    dumps_keep_pages(KEPT_DUMP_BYTES);
-    bool is_open = analysis_open(&report->analysis, &reading, error);
-    dumps_keep_pages(0);
-    if (!is_open)
+    reading.sources.dump.kept_bytes = KEPT_DUMP_BYTES;
+    if (!analysis_open(&report->analysis, &reading, error))
         return false;
     inventory_finish(&report->inventory);
     report->profile.runtimes = runtimes_present(&scan->processes);

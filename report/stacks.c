@@ -20,6 +20,11 @@ struct batch {
     struct gathered_slice slices[BATCH];
 };
 
+struct collected_thread {
+    uint32_t root; /* its process's location, or NO_INDEX if it is not chosen */
+    bool has_stacks;
+};
+
 struct collector {
     struct report *report;
     const struct report_options *options;
@@ -32,7 +37,7 @@ struct collector {
 
     struct stack_queue queue;
     struct number_map thread_index;
-    ARRAY(uint32_t) roots;  /* by thread: its process's location, or NO_INDEX if it is not chosen */
+    ARRAY(struct collected_thread) threads;
     struct number_map pids; /* of the processes that have stacks */
 };
 
@@ -54,11 +59,11 @@ static uint32_t find_thread(struct collector *collector, const struct thread_key
         struct thread thread =
             thread_describe(key, &report->analysis.scan, &report->inventory, profile);
         *ARRAY_PUSH(&profile->threads) = thread;
-        *ARRAY_PUSH(&collector->roots) =
-            choice_takes(&collector->options->choice, profile, &thread)
-                ? add_root(collector, profile_text(profile, thread.command))
-                : NO_INDEX;
-        *known = collector->roots.count;
+        *ARRAY_PUSH(&collector->threads) = (struct collected_thread){
+            .root = choice_takes(&collector->options->choice, profile, &thread)
+                        ? add_root(collector, profile_text(profile, thread.command))
+                        : NO_INDEX};
+        *known = collector->threads.count;
     }
     return (uint32_t)(*known - 1);
 }
@@ -77,7 +82,7 @@ static void add_sample(struct collector *collector, const struct gathered_sample
 {
     struct report *report = collector->report;
     uint32_t thread = find_thread(collector, &sample->thread);
-    uint32_t root = collector->roots.items[thread];
+    uint32_t root = collector->threads.items[thread].root;
     struct cost cost = cost_of(report, sample->weight);
     if (!sample->frame_count) {
         report->samples_not_chosen += cost.samples;
@@ -93,7 +98,10 @@ static void add_sample(struct collector *collector, const struct gathered_sample
     collector->totals->samples_too_deep += is_too_deep;
     if (sample->is_cut || is_too_deep)
         cost_add(&report->cut_stacks, cost);
-    number_map_at(&collector->pids, report->profile.threads.items[thread].pid, 0);
+    if (!collector->threads.items[thread].has_stacks) {
+        collector->threads.items[thread].has_stacks = true;
+        number_map_at(&collector->pids, report->profile.threads.items[thread].pid, 0);
+    }
     *ARRAY_PUSH(&queue->stacks) =
         (struct queued_stack){cost, scan_elapsed(&report->analysis.scan, sample->time), thread,
                               root, (uint32_t)(queue->locations.count - start)};
@@ -180,7 +188,7 @@ static void free_collector(struct collector *collector)
     stack_queue_free(&collector->queue);
     number_map_free(&collector->pids);
     number_map_free(&collector->thread_index);
-    free(collector->roots.items);
+    free(collector->threads.items);
 }
 
 bool stacks_collect(struct report *report, const struct report_options *options,

@@ -22,6 +22,7 @@ struct dump_search {
     char *beside; /* the directory that holds the recording */
     ARRAY(struct candidate *) opened;
     struct number_map by_inode; /* one more than an index into `opened` */
+    uint64_t kept_bytes;        /* of the dumps so far, which share the allowance */
     bool has_walked;
     const char *limit_met;   /* by the walk, or NULL */
     struct string_set names; /* of the dumps in subdirectories */
@@ -51,6 +52,7 @@ static struct candidate *open_candidate(struct dump_search *search, const char *
     struct candidate *candidate = memory_zeroed(1, sizeof *candidate);
     struct dump_options options = search->options->dump;
     options.input_flags |= input_flags;
+    options.kept_bytes -= search->kept_bytes;
     struct error error;
     candidate->path = string_copy(path);
     candidate->is_in_named_directory = is_in_named_directory(search, path);
@@ -58,9 +60,11 @@ static struct candidate *open_candidate(struct dump_search *search, const char *
     struct input input;
     if (input_open(&input, path, options.input_flags, &error)) {
         candidate->was_read = true;
-        candidate->dump = dump_open_input(&input, path, options.line_bias, &error);
+        candidate->dump = dump_open_input(&input, path, &options, &error);
         input_close(&input);
     }
+    if (candidate->dump && candidate->dump->keeps_pages)
+        search->kept_bytes += candidate->dump->size;
     if (candidate->dump)
         candidate->times = dump_times_of(candidate->dump);
     else

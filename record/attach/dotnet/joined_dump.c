@@ -22,7 +22,7 @@ void joined_dump_add(struct joined_dump *joined, int part, struct listing listin
     if (fstat(part, &input.status) != 0 || !input.status.st_size)
         return;
     input.size = (uint64_t)input.status.st_size;
-    struct dump *dump = dump_open_input(&input, "", 0, &ignored);
+    struct dump *dump = dump_open_input(&input, "", &(struct dump_options){0}, &ignored);
     if (!dump)
         return;
     struct buffer batch = {.swap = dump->swap};
