@@ -57,6 +57,14 @@ void address_filter_merge(struct address_filter *filter, const struct address_fi
         address_filter_add(filter, other->starts[i], other->starts[i] + other->sizes[i]);
 }
 
+uint64_t address_filter_end(const struct address_filter *filter, uint64_t address)
+{
+    for (size_t i = 0; i < filter->count; i++)
+        if (address - filter->starts[i] < filter->sizes[i])
+            return filter->starts[i] + filter->sizes[i];
+    return address;
+}
+
 size_t filter_words_scalar(const struct address_filter *filter, const uint8_t *words, size_t count,
                            uint64_t mask, uint64_t *hits)
 {

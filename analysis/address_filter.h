@@ -24,6 +24,9 @@ static inline bool address_filter_passes(const struct address_filter *filter, ui
     return passes;
 }
 
+/* Up to where all addresses from this one on pass. */
+uint64_t address_filter_end(const struct address_filter *filter, uint64_t address);
+
 /*
  * ANDs each of `count` 64-bit words, in the host's order, with `mask`, and stores those that pass
  * in `hits`, which has room for all. Returns how many did.

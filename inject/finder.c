@@ -32,6 +32,9 @@ struct remembered *finder_find(struct finder *finder, uint64_t address)
         };
         known->has_use = uses_choose(finder->uses, finder->timeline, finder->process, finder->tid,
                                      &finding, &known->use);
+        if (!known->has_use &&
+            finder->timeline->scan->processes.list.items[finder->process].parent != NO_INDEX)
+            number_map_at(&finder->uses->left_alone, finding.bounds.start, finding.bounds.end);
     }
     if (known->content == CONTENT_FILE || known->content == CONTENT_NOTHING)
         finder->last = *known;

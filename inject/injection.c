@@ -6,6 +6,7 @@
 #include "base/files/unfinished.h"
 #include "base/progress.h"
 #include "inject/build_id_table.h"
+#include "inject/inherited.h"
 #include "inject/plan_build.h"
 #include "inject/rewrite.h"
 #include "inject/table_places.h"
@@ -34,7 +35,8 @@ static bool write_images(struct injection *injection, const struct injection_opt
     struct analysis *analysis = &injection->analysis;
     struct uses *uses = &injection->selection.uses;
     const struct timeline *timeline = &analysis->timeline;
-    if (options->all || analysis->scan.has_hardware_trace)
+    bool takes_all = options->all || analysis->scan.has_hardware_trace;
+    if (takes_all)
         selection_add_all(&injection->selection, analysis);
     uses_sort(uses, timeline);
     struct plan_options plan_options = {options->layout, options->all, options->class_bits};
@@ -51,6 +53,8 @@ static bool write_images(struct injection *injection, const struct injection_opt
     if (analysis->scan.has_copied_stacks) {
         table_places_announce(&injection->plan, uses, timeline, &analysis->warnings);
         uses_sort(uses, timeline);
+    } else if (!takes_all) {
+        inherited_join(uses, &injection->plan, timeline);
     }
     return true;
 }

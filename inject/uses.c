@@ -18,12 +18,12 @@ static bool absorb(struct use *known, const struct use *other)
     return true;
 }
 
-static unsigned reach_of(struct uses *uses, uint64_t start, uint64_t end)
+void use_set_reach(struct uses *uses, struct use *use, uint64_t start, uint64_t end)
 {
     uint64_t *number = number_map_at(&uses->reaches, start, end);
     if (!*number)
         *number = uses->reaches.entries.count;
-    return (unsigned)*number;
+    use->reach = *number & REACH_MASK;
 }
 
 static uint64_t hash_of(const struct use *use)
@@ -80,7 +80,6 @@ static bool choose_for_map(struct uses *uses, const struct timeline *timeline, u
     *use = (struct use){
         .time = max_u64(mapping->span.time, processes->list.items[process].birth) + 1,
         .since = mapping->span.time + 1,
-        .reach = reach_of(uses, finding->bounds.start, finding->bounds.end) & REACH_MASK,
         .kind = is_named ? USE_FUNCTION : USE_MEMORY,
         .process = process,
         .placement =
@@ -88,6 +87,7 @@ static bool choose_for_map(struct uses *uses, const struct timeline *timeline, u
         .mapping = (uint32_t)(mapping - processes->mappings.items),
         .tid = tid,
     };
+    use_set_reach(uses, use, finding->bounds.start, finding->bounds.end);
     return true;
 }
 
@@ -137,19 +137,21 @@ void uses_add_finding(struct uses *uses, const struct timeline *timeline, uint32
 void uses_merge(struct uses *into, struct uses *from)
 {
     stop_adding(from);
-    if (!into->list.count && !into->added) {
+    if (!into->list.count && !into->added && !into->left_alone.entries.count) {
         uses_free(into);
         *into = *from;
         *from = (struct uses){0};
         return;
     }
+    ARRAY_FOR_EACH(range, &from->left_alone.entries)
+        number_map_at(&into->left_alone, range->first, range->second);
     ARRAY_RESERVE(&into->list, from->list.count);
     while (from->list.count) {
         const struct use *use = &from->list.items[--from->list.count];
         *ARRAY_PUSH(&into->list) = *use;
         if (use->reach) {
             struct span span = use_reach(from, use);
-            ARRAY_LAST(&into->list)->reach = reach_of(into, span.start, span.end) & REACH_MASK;
+            use_set_reach(into, ARRAY_LAST(&into->list), span.start, span.end);
         }
         /* So that the memory of one list can serve the other. */
         if (from->list.count % MOVED_AT_ONCE == 0)
@@ -174,5 +176,6 @@ void uses_free(struct uses *uses)
     free(uses->list.items);
     free(uses->table.slots);
     number_map_free(&uses->reaches);
+    number_map_free(&uses->left_alone);
     *uses = (struct uses){0};
 }

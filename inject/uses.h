@@ -18,8 +18,9 @@ struct use {
     uint64_t time;  /* of the record */
     uint64_t since; /* when it became true; earlier than `time` if a fork passed it on */
     uint64_t samples;
-    unsigned kind : 2;   /* an enum use_kind */
-    unsigned reach : 30; /* where dumps have no code, one more than an index into the reaches */
+    unsigned kind : 2; /* an enum use_kind */
+    unsigned
+        reach : 30; /* unless it is one whole placement, one more than an index into the reaches */
     uint32_t process;
     uint32_t placement; /* NO_INDEX only with USE_MEMORY, for code that a perf map must not name */
     uint32_t mapping;   /* that the record must stay within, or NO_INDEX */
@@ -35,7 +36,8 @@ struct uses {
     struct table table;
     struct use delayed[USES_DELAYED]; /* a ring: each waits here while its slot is fetched */
     size_t added;
-    struct number_map reaches; /* the starts and ends of uses that are not a whole placement */
+    struct number_map reaches;    /* the starts and ends of uses that are not a whole placement */
+    struct number_map left_alone; /* the same of the findings in children that need no use */
 };
 
 /* The use that makes readers agree with a finding. False if they do without one. */
@@ -50,6 +52,8 @@ void uses_merge(struct uses *into, struct uses *from);
 /* Puts them in the order of their records, and joins repeats. No finding may be added later. */
 void uses_sort(struct uses *uses, const struct timeline *timeline);
 void uses_free(struct uses *uses);
+
+void use_set_reach(struct uses *uses, struct use *use, uint64_t start, uint64_t end);
 
 /* For a use that has one. */
 static inline struct span use_reach(const struct uses *uses, const struct use *use)

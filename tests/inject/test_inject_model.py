@@ -9,7 +9,7 @@ import random
 
 import pytest
 
-from support.perf import script
+from support.perf import perf_builds, script
 from support.recordings import CALLCHAIN, COMPRESSED, RW, RWX, USER_CONTEXT, USUAL_FIELDS, Event
 from support.stories import ARENA, PID, Process, Story
 
@@ -138,7 +138,51 @@ class Model:
             current = round_number
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("JITDUMP_MODEL_SEEDS", 16))))
+class Server(Model):
+    """Lays its code out in order, with some left unlogged, and then changes little as it forks."""
+
+    def play(self, steps):
+        space, = self.spaces
+        for cell in range(CELLS):
+            if self.chance.random() < 0.9:
+                space.cells[cell] = (f"early{cell}", 0)
+                space.process.load(f"early{cell}", cell * CELL, CELL, index=self.number())
+        weights = {self.sample: 50, self.load: 3, self.announce: 1, self.replace: 0.3,
+                   self.fork: 6, self.exit: 3}
+        for step in self.chance.choices(list(weights), list(weights.values()), k=steps):
+            step(self.chance.choice(self.spaces))
+
+
+SEEDS = range(int(os.environ.get("JITDUMP_MODEL_SEEDS", 16)))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_perf_agrees_with_the_model_of_a_server(tmp_path, seed):
+    story = Story(tmp_path, "grouped", Event(USUAL_FIELDS | CALLCHAIN))
+    model = Server(story, seed)
+    model.play(20 + 20 * (seed % 8))
+    story.inject()
+    for program in perf_builds():
+        shown = script(story.output, "-F", "ip,sym,symoff", "--no-inline", program=program)
+        assert shown.split()[1::2] == model.expected
+
+
+def test_one_record_serves_a_child_up_to_code_that_is_not_named(tmp_path):
+    story = Story(tmp_path, "grouped")
+    parent = story.start()
+    for place in (0, 1, 2, 4, 5, 7):
+        parent.load(f"f{place}", place * CELL)
+    child = parent.fork(PID + 1)
+    parent.run("only_the_parents", 3 * CELL)
+    for place in (0, 2, 4, 5, 7):
+        child.sample(place * CELL, f"f{place}")
+    child.fork(PID + 2).sample(3 * CELL, None)
+    story.check()
+    assert script(story.output, "--show-mmap-events", "-F", "pid").count(
+        f"MMAP2 {child.pid}/") == 2
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_perf_agrees_with_the_model(tmp_path, images, seed):
     story = Story(tmp_path, images, Event(USUAL_FIELDS | CALLCHAIN))
     model = Model(story, seed)
