@@ -115,8 +115,14 @@ bool uses_choose(struct uses *uses, const struct timeline *timeline, uint32_t pr
         .tid = tid,
     };
     if (finding->verdict == VERDICT_GONE) {
-        /* A move's gap may lie in an older function, which is repeated after that mapping. */
-        if (covered && mapping->process == process && finding->placement->load != NO_INDEX)
+        /*
+         * A move's gap may lie in an older function, which is repeated after that mapping. So is a
+         * function of which only this part has gone.
+         */
+        const struct span *span = &finding->placement->span;
+        bool is_all_gone = finding->bounds.start <= span->start && span->end <= finding->bounds.end;
+        if (covered && mapping->process == process && finding->placement->load != NO_INDEX &&
+            is_all_gone)
             return false;
         use->kind = USE_MEMORY;
     }

@@ -182,6 +182,17 @@ def test_one_record_serves_a_child_up_to_code_that_is_not_named(tmp_path):
         f"MMAP2 {child.pid}/") == 2
 
 
+def test_the_half_of_a_function_that_was_unmapped_has_no_name(tmp_path, images):
+    story = Story(tmp_path, images, Event(USUAL_FIELDS | CALLCHAIN))
+    process = story.start()
+    process.load("cut", PAGE - CELL, 2 * CELL)
+    process.map("/gone/library.so", 0, PAGE, inode=7)
+    process.map()
+    process.sample(PAGE - 8, None,
+                   callchain=[USER_CONTEXT, ARENA + PAGE - 8, ARENA + PAGE + CELL])
+    story.check()
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_perf_agrees_with_the_model(tmp_path, images, seed):
     story = Story(tmp_path, images, Event(USUAL_FIELDS | CALLCHAIN))
