@@ -63,6 +63,7 @@ static const struct {
     {"PyErr_Clear", &python.clear_error},
 };
 
+static atomic_bool is_expected;
 static evaluator *trampolines; /* CPython's own hook */
 static size_t most_stack;
 static bool has_initialized;
@@ -164,6 +165,7 @@ static int install(void *unused)
     if (current == python.evaluate || current == guarded_evaluate)
         return 0;
     trampolines = current;
+    has_initialized = false; /* an application may start Python several times */
     bool is_ready = watch_forks();
     for (size_t i = 0; is_ready && i < sizeof managers / sizeof *managers; i++)
         is_ready = wrap_in_sys(&managers[i]);
@@ -203,11 +205,16 @@ static size_t stack_for_hooked_calls(unsigned long version)
     return version >= 0x030e0000 ? SIZE_MAX : version >= 0x030c0300 ? 640u << 10 : 64u << 10;
 }
 
+void python_guard_expect(void)
+{
+    is_expected = true;
+}
+
 void python_guard_start(const void *opener)
 {
     int saved_errno = errno;
     /* Later on, it is the program itself that asks for trampolines. */
-    if (!trampolines && find_python(opener) && python.main_interpreter() &&
+    if (is_expected && find_python(opener) && python.main_interpreter() &&
         !python.is_initialized()) {
         most_stack = stack_for_hooked_calls(*python.version);
         python.add_pending_call(install, NULL);

@@ -9,6 +9,7 @@
 #include "agents/collector/offers.h"
 #include "agents/collector/program.h"
 #include "agents/collector/python.h"
+#include "agents/collector/python_guard.h"
 #include "agents/collector/python_map.h"
 #include "agents/collector/run.h"
 #include "agents/collector/settings.h"
@@ -51,6 +52,8 @@ INTERPOSE(char *, getenv, const char *name)
     /* Allocators read variables as they start, and dlsym() may allocate. */
     char *value = found_getenv ? next_getenv()(name) : variable_in(environ, name);
     int before = errno;
+    if (strcmp(name, "PYTHONPERFSUPPORT") == 0)
+        python_guard_expect();
     if (value && strcmp(name, "JITDUMPDIR") == 0)
         value = dump_folder(value);
     else if (value && strcmp(name, "PYTHON_PERF_JIT_SUPPORT") == 0 && asked_python())
