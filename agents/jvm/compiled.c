@@ -88,8 +88,8 @@ static void add_line(struct compiled *compiled, uint32_t offset, uint32_t line, 
 {
     struct jitwriter_line entry = {.offset = offset, .line = line, .file = line ? file : ""};
     size_t *count = &compiled->function.line_count;
-    const struct jitwriter_line *last = *count ? &compiled->lines[*count - 1] : NULL;
-    if (last ? last->line != line || (line && last->file != file) : line != 0)
+    struct jitwriter_line last = *count ? compiled->lines[*count - 1] : (struct jitwriter_line){0};
+    if (last.line != line || (line && last.file != file))
         compiled->lines[(*count)++] = entry;
 }
 

@@ -31,6 +31,7 @@ uint64_t equal_samples_size(const struct profile *profile)
 static timed_samples join_light(const timed_samples *samples, uint64_t size)
 {
     timed_samples joined = {0};
+    ARRAY_RESERVE(&joined, samples->count);
     struct number_map unfilled = {0}; /* by stack: one more than an index */
     ARRAY_FOR_EACH(sample, samples) {
         uint64_t *open = sample->period < size ? number_map_at(&unfilled, sample->stack, 0) : NULL;

@@ -26,7 +26,7 @@ EVERY_FIELD = (perf.IDENTIFIER << 1) - 1
 def full_dump(pid=1, **header):
     """One record of every kind, and an address that is used twice."""
     dump = Dump(pid, **header)
-    dump.producer()
+    dump.extension(1, b"test\0" + dump.pack("6Q", 1400, CODE + 0x200, 0x180, 0, 0, 0))
     dump.inline_tree(CODE, [(0, "g", "a.js", 3), (1, "h", "file:///b%20c.js", 4)],
                      [(4, 4, 1), (8, 4, 2)])
     dump.debug(CODE, [(CODE, 3, "a.js", 1), (CODE + 8, 4, SAME_FILE), (CODE + 4, 9, "node:b")])
