@@ -5,7 +5,8 @@
 
 struct dump_tool dump_tool_defaults(void)
 {
-    return (struct dump_tool){.options = {NAMED_DUMP_FLAGS, LINE_BIAS_DETECT}};
+    return (struct dump_tool){
+        .options = {.input_flags = NAMED_DUMP_FLAGS, .line_bias = LINE_BIAS_DETECT}};
 }
 
 int dump_tool_next_option(struct dump_tool *tool, struct arguments *arguments)

@@ -9,8 +9,8 @@
  * These rules hold for every call, unless its comment says otherwise.
  *
  * Errors     A call returns 0 or a negative errno value, and jitwriter_error() then says why. A
- *            failed call logs nothing; the dump stays valid and the writer stays usable. Any call
- *            may change errno itself.
+ *            failed call logs nothing but that earlier names end under its code. The dump stays
+ *            valid and the writer stays usable. Any call may change errno itself.
  * Ownership  Arguments remain the caller's, and are not used after the call returns.
  * Threads    Any thread may call at any time, but a signal handler may not. No call is a
  *            cancellation point.
@@ -311,7 +311,7 @@ JITWRITER_API int jitwriter_add_entry_counts(jitwriter *writer,
 
 /*
  * While paused, the dump does not grow: moves and removals wait for jitwriter_resume(), and all
- * else is dropped. Pauses do not nest. It cannot fail.
+ * else is dropped. Earlier names end under dropped code. Pauses do not nest. It cannot fail.
  */
 JITWRITER_API int jitwriter_pause(jitwriter *writer);
 
