@@ -150,7 +150,7 @@ static bool copy_record(const struct pass *pass, const struct record *record, st
                       buffer_extend(out, size), size, error);
 }
 
-/* A damaged sample is left out: nobody could say which of its bytes are the process's. */
+/* Where no memory may remain, a damaged sample is left out: any of its bytes could be that. */
 static bool unwind_slice(void *context, size_t worker, size_t job, struct error *error)
 {
     struct pass *pass = context;
@@ -169,6 +169,8 @@ static bool unwind_slice(void *context, size_t worker, size_t job, struct error 
             ok = copy_record(pass, &walk.record, out, error);
         else if (sample_walk_take(&walk))
             rewrite_sample(pass, worker, &walk, out);
+        else if (pass->which == UNWIND_SOME_SAMPLES)
+            ok = copy_record(pass, &walk.record, out, error);
     }
     return sample_walk_end(&walk) && ok;
 }
