@@ -8,6 +8,8 @@ struct contents {
     size_t events;
     uint64_t samples;
     uint64_t sample_hash; /* of their bytes, in order */
+    uint64_t thread_hash;
+    bool is_unwound;
     bool lost_tail;
 };
 
