@@ -165,11 +165,10 @@ static bool unwind_slice(void *context, size_t worker, size_t job, struct error 
     while (ok && walk_next(&walk.records, &walk.record)) {
         if (walk.record.position == scan->recording.first_kernel_record && scan->has_copied_stacks)
             unwound_append_cut_stack_name(&scan->recording, out);
-        if (walk.record.type != PERFDATA_SAMPLE)
-            ok = copy_record(pass, &walk.record, out, error);
-        else if (sample_walk_take(&walk))
+        bool is_sample = walk.record.type == PERFDATA_SAMPLE;
+        if (is_sample && sample_walk_take(&walk))
             rewrite_sample(pass, worker, &walk, out);
-        else if (pass->which == UNWIND_SOME_SAMPLES)
+        else if (!is_sample || pass->which == UNWIND_SOME_SAMPLES)
             ok = copy_record(pass, &walk.record, out, error);
     }
     return sample_walk_end(&walk) && ok;

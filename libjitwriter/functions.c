@@ -52,6 +52,17 @@ uint32_t jitw_enter_function(struct jitwriter *writer, uintptr_t address, size_t
     return id;
 }
 
+void jitw_note_gap(struct jitwriter *writer, uintptr_t address, size_t size, uint64_t time)
+{
+    if (!jitw_may_cover_code(&writer->gaps, address, size))
+        return;
+    /* A child's inherited code has names before the child has a dump. */
+    if (jitw_is_paused(writer) && !jitw_gaps_wait(&writer->gaps))
+        jitw_need_dump(writer);
+    jitw_add_gap(writer,
+                 (struct jitdump_gap_range){time ? time : jitwriter_now(writer), address, size});
+}
+
 int jitw_check_id(struct jitwriter *writer, uint64_t id)
 {
     if (id > writer->function_count)

@@ -82,16 +82,15 @@ static bool list_gap(struct jitw_gaps *gaps, struct jitdump_gap_range gap)
     return true;
 }
 
-void jitw_note_gap(struct jitwriter *writer, uintptr_t address, size_t size, uint64_t time)
+bool jitw_may_cover_code(const struct jitw_gaps *gaps, uintptr_t address, size_t size)
+{
+    return address && size && size <= UINTPTR_MAX - address && address < gaps->code_end &&
+           address + size > gaps->code_start;
+}
+
+void jitw_add_gap(struct jitwriter *writer, struct jitdump_gap_range gap)
 {
     struct jitw_gaps *gaps = &writer->gaps;
-    if (!address || !size || size > UINTPTR_MAX - address || address >= gaps->code_end ||
-        address + size <= gaps->code_start)
-        return;
-    /* A child's inherited code has names before the child has a dump. */
-    if (jitw_is_paused(writer) && !jitw_gaps_wait(gaps))
-        jitw_need_dump(writer);
-    struct jitdump_gap_range gap = {time ? time : jitwriter_now(writer), address, size};
     if (!gaps->unlisted_since && !list_gap(gaps, gap))
         gaps->unlisted_since = gap.time;
     if (widen_outline(gaps->outline, gap))
@@ -125,7 +124,7 @@ int jitw_log_gaps(struct jitwriter *writer)
         gaps->logged += error ? 0 : count;
     }
     /* The second time is for the moves that have waited, over which an unlisted gap may lie. */
-    const uint64_t times[] = {gaps->unlisted_since, jitwriter_now(writer)};
+    const uint64_t times[] = {gaps->unlisted_since, jitw_now(writer)};
     for (size_t i = 0; !error && gaps->unlisted_since && i < 2; i++)
         error = log_ranges(writer, gaps->outline, JITW_OUTLINE_RANGES, times[i]);
     if (error)

@@ -24,9 +24,9 @@ struct jitwriter;
 
 /* These need the writer's lock. */
 JITW_INTERNAL void jitw_note_code(struct jitw_gaps *gaps, uintptr_t address, size_t size);
-/* `time` may be 0, for now. */
-JITW_INTERNAL void jitw_note_gap(struct jitwriter *writer, uintptr_t address, size_t size,
-                                 uint64_t time);
+JITW_INTERNAL bool jitw_may_cover_code(const struct jitw_gaps *gaps, uintptr_t address,
+                                       size_t size);
+JITW_INTERNAL void jitw_add_gap(struct jitwriter *writer, struct jitdump_gap_range gap);
 JITW_INTERNAL void jitw_store_outline(struct jitwriter *writer);
 /* Nothing else may be logged until this has succeeded: the outline would not hide it. */
 JITW_INTERNAL int jitw_log_gaps(struct jitwriter *writer);

@@ -1,5 +1,4 @@
 /* The start and end of a writer's dump, in the process that opened it and in its children. */
-#include "libjitwriter/cpu.h"
 #include "libjitwriter/failure.h"
 #include "libjitwriter/writer.h"
 
@@ -10,9 +9,7 @@ static bool has_opened; /* until then, no thread has its id noted */
 
 uint64_t jitwriter_now(const jitwriter *writer)
 {
-    if (!writer)
-        return 0;
-    return writer->flags & JITWRITER_COUNTER_TIME ? jitw_counter() : jitw_nanoseconds();
+    return writer ? jitw_now(writer) : 0;
 }
 
 static int open_store(struct jitwriter *writer, uint64_t time, const char **action)

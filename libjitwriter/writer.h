@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "libjitwriter/cpu.h"
 #include "libjitwriter/gaps.h"
 #include "libjitwriter/records.h"
 #include "libjitwriter/starts.h"
@@ -82,6 +83,9 @@ JITW_INTERNAL int jitw_reserve_functions(struct jitwriter *writer, size_t count)
 /* Enters a load that was written, in the ring of `kin` unless that is 0. Returns its id. */
 JITW_INTERNAL uint32_t jitw_enter_function(struct jitwriter *writer, uintptr_t address, size_t size,
                                            const char *name, uint64_t kin);
+/* For code that is not logged where it lies. `time` may be 0, for now. */
+JITW_INTERNAL void jitw_note_gap(struct jitwriter *writer, uintptr_t address, size_t size,
+                                 uint64_t time);
 /* Starts the dump if need be, since only then is it known which inherited functions are in it. */
 JITW_INTERNAL int jitw_check_id(struct jitwriter *writer, uint64_t id);
 /* The same for an id that is not 0, and it must not have been removed. */
@@ -96,6 +100,11 @@ JITW_INTERNAL int jitw_copy_inherited(struct jitwriter *writer);
 JITW_INTERNAL int jitw_start_perf_map(struct jitwriter *writer);
 JITW_INTERNAL void jitw_stop_perf_map(struct jitwriter *writer);
 JITW_INTERNAL void jitw_list_in_perf_map(struct jitwriter *writer, size_t index);
+
+static inline uint64_t jitw_now(const struct jitwriter *writer)
+{
+    return writer->flags & JITWRITER_COUNTER_TIME ? jitw_counter() : jitw_nanoseconds();
+}
 
 static inline bool jitw_is_paused(const struct jitwriter *writer)
 {
@@ -128,7 +137,7 @@ JITW_FRAMELESS int jitw_log_records(struct jitwriter *writer, void *records, siz
     if (error)
         return error;
     if (!time)
-        time = jitwriter_now(writer);
+        time = jitw_now(writer);
     jitw_stamp_records(records, size,
                        &(struct jitw_stamp){time, writer->pid, jitw_cached_thread_id()});
     return jitw_store_add(&writer->store, (struct jitw_span){records, size}, code);

@@ -44,6 +44,7 @@ threading.Thread(target=lambda: print(down(950))).start()""")
     assert printed == ["950"]
 
 
+@pytest.mark.slow
 def test_a_child_that_was_forked_deep_down(python, tmp_path):
     printed, names = record(tmp_path, python, """
 sys.setrecursionlimit(10**6)
@@ -57,6 +58,7 @@ else:
     assert printed == ["50000"] and "in_child" in names
 
 
+@pytest.mark.slow
 def test_the_program_may_switch_trampolines_itself(python, tmp_path):
     printed, names = record(tmp_path, python, """
 sys.setrecursionlimit(10**6)
@@ -68,6 +70,7 @@ afterwards()""")
     assert printed == ["True", "50000", "False", "50000"] and "afterwards" not in names
 
 
+@pytest.mark.slow
 def test_code_that_runs_as_python_ends(python, tmp_path):
     printed, names = record(tmp_path, python, """
 class Last:

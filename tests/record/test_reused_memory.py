@@ -22,7 +22,8 @@ def milliseconds_by_name(recording):
 
 
 @pytest.mark.parametrize("recorder", RECORDERS)
-@pytest.mark.parametrize("way", ["unmap", "map-over", "protect-first", "fork", "keep", "crowd"])
+@pytest.mark.parametrize("way", ["unmap", "map-over", "protect-first", "fork", "keep",
+                                 pytest.param("crowd", marks=pytest.mark.slow)])
 def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, recorder):
     need_recording()
     jitdump("record", *RECORDERS[recorder], "--", REMAPS, way, cwd=tmp_path)
