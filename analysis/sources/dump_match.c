@@ -2,6 +2,7 @@
 
 #include "analysis/sources/dump_fit.h"
 #include "analysis/sources/dump_search.h"
+#include "perfdata/event_names.h"
 
 #define FIT_STEPS 8u
 #define LONGEST_LIKENESS 255u
@@ -107,7 +108,11 @@ static bool consider(struct matcher *matcher, uint32_t index, struct candidate *
                          (uint64_t)matcher->sources->list.count * matcher->found.list.count);
     if (!is_last_chance && (pairing.clock.contradicted || fit.outside > fit.inside))
         return true;
-    if (dump_fit_is_poor(fit)) {
+    /* The sampler can miss memory that lasts only briefly, so there the times alone decide. */
+    bool may_lack_mappings =
+        event_has_states(scan->recording.events.list.items, scan->recording.swap) &&
+        clock_is_exact(&pairing.clock);
+    if (dump_fit_is_poor(fit) && !may_lack_mappings) {
         if (!matcher->unmapped_samples &&
             !(matcher->unmapped_samples = unmapped_samples_collect(scan, matcher->error)))
             return false;

@@ -37,6 +37,10 @@ afterwards()""")
     assert printed == ["200000"] and "afterwards" in names
 
 
+def test_a_run_too_short_for_the_sampler_to_see_its_code(python, tmp_path):
+    assert jitdump("record", "-q", "--sampler", need(python), "-c", "", cwd=tmp_path).stderr == ""
+
+
 def test_a_thread_with_a_small_stack(python, tmp_path):
     printed, _ = record(tmp_path, python, """
 threading.stack_size(256 << 10)
