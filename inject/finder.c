@@ -32,8 +32,10 @@ struct remembered *finder_find(struct finder *finder, uint64_t address)
         };
         known->has_use = uses_choose(finder->uses, finder->timeline, finder->process, finder->tid,
                                      &finding, &known->use);
-        if (!known->has_use &&
-            finder->timeline->scan->processes.list.items[finder->process].parent != NO_INDEX)
+        /* Only inherited_join() asks for these, and it does not run on copied stacks. */
+        const struct scan *scan = finder->timeline->scan;
+        if (!known->has_use && !scan->has_copied_stacks &&
+            scan->processes.list.items[finder->process].parent != NO_INDEX)
             number_map_at(&finder->uses->left_alone, finding.bounds.start, finding.bounds.end);
     }
     if (known->content == CONTENT_FILE || known->content == CONTENT_NOTHING)

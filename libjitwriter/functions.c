@@ -59,8 +59,7 @@ void jitw_note_gap(struct jitwriter *writer, uintptr_t address, size_t size, uin
     /* A child's inherited code has names before the child has a dump. */
     if (jitw_is_paused(writer) && !jitw_gaps_wait(&writer->gaps))
         jitw_need_dump(writer);
-    jitw_add_gap(writer,
-                 (struct jitdump_gap_range){time ? time : jitwriter_now(writer), address, size});
+    jitw_add_gap(writer, (struct jitdump_gap_range){time ? time : jitw_now(writer), address, size});
 }
 
 int jitw_check_id(struct jitwriter *writer, uint64_t id)

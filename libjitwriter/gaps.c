@@ -116,6 +116,8 @@ static int log_ranges(struct jitwriter *writer, const struct jitdump_gap_range *
 int jitw_log_gaps(struct jitwriter *writer)
 {
     struct jitw_gaps *gaps = &writer->gaps;
+    if (!jitw_gaps_wait(gaps) || !writer->store.file.path)
+        return 0;
     int error = 0;
     while (!error && gaps->logged < gaps->count) {
         size_t left = gaps->count - gaps->logged;

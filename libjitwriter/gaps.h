@@ -28,7 +28,10 @@ JITW_INTERNAL bool jitw_may_cover_code(const struct jitw_gaps *gaps, uintptr_t a
                                        size_t size);
 JITW_INTERNAL void jitw_add_gap(struct jitwriter *writer, struct jitdump_gap_range gap);
 JITW_INTERNAL void jitw_store_outline(struct jitwriter *writer);
-/* Nothing else may be logged until this has succeeded: the outline would not hide it. */
+/*
+ * Logs those that wait, if there is a dump. Nothing else may be logged until this has succeeded:
+ * the outline would not hide it.
+ */
 JITW_INTERNAL int jitw_log_gaps(struct jitwriter *writer);
 
 static inline bool jitw_gaps_wait(const struct jitw_gaps *gaps)

@@ -58,7 +58,7 @@ static int check_move(struct jitwriter *writer, uint64_t id, uintptr_t address)
 
 static int move_function(struct jitwriter *writer, uint64_t id, uintptr_t address)
 {
-    uint64_t time = jitwriter_now(writer);
+    uint64_t time = jitw_now(writer);
     bool is_paused = jitw_is_paused(writer);
     int error =
         is_paused ? defer_move(writer, id, address, time) : log_move(writer, id, address, time);
@@ -118,7 +118,7 @@ int jitwriter_remove_since(jitwriter *writer, uint64_t id, uint64_t time)
     if (!writer || id == 0)
         return 0;
     jitw_lock(&writer->lock);
-    time = jitw_after_fork(writer, time ? time : jitwriter_now(writer));
+    time = jitw_after_fork(writer, time ? time : jitw_now(writer));
     int error = jitw_check_live_id(writer, id);
     if (!error)
         error = jitw_is_paused(writer) ? defer_move(writer, id, 0, time)
@@ -180,7 +180,7 @@ int jitwriter_resume(jitwriter *writer)
     int error = writer->waiting_moves ? log_waiting_moves(writer, writer->waiting_moves) : 0;
     free(writer->waiting_moves);
     writer->waiting_moves = NULL;
-    if (!error && writer->store.file.path && jitw_gaps_wait(&writer->gaps))
+    if (!error)
         jitw_log_gaps(writer); /* or else the next call tries again */
     jitw_unlock(&writer->lock);
     return error;

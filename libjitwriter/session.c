@@ -175,8 +175,7 @@ int jitw_end_session(struct jitwriter *writer)
         link = &(*link)->next;
     *link = writer->next;
 
-    if (writer->store.file.path && jitw_gaps_wait(&writer->gaps))
-        jitw_log_gaps(writer); /* or else their outline stays */
+    jitw_log_gaps(writer); /* or else their outline stays */
     if (writer->late_error)
         jitw_describe("could not %s: %s", writer->late_action, strerror(-writer->late_error));
     int error = 0;

@@ -98,28 +98,38 @@ static void *guarded_evaluate(void *thread, void *frame, int is_throwing)
     return trampolines(thread, frame, is_throwing);
 }
 
-/* Python refuses to manage its trampolines, and a child loses them, unless its hook is in place. */
-static void *step_aside(void *self, void *arguments, void *keywords)
+static void put_guard_in_front(void)
 {
-    (void)self, (void)arguments, (void)keywords;
+    replace_evaluator(trampolines, guarded_evaluate);
+}
+
+/* Python refuses to manage its trampolines, and a child loses them, unless its hook is in place. */
+static void take_guard_away(void)
+{
     replace_evaluator(guarded_evaluate, trampolines);
     if (unhooked_calls)
         replace_evaluator(python.evaluate, trampolines);
+}
+
+static void *step_aside(void *self, void *arguments, void *keywords)
+{
+    (void)self, (void)arguments, (void)keywords;
+    take_guard_away();
     return python.build("");
 }
 
 static void *step_in(void *self, void *arguments, void *keywords)
 {
     (void)self, (void)arguments, (void)keywords;
-    replace_evaluator(trampolines, guarded_evaluate);
+    put_guard_in_front();
     return python.build("");
 }
 
 static void *call_unguarded(void *original, void *arguments, void *keywords)
 {
-    python.release(step_aside(NULL, NULL, NULL));
+    take_guard_away();
     void *result = python.call(original, arguments, keywords);
-    replace_evaluator(trampolines, guarded_evaluate);
+    put_guard_in_front();
     return result;
 }
 
@@ -170,7 +180,7 @@ static int install(void *unused)
     for (size_t i = 0; is_ready && i < sizeof managers / sizeof *managers; i++)
         is_ready = wrap_in_sys(&managers[i]);
     if (is_ready)
-        replace_evaluator(trampolines, guarded_evaluate);
+        put_guard_in_front();
     else
         python.clear_error();
     return 0;
