@@ -10,6 +10,14 @@ static bool answers(const struct finder *finder, const struct remembered *known,
            finder->time < bounds->until && known->process == finder->process;
 }
 
+static void forget(struct finder *finder, const struct remembered *known)
+{
+    if (known->has_use && !known->is_inherited)
+        uses_add(finder->uses, &known->use);
+    else if (known->has_use && known->use.samples)
+        finder->inherited->samples.items[known->use.placement] += known->use.samples;
+}
+
 struct remembered *finder_find(struct finder *finder, uint64_t address)
 {
     /* Native addresses are many, but a single finding covers a whole library. */
@@ -20,8 +28,7 @@ struct remembered *finder_find(struct finder *finder, uint64_t address)
     if (!answers(finder, known, address)) {
         struct finding finding =
             timeline_find(finder->timeline, finder->process, address, finder->time);
-        if (known->has_use)
-            uses_add(finder->uses, &known->use);
+        forget(finder, known);
         *known = (struct remembered){
             .bounds = finding.bounds,
             .process = finder->process,
@@ -32,11 +39,11 @@ struct remembered *finder_find(struct finder *finder, uint64_t address)
         };
         known->has_use = uses_choose(finder->uses, finder->timeline, finder->process, finder->tid,
                                      &finding, &known->use);
-        /* Only inherited_join() asks for these, and it does not run on copied stacks. */
-        const struct scan *scan = finder->timeline->scan;
-        if (!known->has_use && !scan->has_copied_stacks &&
-            scan->processes.list.items[finder->process].parent != NO_INDEX)
-            number_map_at(&finder->uses->left_alone, finding.bounds.start, finding.bounds.end);
+        if (known->has_use)
+            known->is_inherited = inherited_take(finder->inherited, finder->timeline, &known->use);
+        else
+            inherited_leave_alone(finder->inherited, finder->timeline, finder->process,
+                                  &finding.bounds);
     }
     if (known->content == CONTENT_FILE || known->content == CONTENT_NOTHING)
         finder->last = *known;
@@ -46,8 +53,7 @@ struct remembered *finder_find(struct finder *finder, uint64_t address)
 void finder_finish(struct finder *finder)
 {
     for (size_t i = 0; i < LENGTH_OF(finder->by_grain); i++)
-        if (finder->by_grain[i].has_use)
-            uses_add(finder->uses, &finder->by_grain[i].use);
+        forget(finder, &finder->by_grain[i]);
 }
 
 void finder_prefetch(const struct finder *finder, const uint64_t *addresses, size_t count)

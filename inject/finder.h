@@ -2,7 +2,7 @@
 #ifndef INJECT_FINDER_H
 #define INJECT_FINDER_H
 
-#include "inject/uses.h"
+#include "inject/inherited.h"
 
 #define FINDER_PAGE_SHIFT 12u
 #define FINDER_GRAIN_SHIFT 6u /* a page has one grain for each bit of a word */
@@ -16,7 +16,8 @@ struct remembered {
     enum content content;
     bool is_contested; /* other code lay there too, and the clock is not exact */
     bool has_use;
-    struct use use; /* added when the finding is forgotten, so that it can count its samples */
+    bool is_inherited; /* its use was taken, all but for its samples */
+    struct use use;    /* added when the finding is forgotten, so that it can count its samples */
 };
 
 /* The grains of a page that need no further use at these times. */
@@ -28,10 +29,11 @@ struct settled_page {
     uint32_t process;
 };
 
-/* For one thread. Start with all zeros, and set the first five fields. */
+/* For one thread. Start with all zeros, and set the first six fields. */
 struct finder {
     const struct timeline *timeline;
     struct uses *uses;
+    struct inherited *inherited;
     /* Of the sample at hand: */
     uint32_t process;
     uint32_t tid;

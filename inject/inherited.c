@@ -1,89 +1,8 @@
 #include "inject/inherited.h"
 
-#include "analysis/address_set.h"
+#include "base/sort.h"
 
-struct joiner {
-    struct uses *uses;
-    const struct plan *plan;
-    const struct timeline *timeline;
-    struct address_set left_alone;
-    ARRAY(struct keyed) by_address; /* the uses of one child, as indexes into `group` */
-    ARRAY(struct use) group;
-    size_t kept;
-};
-
-static const struct planned_function *function_of(const struct joiner *joiner,
-                                                  const struct use *use)
-{
-    return &joiner->plan->functions.items[use->function];
-}
-
-/* Their order must not matter, so they must all be whole functions that lie apart. */
-static bool take_group(struct joiner *joiner, const struct use *first, size_t count)
-{
-    const struct timeline *timeline = joiner->timeline;
-    const struct process *child = &timeline->scan->processes.list.items[first->process];
-    if (count < 2 || child->parent == NO_INDEX || first->time != child->birth + 1)
-        return false;
-    joiner->by_address.count = joiner->group.count = 0;
-    for (const struct use *use = first; use < first + count; use++) {
-        if (use->kind != USE_FUNCTION || use->reach || use->process != first->process)
-            return false;
-        uint64_t address = function_of(joiner, use)->address;
-        if (timeline->placements.items[use->placement].span.start != address)
-            return false;
-        *ARRAY_PUSH(&joiner->by_address) = (struct keyed){address, joiner->group.count};
-        *ARRAY_PUSH(&joiner->group) = *use;
-    }
-    const struct keyed *order = joiner->by_address.items;
-    sort_keyed(joiner->by_address.items, count);
-    for (size_t i = 1; i < count; i++)
-        if (order[i].key - order[i - 1].key < function_of(joiner, &first[order[i - 1].value])->size)
-            return false;
-    return true;
-}
-
-/*
- * Where a record that starts at `start` must end: with its anonymous memory, with the addresses
- * that were all looked up, and before any at which a sample must find what the kernel mapped.
- */
-static uint64_t furthest_end(const struct joiner *joiner, const struct use *use, uint64_t start)
-{
-    const struct timeline *timeline = joiner->timeline;
-    struct span_bounds bounds = SPAN_UNBOUNDED;
-    const struct mapping *mapping =
-        processes_mapping_at(&timeline->scan->processes, use->process, start, use->time, &bounds);
-    if (!mapping || mapping->kind != MEMORY_ANONYMOUS)
-        return start;
-    uint64_t end = min_u64(bounds.end,
-                           address_filter_end(&timeline->layers.items[use->process].filter, start));
-    size_t next = address_set_seek(&joiner->left_alone, start);
-    return next < joiner->left_alone.ranges.count
-               ? min_u64(end, joiner->left_alone.ranges.items[next].key)
-               : end;
-}
-
-static void join_group(struct joiner *joiner)
-{
-    const struct keyed *order = joiner->by_address.items;
-    for (size_t first = 0, next = 1; first < joiner->by_address.count; first = next++) {
-        struct use joined = joiner->group.items[order[first].value];
-        const struct planned_function *leader = function_of(joiner, &joined);
-        uint64_t limit = furthest_end(joiner, &joined, leader->address), end = 0;
-        for (; next < joiner->by_address.count; next++) {
-            const struct use *use = &joiner->group.items[order[next].value];
-            const struct planned_function *function = function_of(joiner, use);
-            if (function->image != leader->image || use->mapping != joined.mapping ||
-                function->offset - leader->offset != function->address - leader->address ||
-                function->address + function->size > limit)
-                break;
-            end = function->address + function->size;
-        }
-        if (end)
-            use_set_reach(joiner->uses, &joined, leader->address, end);
-        joiner->uses->list.items[joiner->kept++] = joined;
-    }
-}
+#define FEWEST_SIFTED 4096u
 
 /* A dump that is injected later would take the wider records for memory mapped over its code. */
 static bool has_every_dump(const struct sources *sources)
@@ -94,28 +13,107 @@ static bool has_every_dump(const struct sources *sources)
     return true;
 }
 
-void inherited_join(struct uses *uses, const struct plan *plan, const struct timeline *timeline)
+void inherited_begin(struct inherited *inherited, const struct timeline *timeline)
 {
-    if (!has_every_dump(timeline->sources))
+    *inherited = (struct inherited){0};
+    if (timeline->scan->has_copied_stacks || !has_every_dump(timeline->sources))
         return;
-    struct joiner joiner = {.uses = uses, .plan = plan, .timeline = timeline};
-    /* Of every process, since perf passes a child's mappings on to its own children. */
-    ARRAY_FOR_EACH(range, &uses->left_alone.entries)
-        address_set_add(&joiner.left_alone, range->first, range->second);
-    address_set_settle(&joiner.left_alone);
-    struct use *list = uses->list.items;
-    for (size_t first = 0, next = 1; first < uses->list.count; first = next++) {
-        while (next < uses->list.count && list[next].time == list[first].time)
-            next++;
-        if (take_group(&joiner, &list[first], next - first)) {
-            join_group(&joiner);
+    inherited->by_process.count = timeline->scan->processes.list.count;
+    inherited->by_process.items = memory_zeroed(inherited->by_process.count, sizeof(struct heir));
+}
+
+/* It leaves half of the list free, so that its cost is spread over as many additions. */
+static void drop_repeats(struct heir *heir)
+{
+    size_t count = heir->needs.count;
+    struct keyed *order = memory_resize(NULL, count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (struct keyed){heir->needs.items[i], 0};
+    sort_keyed(order, count);
+    heir->needs.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!i || order[i].key != order[i - 1].key)
+            heir->needs.items[heir->needs.count++] = order[i].key;
+    free(order);
+    ARRAY_RESERVE(&heir->needs, heir->needs.count);
+}
+
+static void make_room_for_samples(struct inherited *inherited, size_t placements)
+{
+    if (inherited->samples.count)
+        return;
+    inherited->samples.count = placements;
+    inherited->samples.items = memory_zeroed(placements, sizeof(uint64_t));
+}
+
+bool inherited_take(struct inherited *inherited, const struct timeline *timeline,
+                    const struct use *use)
+{
+    const struct process *process = &timeline->scan->processes.list.items[use->process];
+    if (!inherited->by_process.count || process->parent == NO_INDEX ||
+        use->time != process->birth + 1 || use->time >= process->exit ||
+        use->kind != USE_FUNCTION || use->reach)
+        return false;
+    struct heir *heir = &inherited->by_process.items[use->process];
+    if (heir->needs.count == heir->needs.capacity && heir->needs.count >= FEWEST_SIFTED)
+        drop_repeats(heir);
+    *ARRAY_PUSH(&heir->needs) = (uint64_t)use->mapping << 32 | use->placement;
+    make_room_for_samples(inherited, timeline->placements.count);
+    return true;
+}
+
+void inherited_leave_alone(struct inherited *inherited, const struct timeline *timeline,
+                           uint32_t process, const struct span_bounds *bounds)
+{
+    if (inherited->by_process.count &&
+        timeline->scan->processes.list.items[process].parent != NO_INDEX)
+        number_map_at(&inherited->left_alone, bounds->start, bounds->end);
+}
+
+void inherited_merge(struct inherited *into, struct inherited *from)
+{
+    for (size_t i = 0; i < from->by_process.count; i++) {
+        struct heir *heir = &into->by_process.items[i], *other = &from->by_process.items[i];
+        if (heir->needs.count) {
+            ARRAY_FOR_EACH(need, &other->needs)
+                *ARRAY_PUSH(&heir->needs) = *need;
+            free(other->needs.items);
         } else {
-            memmove(&list[joiner.kept], &list[first], (next - first) * sizeof *list);
-            joiner.kept += next - first;
+            *heir = *other;
         }
+        *other = (struct heir){0};
     }
-    uses->list.count = joiner.kept;
-    free(joiner.left_alone.ranges.items);
-    free(joiner.by_address.items);
-    free(joiner.group.items);
+    for (size_t i = 0; i < from->samples.count; i++) {
+        make_room_for_samples(into, from->samples.count);
+        into->samples.items[i] += from->samples.items[i];
+    }
+    ARRAY_FOR_EACH(range, &from->left_alone.entries)
+        number_map_at(&into->left_alone, range->first, range->second);
+    inherited_free(from);
+}
+
+void inherited_add_stand_ins(const struct inherited *inherited, struct uses *uses)
+{
+    bool *is_needed = memory_zeroed(inherited->samples.count, sizeof *is_needed);
+    ARRAY_FOR_EACH(heir, &inherited->by_process)
+        ARRAY_FOR_EACH(need, &heir->needs)
+            is_needed[(uint32_t)*need] = true;
+    for (uint32_t i = 0; i < inherited->samples.count; i++)
+        if (is_needed[i])
+            *ARRAY_PUSH(&uses->list) = (struct use){.since = i,
+                                                    .samples = inherited->samples.items[i],
+                                                    .kind = USE_FUNCTION,
+                                                    .process = STAND_IN_PROCESS,
+                                                    .placement = i};
+    free(is_needed);
+}
+
+void inherited_free(struct inherited *inherited)
+{
+    ARRAY_FOR_EACH(heir, &inherited->by_process)
+        free(heir->needs.items);
+    free(inherited->by_process.items);
+    free(inherited->samples.items);
+    number_map_free(&inherited->left_alone);
+    *inherited = (struct inherited){0};
 }

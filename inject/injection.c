@@ -6,7 +6,7 @@
 #include "base/files/unfinished.h"
 #include "base/progress.h"
 #include "inject/build_id_table.h"
-#include "inject/inherited.h"
+#include "inject/inherited_join.h"
 #include "inject/plan_build.h"
 #include "inject/rewrite.h"
 #include "inject/table_places.h"
@@ -35,9 +35,6 @@ static bool write_images(struct injection *injection, const struct injection_opt
     struct analysis *analysis = &injection->analysis;
     struct uses *uses = &injection->selection.uses;
     const struct timeline *timeline = &analysis->timeline;
-    bool takes_all = options->all || analysis->scan.has_hardware_trace;
-    if (takes_all)
-        selection_add_all(&injection->selection, analysis);
     uses_sort(uses, timeline);
     struct plan_options plan_options = {options->layout, options->all, options->class_bits};
     plan_build(&injection->plan, uses, timeline, &plan_options);
@@ -53,9 +50,8 @@ static bool write_images(struct injection *injection, const struct injection_opt
     if (analysis->scan.has_copied_stacks) {
         table_places_announce(&injection->plan, uses, timeline, &analysis->warnings);
         uses_sort(uses, timeline);
-    } else if (!takes_all) {
-        inherited_join(uses, &injection->plan, timeline);
     }
+    inherited_join(&injection->selection.inherited, uses, &injection->plan, timeline);
     return true;
 }
 
@@ -138,7 +134,8 @@ bool injection_run(struct injection *injection, const struct injection_options *
     injection->store.will_sync = ok && output_replaces_a_file(&output);
     struct warnings earlier = {0};
     ok = ok && unwind_if_needed(injection, options, &earlier, error) &&
-         selection_run(&injection->selection, analysis, error) &&
+         selection_run(&injection->selection, analysis,
+                       options->all || analysis->scan.has_hardware_trace, error) &&
          write_images(injection, options, error) && analysis_check_dumps(analysis, error) &&
          write_recording(injection, options, &output, error) && commit(injection, &output, error);
     keep_warnings_not_repeated(&analysis->warnings, &earlier);

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "inject/finder.h"
+#include "inject/selection_all.h"
 
 #define MOST_WORDS (PERFDATA_MAX_RECORD_SIZE / sizeof(uint32_t) + 1)
 
@@ -33,6 +34,7 @@ struct selector {
 
 struct selectors {
     struct analysis *analysis;
+    bool takes_all;
     struct selector *by_worker[PARALLEL_MAX_WORKERS];
 };
 
@@ -169,16 +171,20 @@ static void select_sample(struct selector *selector, const struct sample_walk *w
     touch_callchain(selector, walk->deferred_chain, walk->fields.ip);
 }
 
-static void begin_selection(struct selection *selection, const struct processes *processes)
+static void begin_selection(struct selection *selection, const struct selectors *selectors)
 {
+    const struct processes *processes = &selectors->analysis->scan.processes;
     *selection = (struct selection){
         .by_process = memory_zeroed(processes->list.count + 1, sizeof(struct tally)),
         .file_is_sampled = memory_zeroed(processes->files.list.count + 1, sizeof(bool)),
     };
+    if (!selectors->takes_all)
+        inherited_begin(&selection->inherited, &selectors->analysis->timeline);
 }
 
-static struct selector *create_selector(struct analysis *analysis)
+static struct selector *create_selector(const struct selectors *selectors)
 {
+    struct analysis *analysis = selectors->analysis;
     struct selector *selector = memory_for_lookups(1, sizeof *selector);
     const char *architecture = recording_architecture(&analysis->scan.recording);
     selector->analysis = analysis;
@@ -188,7 +194,8 @@ static struct selector *create_selector(struct analysis *analysis)
                                         : UINT64_MAX;
     selector->finder.timeline = &analysis->timeline;
     selector->finder.uses = &selector->part.uses;
-    begin_selection(&selector->part, &analysis->scan.processes);
+    selector->finder.inherited = &selector->part.inherited;
+    begin_selection(&selector->part, selectors);
     return selector;
 }
 
@@ -197,7 +204,7 @@ static bool select_slice(void *context, size_t worker, size_t slice, struct erro
     struct selectors *selectors = context;
     const struct scan *scan = &selectors->analysis->scan;
     if (!selectors->by_worker[worker])
-        selectors->by_worker[worker] = create_selector(selectors->analysis);
+        selectors->by_worker[worker] = create_selector(selectors);
     struct selector *selector = selectors->by_worker[worker];
     struct sample_walk walk = sample_walk_slice(scan, slice, &selectors->analysis->warnings, error);
     while (sample_walk_next(&walk))
@@ -228,6 +235,7 @@ static void take_part(struct selection *selection, struct selection *part,
                       const struct processes *processes)
 {
     uses_merge(&selection->uses, &part->uses);
+    inherited_merge(&selection->inherited, &part->inherited);
     for (size_t i = 0; i < processes->list.count; i++) {
         add_tally(&selection->by_process[i], &part->by_process[i]);
         add_tally(&selection->total, &part->by_process[i]);
@@ -238,11 +246,12 @@ static void take_part(struct selection *selection, struct selection *part,
     selection_free(part);
 }
 
-bool selection_run(struct selection *selection, struct analysis *analysis, struct error *error)
+bool selection_run(struct selection *selection, struct analysis *analysis, bool takes_all,
+                   struct error *error)
 {
     const struct scan *scan = &analysis->scan;
-    struct selectors selectors = {.analysis = analysis};
-    begin_selection(selection, &scan->processes);
+    struct selectors selectors = {.analysis = analysis, .takes_all = takes_all};
+    begin_selection(selection, &selectors);
     progress_begin("looking up samples", scan->recording.end);
     bool ok = parallel_run(run_job, &selectors, scan->recording.slices.count, error);
     for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++) {
@@ -257,12 +266,16 @@ bool selection_run(struct selection *selection, struct analysis *analysis, struc
         warnings_add(&analysis->warnings, &warning_samples_in_doubt, scan->recording.name,
                      NO_OFFSET, "%" PRIu64 " samples at reused addresses are in doubt",
                      selection->total.in_doubt);
+    inherited_add_stand_ins(&selection->inherited, &selection->uses);
+    if (ok && takes_all)
+        selection_add_all(&selection->uses, analysis);
     return ok;
 }
 
 void selection_free(struct selection *selection)
 {
     uses_free(&selection->uses);
+    inherited_free(&selection->inherited);
     free(selection->by_process);
     free(selection->file_is_sampled);
 }

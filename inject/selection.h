@@ -3,7 +3,7 @@
 #define INJECT_SELECTION_H
 
 #include "analysis/analysis.h"
-#include "inject/uses.h"
+#include "inject/inherited.h"
 
 /* Samples, by the address at which they were taken. */
 struct tally {
@@ -16,16 +16,19 @@ struct tally {
 
 struct selection {
     struct uses uses;
+    struct inherited inherited;
     struct tally *by_process;
     struct tally total;
     uint64_t longest_chain; /* in entries */
     bool *file_is_sampled;  /* by mapped file */
 };
 
-/* Free it also after a failure. It adds to the analysis's warnings. */
-bool selection_run(struct selection *selection, struct analysis *analysis, struct error *error);
-/* Adds the functions that no sample reaches. */
-void selection_add_all(struct selection *selection, struct analysis *analysis);
+/*
+ * With `takes_all`, also the functions that no sample reaches. Free it also after a failure. It
+ * adds to the analysis's warnings.
+ */
+bool selection_run(struct selection *selection, struct analysis *analysis, bool takes_all,
+                   struct error *error);
 void selection_free(struct selection *selection);
 
 #endif

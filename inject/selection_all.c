@@ -1,4 +1,4 @@
-#include "inject/selection.h"
+#include "inject/selection_all.h"
 #include "inject/warning_kinds.h"
 
 /* Repeating every function after every mapping over it grows with the square of the run. */
@@ -40,15 +40,15 @@ static bool add_functions_under(struct uses *uses, const struct timeline *timeli
     return true;
 }
 
-void selection_add_all(struct selection *selection, struct analysis *analysis)
+void selection_add_all(struct uses *uses, struct analysis *analysis)
 {
-    add_placements(&selection->uses, analysis);
+    add_placements(uses, analysis);
     /* A hardware trace may have passed through any function at any time. */
     if (!analysis->scan.has_hardware_trace)
         return;
     uint64_t lookups = 0;
     ARRAY_FOR_EACH(mapping, &analysis->scan.processes.mappings) {
-        if (add_functions_under(&selection->uses, &analysis->timeline, mapping, &lookups))
+        if (add_functions_under(uses, &analysis->timeline, mapping, &lookups))
             continue;
         warnings_add(&analysis->warnings, &warning_trace_names_limited,
                      analysis->scan.recording.name, NO_OFFSET,

@@ -143,14 +143,12 @@ void uses_add_finding(struct uses *uses, const struct timeline *timeline, uint32
 void uses_merge(struct uses *into, struct uses *from)
 {
     stop_adding(from);
-    if (!into->list.count && !into->added && !into->left_alone.entries.count) {
+    if (!into->list.count && !into->added) {
         uses_free(into);
         *into = *from;
         *from = (struct uses){0};
         return;
     }
-    ARRAY_FOR_EACH(range, &from->left_alone.entries)
-        number_map_at(&into->left_alone, range->first, range->second);
     ARRAY_RESERVE(&into->list, from->list.count);
     while (from->list.count) {
         const struct use *use = &from->list.items[--from->list.count];
@@ -182,6 +180,5 @@ void uses_free(struct uses *uses)
     free(uses->list.items);
     free(uses->table.slots);
     number_map_free(&uses->reaches);
-    number_map_free(&uses->left_alone);
     *uses = (struct uses){0};
 }

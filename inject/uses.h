@@ -36,8 +36,7 @@ struct uses {
     struct table table;
     struct use delayed[USES_DELAYED]; /* a ring: each waits here while its slot is fetched */
     size_t added;
-    struct number_map reaches;    /* the starts and ends of uses that are not a whole placement */
-    struct number_map left_alone; /* the same of the findings in children that need no use */
+    struct number_map reaches; /* the starts and ends of uses that are not a whole placement */
 };
 
 /* The use that makes readers agree with a finding. False if they do without one. */
