@@ -77,7 +77,10 @@ static void replace_evaluator(evaluator *old, evaluator *new)
         python.set_evaluator(python.main_interpreter(), new);
 }
 
-__attribute__((noinline)) static void *evaluate_unhooked(void *thread, void *frame, int is_throwing)
+/* Profiles show it in place of the calls. It is exported so that a stripped library names it. */
+__attribute__((noinline, visibility("default"))) evaluator jitdump_unnamed_python_calls;
+
+void *jitdump_unnamed_python_calls(void *thread, void *frame, int is_throwing)
 {
     unhooked_calls++;
     replace_evaluator(guarded_evaluate, python.evaluate);
@@ -94,7 +97,7 @@ static void *guarded_evaluate(void *thread, void *frame, int is_throwing)
     if (is_initialized && !has_initialized)
         has_initialized = true;
     if (stack_is_short(most_stack) || is_initialized != has_initialized)
-        return evaluate_unhooked(thread, frame, is_throwing);
+        return jitdump_unnamed_python_calls(thread, frame, is_throwing);
     return trampolines(thread, frame, is_throwing);
 }
 

@@ -60,7 +60,7 @@ static PyObject *evaluate_on_trampoline(PyThreadState *thread, PyFrame *frame, i
     if (!stack_is_short(SIZE_MAX))
         return call_through_trampolines(thread, frame, is_throwing);
     replace_evaluator(evaluate_on_trampoline, python_evaluate);
-    PyObject *result = python_evaluate(thread, frame, is_throwing);
+    PyObject *result = jitdump_unnamed_python_call(thread, frame, is_throwing, python_evaluate);
     replace_evaluator(python_evaluate, evaluate_on_trampoline);
     return result;
 }

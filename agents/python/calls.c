@@ -84,11 +84,9 @@ static void add_stop(struct route *route, PyFrame *frame)
 {
     PyObject *code = PyUnstable_InterpreterFrame_GetCode(frame);
     /* The interpreter has frames of its own among the program's. */
-    trampoline *stop =
-        code == &python_none || code == &python_init_shim ? NULL : trampoline_of(code);
+    if (code != &python_none && code != &python_init_shim)
+        route->stops[route->count++] = trampoline_of(code);
     Py_DecRef(code);
-    if (stop)
-        route->stops[route->count++] = stop;
 }
 
 /* A trampoline passes its arguments on, whatever they are. */
@@ -130,8 +128,7 @@ static PyObject *call_directly(PyThreadState *thread, PyFrame *frame, int is_thr
     PyObject *code = PyUnstable_InterpreterFrame_GetCode(frame);
     trampoline *through = trampoline_of(code);
     Py_DecRef(code);
-    return through ? through(thread, frame, is_throwing, python_evaluate)
-                   : python_evaluate(thread, frame, is_throwing);
+    return through(thread, frame, is_throwing, python_evaluate);
 }
 
 PyObject *call_through_trampolines(PyThreadState *thread, PyFrame *frame, int is_throwing)

@@ -119,12 +119,20 @@ static uint32_t add_slot(PyObject *code)
     return slot;
 }
 
+PyObject *jitdump_unnamed_python_call(PyThreadState *thread, PyFrame *frame, int is_throwing,
+                                      evaluator *next)
+{
+    PyObject *volatile result = next(thread, frame, is_throwing); /* no tail call */
+    return result;
+}
+
 trampoline *trampoline_of(PyObject *code)
 {
     uint32_t vacant = NO_SLOT, slot = find_slot(code, &vacant);
     if (slot == NO_SLOT && vacant != NO_SLOT)
         slot = add_slot(code);
-    return slot == NO_SLOT ? NULL : (trampoline *)(uintptr_t)(arena + (size_t)slot * STRIDE);
+    return slot == NO_SLOT ? jitdump_unnamed_python_call
+                           : (trampoline *)(uintptr_t)(arena + (size_t)slot * STRIDE);
 }
 
 static int on_code_event(int event, PyObject *code)

@@ -16,7 +16,9 @@ typedef PyObject *trampoline(PyThreadState *thread, PyFrame *frame, int is_throw
 /* Begins a dump, in place of any earlier one. Returns NULL, or why it failed. */
 const char *trampolines_start_logging(const char *folder);
 void trampolines_stop_logging(void);
-/* NULL if there is no room for one. It keeps the exception that is being thrown. */
+/* Profiles show it in place of calls that have no trampoline. A stripped library names it too. */
+__attribute__((noinline, visibility("default"))) trampoline jitdump_unnamed_python_call;
+/* That one, if there is no room for another. It keeps the exception that is being thrown. */
 trampoline *trampoline_of(PyObject *code);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "analysis/runtimes.h"
 #include "base/files/file.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 static const struct spelling *if_present(uint32_t present, size_t row)
 {
@@ -48,6 +50,10 @@ struct reading spelling_read_native(uint32_t present, const char *path, const ch
         const struct spelling *spelling = if_present(present, i);
         if (!spelling)
             continue;
+        if (symbol && spelling->unnamed_calls.prefix &&
+            text_starts_with(symbol, spelling->unnamed_calls.prefix))
+            return (struct reading){.name = string_copy(spelling->unnamed_calls.name),
+                                    .tier = TIER_INTERPRETED};
         if (!category_by_prefix(spelling->files, path_base(path), &category) &&
             owner == &runtimes[i])
             category = CATEGORY_RUNTIME;

@@ -39,4 +39,8 @@ static const struct category_rule symbols[] = {
     {0},
 };
 
-const struct spelling python_spelling = {.read = read_name, .symbols = symbols};
+const struct spelling python_spelling = {
+    .read = read_name,
+    .symbols = symbols,
+    .unnamed_calls = {"jitdump_unnamed_python_call", "[unnamed Python calls]"},
+};

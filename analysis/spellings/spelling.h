@@ -67,6 +67,10 @@ struct spelling {
     const struct category_rule *files;   /* by base name, for those that the runtime's row lacks */
     const struct category_rule *symbols; /* in the runtime's files, demangled */
     const struct category_rule *threads;
+    /* A native symbol that starts with `prefix` stands for calls that could not be logged. */
+    struct {
+        const char *prefix, *name;
+    } unnamed_calls;
 };
 
 extern const struct spelling v8_spelling, jsc_spelling, dotnet_spelling, python_spelling,

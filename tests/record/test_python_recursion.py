@@ -4,7 +4,7 @@ import pytest
 
 from support import jitdump, need
 from support.perf import need_recording
-from support.reports import folded
+from support.reports import folded, own_shares
 
 pytestmark = pytest.mark.parametrize("python", ["python3.12", "python3.13", "python3.14"])
 
@@ -32,9 +32,11 @@ def record(folder, python, script):
 def test_a_deep_recursion_ends_and_names_come_back(python, tmp_path):
     printed, names = record(tmp_path, python, """
 sys.setrecursionlimit(10**6)
-print(down(200_000))
+print(down(200_000, lambda: spin() or spin() or spin()))
 afterwards()""")
     assert printed == ["200000"] and "afterwards" in names
+    own = own_shares(tmp_path / "perf.jit.data")
+    assert own["[unnamed Python calls]"] > own["spin"] > own["down"]
 
 
 def test_a_run_too_short_for_the_sampler_to_see_its_code(python, tmp_path):

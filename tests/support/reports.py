@@ -25,6 +25,16 @@ def self_counts(report, kind=None):
     return +counts
 
 
+def own_shares(recording):
+    """Of all samples, by the program's own function that was the innermost."""
+    report = summary(recording)
+    total = self_counts(report).total()
+    shares = collections.Counter()
+    for row in report["own_functions"]:
+        shares[row["name"]] += row["self"]["samples"] / total
+    return shares
+
+
 def line_counts(report, cost="self"):
     """Samples by (function, the file's last part, line)."""
     return +collections.Counter({
