@@ -63,7 +63,7 @@ static void place_gaps_up_to(struct placer *placer, uint64_t offset)
     while (placer->placed_gaps < dump->gaps.count &&
            dump->gaps.items[placer->placed_gaps].offset <= offset) {
         const struct dump_gap *gap = &dump->gaps.items[placer->placed_gaps++];
-        begin_record(placer, dump->header.pid, gap->time, gap->offset);
+        begin_record(placer, gap->pid, gap->time, gap->offset);
         place(placer, gap->address, gap->size, NO_INDEX);
     }
 }

@@ -118,12 +118,13 @@ static void drop_removed(const struct dump *dump, uint64_t time, struct number_m
 static void drop_covered(const struct dump *dump, uint64_t address, uint64_t time,
                          struct number_map *latest)
 {
-    uint64_t *number = number_map_find(latest, dump->header.pid, 0);
-    ARRAY_FOR_EACH(gap, &dump->gaps)
+    ARRAY_FOR_EACH(gap, &dump->gaps) {
+        uint64_t *number = number_map_find(latest, gap->pid, 0);
         if (number && *number && gap->time <= time && address - gap->address < gap->size &&
             is_later((struct arrival){.offset = gap->offset, .time = gap->time},
                      arrival_of(dump, *number)))
             *number = 0;
+    }
 }
 
 size_t lookup_address(const struct dump *dump, const struct function_filter *filter, uint64_t time,

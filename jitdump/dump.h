@@ -44,13 +44,16 @@ struct dump_removal {
     uint32_t load;
 };
 
-/* From then on, these bytes hold code that was not logged. */
+/* From then on, these bytes hold code that was not logged, or whose load was lost. */
 struct dump_gap {
     uint64_t offset; /* UINT64_MAX for a range of the producer record, which follows all else */
     uint64_t time;
     uint64_t address;
     uint64_t size;
+    uint32_t pid;
 };
+
+typedef ARRAY(struct dump_gap) dump_gaps;
 
 /* What a load is to its function. Both numbers are indexes into the loads. */
 struct dump_kinship {
@@ -105,7 +108,7 @@ struct dump {
     ARRAY(struct dump_load) loads; /* in file order, as are the moves */
     ARRAY(struct dump_move) moves;
     ARRAY(struct dump_removal) removals; /* at most one for each load */
-    ARRAY(struct dump_gap) gaps;         /* by offset */
+    dump_gaps gaps;                      /* by offset */
     ARRAY(struct dump_kinship) kinships; /* one for each load, or none in a dump without links */
     ARRAY(struct dump_object) objects;
     ARRAY(struct dump_source_text) source_texts; /* by name, then offset */

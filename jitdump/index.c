@@ -303,8 +303,8 @@ static void add_record(struct indexer *indexer, const struct dump_record *record
         indexer->gap_ranges = record->rest;
         break;
     case RECORD_GAP:
-        *ARRAY_PUSH(&dump->gaps) =
-            (struct dump_gap){record->offset, record->time, record->gap.address, record->gap.size};
+        *ARRAY_PUSH(&dump->gaps) = (struct dump_gap){
+            record->offset, record->time, record->gap.address, record->gap.size, dump->header.pid};
         break;
     case RECORD_ENTRY_COUNTS:
         *ARRAY_PUSH(&dump->entry_count_offsets) = record->offset;
@@ -339,7 +339,8 @@ static void add_record(struct indexer *indexer, const struct dump_record *record
 static void add_gap_ranges(struct dump *dump, struct cursor ranges)
 {
     while (ranges.left >= sizeof(struct jitdump_gap_range)) {
-        struct dump_gap gap = {.offset = UINT64_MAX, .time = cursor_u64(&ranges)};
+        struct dump_gap gap = {
+            .offset = UINT64_MAX, .time = cursor_u64(&ranges), .pid = dump->header.pid};
         gap.address = cursor_u64(&ranges);
         gap.size = cursor_u64(&ranges);
         if (gap.size)
@@ -362,6 +363,7 @@ bool dump_index(struct dump *dump, int64_t line_bias, struct error *error)
     struct indexer indexer = {.dump = dump, .pairing.dump = dump};
     struct dump_walk walk;
     dump_walk_begin(&walk, dump, &dump->warnings);
+    walk.lost = &dump->gaps;
     const struct dump_record *record;
     while ((record = dump_walk_next(&walk)) && within_limits(dump, record, error)) {
         indexer.pairing.damage_end = walk.damage_end;

@@ -242,6 +242,28 @@ bool record_mend_size(const struct dump *dump, struct dump_record *record)
     return false;
 }
 
+bool record_salvage_place(const struct dump *dump, uint64_t offset, struct dump_gap *place)
+{
+    struct cursor file =
+        cursor_over(dump->bytes + offset, (size_t)(dump->size - offset), dump->swap);
+    uint32_t id = cursor_u32(&file), size = cursor_u32(&file);
+    uint64_t time = cursor_u64(&file);
+    struct dump_record record;
+    bool has_place = file.left >= offsetof(struct jitdump_load, code_index) - RECORD_PREFIX_SIZE;
+    if (id != JITDUMP_ID_LOAD || !has_place || size <= sizeof(struct jitdump_load) ||
+        size > JITDUMP_MAX_RECORD_SIZE)
+        return false;
+    file.left = min_u64(file.left, sizeof(struct jitdump_load) - RECORD_PREFIX_SIZE);
+    decode_load(&record, &file);
+    /* Just before its time, so that a whole copy of the record prevails. */
+    *place = (struct dump_gap){offset, saturating_subtract(time, 1), record.load.address,
+                               min_u64(record.load.code_size, size - sizeof(struct jitdump_load)),
+                               record.load.pid};
+    uint32_t last_pid = dump->loads.count ? ARRAY_LAST(&dump->loads)->pid : dump->header.pid;
+    return place->address && place->size &&
+           (place->pid == dump->header.pid || place->pid == last_pid);
+}
+
 /* The specification puts the code directly after the name, and perf at the end of the record. */
 const uint8_t *record_load_code(const struct dump_record *record)
 {

@@ -94,6 +94,10 @@ const char *dump_decode_record(const struct dump *dump, uint64_t offset,
  */
 bool record_mend_size(const struct dump *dump, struct dump_record *record);
 
+/* Whether the bytes at `offset` begin a load of a known process, whole or not; and where its code
+ * lay. */
+bool record_salvage_place(const struct dump *dump, uint64_t offset, struct dump_gap *place);
+
 /*
  * For an offset from the index. False if that is 0, which stands for no record, or if the file has
  * been overwritten since it was indexed.

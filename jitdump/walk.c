@@ -93,8 +93,17 @@ static uint64_t skip_zeros(struct dump_walk *walk, uint64_t offset, uint64_t end
     return offset;
 }
 
+/* The code of a load that is skipped must not pass for what lay there before. */
+static void note_if_load(struct dump_walk *walk, uint64_t offset)
+{
+    struct dump_gap place;
+    if (walk->lost && record_salvage_place(walk->dump, offset, &place))
+        *ARRAY_PUSH(walk->lost) = place;
+}
+
 /*
  * The first place in [offset, end) to resume at whose record ends after `past`, or else `end`.
+ * If `past` is 0, the bytes before that place are given up.
  * Each try takes constant time, but for a name; and a name ends at the next load's id, which is 0.
  */
 static uint64_t find_record(struct dump_walk *walk, uint64_t offset, uint64_t end, uint64_t past)
@@ -113,6 +122,8 @@ static uint64_t find_record(struct dump_walk *walk, uint64_t offset, uint64_t en
             offset = skip_zeros(walk, offset, dump->size) - 2 * sizeof id;
         else if (is_known_id(id) && offset + size > past && can_resume(dump, offset, &record))
             return offset;
+        else if (id == JITDUMP_ID_LOAD && !past)
+            note_if_load(walk, offset);
     }
     return end;
 }
@@ -153,6 +164,7 @@ static void report_gap(struct dump_walk *walk, const struct dump_record *first, 
 /* Gives up the bytes from `first` to the next place to resume at. */
 static void skip_damage(struct dump_walk *walk, const struct dump_record *first, bool zeroed)
 {
+    note_if_load(walk, first->offset);
     walk->damage_end = find_record(walk, first->offset + 1, walk->dump->size, 0);
     if (walk->warnings)
         report_gap(walk, first, walk->damage_end, zeroed);
@@ -205,8 +217,10 @@ static bool accept_record(struct dump_walk *walk, const struct dump_record *reco
     }
     if (!fault)
         return true;
-    if (record->kind == RECORD_LOAD)
+    if (record->kind == RECORD_LOAD) {
         walk->damage_end = end_of(record);
+        note_if_load(walk, record->offset);
+    }
     if (walk->warnings)
         warnings_add(walk->warnings, &warning_invalid_record, dump->path, record->offset,
                      "this %s record of %" PRIu32 " bytes %s", record_kind_names[record->kind],

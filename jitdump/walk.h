@@ -8,6 +8,7 @@ struct dump_walk {
     const struct dump *dump;
     struct warnings *warnings;
     uint64_t damage_end; /* of the last bytes that were skipped, or 0 */
+    dump_gaps *lost;     /* if the caller sets it, it gets the code of the loads that are skipped */
 
     /* The walk's own. A record is trusted only once the next one has been seen. */
     struct dump_record records[2];

@@ -32,6 +32,55 @@ def test_damage_in_the_middle(story, junk, warning):
     assert_reported(story, warning, offset)
 
 
+def cut_the_end(dump, offset):
+    del dump.data[-10:]
+
+
+def cut_before_the_name(dump, offset):
+    del dump.data[offset + 48:]
+
+
+def zero_the_end(dump, offset):
+    dump.data[offset + 58:] = bytes(4096)
+
+
+def claim_too_much_code(dump, offset):
+    dump.data[offset + 40:offset + 48] = dump.pack("Q", 1 << 40)
+
+
+@pytest.mark.parametrize("goes_on", [False, True], ids=["last", "middle"])
+@pytest.mark.parametrize("damage", [cut_the_end, cut_before_the_name, zero_the_end,
+                                    claim_too_much_code])
+def test_the_code_of_a_lost_load_does_not_get_the_earlier_name(story, damage, goes_on):
+    process = story.start()
+    process.run("neighbour", 0x200)
+    process.run("earlier", 0x100)
+    damage(process.dump, process.load("lost", 0x100))
+    process.sample(0x13F, None)
+    process.sample(0x200, "neighbour")
+    if goes_on:
+        process.run("later", 0x100)
+    story.check()
+
+
+def test_two_lost_loads_in_a_row(story):
+    process = story.start()
+    process.run("earlier", 0x100, code=0x200)
+    for place in (0x100, 0x200):
+        cut_the_end(process.dump, process.load("lost", place))
+        process.sample(place, None)
+    process.run("later", 0x400)
+    story.check()
+
+
+def test_a_torn_copy_of_a_load_leaves_its_name(story):
+    process = story.start()
+    offset = process.run("whole", 0x100)
+    process.dump.raw(process.dump.data[offset:-10])
+    process.sample(0x100, "whole")
+    story.check()
+
+
 def test_a_zero_filled_tail(story):
     process = story.start()
     process.run("f", 0x100)
