@@ -7,13 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "agents/collector/settings.h"
 
-#define ROOM_FOR_OTHERS (256u << 10)
+#define ROOM_FOR_OTHERS (256u << 10) /* who may add to a note meanwhile */
 
 static char own_folder[PATH_MAX];
 static char guests_folder[PATH_MAX];
@@ -91,24 +92,42 @@ void run_leave_note(const char *name)
         close(fd);
 }
 
-/* Past its limit, a write would end the process. Others may add to the file meanwhile. */
-static bool has_room(int fd, size_t size)
+/* Past its limit, a write would end the process. */
+static bool may_grow_to(rlim_t size)
 {
     struct rlimit limit;
-    struct stat status;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && fstat(fd, &status) == 0 &&
-           (rlim_t)status.st_size + size + ROOM_FOR_OTHERS <= limit.rlim_cur;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
 }
 
-void run_add_to_note(const char *name, const void *entry, size_t size)
+static int open_note(const char *name, int flags)
 {
     char path[PATH_MAX];
-    int flags = O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
-    int fd = join(path, run_folder(), name) ? openat(AT_FDCWD, path, flags, 0600) : -1;
+    flags |= O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    return join(path, run_folder(), name) ? openat(AT_FDCWD, path, flags, 0600) : -1;
+}
+
+bool run_add_to_note(const char *name, const void *entry, size_t size)
+{
+    int fd = open_note(name, O_WRONLY | O_APPEND);
     if (fd < 0)
-        return;
-    /* An entry that is lost or cut short is only not found. */
-    if (has_room(fd, size))
-        (void)!write(fd, entry, size);
+        return false;
+    struct stat status;
+    bool is_added = fstat(fd, &status) == 0 &&
+                    may_grow_to((rlim_t)status.st_size + size + ROOM_FOR_OTHERS) &&
+                    write(fd, entry, size) == (ssize_t)size;
     close(fd);
+    return is_added;
+}
+
+void *run_map_note(const char *name, size_t size)
+{
+    int fd = may_grow_to(size) ? open_note(name, O_RDWR) : -1;
+    if (fd < 0)
+        return NULL;
+    /* Without its blocks, a full disk would end the process at a store. */
+    void *note = fallocate(fd, 0, 0, (off_t)size) == 0
+                     ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+                     : MAP_FAILED;
+    close(fd);
+    return note == MAP_FAILED ? NULL : note;
 }

@@ -2,6 +2,7 @@
 #ifndef AGENTS_COLLECTOR_RUN_H
 #define AGENTS_COLLECTOR_RUN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* As `record` named it, or "". */
@@ -13,7 +14,9 @@ const char *run_folder(void);
 int run_create_file(const char *name, int flags);
 void run_leave_note(const char *name);
 /* Adds an entry to a note, from any thread. */
-void run_add_to_note(const char *name, const void *entry, size_t size);
+bool run_add_to_note(const char *name, const void *entry, size_t size);
+/* A note of a fixed size that stays within reach, shared with all who map it; or NULL. */
+void *run_map_note(const char *name, size_t size);
 /*
  * Root cannot tell afterwards whose a process was. So a guest links a file of its own, open as
  * `fd` and with an absolute path in /tmp, into the folder that only the command knows.

@@ -37,6 +37,18 @@ struct reused_memory {
     uint64_t unmapped, executable;
 };
 
+/*
+ * The first of those go here instead. A process maps it with its first code, since it may later be
+ * out of descriptors, disk space or reach of the folder.
+ */
+#define NOTE_REUSE_TABLE NOTE_PREFIX "reuse-table-"
+#define REUSE_TABLE_ENTRIES 16384u
+struct reuse_table {
+    _Atomic uint64_t wanted; /* counts on past the last entry */
+    _Atomic uint64_t lost;
+    struct reused_memory entries[REUSE_TABLE_ENTRIES];
+};
+
 /* A folder for a file whose name is taken, as after an exec or in two containers. */
 #define SAME_NAME_FOLDER "again-XXXXXX"
 

@@ -1,6 +1,8 @@
 #include "agents/gdb/reuse.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "agents/collector/run.h"
@@ -10,6 +12,7 @@
 
 /* Here, `since` is when it was unmapped, or 0. */
 static struct regions ever_executable;
+static struct reuse_table *table;
 
 bool reuse_knows(struct range range)
 {
@@ -36,11 +39,24 @@ static struct reused_memory note_for(struct region unmapped, uint64_t now)
                                   unmapped.since, now};
 }
 
+static void map_table(void)
+{
+    char name[sizeof NOTE_REUSE_TABLE "4294967295"];
+    snprintf(name, sizeof name, NOTE_REUSE_TABLE "%u", (unsigned)geteuid());
+    table = run_map_note(name, sizeof *table);
+}
+
 static void add_notes(const struct reused_memory *notes, size_t count)
 {
+    uint64_t first = table ? atomic_fetch_add(&table->wanted, count) : REUSE_TABLE_ENTRIES;
+    if (first <= REUSE_TABLE_ENTRIES - count) {
+        memcpy(&table->entries[first], notes, count * sizeof *notes);
+        return;
+    }
     char name[sizeof NOTE_REUSED_MEMORY "4294967295"];
     snprintf(name, sizeof name, NOTE_REUSED_MEMORY "%u", (unsigned)geteuid());
-    run_add_to_note(name, notes, count * sizeof *notes);
+    if (!run_add_to_note(name, notes, count * sizeof *notes) && table)
+        table->lost += count;
 }
 
 /*
@@ -80,6 +96,8 @@ void reuse_before_unmapping(struct range range, uint64_t now)
 
 void reuse_after_executable(struct region region)
 {
+    if (!ever_executable.count)
+        map_table();
     struct range rest = region.range;
     for (struct region piece; next_piece(&rest, &piece);) {
         if (!piece.since)

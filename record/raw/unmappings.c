@@ -19,21 +19,45 @@ struct unmapping {
 typedef ARRAY(struct reused_memory) reuses;
 typedef ARRAY(struct unmapping) unmappings;
 
+/* An entry of the table stays zero if its process was killed, or found too few places left. */
+static void take_entries(const char *entries, size_t size, reuses *found)
+{
+    struct reused_memory entry;
+    for (size_t at = 0; size - at >= sizeof entry; at += sizeof entry) {
+        memcpy(&entry, entries + at, sizeof entry);
+        if (entry.start < entry.end)
+            *ARRAY_PUSH(found) = entry;
+    }
+}
+
+static bool take_note(const char *path, bool is_table, reuses *found, struct error *error)
+{
+    struct whole_file note;
+    if (!whole_file_read(&note, path, INPUT_NO_LINK, LARGEST_NOTE, error))
+        return false;
+    size_t start = is_table ? offsetof(struct reuse_table, entries) : 0;
+    uint64_t lost = 0;
+    if (note.size > start) {
+        take_entries(note.text + start, note.size - start, found);
+        if (is_table)
+            memcpy(&lost, note.text + offsetof(struct reuse_table, lost), sizeof lost);
+    }
+    free(note.text);
+    return !lost ||
+           FAIL(error, path, NO_OFFSET, "is full, and the command could not write the rest");
+}
+
 static bool take_notes(const struct workspace *workspace, reuses *found, struct error *error)
 {
     DIR *folder = opendir(workspace->directory.path);
     bool ok = true;
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (!text_starts_with(entry->d_name, NOTE_REUSED_MEMORY))
+        bool is_table = text_starts_with(entry->d_name, NOTE_REUSE_TABLE);
+        if (!is_table && !text_starts_with(entry->d_name, NOTE_REUSED_MEMORY))
             continue;
         char *path = string_format("%s/%s", workspace->directory.path, entry->d_name);
-        struct whole_file note = {0};
-        ok &= whole_file_read(&note, path, INPUT_NO_LINK, LARGEST_NOTE, error);
-        for (size_t at = 0; note.text && note.size - at >= sizeof *found->items;
-             at += sizeof *found->items)
-            memcpy(ARRAY_PUSH(found), note.text + at, sizeof *found->items);
+        ok &= take_note(path, is_table, found, error);
         unlink(path);
-        free(note.text);
         free(path);
     }
     if (folder)

@@ -28,6 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     harness_begin();
     size_t notes = (size_t)min_u64(*bytes * sizeof(struct reused_memory), size - 1);
     harness_write_file(NOTE_REUSED_MEMORY "0", bytes + 1, notes);
+    harness_write_file(NOTE_REUSE_TABLE "0", bytes + 1, notes);
     harness_write_file(recording, bytes + 1 + notes, size - 1 - notes);
     uint64_t before = count_samples();
     struct error error;

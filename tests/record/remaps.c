@@ -2,7 +2,7 @@
  * Runs logged code, then other code at the same address that it does not log, then logged code
  * again. It never says that the first has gone.
  *
- *     remaps unmap|map-over|protect-first|fork|keep|crowd|forbid-files
+ *     remaps unmap|map-over|protect-first|fork|keep|crowd|forbid-files|forbid-opening|overflow
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -44,6 +44,19 @@ static void make_many_executable(void)
         REQUIRE(mprotect(page, 1, PROT_READ | PROT_EXEC) == 0 && munmap(page, step) == 0);
 }
 
+/* More notes than the collector's table holds. */
+static void reuse_often(void)
+{
+    char *page = mmap(NULL, 1, PROT_NONE, ANONYMOUS, -1, 0);
+    for (int i = 0; i < 17000; i++)
+        REQUIRE(mmap(page, 1, PROT_READ | PROT_EXEC, ANONYMOUS | MAP_FIXED, -1, 0) == page);
+}
+
+static void forbid(int resource)
+{
+    REQUIRE(setrlimit(resource, &(struct rlimit){0}) == 0);
+}
+
 int main(int argc, char **argv)
 {
     jitwriter *writer;
@@ -61,10 +74,15 @@ int main(int argc, char **argv)
         REQUIRE(mmap(code, SIZE, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0) == code);
     if (strcmp(way, "fork") == 0 && fork() > 0)
         return wait(NULL) < 0;
+    if (strcmp(way, "forbid-opening") == 0)
+        forbid(RLIMIT_NOFILE);
     if (strcmp(way, "forbid-files") == 0) {
-        REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0}) == 0);
-        return mprotect(code, SIZE, PROT_READ | PROT_EXEC);
+        forbid(RLIMIT_FSIZE);
+        reuse_often();
+        return 0;
     }
+    if (strcmp(way, "overflow") == 0)
+        reuse_often();
     run(writer, code, NULL);
     run(writer, code, "last");
     return jitwriter_close(writer);

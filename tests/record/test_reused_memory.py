@@ -23,7 +23,8 @@ def milliseconds_by_name(recording):
 
 @pytest.mark.parametrize("recorder", RECORDERS)
 @pytest.mark.parametrize("way", ["unmap", "map-over", "protect-first", "fork", "keep",
-                                 pytest.param("crowd", marks=pytest.mark.slow)])
+                                 *(pytest.param(way, marks=pytest.mark.slow)
+                                   for way in ("crowd", "overflow", "forbid-opening"))])
 def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, recorder):
     need_recording()
     jitdump("record", *RECORDERS[recorder], "--", REMAPS, way, cwd=tmp_path)
@@ -39,7 +40,7 @@ def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, 
     assert found == approx([first, 200], abs=60)
 
 
-def test_a_program_that_may_write_no_file_is_not_killed_for_the_note(tmp_path):
+def test_a_program_that_may_write_no_file_is_not_killed_for_notes_past_the_table(tmp_path):
     need_recording()
     done = jitdump("record", *RECORDERS["perf"], "--", REMAPS, "forbid-files", cwd=tmp_path)
     assert "may have the name of earlier code" in done.stderr
