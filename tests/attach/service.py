@@ -1,6 +1,7 @@
 """A service for support/running.py. A line that is not empty is a statement to run as well."""
 
 import os
+import signal
 import sys
 import threading
 
@@ -21,6 +22,17 @@ def respond():
 
 def descend(depth):
     return descend(depth - 1) if depth else spin()
+
+
+def work_until_signalled():
+    signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        print("ready", flush=True)
+        for _ in range(200):
+            spin()
+        print("no signal came", flush=True)
+    except KeyboardInterrupt:
+        pass
 
 
 def fork():

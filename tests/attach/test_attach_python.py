@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import need
+from support import BUILD, need
 from support.live import (
     is_logging,
     kill_with_guardians,
@@ -20,7 +20,7 @@ from support.live import (
     tell,
 )
 from support.perf import stacks
-from support.reports import CUT, folded
+from support.reports import CUT, folded, own_shares
 from support.running import Recorder, Service, in_container, record_work
 
 pytestmark = [needs_plain_agents, needs_tracing, pytest.mark.usefixtures("shared_cache")]
@@ -87,6 +87,24 @@ def test_deep_recursion_and_forks_work_as_before(tmp_path):
             tell(service, "fork()")
         assert service.end() == "" and service.process.returncode == 0
     assert any("py::spin" in frame for stack in folded(recorder.recording) for frame in stack)
+
+
+def test_calls_past_the_hook_do_not_count_as_their_callers(tmp_path):
+    with start() as service, Recorder(tmp_path, "-p", service.pid) as recorder:
+        tell(service, "sys.setrecursionlimit(10**6); [descend(20_000) for _ in range(5)]")
+    own = own_shares(recorder.recording)
+    assert own["[unnamed Python calls]"] > 3 * own["descend"] and own["[unnamed Python calls]"] > 0.4
+
+
+def test_what_a_signal_handler_raises_as_the_agent_loads_reaches_the_program(tmp_path):
+    preloaded = {**os.environ, "LD_PRELOAD": str(BUILD / "tests/attach/signal_in_dlopen.so")}
+    with start(env=preloaded, stderr=subprocess.STDOUT) as service:
+        tell(service, "work_until_signalled()", answer="ready\n")
+        with Recorder(tmp_path, "-p", service.pid) as recorder:
+            assert service.process.stdout.readline() == b"done\n"
+            service.work()
+        assert service.end() == ""
+    assert f"<module> {CHAIN}" in chains_to_spin(recorder.recording)
 
 
 def test_a_process_that_never_woke_runs_nothing_later(tmp_path):
