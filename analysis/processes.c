@@ -172,6 +172,8 @@ uint32_t processes_find(const struct processes *processes, uint32_t pid, uint64_
     size_t end = count_up_to(processes->life_pids, processes->list.count, pid);
     if (!end || processes->life_pids[end - 1] != pid)
         return NO_INDEX;
+    if (end == 1 || processes->life_pids[end - 2] != pid)
+        return processes->life_processes[end - 1];
     size_t first = pid ? count_up_to(processes->life_pids, end, pid - 1) : 0;
     /* A pid's first process was born at time 0. */
     size_t born = count_up_to(processes->life_births + first, end - first, time);

@@ -10,7 +10,7 @@ struct leaf_range {
     uint32_t ends[2];
 };
 
-#define EDGES_PER_SIGNPOST 32u
+#define EDGES_PER_SIGNPOST 16u
 #define CACHE_LINE 64u
 #define MOST_LEAVES_IN_CACHE (1u << 16)
 

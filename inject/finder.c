@@ -26,9 +26,9 @@ struct remembered *finder_find(struct finder *finder, uint64_t address)
     struct remembered *known =
         &finder->by_grain[finder_slot(finder, address >> FINDER_GRAIN_SHIFT)];
     if (!answers(finder, known, address)) {
+        forget(finder, known);
         struct finding finding =
             timeline_find(finder->timeline, finder->process, address, finder->time);
-        forget(finder, known);
         *known = (struct remembered){
             .bounds = finding.bounds,
             .process = finder->process,
@@ -62,6 +62,10 @@ void finder_prefetch(const struct finder *finder, const uint64_t *addresses, siz
     size_t kept = 0;
     for (size_t i = 0; i < count && i < LENGTH_OF(unsettled); i++) {
         size_t slot = finder_slot(finder, addresses[i] >> FINDER_PAGE_SHIFT);
+        const struct remembered *known =
+            &finder->by_grain[finder_slot(finder, addresses[i] >> FINDER_GRAIN_SHIFT)];
+        __builtin_prefetch(&known->bounds);
+        __builtin_prefetch(&known->use);
         unsettled[kept] = addresses[i];
         kept += !finder_is_settled(finder, &finder->pages[slot], addresses[i]);
     }

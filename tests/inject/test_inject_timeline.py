@@ -270,6 +270,22 @@ def test_a_dump_begun_by_a_child_whose_pid_is_later_reused(story):
     story.check()
 
 
+def test_many_children_run_thousands_of_inherited_functions_again_and_again(story):
+    parent = story.start()
+    places = range(0, 6000 * 0x80, 0x80)
+    for place in places:
+        parent.load(f"at {place:#x}", place)
+    children = [parent.fork(PID + number) for number in range(1, 41)]
+    for _ in range(3):
+        for place in places:
+            children[0].sample(place, f"at {place:#x}")
+    for number, child in enumerate(children):
+        child.sample(0, "at 0x0")
+        child.sample(0x40, None)
+        child.sample(places[number + 1], f"at {places[number + 1]:#x}")
+    assert story.check()["hottest"][0] == {"name": "at 0x0", "samples": 43}
+
+
 def test_two_children_with_one_pid_each_move_the_same_function(story):
     parent = story.start()
     parent.load("f", 0x100)
