@@ -2,6 +2,18 @@
 
 #include "analysis/dump_name.h"
 
+/* A rounded or estimated time may fall before the fork. */
+static uint32_t find_writer(const struct processes *processes, uint32_t pid, uint64_t time)
+{
+    uint32_t found = processes_find(processes, pid, time);
+    if (found == NO_INDEX)
+        return NO_INDEX;
+    const struct process *then = &processes->list.items[found];
+    return !then->birth && !then->mapping_count && then->end != UINT64_MAX
+               ? processes_find(processes, pid, then->end)
+               : found;
+}
+
 struct pid_resolver pid_resolver_begin(const struct processes *processes,
                                        const struct source *source)
 {
@@ -11,10 +23,10 @@ struct pid_resolver pid_resolver_begin(const struct processes *processes,
     uint32_t named = dump_name_parse(source->path, &name) ? name.pid : dump->header.pid;
     uint32_t first = dump->loads.count ? dump->loads.items->pid : named;
     /* A writer that puts something else in its records does so from the first one on. */
-    uint64_t time = dump->loads.count && clock_is_exact(&source->clock)
+    uint64_t time = dump->loads.count && source->clock.kind != CLOCK_KIND_NONE
                         ? clock_convert(&source->clock, dump->loads.items->time)
                         : END_OF_TIME;
-    uint32_t child = processes_find(processes, first, time);
+    uint32_t child = find_writer(processes, first, time);
     bool first_is_a_child = first != named && child != NO_INDEX && child != source->process &&
                             processes_descends(processes, child, source->process);
     return (struct pid_resolver){
@@ -82,12 +94,5 @@ uint32_t pid_resolve(struct pid_resolver *resolver, uint32_t pid, uint64_t time)
     }
     if (resolver->in_container && own->birth)
         return resolve_inner_child(resolver, pid, time);
-    uint32_t found = processes_find(processes, pid, time);
-    if (found == NO_INDEX)
-        return NO_INDEX;
-    /* A rounded or estimated time may fall before the fork. */
-    const struct process *then = &processes->list.items[found];
-    return !then->birth && !then->mapping_count && then->end != UINT64_MAX
-               ? processes_find(processes, pid, then->end)
-               : found;
+    return find_writer(processes, pid, time);
 }

@@ -106,7 +106,9 @@ static void place_move(struct placer *placer, const struct dump_move *move)
     }
     place(placer, move->new_address, size, load);
     *number_map_at(&placer->occupants, placer->writer, move->new_address) = load + UINT64_C(1);
-    if (load == NO_INDEX && placer->process != NO_INDEX)
+    /* An estimated clock cannot tell what was moved, if only the old address says so. */
+    if (load == NO_INDEX && placer->process != NO_INDEX &&
+        placer->source->clock.kind != CLOCK_KIND_ESTIMATED)
         *ARRAY_PUSH(&placer->foreign->list) = (struct foreign_move){
             placer->time, placer->process, move->old_address, move->new_address, size};
 }

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "analysis/doubt.h"
 #include "analysis/timeline.h"
 #include "analysis/warning_kinds.h"
 
@@ -218,24 +219,9 @@ struct finding timeline_find(const struct timeline *timeline, uint32_t process, 
         finding.is_early = false;
         finding.verdict = placement_verdict(timeline, shared);
     }
+    if (finding.verdict == VERDICT_FUNCTION && !finding.is_early &&
+        placement_source(timeline, finding.placement)->clock.kind == CLOCK_KIND_ESTIMATED)
+        doubt_apply(timeline, process, layer, address, time, &finding);
     finding.content = classify(timeline, process, address, &finding);
     return finding;
-}
-
-bool timeline_is_in_doubt(const struct timeline *timeline, uint32_t process, uint64_t address,
-                          uint64_t time)
-{
-    const struct placement *now = timeline_find(timeline, process, address, time).placement;
-    if (!now || !now->is_contested)
-        return false;
-    const struct dump_clock *clock = &placement_source(timeline, now)->clock;
-    uint32_t layer =
-        now->layer < timeline->scan->processes.list.count ? process : (uint32_t)now->layer;
-    struct span_bounds bounds = SPAN_UNBOUNDED;
-    find_in_layer(timeline, layer, address, time, &bounds);
-    if (bounds.next != NO_INDEX && bounds.until - time <= clock->error_before)
-        return true;
-    return time - now->span.time < clock->error_after &&
-           (!now->span.time ||
-            find_in_layer(timeline, layer, address, now->span.time - 1, &bounds));
 }

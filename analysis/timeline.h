@@ -52,7 +52,7 @@ enum verdict {
     VERDICT_NO_CODE, /* none was logged here */
     VERDICT_FUNCTION,
     VERDICT_GONE,      /* the function moved away, or other memory was mapped over it */
-    VERDICT_AMBIGUOUS, /* several functions lay here, and there are no times */
+    VERDICT_AMBIGUOUS, /* several functions lay here, and the times cannot tell which */
 };
 
 struct finding {
@@ -61,6 +61,7 @@ struct finding {
     const struct placement *placement; /* with VERDICT_NO_CODE, a map's entry or NULL */
     const struct mapping *mapping;     /* what the kernel reported there last, or NULL */
     bool is_early; /* by an estimated clock the function was not there yet, but no other ever was */
+    uint64_t since; /* if later than the placement, when doubt of the clock began or ended */
     struct span_bounds bounds; /* within which the finding holds */
 };
 
@@ -69,9 +70,6 @@ enum verdict placement_verdict(const struct timeline *timeline, const struct pla
 /* From any thread. It warns of a perf map that fails to name the address. */
 struct finding timeline_find(const struct timeline *timeline, uint32_t process, uint64_t address,
                              uint64_t time);
-/* Whether, within the error of an estimated clock, another function may have been there. */
-bool timeline_is_in_doubt(const struct timeline *timeline, uint32_t process, uint64_t address,
-                          uint64_t time);
 
 /* The layer of the shared memory that a mapping shows, or NO_INDEX. */
 uint32_t timeline_shared_layer(const struct timeline *timeline, const struct mapping *mapping);
@@ -86,6 +84,14 @@ static inline const struct dump_load *placement_load(const struct timeline *time
                                                      const struct placement *placement)
 {
     return &placement_source(timeline, placement)->dump->loads.items[placement->load];
+}
+
+static inline bool placements_have_one_name(const struct timeline *timeline,
+                                            const struct placement *a, const struct placement *b)
+{
+    return strcmp(dump_load_name(placement_source(timeline, a)->dump, placement_load(timeline, a)),
+                  dump_load_name(placement_source(timeline, b)->dump,
+                                 placement_load(timeline, b))) == 0;
 }
 
 #endif

@@ -35,14 +35,6 @@ static void add_layers(struct timeline *timeline)
     timeline->layers.count = count;
 }
 
-static bool have_one_name(const struct timeline *timeline, const struct placement *a,
-                          const struct placement *b)
-{
-    return strcmp(dump_load_name(placement_source(timeline, a)->dump, placement_load(timeline, a)),
-                  dump_load_name(placement_source(timeline, b)->dump,
-                                 placement_load(timeline, b))) == 0;
-}
-
 /* Moves may bring two long names together again and again, so `compared` keeps those answers. */
 static bool is_same_function(const struct timeline *timeline, const struct placement *a,
                              const struct placement *b, struct number_map *compared)
@@ -51,11 +43,11 @@ static bool is_same_function(const struct timeline *timeline, const struct place
         return false;
     if (!placement_source(timeline, a)->dump->moves.count &&
         !placement_source(timeline, b)->dump->moves.count)
-        return have_one_name(timeline, a, b);
+        return placements_have_one_name(timeline, a, b);
     uint64_t *answer = number_map_at(compared, (uint64_t)a->source << 32 | a->load,
                                      (uint64_t)b->source << 32 | b->load);
     if (!*answer)
-        *answer = 1 + (uint64_t)have_one_name(timeline, a, b);
+        *answer = 1 + (uint64_t)placements_have_one_name(timeline, a, b);
     return *answer - 1;
 }
 

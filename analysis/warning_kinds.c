@@ -89,6 +89,6 @@ const struct warning_kind warning_long_fork_chain = {
 const struct warning_kind warning_samples_in_doubt = {
     .name = "samples-in-doubt",
     .severity = SEVERITY_DAMAGE,
-    .cost = "With an estimated clock each has the likelier name; with no times it has none.",
+    .cost = "They have no names, since the times cannot tell which function was there.",
     .remedy = "Record with 'perf record -k mono', and have the runtime log CLOCK_MONOTONIC.",
 };

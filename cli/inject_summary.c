@@ -62,7 +62,7 @@ static void print_samples(const struct injection *injection)
             " unnamed",
             named + total->unnamed, total->all, named, total->unnamed);
     if (total->in_doubt)
-        fprintf(stderr, ", %" PRIu64 " in doubt", total->in_doubt);
+        fprintf(stderr, " (%" PRIu64 " in doubt)", total->in_doubt);
     if (injection->analysis.scan.lost_count)
         fprintf(stderr, "; %" PRIu64 " lost while recording", injection->analysis.scan.lost_count);
     putc('\n', stderr);

@@ -34,8 +34,7 @@ struct remembered *finder_find(struct finder *finder, uint64_t address)
             .process = finder->process,
             .file = finding.mapping ? finding.mapping->file : NO_INDEX,
             .content = finding.content,
-            .is_contested = finding.verdict != VERDICT_GONE && finding.placement &&
-                            finding.placement->is_contested,
+            .is_in_doubt = finding.verdict == VERDICT_AMBIGUOUS,
         };
         known->has_use = uses_choose(finder->uses, finder->timeline, finder->process, finder->tid,
                                      &finding, &known->use);

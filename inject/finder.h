@@ -14,7 +14,7 @@ struct remembered {
     uint32_t process;
     uint32_t file; /* that is mapped there, or NO_INDEX */
     enum content content;
-    bool is_contested; /* other code lay there too, and the clock is not exact */
+    bool is_in_doubt;
     bool has_use;
     bool is_inherited; /* its use was taken, all but for its samples */
     struct use use;    /* added when the finding is forgotten, so that it can count its samples */

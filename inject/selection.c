@@ -50,10 +50,7 @@ static void count_leaf(struct selector *selector, uint64_t address, struct tally
         selector->part.file_is_sampled[found->file] = true;
     tally->named_earlier += found->content == CONTENT_IMAGE;
     tally->unnamed += found->content == CONTENT_UNNAMED;
-    tally->in_doubt +=
-        found->is_contested &&
-        (found->content != CONTENT_FUNCTION ||
-         timeline_is_in_doubt(finder->timeline, finder->process, address, finder->time));
+    tally->in_doubt += found->is_in_doubt;
 }
 
 static const struct address_filter *filter_of(const struct selector *selector)

@@ -11,7 +11,7 @@ struct tally {
     uint64_t named;         /* in a dump's function or a perf map's entry */
     uint64_t named_earlier; /* in an image of an earlier injection */
     uint64_t unnamed;       /* in generated code that neither names */
-    uint64_t in_doubt;      /* at a reused address, with no exact clock: named or not */
+    uint64_t in_doubt;      /* of the unnamed: at a reused address, with no exact clock */
 };
 
 struct selection {

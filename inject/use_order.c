@@ -13,6 +13,14 @@ struct order {
     const struct placement *placements;
 };
 
+static int compare_reaches(const struct uses *uses, const struct use *a, const struct use *b)
+{
+    if (!a->reach || !b->reach)
+        return a->reach ? 1 : -1;
+    struct span one = use_reach(uses, a), other = use_reach(uses, b);
+    return one.start != other.start ? COMPARE(one.start, other.start) : COMPARE(one.end, other.end);
+}
+
 /* For uses that became true at the same time. */
 static int compare(const void *left, const void *right, void *context)
 {
@@ -21,15 +29,11 @@ static int compare(const void *left, const void *right, void *context)
     const struct order *order_of = context;
     const struct placement *placements = order_of->placements;
     /* What dumps say comes after what maps do. */
-    if (!a->reach != !b->reach)
-        return a->reach ? -1 : 1;
-    if (a->reach != b->reach) {
-        struct span one = use_reach(order_of->uses, a);
-        struct span other = use_reach(order_of->uses, b);
-        return one.start != other.start ? COMPARE(one.start, other.start)
-                                        : COMPARE(one.end, other.end);
-    }
-    if (a->reach && a->placement != b->placement)
+    if (a->is_for_map != b->is_for_map)
+        return a->is_for_map ? -1 : 1;
+    if (a->is_for_map && a->reach != b->reach)
+        return compare_reaches(order_of->uses, a, b);
+    if (a->is_for_map && a->placement != b->placement)
         return COMPARE(a->placement, b->placement);
     if (a->placement != b->placement) {
         int order = COMPARE(placements[a->placement].span.time, placements[b->placement].span.time);
@@ -37,7 +41,10 @@ static int compare(const void *left, const void *right, void *context)
     }
     if (a->process != b->process)
         return COMPARE(a->process, b->process);
-    return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->mapping, b->mapping);
+    if (a->kind != b->kind)
+        return COMPARE(a->kind, b->kind);
+    return a->reach != b->reach ? compare_reaches(order_of->uses, a, b)
+                                : COMPARE(a->mapping, b->mapping);
 }
 
 enum key {

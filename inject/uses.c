@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "inject/use_order.h"
 
-#define REACH_MASK ((1u << 30) - 1)
+#define REACH_MASK ((1u << 29) - 1)
 #define MOVED_AT_ONCE (1u << 17)
 
 /* Takes `other` into `known` if they are the same use. Tables may be announced several times. */
@@ -81,6 +81,7 @@ static bool choose_for_map(struct uses *uses, const struct timeline *timeline, u
         .time = max_u64(mapping->span.time, processes->list.items[process].birth) + 1,
         .since = mapping->span.time + 1,
         .kind = is_named ? USE_FUNCTION : USE_MEMORY,
+        .is_for_map = true,
         .process = process,
         .placement =
             is_named ? (uint32_t)(finding->placement - timeline->placements.items) : NO_INDEX,
@@ -100,11 +101,14 @@ bool uses_choose(struct uses *uses, const struct timeline *timeline, uint32_t pr
 {
     if (finding->verdict == VERDICT_NO_CODE)
         return choose_for_map(uses, timeline, process, tid, finding, use);
-    if (finding->verdict == VERDICT_AMBIGUOUS)
+    bool is_in_doubt = finding->verdict == VERDICT_AMBIGUOUS;
+    if (is_in_doubt &&
+        placement_source(timeline, finding->placement)->clock.kind == CLOCK_KIND_NONE)
         return false;
     const struct processes *processes = &timeline->scan->processes;
     const struct mapping *mapping = finding->mapping;
-    uint64_t placed = finding->is_early ? 0 : finding->placement->span.time;
+    uint64_t placed =
+        finding->is_early ? 0 : max_u64(finding->placement->span.time, finding->since);
     bool covered = mapping && mapping->span.time >= placed;
     *use = (struct use){
         .since = covered ? mapping->span.time + 1 : placed,
@@ -126,6 +130,11 @@ bool uses_choose(struct uses *uses, const struct timeline *timeline, uint32_t pr
             return false;
         use->kind = USE_MEMORY;
     }
+    if (is_in_doubt)
+        use->kind = USE_MEMORY;
+    /* With an estimated clock, what holds here may not hold in other parts of the function. */
+    if (is_in_doubt || finding->is_early || finding->since > finding->placement->span.time)
+        use_set_reach(uses, use, finding->bounds.start, finding->bounds.end);
     if (mapping && (covered || use->kind == USE_MEMORY))
         use->mapping = (uint32_t)(mapping - processes->mappings.items);
     use->time = max_u64(use->since, processes->list.items[process].birth + 1);

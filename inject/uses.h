@@ -19,8 +19,9 @@ struct use {
     uint64_t since; /* when it became true; earlier than `time` if a fork passed it on */
     uint64_t samples;
     unsigned kind : 2; /* an enum use_kind */
+    unsigned is_for_map : 1;
     unsigned
-        reach : 30; /* unless it is one whole placement, one more than an index into the reaches */
+        reach : 29; /* unless it is one whole placement, one more than an index into the reaches */
     uint32_t process;
     uint32_t placement; /* NO_INDEX only with USE_MEMORY, for code that a perf map must not name */
     uint32_t mapping;   /* that the record must stay within, or NO_INDEX */

@@ -21,9 +21,10 @@ const struct cause_kind cause_kinds[CAUSE_COUNT] = {
                             "Record again; 'jitdump check DUMP' says where the damage is."},
     [CAUSE_NEVER_LOGGED] = {"never-logged", SEVERITY_QUIRK, "the runtime never logged this code",
                             "Have the runtime log all its code, stubs too, before it first runs."},
-    [CAUSE_IN_DOUBT] = {"samples-in-doubt", SEVERITY_DAMAGE,
-                        "several functions had this address, and there are no times",
-                        "Record with 'perf record -k mono -T'."},
+    [CAUSE_IN_DOUBT] =
+        {"samples-in-doubt", SEVERITY_DAMAGE,
+         "several functions had this address, and the times cannot tell which",
+         "Record with 'perf record -k mono -T', and have the runtime log CLOCK_MONOTONIC."},
     [CAUSE_IMAGE_MISSING] = {"image-missing", SEVERITY_FAILURE,
                              "the recording is injected, but its images are gone",
                              "Put the images back at that path, or inject the original again."},

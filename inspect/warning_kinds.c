@@ -3,8 +3,7 @@
 const struct warning_kind warning_wall_clock_time = {
     .name = "wall-clock-time",
     .severity = SEVERITY_QUIRK,
-    .cost =
-        "inject estimates how the clocks relate; samples at reused addresses may stay in doubt.",
+    .cost = "inject estimates how the clocks relate; samples at reused addresses may get no name.",
     .remedy = "The runtime should stamp records with CLOCK_MONOTONIC, in nanoseconds.",
     .stock_perf = "It places the code after the recording's end, so no sample gets a name.",
 };
@@ -12,7 +11,7 @@ const struct warning_kind warning_wall_clock_time = {
 const struct warning_kind warning_zero_time = {
     .name = "zero-time",
     .severity = SEVERITY_QUIRK,
-    .cost = "Code is named by its address alone; samples at reused addresses may stay in doubt.",
+    .cost = "Code is named by its address alone; samples at reused addresses may get no name.",
     .remedy = "The runtime should stamp records with CLOCK_MONOTONIC, in nanoseconds.",
     .stock_perf =
         "It maps all such code at once, so the last function at an address gets all its samples.",

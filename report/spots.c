@@ -11,7 +11,7 @@ struct cached {
     uint64_t duration;
     uint32_t space;
     unsigned number : 31;
-    unsigned is_contested : 1;
+    unsigned is_in_doubt : 1;
 };
 
 struct spot_finder {
@@ -90,6 +90,7 @@ static struct cached look_up(struct spots *spots, const struct stack_frame *fram
     struct spot spot = {.kind = SPOT_UNKNOWN, .slice = slice, .address = frame->address};
     struct span_bounds bounds = SPAN_UNBOUNDED;
     uint64_t holder = 0;
+    bool is_in_doubt = false;
     if (frame->space == SPACE_KERNEL) {
         spot.kind = SPOT_KERNEL;
         spot.offset = frame->address;
@@ -98,6 +99,7 @@ static struct cached look_up(struct spots *spots, const struct stack_frame *fram
     } else if (frame->space != SPACE_UNKNOWN) {
         struct finding finding = timeline_find(spots->timeline, frame->space, frame->address, time);
         bounds = finding.bounds;
+        is_in_doubt = finding.verdict == VERDICT_AMBIGUOUS;
         holder = place_in_process(&spot, &finding);
     }
     return (struct cached){frame->address,
@@ -105,7 +107,7 @@ static struct cached look_up(struct spots *spots, const struct stack_frame *fram
                            bounds.until - bounds.from,
                            frame->space,
                            number_of(spots, &spot, holder) & INT32_MAX,
-                           spot.kind == SPOT_LOGGED && spot.placement->is_contested};
+                           is_in_doubt};
 }
 
 static struct cached *slot_of(struct spot_finder *finder, const struct stack_frame *frame)
@@ -119,7 +121,7 @@ bool spots_find(struct spot_finder *finder, const struct sample_walk *sample, ui
 {
     const struct stack_frame *leaf = sample->frames.items;
     const uint64_t time = sample->time;
-    bool is_contested = false;
+    bool is_in_doubt = false;
     for (size_t i = sample->frames.count; i--;) {
         const struct stack_frame *frame = &leaf[i];
         struct cached *cached = slot_of(finder, frame);
@@ -128,8 +130,7 @@ bool spots_find(struct spot_finder *finder, const struct sample_walk *sample, ui
             time - cached->from >= cached->duration)
             *cached = look_up(finder->spots, frame, time, slice);
         numbers[i] = cached->number;
-        is_contested = cached->is_contested;
+        is_in_doubt = cached->is_in_doubt;
     }
-    return is_contested &&
-           timeline_is_in_doubt(finder->spots->timeline, leaf->space, leaf->address, time);
+    return is_in_doubt;
 }

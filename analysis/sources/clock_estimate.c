@@ -17,7 +17,7 @@
 /* Dump times here count from the clock's `dump_time`: the header's stamp or the first record. */
 struct estimate {
     struct source *source;
-    struct estimate *next; /* of the same process */
+    struct estimate *next; /* of the same process, and then of its ancestors */
     ARRAY(struct span) loads;
     struct span_index index;
     bool *is_witness;
@@ -42,21 +42,43 @@ static void begin_estimate(struct estimate *estimate, struct source *source)
         if (load->size && load->time)
             *ARRAY_PUSH(&estimate->loads) =
                 (struct span){load->address, load->address + load->size, load->time};
+    ARRAY_FOR_EACH(move, &dump->moves)
+        if (move->size && move->time)
+            *ARRAY_PUSH(&estimate->loads) =
+                (struct span){move->new_address, move->new_address + move->size, move->time};
     ARRAY_SORT_BY(&estimate->loads, time);
     span_index_build(&estimate->index, SPAN_ARRAY(&estimate->loads), 0, estimate->loads.count,
                      NULL);
     estimate->is_witness = memory_zeroed(estimate->loads.count + 1, sizeof(bool));
 }
 
+static struct span_bounds first_load(const struct estimate *estimate, uint64_t address)
+{
+    struct span_bounds first = SPAN_UNBOUNDED;
+    span_find(&estimate->index, address, 0, &first);
+    return first;
+}
+
+/* Then the sample may be of that dump's code, which proves nothing about this one's. */
+static bool is_in_another_dump(const struct estimate *all, const struct estimate *own,
+                               uint64_t address)
+{
+    for (const struct estimate *other = all; other; other = other->next)
+        if (other->source->dump != own->source->dump && first_load(other, address).next != NO_INDEX)
+            return true;
+    return false;
+}
+
 static void note_leaf(void *context, uint32_t process, uint64_t address, uint64_t time)
 {
-    struct estimate **by_process = context;
-    for (struct estimate *estimate = by_process[process]; estimate; estimate = estimate->next) {
+    struct estimate *all = ((struct estimate **)context)[process];
+    for (struct estimate *estimate = all; estimate && estimate->source->process == process;
+         estimate = estimate->next) {
         const struct source *source = estimate->source;
-        struct span_bounds first = SPAN_UNBOUNDED;
-        span_find(&estimate->index, address, 0, &first);
+        struct span_bounds first = first_load(estimate, address);
         /* What ran before the marker was logged after the fact, and proves nothing. */
-        if (first.next == NO_INDEX || time <= source->marker_time)
+        if (first.next == NO_INDEX || time <= source->marker_time ||
+            is_in_another_dump(all, estimate, address))
             continue;
         estimate->witnesses += !estimate->is_witness[first.next];
         estimate->is_witness[first.next] = true;
@@ -128,6 +150,13 @@ bool clocks_estimate(struct sources *sources, const struct scan *scan, struct er
     ARRAY_FOR_EACH(estimate, &estimates) {
         estimate->next = by_process[estimate->source->process];
         by_process[estimate->source->process] = estimate;
+    }
+    for (size_t process = 0; process < scan->processes.list.count; process++) {
+        uint32_t parent = scan->processes.list.items[process].parent;
+        struct estimate **end = &by_process[process];
+        while (*end)
+            end = &(*end)->next;
+        *end = parent == NO_INDEX ? NULL : by_process[parent];
     }
     bool ok = scan_leaves(scan, note_leaf, by_process, error);
     ARRAY_FOR_EACH(estimate, &estimates) {

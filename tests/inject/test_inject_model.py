@@ -11,7 +11,7 @@ import pytest
 
 from support.perf import perf_builds, script
 from support.recordings import CALLCHAIN, COMPRESSED, RW, RWX, USER_CONTEXT, USUAL_FIELDS, Event
-from support.stories import ARENA, PID, Process, Story
+from support.stories import ARENA, PID, STEP, Process, Story
 
 PAGE, PAGES, CELL = 0x1000, 3, 0x100
 CELLS = PAGES * PAGE // CELL
@@ -108,8 +108,13 @@ class Model:
             space.process.exit()
             self.free_pids.append(space.process.pid)
 
+    def may_run(self, content):
+        return content != NEVER_RUN
+
     def sample(self, space):
-        cells = [cell for cell in range(CELLS) if space.cells[cell] != NEVER_RUN]
+        cells = [cell for cell in range(CELLS) if self.may_run(space.cells[cell])]
+        if not cells:
+            return
         places = [self.chance.choice(cells) * CELL + self.chance.choice([0, 77, CELL - 1])
                   for _ in range(2)]
         space.process.sample(places[0], None,
@@ -151,6 +156,25 @@ class Server(Model):
                    self.fork: 6, self.exit: 3}
         for step in self.chance.choices(list(weights), list(weights.values()), k=steps):
             step(self.chance.choice(self.spaces))
+
+
+class OtherClock(Model):
+    """Logs all that it runs, on a clock of its own, and begins each dump well after its marker."""
+
+    def open_dump(self, process):
+        path = self.story.folder / str(self.number()) / f"jit-{process.pid}.dump"
+        process.clock = lambda time: time + 900 * 10**9
+        process.mark(path)
+        self.story.now += self.chance.choice([0, 3, 10]) * STEP
+        process.open_dump(path, marker=False)
+
+    def may_run(self, content):
+        return content not in (None, NEVER_RUN)
+
+    def exit(self, space):
+        """A kernel does not give out a pid again within the few milliseconds of the clock's error."""
+        super().exit(space)
+        self.free_pids = [PID + 100 + self.number() for _ in self.free_pids]
 
 
 SEEDS = range(int(os.environ.get("JITDUMP_MODEL_SEEDS", 16)))
@@ -202,3 +226,15 @@ def test_perf_agrees_with_the_model(tmp_path, images, seed):
     story.inject(*["--all"] * (seed % 4 == 3), form=["file", "pipe", "directory"][seed % 3],
                  compression=COMPRESSED if seed % 5 == 4 else None)
     assert script(story.output, "-F", "ip,sym,symoff").split()[1::2] == model.expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_with_an_estimated_clock_no_name_is_wrong(tmp_path, images, seed):
+    story = Story(tmp_path, images, Event(USUAL_FIELDS | CALLCHAIN, clock=None))
+    model = OtherClock(story, seed)
+    model.play(500)
+    summary = story.inject(*["--all"] * (seed % 4 == 3))
+    shown = script(story.output, "-F", "ip,sym,symoff").split()[1::2]
+    pairs = zip(shown, model.expected, strict=True)
+    assert [pair for pair in pairs if pair[0] not in (pair[1], "[unknown]")] == []
+    assert sum(name != "[unknown]" for name in shown[::2]) == summary["samples"]["named"] > 0

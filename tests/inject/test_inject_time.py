@@ -2,10 +2,11 @@
 
 import os
 import time
+from collections import Counter
 
 import pytest
 
-from support import jitdump, run
+from support import jitdump, reports, run
 from support.perf import leaf_names
 from support.recordings import FEATURE_HOSTNAME, IP, PERIOD, TID, Event
 from support.stories import START, Story, inject, warnings_in
@@ -87,7 +88,7 @@ def test_code_whose_address_was_never_reused_needs_no_clock(tmp_path, images, re
 
 
 @DIFFERENT_CLOCKS
-def test_with_an_estimated_clock_every_wrong_name_is_counted_as_in_doubt(tmp_path, images, recorded,
+def test_with_an_estimated_clock_a_sample_in_doubt_has_no_name(tmp_path, images, recorded,
                                                                         clock, flags):
     story = Story(tmp_path, images, Event(clock=recorded))
     process = story.start(clock=clock, flags=flags)
@@ -97,8 +98,11 @@ def test_with_an_estimated_clock_every_wrong_name_is_counted_as_in_doubt(tmp_pat
         for _ in range(20):
             process.sample(0x100, f"reused{number}")
     summary = story.inject()
-    wrong = sum(found != name for found, name in zip(leaf_names(story.output), story.expected))
-    assert wrong <= summary["samples"]["in_doubt"] and wrong <= 0.1 * len(story.expected)
+    found = leaf_names(story.output)
+    assert all(name in (right, None) for name, right in zip(found, story.expected, strict=True))
+    assert found.count(None) == summary["samples"]["in_doubt"]
+    assert found.count(None) <= (600 if clock(10**9) - clock(0) != 10**9 else 60)
+    assert reports.self_counts(reports.summary(story.input), "jit") == Counter(filter(None, found))
     assert ("samples-in-doubt" in warnings_in(summary)) == (summary["samples"]["in_doubt"] > 0)
 
 
