@@ -219,7 +219,7 @@ struct finding timeline_find(const struct timeline *timeline, uint32_t process, 
         finding.is_early = false;
         finding.verdict = placement_verdict(timeline, shared);
     }
-    if (finding.verdict == VERDICT_FUNCTION && !finding.is_early &&
+    if (finding.placement && finding.verdict == VERDICT_FUNCTION && !finding.is_early &&
         placement_source(timeline, finding.placement)->clock.kind == CLOCK_KIND_ESTIMATED)
         doubt_apply(timeline, process, layer, address, time, &finding);
     finding.content = classify(timeline, process, address, &finding);

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 void *dlopen(const char *path, int flags)
 {
     void *(*next)(const char *, int), *address = dlsym(RTLD_NEXT, "dlopen");
