@@ -93,7 +93,7 @@ def test_calls_past_the_hook_do_not_count_as_their_callers(tmp_path):
     with start() as service, Recorder(tmp_path, "-p", service.pid) as recorder:
         tell(service, "sys.setrecursionlimit(10**6); [descend(20_000) for _ in range(5)]")
     own = own_shares(recorder.recording)
-    assert own["[unnamed Python calls]"] > 3 * own["descend"] and own["[unnamed Python calls]"] > 0.4
+    assert own["[unnamed Python calls]"] > max(3 * own["descend"], 0.4)
 
 
 def test_what_a_signal_handler_raises_as_the_agent_loads_reaches_the_program(tmp_path):
