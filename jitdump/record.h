@@ -94,8 +94,7 @@ const char *dump_decode_record(const struct dump *dump, uint64_t offset,
  */
 bool record_mend_size(const struct dump *dump, struct dump_record *record);
 
-/* Whether the bytes at `offset` begin a load of a known process, whole or not; and where its code
- * lay. */
+/* Whether a load of a known process begins at `offset`, whole or not, and where its code lay. */
 bool record_salvage_place(const struct dump *dump, uint64_t offset, struct dump_gap *place);
 
 /*

@@ -44,3 +44,10 @@ def test_a_program_that_may_write_no_file_is_not_killed_for_notes_past_the_table
     need_recording()
     done = jitdump("record", *RECORDERS["perf"], "--", REMAPS, "forbid-files", cwd=tmp_path)
     assert "may have the name of earlier code" in done.stderr
+
+
+def test_a_table_that_got_no_room_is_no_fault(tmp_path):
+    need_recording()
+    done = jitdump("record", "--", "sh", "-c", ': >"$JITDUMP_RUN/note-reuse-table-1"; sleep 0.1',
+                   cwd=tmp_path)
+    assert "earlier code" not in done.stderr and not list(tmp_path.glob("*.raw/*/note-*"))
