@@ -7,6 +7,7 @@
 #include "analysis/warning_kinds.h"
 #include "base/files/file.h"
 #include "base/files/output.h"
+#include "base/parallel.h"
 #include "jitdump/lines.h"
 
 static void add_perf_map(void *context, const struct found_map *found)
@@ -28,14 +29,14 @@ static void add_perf_map(void *context, const struct found_map *found)
                                                   .clock.kind = CLOCK_KIND_NONE};
 }
 
-bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
-                   struct error *error)
+struct opening {
+    struct analysis *analysis;
+    const struct analysis_options *options;
+};
+
+static bool read_dumps(struct analysis *analysis, const struct analysis_options *options,
+                       struct error *error)
 {
-    *analysis = (struct analysis){0};
-    struct scan_options scan_options = {options->input, options->sources.dump.input_flags,
-                                        options->listener, options->opened};
-    if (!scan_open(&analysis->scan, &scan_options, &analysis->warnings, error))
-        return false;
     analysis->sources.search = dump_search_create(&analysis->scan.recording, &options->sources);
     analysis->sources.maps = source_maps_create(
         options->sources.source_maps, options->sources.dump.input_flags, &analysis->warnings);
@@ -49,6 +50,27 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
     perf_maps_search(&analysis->scan, &options->sources, add_perf_map, analysis);
     timeline_build(&analysis->timeline, &analysis->scan, &analysis->sources, &analysis->warnings);
     return true;
+}
+
+static bool run_job(void *context, size_t worker, size_t job, struct error *error)
+{
+    (void)worker;
+    const struct opening *opening = context;
+    if (!job)
+        return read_dumps(opening->analysis, opening->options, error);
+    opening->options->meanwhile.run(opening->options->meanwhile.context);
+    return true;
+}
+
+bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
+                   struct error *error)
+{
+    *analysis = (struct analysis){0};
+    struct scan_options scan_options = {options->input, options->sources.dump.input_flags,
+                                        options->listener, options->opened};
+    return scan_open(&analysis->scan, &scan_options, &analysis->warnings, error) &&
+           parallel_run(run_job, &(struct opening){analysis, options},
+                        options->meanwhile.run ? 2 : 1, error);
 }
 
 void analysis_close(struct analysis *analysis)

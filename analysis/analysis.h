@@ -10,6 +10,11 @@ struct analysis_options {
     struct source_options sources; /* its input flags apply to the recording too */
     struct sideband_listener listener;
     struct recording *opened; /* as in struct scan_options */
+    /* Work that reads only the scan, to do while the dumps are read. `run` may be NULL. */
+    struct {
+        void (*run)(void *context);
+        void *context;
+    } meanwhile;
 };
 
 /* Its parts point at each other, so it must not move. */

@@ -17,5 +17,7 @@ void binaries_init(struct binaries *binaries, const struct scan *scan,
 void binaries_free(struct binaries *binaries);
 
 NEVER_NULL struct binary *binaries_find(struct binaries *binaries, const struct mapping *mapping);
+/* Reads the symbols of the file in which most of the first samples fell. It gives no warning. */
+void binaries_read_ahead(struct binaries *binaries);
 
 #endif

@@ -23,9 +23,11 @@ static const struct elf_file *debug_file(struct binary *binary)
     return &binary->debug_file;
 }
 
-static void read_symbols(struct binary *binary)
+void binary_read_symbols(struct binary *binary)
 {
     struct symbols *symbols = &binary->symbols;
+    if (binary->has_read_symbols)
+        return;
     binary->has_read_symbols = true;
     if (!symbols_add_elf(symbols, debug_file(binary)->elf, SHT_SYMTAB))
         symbols_add_elf(symbols, binary->file.elf, SHT_SYMTAB);
@@ -102,8 +104,7 @@ static const struct symbol *export_at(struct binary *binary, uint64_t address)
 
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address)
 {
-    if (!binary->has_read_symbols)
-        read_symbols(binary);
+    binary_read_symbols(binary);
     const struct symbol *symbol = symbols_find(&binary->symbols, address);
     return symbol ? symbol : export_at(binary, address);
 }

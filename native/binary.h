@@ -33,6 +33,7 @@ NEVER_NULL struct binary *binary_open(const struct file_search *search,
                                       const struct mapped_file *mapped, uint32_t pid);
 void binary_close(struct binary *binary);
 
+void binary_read_symbols(struct binary *binary);
 /* `address` is as the file counts. NULL if there is none. */
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address);
 /* Replaces `frames`. `offset` is in the file. Lines and inlined calls come only `with_source`. */

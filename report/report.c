@@ -109,14 +109,14 @@ static void note_what_is_not_shown(struct report *report, const uint64_t *sample
 }
 
 static bool collect(struct report *report, const struct report_options *options,
-                    struct error *error)
+                    struct stack_sources *sources, struct error *error)
 {
     const struct scan *scan = &report->analysis.scan;
     const struct recording *recording = &scan->recording;
     report->profile.has_waits =
         event_counts_wall_time(&recording->events.list.items[report->event], recording->swap);
     struct stack_totals totals;
-    bool ok = stacks_collect(report, options, &totals, error);
+    bool ok = stacks_collect(report, options, sources, &totals, error);
     ARRAY_SORT(&report->profile.samples, earlier_first);
     warn_of_totals(report, &totals);
     note_what_is_not_shown(report, totals.samples_by_process);
@@ -150,12 +150,19 @@ static bool make_profile(struct report *report, const struct report_options *opt
     struct analysis_options reading = options->analysis;
     reading.listener = inventory_listener(&report->inventory);
     reading.sources.dump.kept_bytes = KEPT_DUMP_BYTES;
-    if (!analysis_open(&report->analysis, &reading, error))
+    struct stack_sources sources = {.analysis = &report->analysis, .naming = &options->naming};
+    reading.meanwhile.run = stack_sources_begin;
+    reading.meanwhile.context = &sources;
+    if (!analysis_open(&report->analysis, &reading, error) ||
+        !choice_find_event(&options->choice, scan, &report->event, error)) {
+        if (sources.sites.analysis)
+            sites_free(&sources.sites);
         return false;
+    }
     inventory_finish(&report->inventory);
     report->profile.runtimes = runtimes_present(&scan->processes);
-    if (!choice_find_event(&options->choice, scan, &report->event, error) ||
-        !collect(report, options, error) || !analysis_check_dumps(&report->analysis, error))
+    if (!collect(report, options, &sources, error) ||
+        !analysis_check_dumps(&report->analysis, error))
         return false;
     describe_profile(report);
     add_unsampled_row(report, &options->choice);

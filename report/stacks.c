@@ -191,21 +191,27 @@ static void free_collector(struct collector *collector)
     free(collector->threads.items);
 }
 
+void stack_sources_begin(void *context)
+{
+    struct stack_sources *sources = context;
+    sources->warnings.is_sorted = true;
+    sites_init(&sources->sites, sources->analysis, sources->naming, &sources->warnings);
+    binaries_read_ahead(&sources->sites.binaries);
+}
+
 bool stacks_collect(struct report *report, const struct report_options *options,
-                    struct stack_totals *totals, struct error *error)
+                    struct stack_sources *sources, struct stack_totals *totals, struct error *error)
 {
     struct analysis *analysis = &report->analysis;
     const struct scan *scan = &analysis->scan;
     const struct kernel_layout *kernel = &report->inventory.kernel;
     *totals = (struct stack_totals){
         .samples_by_process = memory_zeroed(scan->processes.list.count + 1, sizeof(uint64_t))};
-    struct warnings warnings = {.is_sorted = true};
-    struct sites sites;
-    sites_init(&sites, analysis, &options->naming, &warnings);
+    struct warnings *warnings = &sources->warnings;
     struct spots spots = {
         .timeline = &analysis->timeline, .kernel = kernel, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct resolver_setup naming = {
-        {analysis, kernel, &options->naming, &sites.binaries, &warnings},
+        {analysis, kernel, &options->naming, &sources->sites.binaries, warnings},
         &options->needs,
         &report->profile,
         &analysis->warnings,
@@ -218,17 +224,17 @@ bool stacks_collect(struct report *report, const struct report_options *options,
                       .inventory = &report->inventory,
                       .choice = &options->choice,
                       .event = report->event,
-                      .sites = &sites,
+                      .sites = &sources->sites,
                       .spots = &spots,
-                      .warnings = &warnings},
+                      .warnings = warnings},
         .resolver = resolver_create(&naming),
     };
     progress_begin("naming samples", scan->recording.end);
     collector.is_whole = add_batches(&collector, error);
     gathering_finish(&collector.gathering);
     parallel_run(run_last_job, &collector, 2, error);
-    warnings_merge(&analysis->warnings, &warnings);
+    warnings_merge(&analysis->warnings, warnings);
     free_collector(&collector);
-    warnings_free(&warnings);
+    warnings_free(warnings);
     return collector.is_whole;
 }

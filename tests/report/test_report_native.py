@@ -206,6 +206,15 @@ def test_a_file_that_only_a_running_container_has(program, tmp_path):
     assert_unnamed(tmp_path / "perf.data", "binary-missing")
 
 
+def test_a_missing_file_is_told_only_if_its_samples_are_chosen(program, tmp_path):
+    made = sampled_at(tmp_path / "gone", [8, 8, 8])
+    made.mmap(77, BASE, 1 << 20, program, 20, build_id=build_id(program))
+    made.sample(77, BASE + functions_in(program)["leaf"][0], 21)
+    recording = made.write(tmp_path / "perf.data")
+    assert "binary-missing" in warnings_in(summary(recording))
+    assert list(folded(recording, "--no-inline", "--strict", "-p", 77)) == [("leaf",)]
+
+
 def test_a_32_bit_process_does_not_get_our_vdso(tmp_path):
     if sys.maxsize < 2**32:
         pytest.skip("needs a 64-bit host")
