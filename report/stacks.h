@@ -20,7 +20,7 @@ struct stack_sources {
 };
 
 /* Takes a `struct stack_sources` whose first two fields are set. It reads only the scan. */
-void stack_sources_begin(void *sources);
+void stack_sources_begin(void *context);
 
 /*
  * Also lists the compilations, if they are needed. Even on failure, it frees what the sources hold

@@ -52,11 +52,6 @@ static void reuse_often(void)
         REQUIRE(mmap(page, 1, PROT_READ | PROT_EXEC, ANONYMOUS | MAP_FIXED, -1, 0) == page);
 }
 
-static void forbid(int resource)
-{
-    REQUIRE(setrlimit(resource, &(struct rlimit){0}) == 0);
-}
-
 int main(int argc, char **argv)
 {
     jitwriter *writer;
@@ -75,9 +70,9 @@ int main(int argc, char **argv)
     if (strcmp(way, "fork") == 0 && fork() > 0)
         return wait(NULL) < 0;
     if (strcmp(way, "forbid-opening") == 0)
-        forbid(RLIMIT_NOFILE);
+        REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0}) == 0);
     if (strcmp(way, "forbid-files") == 0) {
-        forbid(RLIMIT_FSIZE);
+        REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0}) == 0);
         reuse_often();
         return 0;
     }
