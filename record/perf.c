@@ -179,7 +179,7 @@ static bool set_events(struct perf_run *perf, const struct record_request *reque
         return false;
     if (is_delayed)
         return !request->copies_when_needed || perf_ask(perf->control, "disable chains\n", -1);
-    return stack_watch_begin(&perf->watch, perf->control, workspace);
+    return stack_watch_begin(&perf->watch, perf->control, workspace, request->pids.count);
 }
 
 void perf_end_delay(struct perf_run *perf, const struct record_request *request,
@@ -188,7 +188,7 @@ void perf_end_delay(struct perf_run *perf, const struct record_request *request,
     if (!request->copies_when_needed)
         perf_ask(perf->control, "enable\n", -1);
     else if (perf_ask(perf->control, "enable chains\n", -1))
-        stack_watch_begin(&perf->watch, perf->control, workspace);
+        stack_watch_begin(&perf->watch, perf->control, workspace, true);
 }
 
 static bool launch_controlled(struct perf_run *perf, const word_list *words, struct error *error)

@@ -53,10 +53,15 @@ void perf_await_start(pid_t perf, int channel)
     }
 }
 
-bool perf_ask(int control, const char *command, int patience)
+bool perf_await_answer(int control, int patience)
 {
     char answer[sizeof "ack\n"];
-    return send(control, command, strlen(command), MSG_NOSIGNAL) > 0 &&
-           poll(&(struct pollfd){control, POLLIN, 0}, 1, patience) == 1 &&
+    return poll(&(struct pollfd){control, POLLIN, 0}, 1, patience) == 1 &&
            recv(control, answer, sizeof answer, MSG_WAITALL) == sizeof answer;
+}
+
+bool perf_ask(int control, const char *command, int patience)
+{
+    return send(control, command, strlen(command), MSG_NOSIGNAL) > 0 &&
+           perf_await_answer(control, patience);
 }

@@ -10,5 +10,7 @@ void perf_await_start(pid_t perf, int channel);
 
 /* Whether it was acknowledged. `patience` is in milliseconds, or -1. */
 bool perf_ask(int control, const char *command, int patience);
+/* For each further line of one command. */
+bool perf_await_answer(int control, int patience);
 
 #endif

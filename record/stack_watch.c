@@ -51,6 +51,22 @@ static bool is_notable(uint64_t part, uint64_t samples, unsigned count, unsigned
     return part >= count && part * 100 >= samples * percent;
 }
 
+/* False once perf has ended. */
+static bool pause_between_looks(const struct stack_watch *watch)
+{
+    return poll(&(struct pollfd){watch->control, POLLIN, 0}, 1, LOOK_EVERY_MS) <= 0;
+}
+
+/*
+ * A thread that is being made while an event is switched keeps the old state for its whole life,
+ * since the kernel lists it only later. So each switch is made once more, after a pause.
+ */
+static bool repeat_switch(const struct stack_watch *watch, const char *on, const char *off)
+{
+    return pause_between_looks(watch) && perf_ask(watch->control, on, -1) &&
+           perf_ask(watch->control, off, -1);
+}
+
 /* Any command makes perf write out what it holds. */
 static bool wait_for_need(const struct stack_watch *watch)
 {
@@ -60,8 +76,7 @@ static bool wait_for_need(const struct stack_watch *watch)
     uint64_t cut = 0;
     struct libc_leaves in_libc = {0};
     bool is_needed = false;
-    while (!is_needed && perf_ask(watch->control, "ping\n", -1) &&
-           poll(&(struct pollfd){watch->control, POLLIN, 0}, 1, LOOK_EVERY_MS) <= 0) {
+    while (!is_needed && perf_ask(watch->control, "ping\n", -1) && pause_between_looks(watch)) {
         for (struct record record; growing_next(recording, &record);) {
             samples += record.type == PERFDATA_SAMPLE;
             cut += record.type == PERFDATA_SAMPLE && record.size >= longest;
@@ -81,16 +96,21 @@ static bool wait_for_need(const struct stack_watch *watch)
 static void *watch_stacks(void *context)
 {
     struct stack_watch *watch = context;
+    if (watch->began_among_threads)
+        repeat_switch(watch, "enable chains\n", "disable copies\n");
     watch->has_switched = wait_for_need(watch);
     /* Sent together, so that perf does not wait for us with both events on. */
-    if (watch->has_switched)
-        perf_ask(watch->control, "enable copies\ndisable chains\n", -1);
+    if (watch->has_switched && perf_ask(watch->control, "enable copies\ndisable chains\n", -1) &&
+        perf_await_answer(watch->control, -1))
+        repeat_switch(watch, "enable copies\n", "disable chains\n");
     return NULL;
 }
 
-bool stack_watch_begin(struct stack_watch *watch, int control, const struct workspace *workspace)
+bool stack_watch_begin(struct stack_watch *watch, int control, const struct workspace *workspace,
+                       bool among_threads)
 {
-    *watch = (struct stack_watch){.workspace = workspace, .control = control};
+    *watch = (struct stack_watch){
+        .workspace = workspace, .control = control, .began_among_threads = among_threads};
     /* Signals are for the thread that waits for the command. */
     sigset_t all;
     sigset_t before;

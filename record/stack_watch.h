@@ -19,11 +19,16 @@ struct stack_watch {
     const struct workspace *workspace;
     int control; /* perf's --control socket */
     pthread_t thread;
+    bool began_among_threads;
     bool has_switched; /* read it after the end */
 };
 
-/* The event that follows frame pointers is on. Nobody else may use `control` from now on. */
-bool stack_watch_begin(struct stack_watch *watch, int control, const struct workspace *workspace);
+/*
+ * The event that follows frame pointers is on, and `among_threads` says that the program was
+ * running when it was switched on. Nobody else may use `control` from now on.
+ */
+bool stack_watch_begin(struct stack_watch *watch, int control, const struct workspace *workspace,
+                       bool among_threads);
 /* Call it once perf has ended. */
 void stack_watch_end(struct stack_watch *watch);
 

@@ -80,6 +80,17 @@ def test_python_is_whole_at_depth_100(tmp_path, flags, is_hidden):
     assert any(sum("py::descend" in name for name in stack) == 101 for stack in in_perf)
 
 
+def test_the_switch_is_repeated_for_threads_that_began_just_then(tmp_path):
+    need_recording()
+    (tmp_path / "deep.py").write_text(DEEP_PYTHON)
+    (tmp_path / "Makefile").write_text(f"all:\n\t{need_python()} deep.py\n")
+    done = jitdump("record", "-v", need("make"), cwd=tmp_path)
+    if "using the built-in sampler" in done.stderr:
+        pytest.skip("perf may not see the kernel here")
+    switches = [line for line in done.stderr.splitlines() if line.startswith("perf: Event c")]
+    assert switches[1:] == ["perf: Event copies enabled", "perf: Event chains disabled"] * 2
+
+
 def test_a_program_that_outgrows_the_kernels_chains(tmp_path):
     (tmp_path / "deep.js").write_text("""
         function work(s = 0) { for (let i = 0; i < 2e5; i++) s = (s * 31 + i) % 9973; return s; }
