@@ -177,7 +177,9 @@ void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
         count_sleeps(thread, track);
     if (is_waiting || (is_off_cpu && settle_waking(sampler, thread, weight, &snapshot)))
         return;
-    bool is_stalled = is_off_cpu && used < weight / STALLED_PARTS;
+    /* A look can itself make a scheduler switch, so that it finds the thread running too often. */
+    bool is_overclaimed = track->unclaimed_cpu < -MOST_OVERCLAIMED / 2;
+    bool is_stalled = (is_off_cpu || is_overclaimed) && used < weight / STALLED_PARTS;
     owe_running_time(sampler, thread, weight, is_stalled ? weight - used : 0);
 }
 

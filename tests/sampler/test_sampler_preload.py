@@ -48,6 +48,7 @@ def test_a_pending_signal_does_not_kill_the_next_program(tmp_path, settings):
     assert preloaded(tmp_path, HOST, "exec-with-signal-pending", **settings).returncode == 0
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("letter", "vlep", ids=["execv", "execl", "execle", "execlp"])
 def test_no_exec_kills_the_next_program_or_loses_samples(tmp_path, letter):
     preloaded(tmp_path, HOST, "exec-in-turn", letter * 10, FREQUENCY=10000, MODE="wall")

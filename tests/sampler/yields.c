@@ -35,7 +35,7 @@ int main(int argc, char **argv)
     pthread_t thread;
     REQUIRE(!sched_setaffinity(0, sizeof one, &one) && !pthread_create(&thread, NULL, rival, NULL));
     uint64_t start = clock_now(CLOCK_MONOTONIC), worked = 0;
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < 4; round++) {
         idle(naps);
         uint64_t before = clock_now(CLOCK_MONOTONIC);
         work(MILLISECONDS(60));
