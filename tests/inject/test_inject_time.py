@@ -88,8 +88,8 @@ def test_code_whose_address_was_never_reused_needs_no_clock(tmp_path, images, re
 
 
 @DIFFERENT_CLOCKS
-def test_with_an_estimated_clock_a_sample_in_doubt_has_no_name(tmp_path, images, recorded,
-                                                                        clock, flags):
+def test_with_an_estimated_clock_a_sample_in_doubt_has_no_name(tmp_path, images, recorded, clock,
+                                                               flags):
     story = Story(tmp_path, images, Event(clock=recorded))
     process = story.start(clock=clock, flags=flags)
     for number in range(30):
@@ -101,7 +101,8 @@ def test_with_an_estimated_clock_a_sample_in_doubt_has_no_name(tmp_path, images,
     found = leaf_names(story.output)
     assert all(name in (right, None) for name, right in zip(found, story.expected, strict=True))
     assert found.count(None) == summary["samples"]["in_doubt"]
-    assert found.count(None) <= (600 if clock(10**9) - clock(0) != 10**9 else 60)
+    counts_ticks = clock(10**9) - clock(0) != 10**9  # then all 600 at the reused address may go
+    assert found.count(None) <= (600 if counts_ticks else 60)
     assert reports.self_counts(reports.summary(story.input), "jit") == Counter(filter(None, found))
     assert ("samples-in-doubt" in warnings_in(summary)) == (summary["samples"]["in_doubt"] > 0)
 
