@@ -55,11 +55,14 @@ static bool follows_rival(const struct inquiry *inquiry, const struct span_index
     const struct processes *processes = &inquiry->timeline->scan->processes;
     uint64_t birth =
         own->layer < processes->list.count ? processes->list.items[own->layer].birth : 0;
-    if (own->span.time > birth)
-        return is_rival(inquiry, find(inquiry, index, own->span.time - 1, &next));
-    /* All that seems older than its process is placed at its birth. */
-    return own->is_contested ||
-           is_rival(inquiry, find(inquiry, index->parent, index->inherited_at, &next));
+    if (own->span.time > birth &&
+        is_rival(inquiry, find(inquiry, index, own->span.time - 1, &next)))
+        return true;
+    /* All that seems older than its process is placed at its birth. A function may also be placed
+     * twice. */
+    return (own->span.time <= birth && own->is_contested) ||
+           (index->parent &&
+            is_rival(inquiry, find(inquiry, index->parent, index->inherited_at, &next)));
 }
 
 /* The latest time at which a rival may have left. */
@@ -78,6 +81,7 @@ void doubt_apply(const struct timeline *timeline, uint32_t process, uint32_t sha
     const struct span_index *index = &timeline->layers.items[process].index;
     const struct span_index *home = &timeline->layers.items[finding->placement->layer].index;
     uint64_t from = sure_from(&inquiry, home), until = sure_until(&inquiry, index, time);
+    until = min_u64(until, timeline->layers.items[process].sure_until);
     if (shared_layer != NO_INDEX) {
         const struct span_index *shared = &timeline->layers.items[shared_layer].index;
         from = max_u64(from, sure_from(&inquiry, shared));

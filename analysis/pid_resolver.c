@@ -2,6 +2,8 @@
 
 #include "analysis/dump_name.h"
 
+#define MOST_LIVES_TRIED 16u
+
 /* A rounded or estimated time may fall before the fork. */
 static uint32_t find_writer(const struct processes *processes, uint32_t pid, uint64_t time)
 {
@@ -14,8 +16,33 @@ static uint32_t find_writer(const struct processes *processes, uint32_t pid, uin
                : found;
 }
 
+/* Among the dump's process and its descendants, or NO_INDEX. */
+static uint32_t find_writer_by_estimate(struct pid_resolver *resolver, uint32_t pid, uint64_t time)
+{
+    const struct processes *processes = resolver->processes;
+    const struct source *source = resolver->source;
+    uint64_t earliest = saturating_subtract(time, source->clock.error_before), from = earliest;
+    uint64_t to = min_u64(saturating_add(time, source->clock.error_after), END_OF_TIME);
+    uint32_t writer = NO_INDEX;
+    for (unsigned tried = 0; from <= to; tried++) {
+        uint32_t life = processes_find(processes, pid, from);
+        if (life == NO_INDEX)
+            break;
+        bool may_write = processes_descends(processes, life, source->process);
+        if ((may_write && writer != NO_INDEX) || tried == MOST_LIVES_TRIED) {
+            uint64_t *since = number_map_at(resolver->pids_in_doubt, pid, 0);
+            *since = max_u64(1, *since ? min_u64(*since, earliest) : earliest);
+            break;
+        }
+        writer = may_write ? life : writer;
+        from = processes->list.items[life].end;
+    }
+    return writer;
+}
+
 struct pid_resolver pid_resolver_begin(const struct processes *processes,
-                                       const struct source *source)
+                                       const struct source *source,
+                                       struct number_map *pids_in_doubt)
 {
     const struct dump *dump = source->dump;
     uint32_t pid = processes->list.items[source->process].pid;
@@ -26,16 +53,20 @@ struct pid_resolver pid_resolver_begin(const struct processes *processes,
     uint64_t time = dump->loads.count && source->clock.kind != CLOCK_KIND_NONE
                         ? clock_convert(&source->clock, dump->loads.items->time)
                         : END_OF_TIME;
-    uint32_t child = find_writer(processes, first, time);
-    bool first_is_a_child = first != named && child != NO_INDEX && child != source->process &&
-                            processes_descends(processes, child, source->process);
-    return (struct pid_resolver){
+    struct pid_resolver resolver = {
         .processes = processes,
         .source = source,
-        .inner_pid = first_is_a_child ? named : first,
         .in_container = named != pid && dump->header.pid != pid,
         .last = NO_INDEX,
+        .pids_in_doubt = pids_in_doubt,
     };
+    uint32_t child = source->clock.kind == CLOCK_KIND_ESTIMATED
+                         ? find_writer_by_estimate(&resolver, first, time)
+                         : find_writer(processes, first, time);
+    bool first_is_a_child = first != named && child != NO_INDEX && child != source->process &&
+                            processes_descends(processes, child, source->process);
+    resolver.inner_pid = first_is_a_child ? named : first;
+    return resolver;
 }
 
 void pid_resolver_end(struct pid_resolver *resolver)
@@ -84,8 +115,14 @@ uint32_t pid_resolve(struct pid_resolver *resolver, uint32_t pid, uint64_t time)
     const struct processes *processes = resolver->processes;
     const struct source *source = resolver->source;
     const struct process *own = &processes->list.items[source->process];
-    if (pid == resolver->inner_pid || pid == source->dump->header.pid ||
-        (pid == own->pid && !resolver->in_container)) {
+    bool is_own = pid == resolver->inner_pid || pid == source->dump->header.pid ||
+                  (pid == own->pid && !resolver->in_container);
+    if (source->clock.kind == CLOCK_KIND_ESTIMATED && !resolver->in_container) {
+        uint32_t writer = find_writer_by_estimate(resolver, is_own ? own->pid : pid, time);
+        if (writer != NO_INDEX)
+            return writer;
+    }
+    if (is_own) {
         /* One dump may span an exec. */
         if (!clock_is_exact(&source->clock) || time < own->end)
             return source->process;

@@ -16,10 +16,16 @@ struct pid_resolver {
     struct number_map inner_children; /* by inner pid: a process, or NO_INDEX */
     struct child_pool unassigned;
     uint32_t last;
+    struct number_map *pids_in_doubt;
 };
 
+/*
+ * `pids_in_doubt` gets each pid that several processes had within the error of a record's time,
+ * with the earliest time that such a record may have.
+ */
 struct pid_resolver pid_resolver_begin(const struct processes *processes,
-                                       const struct source *source);
+                                       const struct source *source,
+                                       struct number_map *pids_in_doubt);
 void pid_resolver_end(struct pid_resolver *resolver);
 
 /* `time` is the recording's. NO_INDEX if the process was not recorded, or cannot be told. */

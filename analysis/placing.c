@@ -167,7 +167,8 @@ void place_source(struct timeline *timeline, uint32_t source, struct foreign_mov
         .warnings = warnings,
     };
     const struct dump *dump = placer.source->dump;
-    placer.resolver = pid_resolver_begin(&timeline->scan->processes, placer.source);
+    placer.resolver =
+        pid_resolver_begin(&timeline->scan->processes, placer.source, &timeline->pids_in_doubt);
     ARRAY_RESERVE(&timeline->placements, dump->loads.count);
     size_t first = timeline->placements.count;
     uint32_t load = 0;

@@ -109,13 +109,26 @@ static enum verdict judge(const struct timeline *timeline, uint32_t process, uin
     return is_gone ? VERDICT_GONE : VERDICT_FUNCTION;
 }
 
-static const struct placement *find_early(const struct timeline *timeline, uint32_t next)
+static void find_early(const struct timeline *timeline, uint32_t process, uint64_t time,
+                       struct finding *finding)
 {
-    const struct placement *placement = next == NO_INDEX ? NULL : &timeline->placements.items[next];
-    return placement && placement->load != NO_INDEX && !placement->is_contested &&
-                   placement_source(timeline, placement)->clock.kind == CLOCK_KIND_ESTIMATED
-               ? placement
-               : NULL;
+    struct span_bounds *bounds = &finding->bounds;
+    if (bounds->next == NO_INDEX)
+        return;
+    const struct placement *next = &timeline->placements.items[bounds->next];
+    const struct dump_clock *clock = &placement_source(timeline, next)->clock;
+    if (next->load == NO_INDEX || next->is_contested || clock->kind != CLOCK_KIND_ESTIMATED ||
+        timeline->layers.items[process].sure_until <= next->span.time)
+        return;
+    uint64_t earliest = saturating_subtract(next->span.time, clock->longest_lead);
+    if (time < earliest) {
+        bounds->until = min_u64(bounds->until, earliest);
+        return;
+    }
+    finding->placement = next;
+    finding->is_early = true;
+    finding->since = earliest;
+    bounds->from = max_u64(bounds->from, earliest);
 }
 
 /* False if the map does not list the address. Having no times, it may list it and give no name. */
@@ -201,10 +214,8 @@ struct finding timeline_find(const struct timeline *timeline, uint32_t process, 
 {
     struct finding finding = {.bounds = SPAN_UNBOUNDED};
     finding.placement = find_in_layer(timeline, process, address, time, &finding.bounds);
-    if (!finding.placement) {
-        finding.placement = find_early(timeline, finding.bounds.next);
-        finding.is_early = finding.placement;
-    }
+    if (!finding.placement)
+        find_early(timeline, process, time, &finding);
     finding.mapping =
         processes_mapping_at(&timeline->scan->processes, process, address, time, &finding.bounds);
     if (finding.placement)
@@ -217,6 +228,7 @@ struct finding timeline_find(const struct timeline *timeline, uint32_t process, 
                    shared->span.time > finding.placement->span.time)) {
         finding.placement = shared;
         finding.is_early = false;
+        finding.since = 0;
         finding.verdict = placement_verdict(timeline, shared);
     }
     if (finding.placement && finding.verdict == VERDICT_FUNCTION && !finding.is_early &&

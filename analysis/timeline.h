@@ -26,6 +26,7 @@ struct layer {
     uint32_t map_layer;    /* of its perf map, or 0 */
     bool has_met_map;      /* its own or an ancestor's, used or not */
     const char *map_fault; /* see struct map_fault */
+    uint64_t sure_until;   /* later records may be its own, or of another that had its pid */
     atomic_bool has_told_map_fault;
 };
 
@@ -36,6 +37,7 @@ struct timeline {
     ARRAY(struct placement) placements; /* by layer, then time */
     ARRAY(struct layer) layers;         /* first one for each process, by its index */
     struct number_map shared_layers;
+    struct number_map pids_in_doubt; /* see pid_resolver_begin() */
 };
 
 enum content {
@@ -61,7 +63,7 @@ struct finding {
     const struct placement *placement; /* with VERDICT_NO_CODE, a map's entry or NULL */
     const struct mapping *mapping;     /* what the kernel reported there last, or NULL */
     bool is_early; /* by an estimated clock the function was not there yet, but no other ever was */
-    uint64_t since; /* if later than the placement, when doubt of the clock began or ended */
+    uint64_t since; /* when doubt of the clock began or ended, or early code may have come; or 0 */
     struct span_bounds bounds; /* within which the finding holds */
 };
 

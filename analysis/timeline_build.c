@@ -153,12 +153,24 @@ static void index_layers(struct timeline *timeline)
             address_filter_merge(&layer->filter, &timeline->layers.items[layer->map_layer].filter);
 }
 
+static void note_pids_in_doubt(struct timeline *timeline)
+{
+    const struct processes *processes = &timeline->scan->processes;
+    for (size_t i = 0; i < processes->list.count; i++) {
+        const uint64_t *since =
+            number_map_find(&timeline->pids_in_doubt, processes->list.items[i].pid, 0);
+        timeline->layers.items[i].sure_until = since ? *since : UINT64_MAX;
+    }
+}
+
 static void inherit(struct timeline *timeline, uint32_t child, uint32_t parent, uint64_t time)
 {
     struct layer *layers = timeline->layers.items;
     span_index_inherit(&layers[child].index, &layers[parent].index, time);
     address_filter_merge(&layers[child].filter, &layers[parent].filter);
     layers[child].has_met_map |= layers[parent].has_met_map;
+    if (time >= layers[parent].sure_until)
+        layers[child].sure_until = 0;
 }
 
 /* The fork predates the recording, so the child has at most what its parent had by then. */
@@ -209,6 +221,7 @@ void timeline_build(struct timeline *timeline, const struct scan *scan,
         if (sources->list.items[source].state == SOURCE_USED)
             place_source(timeline, source, &foreign, warnings);
     index_layers(timeline);
+    note_pids_in_doubt(timeline);
     link_earlier_forks(timeline);
     for (uint32_t child = 0; child < scan->processes.list.count; child++) {
         const struct process *process = &scan->processes.list.items[child];
@@ -228,4 +241,5 @@ void timeline_free(struct timeline *timeline)
     free(timeline->layers.items);
     free(timeline->placements.items);
     number_map_free(&timeline->shared_layers);
+    number_map_free(&timeline->pids_in_doubt);
 }

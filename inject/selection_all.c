@@ -12,6 +12,9 @@ static void add_placements(struct uses *uses, const struct analysis *analysis)
         if (placement->layer >= processes->list.count)
             break;
         uint32_t process = (uint32_t)placement->layer;
+        /* An estimated time may lie in the life of the next process with that pid. */
+        if (placement->span.time >= processes->list.items[process].end)
+            continue;
         struct finding finding = {.verdict = placement_verdict(timeline, placement),
                                   .placement = placement};
         if (finding.verdict == VERDICT_GONE)

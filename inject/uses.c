@@ -108,7 +108,7 @@ bool uses_choose(struct uses *uses, const struct timeline *timeline, uint32_t pr
     const struct processes *processes = &timeline->scan->processes;
     const struct mapping *mapping = finding->mapping;
     uint64_t placed =
-        finding->is_early ? 0 : max_u64(finding->placement->span.time, finding->since);
+        finding->is_early ? finding->since : max_u64(finding->placement->span.time, finding->since);
     bool covered = mapping && mapping->span.time >= placed;
     *use = (struct use){
         .since = covered ? mapping->span.time + 1 : placed,

@@ -28,6 +28,7 @@ struct dump_clock {
     /* How much earlier or later than estimated things may really have happened. */
     uint64_t error_before;
     uint64_t error_after;
+    uint64_t longest_lead; /* how long before its estimated load a function may have run */
 };
 
 /* The least and the greatest time in a dump. */

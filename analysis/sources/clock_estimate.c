@@ -20,11 +20,17 @@ struct estimate {
     struct estimate *next; /* of the same process, and then of its ancestors */
     ARRAY(struct span) loads;
     struct span_index index;
-    bool *is_witness;
-    size_t witnesses;
+    double *latest_starts; /* by load: what its first sample says, given the assumed slope */
     double assumed_slope;
-    double latest_start;   /* given that slope */
     double steepest_slope; /* given that the dump starts at the marker */
+};
+
+/* A witness is a load whose address was sampled. A false one was sampled before it can have come.
+ */
+struct testimony {
+    size_t sound, false_ones;
+    double latest_start; /* by the sound ones */
+    double falsest_start;
 };
 
 static void begin_estimate(struct estimate *estimate, struct source *source)
@@ -34,10 +40,8 @@ static void begin_estimate(struct estimate *estimate, struct source *source)
     source->clock.dump_time = dump_header_time_is_usable(dump, source->times)
                                   ? dump->header.timestamp
                                   : source->times.first;
-    *estimate = (struct estimate){.source = source,
-                                  .assumed_slope = says_ticks ? USUAL_TICK : 1,
-                                  .latest_start = INFINITY,
-                                  .steepest_slope = INFINITY};
+    *estimate = (struct estimate){
+        .source = source, .assumed_slope = says_ticks ? USUAL_TICK : 1, .steepest_slope = INFINITY};
     ARRAY_FOR_EACH(load, &dump->loads)
         if (load->size && load->time)
             *ARRAY_PUSH(&estimate->loads) =
@@ -49,7 +53,9 @@ static void begin_estimate(struct estimate *estimate, struct source *source)
     ARRAY_SORT_BY(&estimate->loads, time);
     span_index_build(&estimate->index, SPAN_ARRAY(&estimate->loads), 0, estimate->loads.count,
                      NULL);
-    estimate->is_witness = memory_zeroed(estimate->loads.count + 1, sizeof(bool));
+    estimate->latest_starts = memory_resize(NULL, estimate->loads.count + 1, sizeof(double));
+    for (size_t i = 0; i < estimate->loads.count; i++)
+        estimate->latest_starts[i] = INFINITY;
 }
 
 static struct span_bounds first_load(const struct estimate *estimate, uint64_t address)
@@ -80,11 +86,9 @@ static void note_leaf(void *context, uint32_t process, uint64_t address, uint64_
         if (first.next == NO_INDEX || time <= source->marker_time ||
             is_in_another_dump(all, estimate, address))
             continue;
-        estimate->witnesses += !estimate->is_witness[first.next];
-        estimate->is_witness[first.next] = true;
         double loaded = (double)(first.until - source->clock.dump_time);
-        estimate->latest_start =
-            fmin(estimate->latest_start, (double)time - loaded * estimate->assumed_slope);
+        double *latest = &estimate->latest_starts[first.next];
+        *latest = fmin(*latest, (double)time - loaded * estimate->assumed_slope);
         if (loaded > 0)
             estimate->steepest_slope =
                 fmin(estimate->steepest_slope, (double)(time - source->marker_time) / loaded);
@@ -96,20 +100,30 @@ static uint64_t as_duration(double nanoseconds)
     return nanoseconds < (double)INT64_MAX ? (uint64_t)fmax(nanoseconds, 0) : UINT64_MAX;
 }
 
-static bool counts_ticks(const struct estimate *estimate)
+static struct testimony hear_witnesses(const struct estimate *estimate, double earliest)
 {
-    double earliest = (double)estimate->source->marker_time;
-    return estimate->assumed_slope < 1 || (estimate->steepest_slope < CLEARLY_FASTER &&
-                                           estimate->latest_start < earliest - LATEST_LOGGING);
+    struct testimony heard = {.latest_start = INFINITY, .falsest_start = INFINITY};
+    for (size_t i = 0; i < estimate->loads.count; i++) {
+        double start = estimate->latest_starts[i];
+        if (start < earliest - (double)MILLISECOND) {
+            heard.false_ones++;
+            heard.falsest_start = fmin(heard.falsest_start, start);
+        } else if (!isinf(start)) {
+            heard.sound++;
+            heard.latest_start = fmin(heard.latest_start, start);
+        }
+    }
+    return heard;
 }
 
-static double likeliest_start(const struct estimate *estimate, double earliest, double latest)
+static double likeliest_start(const struct estimate *estimate, size_t witnesses, double earliest,
+                              double latest)
 {
     const struct source *source = estimate->source;
     double just_in_time = fmax(earliest, latest - (double)MILLISECOND);
     if (source->marker_time) {
         bool starts_at_marker = source->clock.dump_time != source->times.first;
-        return starts_at_marker || estimate->witnesses < MANY_WITNESSES ? earliest : just_in_time;
+        return starts_at_marker || witnesses < MANY_WITNESSES ? earliest : just_in_time;
     }
     /* After an attach every load may be old, and then the samples bound nothing closely. */
     double unshifted = (double)source->clock.dump_time;
@@ -117,23 +131,39 @@ static double likeliest_start(const struct estimate *estimate, double earliest, 
     return could_be_unshifted && unshifted < latest - USUAL_DIFFERENCE ? unshifted : just_in_time;
 }
 
+/*
+ * False witnesses show a faster clock if they are the rule and the dump seems far to outlast the
+ * recording. Otherwise they may as well be of unlogged code, and a name must hold either way.
+ */
 static void finish_estimate(const struct estimate *estimate, const struct scan *scan)
 {
     struct source *source = estimate->source;
     struct dump_clock *clock = &source->clock;
-    clock->error_before = clock->error_after = UINT64_MAX;
-    if (source->marker_time && counts_ticks(estimate)) {
+    double earliest = source->marker_time ? (double)source->marker_time : -INFINITY;
+    struct testimony heard = hear_witnesses(estimate, earliest);
+    double span = (double)(source->times.last - clock->dump_time);
+    bool is_faster = heard.false_ones > heard.sound &&
+                     earliest + span * CLEARLY_FASTER > (double)scan->last_time;
+    bool says_ticks = estimate->assumed_slope < 1;
+    bool may_be_ticks = estimate->steepest_slope < CLEARLY_FASTER &&
+                        heard.falsest_start < earliest - LATEST_LOGGING;
+    clock->error_before = clock->error_after = clock->longest_lead = UINT64_MAX;
+    if (source->marker_time && (says_ticks || (may_be_ticks && is_faster))) {
         /* The slope has no lower bound, so every reused address stays in doubt. */
-        clock->time = (double)source->marker_time;
+        clock->time = earliest;
         clock->slope = isinf(estimate->steepest_slope) ? USUAL_TICK : estimate->steepest_slope;
         return;
     }
-    double earliest = source->marker_time ? (double)source->marker_time : -INFINITY;
-    double latest = fmax(earliest, fmin(estimate->latest_start, (double)scan->last_time));
+    double latest = fmax(earliest, fmin(heard.latest_start, (double)scan->last_time));
     clock->slope = estimate->assumed_slope;
-    clock->time = likeliest_start(estimate, earliest, latest);
-    if (clock->slope >= 1) {
-        clock->error_before = as_duration(clock->time - earliest + (double)MILLISECOND);
+    clock->time = likeliest_start(estimate, heard.sound, earliest, latest);
+    if (says_ticks)
+        return;
+    uint64_t error_before = as_duration(clock->time - earliest + (double)MILLISECOND);
+    if (!is_faster)
+        clock->longest_lead = error_before;
+    if (!may_be_ticks) {
+        clock->error_before = error_before;
         clock->error_after = as_duration(latest - clock->time);
     }
 }
@@ -163,7 +193,7 @@ bool clocks_estimate(struct sources *sources, const struct scan *scan, struct er
         finish_estimate(estimate, scan);
         span_index_free(&estimate->index);
         free(estimate->loads.items);
-        free(estimate->is_witness);
+        free(estimate->latest_starts);
     }
     free(by_process);
     free(estimates.items);

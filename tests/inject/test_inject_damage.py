@@ -44,13 +44,17 @@ def zero_the_end(dump, offset):
     dump.data[offset + 58:] = bytes(4096)
 
 
+def zero_the_rest_of_the_record(dump, offset):
+    dump.data[offset + 58:] = bytes(len(dump.data) - offset - 58)
+
+
 def claim_too_much_code(dump, offset):
     dump.data[offset + 40:offset + 48] = dump.pack("Q", 1 << 40)
 
 
 @pytest.mark.parametrize("goes_on", [False, True], ids=["last", "middle"])
 @pytest.mark.parametrize("damage", [cut_the_end, cut_before_the_name, zero_the_end,
-                                    claim_too_much_code])
+                                    zero_the_rest_of_the_record, claim_too_much_code])
 def test_the_code_of_a_lost_load_does_not_get_the_earlier_name(story, damage, goes_on):
     process = story.start()
     process.run("neighbour", 0x200)

@@ -171,10 +171,26 @@ class OtherClock(Model):
     def may_run(self, content):
         return content not in (None, NEVER_RUN)
 
-    def exit(self, space):
-        """A kernel does not give out a pid again within the few milliseconds of the clock's error."""
-        super().exit(space)
-        self.free_pids = [PID + 100 + self.number() for _ in self.free_pids]
+
+class OtherClockWithUnloggedCode(OtherClock):
+    """Some code runs unlogged, but not in the moments before other code is logged in its place."""
+    last_unlogged = 0
+
+    def may_run(self, content):
+        return content != NEVER_RUN and (content is not None or self.chance.random() < 0.1)
+
+    def sample(self, space):
+        super().sample(space)
+        if "[unknown]" in self.expected[-2:]:
+            self.last_unlogged = self.story.now
+
+    def fork(self, space):
+        self.last_unlogged = self.story.now  # the child may run anything where its parent logs next
+        super().fork(space)
+
+    def put(self, space, name, count):
+        self.story.now = max(self.story.now, self.last_unlogged + 15 * STEP)
+        return super().put(space, name, count)
 
 
 SEEDS = range(int(os.environ.get("JITDUMP_MODEL_SEEDS", 16)))
@@ -229,12 +245,13 @@ def test_perf_agrees_with_the_model(tmp_path, images, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_with_an_estimated_clock_no_name_is_wrong(tmp_path, images, seed):
+@pytest.mark.parametrize("kind", [OtherClock, OtherClockWithUnloggedCode])
+def test_with_an_estimated_clock_no_name_is_wrong(tmp_path, images, kind, seed):
     story = Story(tmp_path, images, Event(USUAL_FIELDS | CALLCHAIN, clock=None))
-    model = OtherClock(story, seed)
+    model = kind(story, seed)
     model.play(500)
     summary = story.inject(*["--all"] * (seed % 4 == 3))
     shown = script(story.output, "-F", "ip,sym,symoff").split()[1::2]
     pairs = zip(shown, model.expected, strict=True)
     assert [pair for pair in pairs if pair[0] not in (pair[1], "[unknown]")] == []
-    assert sum(name != "[unknown]" for name in shown[::2]) == summary["samples"]["named"] > 0
+    assert sum(name != "[unknown]" for name in shown[::2]) == summary["samples"]["named"]

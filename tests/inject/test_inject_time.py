@@ -9,7 +9,7 @@ import pytest
 from support import jitdump, reports, run
 from support.perf import leaf_names
 from support.recordings import FEATURE_HOSTNAME, IP, PERIOD, TID, Event
-from support.stories import START, Story, inject, warnings_in
+from support.stories import START, STEP, Story, inject, warnings_in
 
 COUNTER_FLAG = 1
 SHIFT, MULTIPLIER = 24, 6_710_886  # a counter of 2.5 GHz
@@ -105,6 +105,37 @@ def test_with_an_estimated_clock_a_sample_in_doubt_has_no_name(tmp_path, images,
     assert found.count(None) <= (600 if counts_ticks else 60)
     assert reports.self_counts(reports.summary(story.input), "jit") == Counter(filter(None, found))
     assert ("samples-in-doubt" in warnings_in(summary)) == (summary["samples"]["in_doubt"] > 0)
+
+
+@pytest.mark.parametrize("pause", [0.01, 1])
+def test_with_an_estimated_clock_unlogged_code_does_not_get_a_later_name(tmp_path, images, pause):
+    story = Story(tmp_path, images, Event(clock=None))
+    process = story.start(clock=lambda time: time + 900 * SECOND)
+    process.sample(0x100, None)
+    story.now += int(pause * SECOND)
+    use_each_address_once(process)
+    story.check()
+
+
+def test_with_an_estimated_clock_a_child_does_not_get_names_from_the_next_with_its_pid(tmp_path,
+                                                                                       images):
+    story = Story(tmp_path, images, Event(clock=None))
+    parent = story.start(clock=lambda time: time + 900 * SECOND, marker=False)
+    parent.mark(*story.dumps)
+    story.now += 5 * STEP
+    parent.open_dump(marker=False)
+    parent.load("inherited", 0x100)
+    story.now += 20 * STEP
+    parent.sample(0x100, "inherited")
+    first = parent.fork(parent.pid + 1)
+    first.sample(0x100, None)
+    first.exit()
+    second = parent.fork(first.pid)
+    second.load("own", 0x100)
+    story.now += 50 * STEP
+    second.sample(0x100, None)
+    parent.sample(0x100, "inherited")
+    story.check()
 
 
 V8 = 0xDEADBEEF
