@@ -64,10 +64,12 @@ static bool collect(struct session *session)
         request_tell(session->request, NEWS_ERROR,
                      "%s; then make the profile with 'jitdump inject --unwind -i %s'",
                      error.message, workspace->recording);
-    if (is_plain && !unmappings_add(workspace, &error))
-        request_tell(session->request, NEWS_WARNING,
-                     "%s; so code that was not logged may have the name of earlier code",
-                     error.message);
+    bool names_are_sure = !is_plain || unmappings_add(workspace, &error);
+    if (!names_are_sure)
+        request_tell(session->request, NEWS_ERROR,
+                     "%s; so no profile was made. If the command logs all its code, "
+                     "'jitdump inject -i %s' makes a right one",
+                     error.message, workspace->recording);
     /* What a running process wrote stays its own. */
     if (session->request->command)
         gather(session);
@@ -81,7 +83,7 @@ static bool collect(struct session *session)
                      error.message);
     if (is_plain)
         coverage_check(session->request, workspace->recording, session->cpu_use);
-    return is_plain;
+    return is_plain && names_are_sure;
 }
 
 static void sample(struct session *session, const struct target_kind *target)

@@ -11,6 +11,7 @@
 #include "agents/collector/own_dumps.h"
 #include "agents/collector/python_guard.h"
 #include "agents/collector/python_map.h"
+#include "agents/collector/reuse_notes.h"
 #include "agents/collector/run.h"
 #include "agents/collector/stream.h"
 #include "agents/collector/tsx.h"
@@ -49,6 +50,12 @@ static bool is_usual_place(const char *path, const char *name)
     return !length || strncmp(path, "./", length) == 0 || strncmp(path, "/tmp/", length) == 0;
 }
 
+static void before_dump_opens(const void *caller)
+{
+    own_dumps_note(caller);
+    reuse_notes_prepare();
+}
+
 static int create_in_run(const char *name, int flags)
 {
     int before = errno;
@@ -69,7 +76,7 @@ static int open_file(int (*next)(const char *, int, ...), const char *path, int 
         }
         return tsx_note_entry(fd, path);
     }
-    own_dumps_note(caller);
+    before_dump_opens(caller);
     python_guard_start(caller);
     int fd = is_usual_place(path, name) ? create_in_run(name, flags) : -1;
     if (fd < 0)
@@ -106,7 +113,7 @@ INTERPOSE(int, mkostemp, char *template, int flags)
     bool is_dump = name && strcmp(name, own) == 0;
     snprintf(own, sizeof own, "jit-%d.dump", (int)getpid());
     if (is_dump)
-        own_dumps_note(__builtin_return_address(0));
+        before_dump_opens(__builtin_return_address(0));
     int fd = is_dump ? create_in_run(own, flags) : -1;
     return fd >= 0 ? fd : next_mkostemp()(template, flags);
 }
@@ -119,7 +126,7 @@ INTERPOSE(int, openat64, int folder, const char *path, int flags, ...)
     mode_t mode = has_mode(flags) ? va_arg(rest, mode_t) : 0;
     va_end(rest);
     if (path && flags & O_CREAT && dump_name(path))
-        own_dumps_note(__builtin_return_address(0));
+        before_dump_opens(__builtin_return_address(0));
     return next_openat64()(folder, path, flags, mode);
 }
 
@@ -146,7 +153,7 @@ static FILE *open_stream(FILE *(*next)(const char *, const char *), const char *
 {
     int fd = -1;
     if (path && mode[0] != 'r' && dump_name(path))
-        own_dumps_note(caller);
+        before_dump_opens(caller);
     if (path && mode[0] == 'w') {
         int flags = strchr(mode, 'e') ? O_CLOEXEC : 0;
         if (dump_name(path) && strchr(mode, '+'))

@@ -87,9 +87,12 @@ void run_vouch_for(const char *path, int fd)
 
 void run_leave_note(const char *name)
 {
+    char path[PATH_MAX];
     int fd = create_in(run_folder(), name, O_CLOEXEC);
     if (fd >= 0)
         close(fd);
+    else if ((errno == EMFILE || errno == ENFILE) && join(path, run_folder(), name))
+        mknod(path, S_IFREG | 0600, 0);
 }
 
 /* Past its limit, a write would end the process. */

@@ -28,6 +28,7 @@
 #define NOTE_JVM_STARTED NOTE_PREFIX "jvm-started"
 #define NOTE_PYTHON_SWITCHED_ON NOTE_PREFIX "python-switched-on"
 #define NOTE_PYTHON_KEPT_JIT NOTE_PREFIX "python-kept-jit"
+#define NOTE_REUSE_LOST NOTE_PREFIX "reuse-lost" /* by a process that has no table; see below */
 
 /* A file of these for each user, whose id follows the name. The times are on CLOCK_MONOTONIC. */
 #define NOTE_REUSED_MEMORY NOTE_PREFIX "reused-memory-"
@@ -38,13 +39,13 @@ struct reused_memory {
 };
 
 /*
- * The first of those go here instead. A process maps it with its first code, since it may later be
- * out of descriptors, disk space or reach of the folder.
+ * Some of those go here instead. A process maps it with its dump or its first code, since it may
+ * later be out of descriptors, disk space or reach of the folder.
  */
 #define NOTE_REUSE_TABLE NOTE_PREFIX "reuse-table-"
-#define REUSE_TABLE_ENTRIES 16384u
+#define REUSE_TABLE_ENTRIES 32768u
 struct reuse_table {
-    _Atomic uint64_t wanted; /* counts on past the last entry */
+    _Atomic uint64_t taken;
     _Atomic uint64_t lost;
     struct reused_memory entries[REUSE_TABLE_ENTRIES];
 };

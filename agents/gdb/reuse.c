@@ -1,18 +1,13 @@
 #include "agents/gdb/reuse.h"
 
-#include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "agents/collector/run.h"
-#include "agents/collector/settings.h"
+#include "agents/collector/reuse_notes.h"
 
 #define NOTES_IN_A_WRITE 32u
 
 /* Here, `since` is when it was unmapped, or 0. */
 static struct regions ever_executable;
-static struct reuse_table *table;
 
 bool reuse_knows(struct range range)
 {
@@ -39,26 +34,6 @@ static struct reused_memory note_for(struct region unmapped, uint64_t now)
                                   unmapped.since, now};
 }
 
-static void map_table(void)
-{
-    char name[sizeof NOTE_REUSE_TABLE "4294967295"];
-    snprintf(name, sizeof name, NOTE_REUSE_TABLE "%u", (unsigned)geteuid());
-    table = run_map_note(name, sizeof *table);
-}
-
-static void add_notes(const struct reused_memory *notes, size_t count)
-{
-    uint64_t first = table ? atomic_fetch_add(&table->wanted, count) : REUSE_TABLE_ENTRIES;
-    if (first <= REUSE_TABLE_ENTRIES - count) {
-        memcpy(&table->entries[first], notes, count * sizeof *notes);
-        return;
-    }
-    char name[sizeof NOTE_REUSED_MEMORY "4294967295"];
-    snprintf(name, sizeof name, NOTE_REUSED_MEMORY "%u", (unsigned)geteuid());
-    if (!run_add_to_note(name, notes, count * sizeof *notes) && table)
-        table->lost += count;
-}
-
 /*
  * To know of more memory than was executable costs only time. So a full table becomes one range,
  * and what it knew to be unmapped is told at once.
@@ -74,7 +49,7 @@ static void make_room(uint64_t now)
         if (list[i].since)
             notes[noted++] = note_for(list[i], now);
         if (noted == NOTES_IN_A_WRITE || (noted && i == count - 1)) {
-            add_notes(notes, noted);
+            reuse_notes_add(notes, noted);
             noted = 0;
         }
     }
@@ -97,13 +72,13 @@ void reuse_before_unmapping(struct range range, uint64_t now)
 void reuse_after_executable(struct region region)
 {
     if (!ever_executable.count)
-        map_table();
+        reuse_notes_prepare();
     struct range rest = region.range;
     for (struct region piece; next_piece(&rest, &piece);) {
         if (!piece.since)
             continue;
         struct reused_memory note = note_for(piece, region.since);
-        add_notes(&note, 1);
+        reuse_notes_add(&note, 1);
     }
     make_room(region.since);
     regions_add(&ever_executable, (struct region){.range = region.range});

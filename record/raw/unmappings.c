@@ -10,6 +10,7 @@
 #include "record/raw/replacement.h"
 
 #define LARGEST_NOTE (256u << 20)
+#define LOSS "says that the command reused memory for code, and had no room to say where"
 
 struct unmapping {
     struct span span;
@@ -19,7 +20,7 @@ struct unmapping {
 typedef ARRAY(struct reused_memory) reuses;
 typedef ARRAY(struct unmapping) unmappings;
 
-/* An entry of the table stays zero if its process was killed, or found too few places left. */
+/* An entry of the table stays zero if its process was killed. */
 static void take_entries(const char *entries, size_t size, reuses *found)
 {
     struct reused_memory entry;
@@ -47,8 +48,7 @@ static bool take_note(const char *path, bool is_table, reuses *found, struct err
             memcpy(&lost, note.text + offsetof(struct reuse_table, lost), sizeof lost);
     }
     free(note.text);
-    return !lost ||
-           FAIL(error, path, NO_OFFSET, "is full, and the command could not write the rest");
+    return !lost || FAIL(error, path, NO_OFFSET, LOSS);
 }
 
 static bool take_notes(const struct workspace *workspace, reuses *found, struct error *error)
@@ -57,10 +57,12 @@ static bool take_notes(const struct workspace *workspace, reuses *found, struct 
     bool ok = true;
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         bool is_table = text_starts_with(entry->d_name, NOTE_REUSE_TABLE);
-        if (!is_table && !text_starts_with(entry->d_name, NOTE_REUSED_MEMORY))
+        bool is_loss = strcmp(entry->d_name, NOTE_REUSE_LOST) == 0;
+        if (!is_table && !is_loss && !text_starts_with(entry->d_name, NOTE_REUSED_MEMORY))
             continue;
         char *path = string_format("%s/%s", workspace->directory.path, entry->d_name);
-        ok &= take_note(path, is_table, found, error);
+        ok &=
+            is_loss ? FAIL(error, path, NO_OFFSET, LOSS) : take_note(path, is_table, found, error);
         unlink(path);
         free(path);
     }
@@ -82,7 +84,8 @@ static uint64_t time_in(const struct process *process, const struct reused_memor
                    min_u64(first_marker, saturating_subtract(reuse->executable, 1)));
 }
 
-/* Only anonymous memory needs it: anything else that is mapped again has another inode. */
+/* A file that is mapped again has another inode. The sampler may have missed the memory altogether.
+ */
 static void place(const struct scan *scan, const struct reused_memory *reuse,
                   const uint64_t *first_markers, unmappings *list)
 {
@@ -96,7 +99,7 @@ static void place(const struct scan *scan, const struct reused_memory *reuse,
         const struct mapping *mapping =
             processes_mapping_at(processes, process, address, time, &bounds);
         uint64_t end = min_u64(bounds.end, reuse->end);
-        if (mapping && mapping->kind == MEMORY_ANONYMOUS)
+        if (!mapping || mapping->kind == MEMORY_ANONYMOUS)
             *ARRAY_PUSH(list) = (struct unmapping){{address, end, time}, (uint32_t)reuse->pid};
         address = end;
     }

@@ -2,7 +2,8 @@
  * Runs logged code, then other code at the same address that it does not log, then logged code
  * again. It never says that the first has gone.
  *
- *     remaps unmap|map-over|protect-first|fork|keep|crowd|forbid-files|forbid-opening|overflow
+ *     remaps unmap|map-over|protect-first|fork|keep|crowd|overflow
+ *     remaps forbid-opening|forbid-early|forbid-later|forbid-files|have-no-table
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -14,6 +15,7 @@
 #include "tests/sampler/spin.h"
 
 #define SIZE 65536
+#define HALF_A_TABLE 16384 /* of the collector's notes */
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 
 #ifdef __aarch64__
@@ -44,19 +46,28 @@ static void make_many_executable(void)
         REQUIRE(mprotect(page, 1, PROT_READ | PROT_EXEC) == 0 && munmap(page, step) == 0);
 }
 
-/* More notes than the collector's table holds. */
-static void reuse_often(void)
+static void reuse_often(int times)
 {
     char *page = mmap(NULL, 1, PROT_NONE, ANONYMOUS, -1, 0);
-    for (int i = 0; i < 17000; i++)
+    for (int i = 0; i < times; i++)
         REQUIRE(mmap(page, 1, PROT_READ | PROT_EXEC, ANONYMOUS | MAP_FIXED, -1, 0) == page);
+}
+
+static void forbid_opening(void)
+{
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0}) == 0);
 }
 
 int main(int argc, char **argv)
 {
     jitwriter *writer;
-    REQUIRE(argc == 2 && jitwriter_open(&writer, NULL) == 0);
+    REQUIRE(argc == 2);
     const char *way = argv[1];
+    if (strcmp(way, "have-no-table") == 0)
+        REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 16, 1 << 16}) == 0);
+    REQUIRE(jitwriter_open(&writer, NULL) == 0);
+    if (strcmp(way, "forbid-early") == 0 || strcmp(way, "have-no-table") == 0)
+        forbid_opening();
     char *code = mmap(NULL, SIZE, PROT_NONE, ANONYMOUS, -1, 0);
     if (strcmp(way, "crowd") == 0)
         make_many_executable();
@@ -70,14 +81,16 @@ int main(int argc, char **argv)
     if (strcmp(way, "fork") == 0 && fork() > 0)
         return wait(NULL) < 0;
     if (strcmp(way, "forbid-opening") == 0)
-        REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0}) == 0);
+        forbid_opening();
     if (strcmp(way, "forbid-files") == 0) {
         REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0}) == 0);
-        reuse_often();
+        reuse_often(2 * HALF_A_TABLE + 9);
         return 0;
     }
-    if (strcmp(way, "overflow") == 0)
-        reuse_often();
+    if (strcmp(way, "overflow") == 0 || strcmp(way, "forbid-later") == 0)
+        reuse_often(2 * HALF_A_TABLE + 9);
+    if (strcmp(way, "forbid-later") == 0)
+        forbid_opening();
     run(writer, code, NULL);
     run(writer, code, "last");
     return jitwriter_close(writer);

@@ -24,7 +24,8 @@ def milliseconds_by_name(recording):
 @pytest.mark.parametrize("recorder", RECORDERS)
 @pytest.mark.parametrize("way", ["unmap", "map-over", "protect-first", "fork", "keep",
                                  *(pytest.param(way, marks=pytest.mark.slow)
-                                   for way in ("crowd", "overflow", "forbid-opening"))])
+                                   for way in ("crowd", "overflow", "forbid-opening",
+                                               "forbid-early", "forbid-later"))])
 def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, recorder):
     need_recording()
     jitdump("record", *RECORDERS[recorder], "--", REMAPS, way, cwd=tmp_path)
@@ -40,14 +41,17 @@ def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, 
     assert found == approx([first, 200], abs=60)
 
 
-def test_a_program_that_may_write_no_file_is_not_killed_for_notes_past_the_table(tmp_path):
+@pytest.mark.parametrize("way", ["forbid-files", "have-no-table"])
+def test_if_a_reuse_cannot_be_noted_the_program_goes_on_and_no_name_is_wrong(tmp_path, way):
     need_recording()
-    done = jitdump("record", *RECORDERS["perf"], "--", REMAPS, "forbid-files", cwd=tmp_path)
-    assert "may have the name of earlier code" in done.stderr
+    done = jitdump("record", *RECORDERS["perf"], "--", REMAPS, way, cwd=tmp_path, status=125)
+    assert "had no room to say where" in done.stderr and not (tmp_path / "perf.jit.data").exists()
+    (raw,) = tmp_path.glob("*.raw/*/perf.data")
+    assert str(raw) in done.stderr and milliseconds_by_name(raw)["first"] > 140
 
 
 def test_a_table_that_got_no_room_is_no_fault(tmp_path):
     need_recording()
     done = jitdump("record", "--", "sh", "-c", ': >"$JITDUMP_RUN/note-reuse-table-1"; sleep 0.1',
                    cwd=tmp_path)
-    assert "earlier code" not in done.stderr and not list(tmp_path.glob("*.raw/*/note-*"))
+    assert "no room" not in done.stderr and not list(tmp_path.glob("*.raw/*/note-*"))
