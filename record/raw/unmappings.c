@@ -34,8 +34,8 @@ static void take_entries(const char *entries, size_t size, reuses *found)
 static bool take_note(const char *path, bool is_table, reuses *found, struct error *error)
 {
     struct stat status;
-    /* A file system that cannot set room aside has no table, and the other note takes all. */
-    if (is_table && lstat(path, &status) == 0 && !status.st_size)
+    /* One that got no room holds nothing, and what went missing is told in another way. */
+    if (lstat(path, &status) == 0 && !status.st_size)
         return true;
     struct whole_file note;
     if (!whole_file_read(&note, path, INPUT_NO_LINK, LARGEST_NOTE, error))
