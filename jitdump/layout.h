@@ -36,6 +36,13 @@
 #define JITDUMP_STAND_IN_SIZE 2u
 #define JITDUMP_INTERPRETER "Interpreter" /* the code whose frames they stand in for */
 #define JITDUMP_V8_INTERPRETER "Builtin:InterpreterEntryTrampoline"
+/*
+ * Stand-ins with these names mark when a thread took CPython's hook for calls off, and when it was
+ * back, with or without other threads. Their word is the function that stands for unnamed calls.
+ */
+#define JITDUMP_PYTHON_HOOK_OFF "[Python's hook is off]"
+#define JITDUMP_PYTHON_HOOK_ON "[Python's hook is on]"
+#define JITDUMP_PYTHON_HOOK_ON_ALONE "[Python's hook is on, with one thread]"
 
 /* How the name of the abstract socket starts on which jitwriter_listen() waits. */
 #define JITDUMP_LISTENER_PREFIX "jitwriter-"

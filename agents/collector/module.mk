@@ -3,7 +3,8 @@
 COLLECTOR := $(BUILD)/lib/jitdump/libjitdump-collector.so
 preload_objects = $(patsubst %.c,$(BUILD)/obj/preload/%.o,$(wildcard $(1)))
 # The bridge for GDB's interface is part of it, since each further library slows every start.
-COLLECTOR_OBJECTS := $(call preload_objects,agents/collector/*.c agents/gdb/*.c $(JITWRITER_SOURCES))
+COLLECTOR_OBJECTS := $(call preload_objects,agents/collector/*.c agents/gdb/*.c \
+    agents/python/unhooking.c $(JITWRITER_SOURCES))
 # The one for Intel's API is apart: its two exports have names that any program might use.
 INTEL_COLLECTOR := $(BUILD)/lib/jitdump/libjitdump-intel.so
 INTEL_OBJECTS := $(call preload_objects,agents/intel/*.c agents/collector/run.c $(JITWRITER_SOURCES))

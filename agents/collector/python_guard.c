@@ -9,9 +9,9 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "agents/collector/python_map.h"
+#include "agents/python/unhooking.h"
 #include "agents/stack_room.h"
-
-typedef void *evaluator(void *thread, void *frame, int is_throwing);
 
 struct method {
     const char *name;
@@ -28,6 +28,8 @@ static struct {
     evaluator *(*get_evaluator)(void *interpreter);
     void (*set_evaluator)(void *interpreter, evaluator *evaluate);
     void *(*main_interpreter)(void);
+    PyThreadState *(*first_thread)(void *interpreter);
+    PyThreadState *(*next_thread)(PyThreadState *thread);
     int (*is_initialized)(void);
     int (*add_pending_call)(int (*call)(void *), void *argument);
     void *(*get_from_sys)(const char *name);
@@ -50,6 +52,8 @@ static const struct {
     {"_PyInterpreterState_GetEvalFrameFunc", &python.get_evaluator},
     {"_PyInterpreterState_SetEvalFrameFunc", &python.set_evaluator},
     {"PyInterpreterState_Main", &python.main_interpreter},
+    {"PyInterpreterState_ThreadHead", &python.first_thread},
+    {"PyThreadState_Next", &python.next_thread},
     {"Py_IsInitialized", &python.is_initialized},
     {"Py_AddPendingCall", &python.add_pending_call},
     {"PySys_GetObject", &python.get_from_sys},
@@ -67,7 +71,6 @@ static atomic_bool is_expected;
 static evaluator *trampolines; /* CPython's own hook */
 static size_t most_stack;
 static bool has_initialized;
-static atomic_uint unhooked_calls;
 
 static evaluator guarded_evaluate;
 
@@ -77,27 +80,32 @@ static void replace_evaluator(evaluator *old, evaluator *new)
         python.set_evaluator(python.main_interpreter(), new);
 }
 
-/* Profiles show it in place of the calls. It is exported so that a stripped library names it. */
-__attribute__((noinline, visibility("default"))) evaluator jitdump_unnamed_python_calls;
-
-void *jitdump_unnamed_python_calls(void *thread, void *frame, int is_throwing)
+static void set_hook(bool is_on)
 {
-    unhooked_calls++;
-    replace_evaluator(guarded_evaluate, python.evaluate);
-    void *result = python.evaluate(thread, frame, is_throwing);
-    unhooked_calls--;
-    replace_evaluator(python.evaluate, guarded_evaluate);
-    return result;
+    replace_evaluator(is_on ? python.evaluate : guarded_evaluate,
+                      is_on ? guarded_evaluate : python.evaluate);
 }
 
+static bool is_only_thread(PyThreadState *thread)
+{
+    return python.first_thread(python.main_interpreter()) == thread && !python.next_thread(thread);
+}
+
+static struct python_hook hook = {NULL, set_hook, is_only_thread, python_map_log};
+
 /* As Python ends it frees the trampolines, and would take only its own hook away. */
-static void *guarded_evaluate(void *thread, void *frame, int is_throwing)
+static PyObject *guarded_evaluate(PyThreadState *thread, PyFrame *frame, int is_throwing)
 {
     bool is_initialized = python.is_initialized();
     if (is_initialized && !has_initialized)
         has_initialized = true;
-    if (stack_is_short(most_stack) || is_initialized != has_initialized)
-        return jitdump_unnamed_python_calls(thread, frame, is_throwing);
+    if (is_initialized != has_initialized) {
+        set_hook(false);
+        return jitdump_unnamed_python_call(thread, frame, is_throwing, python.evaluate);
+    }
+    if (stack_is_short(most_stack))
+        return unhooking_call(&hook, thread, frame, is_throwing);
+    unhooking_catch_up(&hook);
     return trampolines(thread, frame, is_throwing);
 }
 
@@ -110,7 +118,7 @@ static void put_guard_in_front(void)
 static void take_guard_away(void)
 {
     replace_evaluator(guarded_evaluate, trampolines);
-    if (unhooked_calls)
+    if (unhooking_is_going_on())
         replace_evaluator(python.evaluate, trampolines);
 }
 
@@ -178,6 +186,7 @@ static int install(void *unused)
     if (current == python.evaluate || current == guarded_evaluate)
         return 0;
     trampolines = current;
+    hook.without = python.evaluate;
     has_initialized = false; /* an application may start Python several times */
     bool is_ready = watch_forks();
     for (size_t i = 0; is_ready && i < sizeof managers / sizeof *managers; i++)

@@ -14,11 +14,21 @@
 #define NAME_START " py::"
 
 static atomic_bool is_expected;
-static jitwriter *writer; /* the stream's lock guards it */
+static jitwriter *_Atomic writer;
 
 void python_map_expect(void)
 {
     is_expected = true;
+}
+
+bool python_map_log(const struct jitwriter_function *function)
+{
+    struct jitwriter_options options = {.struct_size = sizeof options};
+    jitwriter *none = NULL, *opened;
+    if (!writer && (options.directory = run_folder()) && jitwriter_open(&opened, &options) == 0 &&
+        !atomic_compare_exchange_strong(&writer, &none, opened))
+        jitwriter_close(opened);
+    return writer && jitwriter_add_function(writer, function, NULL) == 0;
 }
 
 static void log_trampoline(const char *name, const char *code, size_t size)
@@ -26,9 +36,6 @@ static void log_trampoline(const char *name, const char *code, size_t size)
     /* sub rsp, 8; call rcx; add rsp, 8; ret. The other forms keep a frame pointer. */
     static const char form[] = "\x48\x83\xec\x08\xff\xd1\x48\x83\xc4\x08\xc3";
     const char *start = memmem(code, size, form, strlen(form));
-    struct jitwriter_options options = {.struct_size = sizeof options};
-    if (start && !writer && (options.directory = run_folder()))
-        jitwriter_open(&writer, &options);
     if (!start)
         return;
     const struct jitwriter_unwind_step steps[] = {
@@ -41,7 +48,7 @@ static void log_trampoline(const char *name, const char *code, size_t size)
                                           .size = size,
                                           .unwind_steps = steps,
                                           .unwind_step_count = sizeof steps / sizeof *steps};
-    jitwriter_add_function(writer, &function, NULL);
+    python_map_log(&function);
 }
 
 /* Python flushes each line by itself. */

@@ -53,16 +53,28 @@ static void look_at_lease(void)
     errno = saved_errno;
 }
 
+static void set_hook(bool is_on)
+{
+    replace_evaluator(is_on ? python_evaluate : evaluate_on_trampoline,
+                      is_on ? evaluate_on_trampoline : python_evaluate);
+}
+
+static bool is_only_thread(PyThreadState *thread)
+{
+    return PyInterpreterState_ThreadHead(PyInterpreterState_Get()) == thread &&
+           !PyThreadState_Next(thread);
+}
+
+static const struct python_hook hook = {python_evaluate, set_hook, is_only_thread, trampolines_log};
+
 static PyObject *evaluate_on_trampoline(PyThreadState *thread, PyFrame *frame, int is_throwing)
 {
     if (milliseconds() >= atomic_load_explicit(&next_look, memory_order_relaxed))
         look_at_lease();
-    if (!stack_is_short(SIZE_MAX))
-        return call_through_trampolines(thread, frame, is_throwing);
-    replace_evaluator(evaluate_on_trampoline, python_evaluate);
-    PyObject *result = jitdump_unnamed_python_call(thread, frame, is_throwing, python_evaluate);
-    replace_evaluator(python_evaluate, evaluate_on_trampoline);
-    return result;
+    if (stack_is_short(SIZE_MAX))
+        return unhooking_call(&hook, thread, frame, is_throwing);
+    unhooking_catch_up(&hook);
+    return call_through_trampolines(thread, frame, is_throwing);
 }
 
 static void look_at_once(void)
@@ -86,6 +98,7 @@ static const char *begin_or_join(const char *wanted)
     recorded_pid = getpid();
     const char *failure = trampolines_start_logging(wanted);
     snprintf(folder, sizeof folder, "%s", failure ? "" : wanted);
+    unhooking_begin_dump(&hook, calls_are_unfinished());
     return failure;
 }
 

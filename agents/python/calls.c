@@ -1,5 +1,6 @@
 #include "agents/python/calls.h"
 
+#include <stdatomic.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -27,6 +28,7 @@ struct route {
 };
 
 static size_t current_frame_offset; /* in a thread's state; 0 if unknown */
+static atomic_uint threads_with_calls;
 
 static THREAD_LOCAL struct {
     size_t count;       /* of its unfinished calls that came through here */
@@ -144,13 +146,20 @@ PyObject *call_through_trampolines(PyThreadState *thread, PyFrame *frame, int is
     own_calls.restarts += restarts;
     if (restarts || !own_calls.count)
         own_calls.base = here;
-    own_calls.count++;
+    if (!own_calls.count++)
+        threads_with_calls++;
     own_calls.innermost = frame;
     PyObject *result = has_early_callers || restarts
                            ? call_through_callers(thread, frame, is_throwing, named, restarts)
                            : call_directly(thread, frame, is_throwing);
-    own_calls.count--;
+    if (!--own_calls.count)
+        threads_with_calls--;
     own_calls.innermost = named;
     own_calls.base = base;
     return result;
+}
+
+bool calls_are_unfinished(void)
+{
+    return threads_with_calls;
 }

@@ -6,10 +6,13 @@
 #ifndef AGENTS_PYTHON_CALLS_H
 #define AGENTS_PYTHON_CALLS_H
 
+#include <stdbool.h>
+
 #include "agents/python/host.h"
 
 /* Before the first call. */
 void calls_learn_layout(void);
 PyObject *call_through_trampolines(PyThreadState *thread, PyFrame *frame, int is_throwing);
+bool calls_are_unfinished(void);
 
 #endif

@@ -10,6 +10,8 @@ typedef struct PyInterpreterState PyInterpreterState;
 typedef struct PyFrame PyFrame;
 
 typedef PyObject *evaluator(PyThreadState *thread, PyFrame *frame, int is_throwing);
+typedef PyObject *trampoline(PyThreadState *thread, PyFrame *frame, int is_throwing,
+                             evaluator *evaluate);
 
 #define PY_CODE_EVENT_DESTROY 1
 
@@ -29,6 +31,8 @@ void python_set_evaluator(PyInterpreterState *interpreter,
                           evaluator *evaluate) __asm__("_PyInterpreterState_SetEvalFrameFunc");
 
 PyInterpreterState *PyInterpreterState_Get(void);
+PyThreadState *PyInterpreterState_ThreadHead(PyInterpreterState *interpreter);
+PyThreadState *PyThreadState_Next(PyThreadState *thread);
 PyObject *PyUnstable_InterpreterFrame_GetCode(PyFrame *frame);
 int PyCode_AddWatcher(int (*watcher)(int event, PyObject *code));
 PyObject *PyEval_GetGlobals(void);

@@ -119,13 +119,6 @@ static uint32_t add_slot(PyObject *code)
     return slot;
 }
 
-PyObject *jitdump_unnamed_python_call(PyThreadState *thread, PyFrame *frame, int is_throwing,
-                                      evaluator *next)
-{
-    PyObject *volatile result = next(thread, frame, is_throwing); /* no tail call */
-    return result;
-}
-
 trampoline *trampoline_of(PyObject *code)
 {
     uint32_t vacant = NO_SLOT, slot = find_slot(code, &vacant);
@@ -186,6 +179,14 @@ const char *trampolines_start_logging(const char *folder)
             log_slot(slot);
     pthread_mutex_unlock(&lock);
     return failure;
+}
+
+bool trampolines_log(const struct jitwriter_function *function)
+{
+    pthread_mutex_lock(&lock);
+    bool is_logged = jitwriter_add_function(writer, function, NULL) == 0;
+    pthread_mutex_unlock(&lock);
+    return is_logged;
 }
 
 void trampolines_stop_logging(void)

@@ -6,19 +6,13 @@
 #ifndef AGENTS_PYTHON_TRAMPOLINES_H
 #define AGENTS_PYTHON_TRAMPOLINES_H
 
-#include <stdbool.h>
-
-#include "agents/python/host.h"
-
-typedef PyObject *trampoline(PyThreadState *thread, PyFrame *frame, int is_throwing,
-                             evaluator *evaluate);
+#include "agents/python/unhooking.h"
 
 /* Begins a dump, in place of any earlier one. Returns NULL, or why it failed. */
 const char *trampolines_start_logging(const char *folder);
 void trampolines_stop_logging(void);
-/* Profiles show it in place of calls that have no trampoline. A stripped library names it too. */
-__attribute__((noinline, visibility("default"))) trampoline jitdump_unnamed_python_call;
-/* That one, if there is no room for another. It keeps the exception that is being thrown. */
+bool trampolines_log(const struct jitwriter_function *function);
+/* It keeps the exception that is being thrown. Without room, it gives the one for unnamed calls. */
 trampoline *trampoline_of(PyObject *code);
 
 #endif

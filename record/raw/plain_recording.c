@@ -7,6 +7,7 @@
 #include "native/kernel_symbols.h"
 #include "perfdata/build_ids.h"
 #include "record/raw/replacement.h"
+#include "record/raw/unhooked_calls.h"
 
 static void list_kernel(struct buffer *table)
 {
@@ -40,7 +41,8 @@ static bool write_again(const struct session *session, struct scan *scan, struct
     return ok;
 }
 
-static bool unwind(const struct session *session, struct recording *unwound, struct error *error)
+static bool unwind(const struct session *session, struct recording *unwound, bool *lacks_calls,
+                   struct error *error)
 {
     const struct record_request *request = session->request;
     struct analysis_options options = {.input = session->workspace.recording};
@@ -55,6 +57,7 @@ static bool unwind(const struct session *session, struct recording *unwound, str
                                 request->copies_when_needed ? UNWIND_INTO_FIRST_EVENT
                                                             : UNWIND_EVERY_SAMPLE,
                                 unwound, &totals, error);
+    *lacks_calls = ok && unhooked_calls_exist(&analysis);
     analysis_close(&analysis);
     if (ok)
         request_tell(request, NEWS_DETAIL, "unwound %" PRIu64 " stacks; %" PRIu64 " are cut",
@@ -66,7 +69,8 @@ bool make_recording_plain(const struct session *session, struct error *error)
 {
     struct recording unwound;
     bool has_copies = !session->request->copies_when_needed || session->perf.watch.has_switched;
-    if (has_copies && !unwind(session, &unwound, error))
+    bool lacks_calls = false;
+    if (has_copies && !unwind(session, &unwound, &lacks_calls, error))
         return false;
     struct scan scan;
     struct scan_options options = {.path = session->workspace.recording,
@@ -75,5 +79,5 @@ bool make_recording_plain(const struct session *session, struct error *error)
     bool ok = scan_open(&scan, &options, &ignored, error) && write_again(session, &scan, error);
     scan_close(&scan);
     warnings_free(&ignored);
-    return ok;
+    return ok && (!lacks_calls || unhooked_calls_mark(session->workspace.recording, error));
 }

@@ -35,6 +35,35 @@ def work_until_signalled():
         pass
 
 
+def loop_until_signalled():
+    signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        print("ready", flush=True)
+        while True:
+            pass
+    except KeyboardInterrupt:
+        pass
+
+
+def beside_a_deep_call():
+    ready, begin = threading.Event(), threading.Event()
+
+    def caller():
+        ready.set()
+        begin.wait()
+        for _ in range(10):
+            spin()
+
+    def deep(depth):
+        return deep(depth - 1) if depth else begin.set() or other.join()
+
+    other = threading.Thread(target=caller)
+    other.start()
+    ready.wait()
+    sys.setrecursionlimit(10**6)
+    deep(20_000)
+
+
 def fork():
     if not os.fork():
         respond()

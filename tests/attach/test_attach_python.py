@@ -5,7 +5,9 @@ import os
 import platform
 import re
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -94,6 +96,27 @@ def test_calls_past_the_hook_do_not_count_as_their_callers(tmp_path):
         tell(service, "sys.setrecursionlimit(10**6); [descend(20_000) for _ in range(5)]")
     own = own_shares(recorder.recording)
     assert own["[unnamed Python calls]"] > max(3 * own["descend"], 0.4)
+
+
+def test_nor_do_those_that_another_thread_makes_meanwhile(tmp_path):
+    with start() as service, Recorder(tmp_path, "-p", service.pid) as recorder:
+        tell(service, "beside_a_deep_call()")
+    own = own_shares(recorder.recording)
+    assert own["[unnamed Python calls]"] > 0.5 and own["beside_a_deep_call.<locals>.caller"] < 0.02
+
+
+def test_nor_do_those_that_began_between_two_recordings(tmp_path):
+    with start() as service:
+        with Recorder(tmp_path, "-p", service.pid):
+            tell(service, "nested()", answer="ready\n")
+        while is_logging(service):
+            service.work()
+        tell(service, "loop_until_signalled()", answer="ready\n")
+        with Recorder(tmp_path, "-p", service.pid) as recorder:
+            time.sleep(0.3)
+        service.process.send_signal(signal.SIGUSR1)
+    own = own_shares(recorder.recording)
+    assert own["[unnamed Python calls]"] > 0.8 and own["serve"] < 0.05
 
 
 def test_what_a_signal_handler_raises_as_the_agent_loads_reaches_the_program(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from support import jitdump, need
-from support.perf import need_recording
+from support.perf import need_recording, script
 from support.reports import folded, own_shares
 
 pytestmark = pytest.mark.parametrize("python", ["python3.12", "python3.13", "python3.14"])
@@ -20,10 +20,10 @@ def at_depth(): spin()
 """
 
 
-def record(folder, python, script):
+def record(folder, python, program, *flags):
     """What it printed, and the Python functions that have samples."""
     need_recording()
-    done = jitdump("record", "-q", need(python), "-c", PRELUDE + script, cwd=folder)
+    done = jitdump("record", "-q", *flags, need(python), "-c", PRELUDE + program, cwd=folder)
     assert done.stderr == ""
     return done.stdout.split(), {frame.split(":")[2] for stack in folded(folder / "perf.jit.data")
                                  for frame in stack if frame.startswith("py::")}
@@ -37,6 +37,58 @@ afterwards()""")
     assert printed == ["200000"] and "afterwards" in names
     own = own_shares(tmp_path / "perf.jit.data")
     assert own["[unnamed Python calls]"] > own["spin"] > own["down"]
+
+
+OTHER_THREAD = """
+import time
+sys.setrecursionlimit(10**6)
+def burn(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        for _ in range(10_000): pass
+def later():
+    end = time.thread_time() + 0.3
+    while time.thread_time() < end:
+        for _ in range(10_000): pass
+ready, begin, begun = [threading.Lock() for _ in range(3)]
+def caller():
+    ready.release()
+    begin.acquire()
+    burn(0.1)
+    begun.release()
+    burn(0.4)
+    later()
+for lock in (ready, begin, begun): lock.acquire()
+other = threading.Thread(target=caller)
+other.start()
+ready.acquire()
+down(20_000, lambda: begin.release() or begun.acquire() and time.sleep(0.02))
+time.sleep(0.01)
+other.join()
+"""
+
+
+@pytest.mark.parametrize("recorder", [[], pytest.param(["--sampler"], marks=pytest.mark.slow)])
+def test_calls_of_another_thread_do_not_count_as_their_caller(python, recorder, tmp_path):
+    """Its second call outlasts the deep one, and its third has its name again."""
+    record(tmp_path, python, OTHER_THREAD, *recorder)
+    own = own_shares(tmp_path / "perf.jit.data")
+    assert own["caller"] < 0.02 and own["[unnamed Python calls]"] > 0.45 and own["later"] > 0.25
+    shown = script(tmp_path / "perf.jit.data", "-F", "ip,sym").splitlines()
+    shown = [line.split(maxsplit=1)[1] for line in shown if line.strip()]
+    assert sum(name == "jitdump_unnamed_python_call" and caller.startswith("py::caller:")
+               for name, caller in zip(shown, shown[1:])) > 0
+
+
+def test_a_thread_that_starts_after_a_deep_call_has_its_names(python, tmp_path):
+    record(tmp_path, python, """
+import time
+sys.setrecursionlimit(10**6)
+down(20_000)
+time.sleep(0.01)
+threading.Thread(target=lambda: spin() or spin() or spin()).start()""")
+    own = own_shares(tmp_path / "perf.jit.data")
+    assert own["spin"] > 5 * own["[unnamed Python calls]"]
 
 
 def test_a_run_too_short_for_the_sampler_to_see_its_code(python, tmp_path):
