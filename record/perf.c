@@ -179,16 +179,18 @@ static bool set_events(struct perf_run *perf, const struct record_request *reque
         return false;
     if (is_delayed)
         return !request->copies_when_needed || perf_ask(perf->control, "disable chains\n", -1);
-    return stack_watch_begin(&perf->watch, perf->control, workspace, request->pids.count);
+    return stack_watch_begin(&perf->watch, perf->control, workspace, false);
 }
 
 void perf_end_delay(struct perf_run *perf, const struct record_request *request,
                     const struct workspace *workspace)
 {
-    if (!request->copies_when_needed)
-        perf_ask(perf->control, "enable\n", -1);
-    else if (perf_ask(perf->control, "enable chains\n", -1))
+    if (!perf_ask(perf->control, request->copies_when_needed ? "enable chains\n" : "enable\n", -1))
+        return;
+    if (request->copies_when_needed)
         stack_watch_begin(&perf->watch, perf->control, workspace, true);
+    else
+        perf_repeat_switch(perf->control, "enable\n");
 }
 
 static bool launch_controlled(struct perf_run *perf, const word_list *words, struct error *error)

@@ -13,6 +13,7 @@
 #include "base/number.h"
 
 #define LOOK_EVERY_MS 500
+#define LONGEST_THREAD_BIRTH_MS 10
 #define IDLE_LOOKS_WHEN_STUCK 3u
 
 /* The CPU time of a process group. It is 0 unless all its members are asleep. */
@@ -64,4 +65,10 @@ bool perf_ask(int control, const char *command, int patience)
 {
     return send(control, command, strlen(command), MSG_NOSIGNAL) > 0 &&
            perf_await_answer(control, patience);
+}
+
+bool perf_repeat_switch(int control, const char *command)
+{
+    return poll(&(struct pollfd){control, POLLIN, 0}, 1, LONGEST_THREAD_BIRTH_MS) <= 0 &&
+           perf_ask(control, command, -1);
 }

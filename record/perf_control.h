@@ -12,5 +12,10 @@ void perf_await_start(pid_t perf, int channel);
 bool perf_ask(int control, const char *command, int patience);
 /* For each further line of one command. */
 bool perf_await_answer(int control, int patience);
+/*
+ * A thread that is being made while an event is switched keeps the old state for its whole life,
+ * since the kernel lists it only later. So each switch is made once more, after a pause.
+ */
+bool perf_repeat_switch(int control, const char *command);
 
 #endif

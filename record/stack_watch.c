@@ -57,16 +57,6 @@ static bool pause_between_looks(const struct stack_watch *watch)
     return poll(&(struct pollfd){watch->control, POLLIN, 0}, 1, LOOK_EVERY_MS) <= 0;
 }
 
-/*
- * A thread that is being made while an event is switched keeps the old state for its whole life,
- * since the kernel lists it only later. So each switch is made once more, after a pause.
- */
-static bool repeat_switch(const struct stack_watch *watch, const char *on, const char *off)
-{
-    return pause_between_looks(watch) && perf_ask(watch->control, on, -1) &&
-           perf_ask(watch->control, off, -1);
-}
-
 /* Any command makes perf write out what it holds. */
 static bool wait_for_need(const struct stack_watch *watch)
 {
@@ -97,12 +87,13 @@ static void *watch_stacks(void *context)
 {
     struct stack_watch *watch = context;
     if (watch->began_among_threads)
-        repeat_switch(watch, "enable chains\n", "disable copies\n");
+        perf_repeat_switch(watch->control, "enable chains\n");
     watch->has_switched = wait_for_need(watch);
     /* Sent together, so that perf does not wait for us with both events on. */
     if (watch->has_switched && perf_ask(watch->control, "enable copies\ndisable chains\n", -1) &&
-        perf_await_answer(watch->control, -1))
-        repeat_switch(watch, "enable copies\n", "disable chains\n");
+        perf_await_answer(watch->control, -1) &&
+        perf_repeat_switch(watch->control, "enable copies\n"))
+        perf_ask(watch->control, "disable chains\n", -1);
     return NULL;
 }
 
