@@ -161,19 +161,26 @@ Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)
                : NULL;
 }
 
+void binary_close_dwarf(struct binary *binary)
+{
+    debug_info_destroy(binary->info);
+    dwarf_end(binary->dwarf);
+    dwarf_end(binary->shared_dwarf);
+    elf_file_close(&binary->inflated);
+    elf_file_close(&binary->inflated_shared);
+    binary->info = NULL;
+    binary->dwarf = binary->shared_dwarf = NULL;
+}
+
 void binary_close(struct binary *binary)
 {
     if (!binary)
         return;
-    debug_info_destroy(binary->info);
+    binary_close_dwarf(binary);
     dwarf_cfi_end(binary->eh_frame);
-    dwarf_end(binary->dwarf);
-    dwarf_end(binary->shared_dwarf);
     symbols_free(&binary->symbols);
     symbols_free(&binary->exports);
     string_set_free(&binary->file_names);
-    elf_file_close(&binary->inflated);
-    elf_file_close(&binary->inflated_shared);
     elf_file_close(&binary->shared_debug_file);
     elf_file_close(&binary->debug_file);
     elf_file_close(&binary->file);

@@ -32,6 +32,8 @@ struct binary {
 NEVER_NULL struct binary *binary_open(const struct file_search *search,
                                       const struct mapped_file *mapped, uint32_t pid);
 void binary_close(struct binary *binary);
+/* The slow part of that, once no more lines are needed. It leaves the files open. */
+void binary_close_dwarf(struct binary *binary);
 
 void binary_read_symbols(struct binary *binary);
 /* `address` is as the file counts. NULL if there is none. */

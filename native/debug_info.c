@@ -8,6 +8,7 @@
 
 #include "base/number.h"
 #include "base/number_map.h"
+#include "base/sort.h"
 #include "base/span_index.h"
 #include "base/string_set.h"
 
@@ -197,16 +198,35 @@ void debug_info_describe(struct debug_info *info, uint64_t address, struct sourc
     complete_paths(info, &unit, frames);
 }
 
+/* Reading a unit's own entry is slow, so it is left to those that .debug_aranges does not list. */
 struct debug_info *debug_info_create(Dwarf *dwarf)
 {
     struct debug_info *info = memory_zeroed(1, sizeof *info);
     info->dwarf = dwarf;
+    struct number_map listed = {0};
+    Dwarf_Aranges *ranges;
+    size_t count;
+    if (dwarf_getaranges(dwarf, &ranges, &count) != 0)
+        count = 0;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Addr start;
+        Dwarf_Word size;
+        Dwarf_Off entry;
+        if (dwarf_getarangeinfo(dwarf_onearange(ranges, i), &start, &size, &entry) != 0 || !start ||
+            start >= start + size)
+            continue;
+        *ARRAY_PUSH(&info->units.list) = (struct scope){{start, start + size, 0}, entry};
+        number_map_at(&listed, entry, 0);
+    }
     size_t header_size;
     Dwarf_Die unit;
     for (Dwarf_Off offset = 0, next;
          dwarf_nextcu(dwarf, offset, &next, &header_size, NULL, NULL, NULL) == 0; offset = next)
-        if (dwarf_offdie(dwarf, offset + header_size, &unit))
+        if (!number_map_find(&listed, offset + header_size, 0) &&
+            dwarf_offdie(dwarf, offset + header_size, &unit))
             add_scope(&info->units, &unit);
+    number_map_free(&listed);
+    ARRAY_SORT_BY(&info->units.list, entry); /* of two that overlap, the later one counts */
     index_scopes(&info->units);
     return info;
 }

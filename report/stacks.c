@@ -159,22 +159,23 @@ static bool add_batches(struct collector *collector, struct error *error)
     }
 }
 
-static void end_naming(struct collector *collector)
-{
-    struct report *report = collector->report;
-    struct gathering *gathering = &collector->gathering;
-    if (collector->is_whole && collector->options->needs.needs_compilations)
-        list_compilations(&report->profile, &report->analysis, &gathering->sites->binaries,
-                          &collector->options->choice, collector->resolver, &collector->pids);
-    resolver_destroy(collector->resolver);
-    spots_free(gathering->spots);
-    sites_free(gathering->sites);
-}
-
 static bool run_last_job(void *context, size_t worker, size_t job, struct error *error)
 {
     (void)worker, (void)error;
-    (job ? drain : end_naming)(context);
+    struct collector *collector = context;
+    struct report *report = collector->report;
+    const struct binaries *binaries = &collector->gathering.sites->binaries;
+    if (job) {
+        drain(collector);
+        ARRAY_FOR_EACH(binary, &binaries->list)
+            binary_close_dwarf(*binary);
+        return true;
+    }
+    if (collector->is_whole && collector->options->needs.needs_compilations)
+        list_compilations(&report->profile, &report->analysis, binaries,
+                          &collector->options->choice, collector->resolver, &collector->pids);
+    resolver_destroy(collector->resolver);
+    spots_free(collector->gathering.spots);
     return true;
 }
 
@@ -233,6 +234,7 @@ bool stacks_collect(struct report *report, const struct report_options *options,
     collector.is_whole = add_batches(&collector, error);
     gathering_finish(&collector.gathering);
     parallel_run(run_last_job, &collector, 2, error);
+    sites_free(&sources->sites);
     warnings_merge(&analysis->warnings, warnings);
     free_collector(&collector);
     warnings_free(warnings);
