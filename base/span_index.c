@@ -1,5 +1,7 @@
 #include "base/span_index.h"
 
+#include <stdatomic.h>
+
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/search.h"
@@ -13,6 +15,7 @@ struct leaf_range {
 #define EDGES_PER_SIGNPOST 16u
 #define CACHE_LINE 64u
 #define MOST_LEAVES_IN_CACHE (1u << 16)
+#define SHORTCUT_GRAIN 64u
 
 static const struct span *span_at(const struct span_index *index, size_t number)
 {
@@ -91,6 +94,10 @@ void span_index_build(struct span_index *index, struct span_array spans, size_t 
     for (size_t i = count; i--;)
         list_span(index, ranges[i], (uint32_t)(first + i));
     free(ranges);
+    if (index->leaves <= MOST_LEAVES_IN_CACHE)
+        return;
+    index->shortcut_mask = (size_t)(UINT64_MAX >> __builtin_clzll(index->leaves));
+    index->shortcuts = memory_for_lookups(index->shortcut_mask + 1, sizeof *index->shortcuts);
 }
 
 void span_index_inherit(struct span_index *index, const struct span_index *parent, uint64_t time)
@@ -105,6 +112,7 @@ void span_index_free(struct span_index *index)
     free(index->signposts);
     free(index->list_starts);
     free(index->lists);
+    free(index->shortcuts);
 }
 
 static size_t signposted_edge(const struct span_index *index, uint64_t address)
@@ -140,6 +148,17 @@ static uint32_t find_in_leaf(const struct span_index *index, size_t leaf, uint64
     return latest;
 }
 
+static _Atomic uint32_t *shortcut_for(const struct span_index *index, uint64_t address)
+{
+    return &index->shortcuts[address / SHORTCUT_GRAIN & index->shortcut_mask];
+}
+
+/* A span that may cover the address, or NO_INDEX. */
+static uint32_t take_shortcut(const struct span_index *index, uint64_t address)
+{
+    return atomic_load_explicit(shortcut_for(index, address), memory_order_relaxed) - 1;
+}
+
 uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t time,
                    struct span_bounds *bounds)
 {
@@ -147,6 +166,15 @@ uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t ti
          limit = min_u64(limit, index->inherited_at), index = index->parent) {
         if (!index->leaves)
             continue;
+        uint32_t near = index->shortcuts ? take_shortcut(index, address) : NO_INDEX;
+        const struct span *span = near == NO_INDEX ? NULL : span_at(index, near);
+        if (span && span->start <= address && address < span->end &&
+            span->time <= min_u64(time, limit)) {
+            bounds->start = max_u64(bounds->start, span->start);
+            bounds->end = min_u64(bounds->end, span->end);
+            bounds->from = max_u64(bounds->from, span->time);
+            return near;
+        }
         size_t edges_below = count_edges_up_to(index, signposted_edge(index, address), address);
         if (edges_below)
             bounds->start = max_u64(bounds->start, index->edges[edges_below - 1]);
@@ -161,22 +189,35 @@ uint32_t span_find(const struct span_index *index, uint64_t address, uint64_t ti
             bounds->until = next_time;
             bounds->next = next;
         }
-        if (latest != NO_INDEX) {
-            bounds->from = max_u64(bounds->from, span_at(index, latest)->time);
-            return latest;
-        }
+        if (latest == NO_INDEX)
+            continue;
+        span = span_at(index, latest);
+        bounds->from = max_u64(bounds->from, span->time);
+        if (index->shortcuts && next == NO_INDEX && span->start == index->edges[edges_below - 1] &&
+            span->end == index->edges[edges_below])
+            atomic_store_explicit(shortcut_for(index, address), latest + 1, memory_order_relaxed);
+        return latest;
     }
     return NO_INDEX;
 }
 
 void span_prefetch(const struct span_index *index, const uint64_t *addresses, size_t count)
 {
-    while (index && index->leaves <= MOST_LEAVES_IN_CACHE)
+    while (index && !index->shortcuts)
         index = index->parent;
     count = index ? (size_t)min_u64(count, SPAN_MOST_PREFETCHED) : 0;
-    size_t places[SPAN_MOST_PREFETCHED];
+    uint64_t sought[SPAN_MOST_PREFETCHED];
+    size_t places[SPAN_MOST_PREFETCHED], kept = 0;
     for (size_t i = 0; i < count; i++) {
-        places[i] = signposted_edge(index, addresses[i]);
+        uint32_t near = take_shortcut(index, addresses[i]);
+        if (near == NO_INDEX)
+            sought[kept++] = addresses[i];
+        else
+            __builtin_prefetch(span_at(index, near));
+    }
+    count = kept;
+    for (size_t i = 0; i < count; i++) {
+        places[i] = signposted_edge(index, sought[i]);
         size_t end = (size_t)min_u64(places[i] + EDGES_PER_SIGNPOST, index->leaves);
         for (size_t edge = places[i]; edge <= end; edge += CACHE_LINE / sizeof(uint64_t)) {
             __builtin_prefetch(&index->edges[edge]);
@@ -184,7 +225,7 @@ void span_prefetch(const struct span_index *index, const uint64_t *addresses, si
         }
     }
     for (size_t i = 0; i < count; i++) {
-        size_t edges_below = count_edges_up_to(index, places[i], addresses[i]);
+        size_t edges_below = count_edges_up_to(index, places[i], sought[i]);
         places[i] = index->list_starts[index->leaves + edges_below - 1];
         __builtin_prefetch(&index->lists[places[i]]);
     }

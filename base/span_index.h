@@ -31,6 +31,10 @@ struct span_index {
     unsigned levels;       /* how far up any span is listed */
     uint32_t *list_starts; /* by node, into `lists` */
     uint32_t *lists;
+    /* Only in a large index: by address, one more than a span that was found to be a whole leaf's
+     * last. */
+    _Atomic uint32_t *shortcuts;
+    size_t shortcut_mask;
     const struct span_index *parent;
     uint64_t inherited_at;
 };

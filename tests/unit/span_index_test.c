@@ -78,6 +78,41 @@ START_TEST(agrees_with_a_plain_search)
 }
 END_TEST
 
+/* The same spans in a small index, and in one that others far away make large. */
+START_TEST(a_large_index_answers_again_as_a_small_one_does)
+{
+    enum {
+        NEAR = 40,
+        ALL = 40000
+    };
+    static struct span spans[ALL];
+    uint64_t state = (uint64_t)_i << 32;
+    for (uint64_t i = 0; i < ALL; i++) {
+        uint64_t start = i < NEAR ? draw_below(&state, 12) * 40 : i << 16;
+        spans[i] = (struct span){start, start + 20 * (1 + draw_below(&state, i % 9 ? 2 : 4)), i};
+    }
+    struct span_index small, large;
+    span_index_build(&small, (struct span_array){spans, sizeof *spans}, 0, NEAR + 1, NULL);
+    span_index_build(&large, (struct span_array){spans, sizeof *spans}, 0, ALL, NULL);
+    ck_assert(large.shortcuts && !small.shortcuts);
+    for (int i = 0; i < 20000; i++) {
+        uint64_t address = draw_below(&state, 600), time = draw_below(&state, 2 * NEAR);
+        struct span_bounds right = SPAN_UNBOUNDED, got = SPAN_UNBOUNDED;
+        uint64_t far = (NEAR + draw_below(&state, ALL - NEAR)) << 16;
+        if (span_find(&large, far, ALL, &got) != far >> 16)
+            ck_abort_msg("span %d", (int)(far >> 16));
+        got = SPAN_UNBOUNDED;
+        span_prefetch(&large, (uint64_t[]){address, far}, 2);
+        if (span_find(&small, address, time, &right) != span_find(&large, address, time, &got) ||
+            right.start != got.start || right.end != got.end || right.from != got.from ||
+            right.until != got.until || right.next != got.next)
+            ck_abort_msg("address %d, time %d", (int)address, (int)time);
+    }
+    span_index_free(&small);
+    span_index_free(&large);
+}
+END_TEST
+
 START_TEST(sorting_is_stable_for_any_keys)
 {
     enum {
@@ -104,5 +139,6 @@ END_TEST
 void unit_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, agrees_with_a_plain_search, 0, 40);
+    tcase_add_loop_test(tests, a_large_index_answers_again_as_a_small_one_does, 0, 8);
     tcase_add_loop_test(tests, sorting_is_stable_for_any_keys, 0, 12);
 }
