@@ -4,12 +4,15 @@
 #include <unistd.h>
 
 #include "agents/collector/settings.h"
+#include "analysis/dump_name.h"
 #include "base/files/whole_file.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "record/raw/replacement.h"
 
 #define LARGEST_NOTE (256u << 20)
+#define MOST_REPORTS_BETWEEN 4096u /* by other processes, while one was on its way to its note */
 #define LOSS "says that the command reused memory for code, and had no room to say where"
 
 struct unmapping {
@@ -19,6 +22,7 @@ struct unmapping {
 
 typedef ARRAY(struct reused_memory) reuses;
 typedef ARRAY(struct unmapping) unmappings;
+typedef ARRAY(struct keyed) mapping_times;
 
 /* An entry of the table stays zero if its process was killed. */
 static void take_entries(const char *entries, size_t size, reuses *found)
@@ -84,13 +88,49 @@ static uint64_t time_in(const struct process *process, const struct reused_memor
                    min_u64(first_marker, saturating_subtract(reuse->executable, 1)));
 }
 
+static bool has_pid_namespaces(const struct scan *scan)
+{
+    ARRAY_FOR_EACH(marker, &scan->markers) {
+        struct dump_name name;
+        if (dump_name_parse(scan->processes.files.list.items[marker->file].path, &name) &&
+            name.pid != marker->pid)
+            return true;
+    }
+    return false;
+}
+
+static bool is_report_of(const struct mapping *mapping, const struct reused_memory *reuse)
+{
+    return mapping && mapping->span.time >= reuse->unmapped &&
+           mapping->span.start <= reuse->start && reuse->start < mapping->span.end;
+}
+
+/* In a namespace, the note's pid is not the recording's. The kernel had just reported the memory.
+ */
+static uint32_t find_reuser(const struct processes *processes, const mapping_times *by_time,
+                            const struct reused_memory *reuse)
+{
+    uint32_t named = processes_find(processes, (uint32_t)reuse->pid, reuse->executable);
+    if (named != NO_INDEX &&
+        is_report_of(processes_mapping_at(processes, named, reuse->start, reuse->executable, NULL),
+                     reuse))
+        return named;
+    size_t count = COUNT_PASSING(by_time->count, i, by_time->items[i].key <= reuse->executable);
+    for (size_t back = 1; back <= min_u64(count, MOST_REPORTS_BETWEEN); back++) {
+        const struct mapping *mapping =
+            &processes->mappings.items[by_time->items[count - back].value];
+        if (is_report_of(mapping, reuse))
+            return (uint32_t)mapping->process;
+    }
+    return named;
+}
+
 /* A file that is mapped again has another inode. The sampler may have missed the memory altogether.
  */
-static void place(const struct scan *scan, const struct reused_memory *reuse,
+static void place(const struct scan *scan, uint32_t process, const struct reused_memory *reuse,
                   const uint64_t *first_markers, unmappings *list)
 {
     const struct processes *processes = &scan->processes;
-    uint32_t process = processes_find(processes, (uint32_t)reuse->pid, reuse->executable);
     if (process == NO_INDEX || reuse->executable > scan->last_time)
         return;
     uint64_t time = time_in(&processes->list.items[process], reuse, first_markers[process]);
@@ -100,7 +140,8 @@ static void place(const struct scan *scan, const struct reused_memory *reuse,
             processes_mapping_at(processes, process, address, time, &bounds);
         uint64_t end = min_u64(bounds.end, reuse->end);
         if (!mapping || mapping->kind == MEMORY_ANONYMOUS)
-            *ARRAY_PUSH(list) = (struct unmapping){{address, end, time}, (uint32_t)reuse->pid};
+            *ARRAY_PUSH(list) =
+                (struct unmapping){{address, end, time}, processes->list.items[process].pid};
         address = end;
     }
 }
@@ -114,8 +155,14 @@ static void place_all(const struct scan *scan, const reuses *found, unmappings *
             &first_markers[processes_find(&scan->processes, marker->pid, marker->time)];
         *first = *first ? min_u64(*first, marker->time) : marker->time;
     }
+    mapping_times by_time = {0};
+    size_t wanted = has_pid_namespaces(scan) ? scan->processes.mappings.count : 0;
+    for (size_t i = 0; i < wanted; i++)
+        *ARRAY_PUSH(&by_time) = (struct keyed){scan->processes.mappings.items[i].span.time, i};
+    sort_keyed(by_time.items, by_time.count);
     ARRAY_FOR_EACH(reuse, found)
-        place(scan, reuse, first_markers, list);
+        place(scan, find_reuser(&scan->processes, &by_time, reuse), reuse, first_markers, list);
+    free(by_time.items);
     free(first_markers);
     ARRAY_SORT_BY(list, span.time);
 }

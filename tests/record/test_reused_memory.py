@@ -9,6 +9,7 @@ from support import BUILD, jitdump
 from support.perf import need_recording
 from support.reports import summary
 from support.sampler import Report
+from support.scripted_jit import container
 
 REMAPS = BUILD / "tests" / "record" / "remaps"
 RECORDERS = {"default": [], "perf": ["-e", "cpu-clock"], "sampler": ["--sampler"]}
@@ -39,6 +40,15 @@ def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, 
     by_perf = Report(tmp_path / "perf.jit.data")
     found = [by_perf[name].milliseconds for name in ("first", "last")]
     assert found == approx([first, 200], abs=60)
+
+
+@pytest.mark.parametrize("recorder", RECORDERS)
+@pytest.mark.parametrize("way", ["unmap", pytest.param("fork", marks=pytest.mark.slow)])
+def test_a_name_ends_in_a_pid_namespace_too(tmp_path, way, recorder):
+    need_recording()
+    jitdump("record", *RECORDERS[recorder], "--", *container(), REMAPS, way, cwd=tmp_path)
+    times = milliseconds_by_name(tmp_path / "perf.jit.data")
+    assert [times["first"], times["last"]] == approx([200, 200], abs=60)
 
 
 @pytest.mark.parametrize("way", ["forbid-files", "have-no-table"])
