@@ -28,8 +28,7 @@ const struct warning_kind warning_header_clock = {
 const struct warning_kind warning_coarse_clock = {
     .name = "coarse-clock",
     .severity = SEVERITY_QUIRK,
-    .cost = "File order decides between loads of the same microsecond; a sample that close may be "
-            "misnamed.",
+    .cost = "File order decides between loads of the same microsecond.",
     .remedy = "The runtime should stamp records in nanoseconds.",
     .stock_perf = "It does the same.",
 };

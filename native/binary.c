@@ -117,9 +117,11 @@ static void add_source(struct binary *binary, uint64_t address, struct source_fr
             frame->file = source_path_from_image(frame->file, &binary->file_names);
 }
 
+/* Our own helpers have a function that stands for the program's. */
 static bool is_skipped(const struct binary *binary)
 {
-    return binary->search->options->skips_native_names && !binary->is_image;
+    return binary->search->options->skips_native_names && !binary->is_image &&
+           !strstr(binary->mapped->path, "/libjitdump-");
 }
 
 void binary_describe(struct binary *binary, uint64_t offset, bool with_source,

@@ -91,7 +91,12 @@ static bool is_only_thread(PyThreadState *thread)
     return python.first_thread(python.main_interpreter()) == thread && !python.next_thread(thread);
 }
 
-static struct python_hook hook = {NULL, set_hook, is_only_thread, python_map_log};
+static bool log_mark(const char *name)
+{
+    return unhooking_log_mark(python_map_writer(), name);
+}
+
+static struct python_hook hook = {NULL, set_hook, is_only_thread, log_mark};
 
 /* As Python ends it frees the trampolines, and would take only its own hook away. */
 static PyObject *guarded_evaluate(PyThreadState *thread, PyFrame *frame, int is_throwing)

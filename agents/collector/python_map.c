@@ -21,14 +21,14 @@ void python_map_expect(void)
     is_expected = true;
 }
 
-bool python_map_log(const struct jitwriter_function *function)
+jitwriter *python_map_writer(void)
 {
     struct jitwriter_options options = {.struct_size = sizeof options};
     jitwriter *none = NULL, *opened;
     if (!writer && (options.directory = run_folder()) && jitwriter_open(&opened, &options) == 0 &&
         !atomic_compare_exchange_strong(&writer, &none, opened))
         jitwriter_close(opened);
-    return writer && jitwriter_add_function(writer, function, NULL) == 0;
+    return writer;
 }
 
 static void log_trampoline(const char *name, const char *code, size_t size)
@@ -48,7 +48,7 @@ static void log_trampoline(const char *name, const char *code, size_t size)
                                           .size = size,
                                           .unwind_steps = steps,
                                           .unwind_step_count = sizeof steps / sizeof *steps};
-    python_map_log(&function);
+    jitwriter_add_function(python_map_writer(), &function, NULL);
 }
 
 /* Python flushes each line by itself. */

@@ -6,14 +6,13 @@
 #define AGENTS_COLLECTOR_PYTHON_MAP_H
 
 #include <jitwriter.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Called once Python has been asked for its map. */
 void python_map_expect(void);
 /* Takes over `fd` if that is the map. Otherwise returns NULL. */
 FILE *python_map_stream(int fd);
-/* Logs in the dump that those lines go to, which it begins if there is none. */
-bool python_map_log(const struct jitwriter_function *function);
+/* Of the dump that those lines go to, which it begins if there is none. NULL on failure. */
+jitwriter *python_map_writer(void);
 
 #endif

@@ -65,7 +65,8 @@ static bool is_only_thread(PyThreadState *thread)
            !PyThreadState_Next(thread);
 }
 
-static const struct python_hook hook = {python_evaluate, set_hook, is_only_thread, trampolines_log};
+static const struct python_hook hook = {python_evaluate, set_hook, is_only_thread,
+                                        trampolines_log_mark};
 
 static PyObject *evaluate_on_trampoline(PyThreadState *thread, PyFrame *frame, int is_throwing)
 {

@@ -181,10 +181,10 @@ const char *trampolines_start_logging(const char *folder)
     return failure;
 }
 
-bool trampolines_log(const struct jitwriter_function *function)
+bool trampolines_log_mark(const char *name)
 {
     pthread_mutex_lock(&lock);
-    bool is_logged = jitwriter_add_function(writer, function, NULL) == 0;
+    bool is_logged = unhooking_log_mark(writer, name);
     pthread_mutex_unlock(&lock);
     return is_logged;
 }

@@ -11,7 +11,7 @@
 /* Begins a dump, in place of any earlier one. Returns NULL, or why it failed. */
 const char *trampolines_start_logging(const char *folder);
 void trampolines_stop_logging(void);
-bool trampolines_log(const struct jitwriter_function *function);
+bool trampolines_log_mark(const char *name);
 /* It keeps the exception that is being thrown. Without room, it gives the one for unnamed calls. */
 trampoline *trampoline_of(PyObject *code);
 

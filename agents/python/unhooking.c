@@ -22,17 +22,27 @@ static int64_t nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static bool log_mark(const struct python_hook *hook, const char *name)
+/* It is removed at once, or the dump of a forked child would repeat it. */
+bool unhooking_log_mark(jitwriter *writer, const char *name)
 {
     static const uint8_t traps[JITDUMP_STAND_IN_SIZE] = {0xcc, 0xcc};
     uintptr_t address = (uintptr_t)JITDUMP_STAND_IN_BASE + (uintptr_t)jitdump_unnamed_python_call;
+    struct jitwriter_function mark = {.struct_size = sizeof mark,
+                                      .name = name,
+                                      .code = (const void *)address,
+                                      .size = sizeof traps,
+                                      .read_from = traps};
+    uint64_t id;
+    if (!writer || jitwriter_add_function(writer, &mark, &id) != 0)
+        return false;
+    jitwriter_remove(writer, id);
+    return true;
+}
+
+static bool log_mark(const struct python_hook *hook, const char *name)
+{
     int saved_errno = errno;
-    bool is_logged =
-        hook->log(&(struct jitwriter_function){.struct_size = sizeof(struct jitwriter_function),
-                                               .name = name,
-                                               .code = (const void *)address,
-                                               .size = sizeof traps,
-                                               .read_from = traps});
+    bool is_logged = hook->log_mark(name);
     errno = saved_errno;
     return is_logged;
 }

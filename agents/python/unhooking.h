@@ -15,8 +15,10 @@ struct python_hook {
     evaluator *without; /* Python's own */
     void (*set)(bool is_on);
     bool (*is_only_thread)(PyThreadState *thread);
-    bool (*log)(const struct jitwriter_function *mark);
+    bool (*log_mark)(const char *name); /* by the function below */
 };
+
+bool unhooking_log_mark(jitwriter *writer, const char *name);
 
 /* Profiles show it in place of calls that have no trampoline. A stripped library names it too. */
 __attribute__((noinline, visibility("default"))) trampoline jitdump_unnamed_python_call;

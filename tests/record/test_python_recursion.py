@@ -1,5 +1,7 @@
 """Under `record`, Python recurses as deep as it does alone, and can manage its own trampolines."""
 
+import re
+
 import pytest
 
 from support import jitdump, need
@@ -91,6 +93,13 @@ threading.Thread(target=lambda: spin() or spin() or spin()).start()""")
     assert own["spin"] > 5 * own["[unnamed Python calls]"]
 
 
+def test_the_hottest_functions_at_the_end_agree(python, tmp_path):
+    need_recording()
+    program = PRELUDE + "sys.setrecursionlimit(10**6); down(20_000, lambda: spin() or spin())"
+    said = jitdump("record", need(python), "-c", program, cwd=tmp_path).stderr
+    assert re.search(r"hottest: +[\d.]+%  \[unnamed Python calls]", said)
+
+
 def test_a_run_too_short_for_the_sampler_to_see_its_code(python, tmp_path):
     assert jitdump("record", "-q", "--sampler", need(python), "-c", "", cwd=tmp_path).stderr == ""
 
@@ -114,6 +123,7 @@ else:
     print(down(50_000))
     in_child()""")
     assert printed == ["50000"] and "in_child" in names
+    assert "time-order" not in jitdump("check", *tmp_path.glob("*.raw/run-*")).stdout
 
 
 @pytest.mark.slow
