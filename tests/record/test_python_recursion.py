@@ -1,5 +1,6 @@
 """Under `record`, Python recurses as deep as it does alone, and can manage its own trampolines."""
 
+import itertools
 import re
 
 import pytest
@@ -78,8 +79,8 @@ def test_calls_of_another_thread_do_not_count_as_their_caller(python, recorder, 
     assert own["caller"] < 0.02 and own["[unnamed Python calls]"] > 0.45 and own["later"] > 0.25
     shown = script(tmp_path / "perf.jit.data", "-F", "ip,sym").splitlines()
     shown = [line.split(maxsplit=1)[1] for line in shown if line.strip()]
-    assert sum(name == "jitdump_unnamed_python_call" and caller.startswith("py::caller:")
-               for name, caller in zip(shown, shown[1:])) > 0
+    assert any(name == "jitdump_unnamed_python_call" and caller.startswith("py::caller:")
+               for name, caller in itertools.pairwise(shown))
 
 
 def test_a_thread_that_starts_after_a_deep_call_has_its_names(python, tmp_path):
