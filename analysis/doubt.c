@@ -58,8 +58,7 @@ static bool follows_rival(const struct inquiry *inquiry, const struct span_index
     if (own->span.time > birth &&
         is_rival(inquiry, find(inquiry, index, own->span.time - 1, &next)))
         return true;
-    /* All that seems older than its process is placed at its birth. A function may also be placed
-     * twice. */
+    /* What seems older than its process lies at its birth. A repeat may hide inherited code. */
     return (own->span.time <= birth && own->is_contested) ||
            (index->parent &&
             is_rival(inquiry, find(inquiry, index->parent, index->inherited_at, &next)));

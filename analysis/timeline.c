@@ -113,9 +113,10 @@ static void find_early(const struct timeline *timeline, uint32_t process, uint64
                        struct finding *finding)
 {
     struct span_bounds *bounds = &finding->bounds;
-    if (bounds->next == NO_INDEX)
+    const struct placement *next =
+        bounds->next == NO_INDEX ? NULL : &timeline->placements.items[bounds->next];
+    if (!next)
         return;
-    const struct placement *next = &timeline->placements.items[bounds->next];
     const struct dump_clock *clock = &placement_source(timeline, next)->clock;
     if (next->load == NO_INDEX || next->is_contested || clock->kind != CLOCK_KIND_ESTIMATED ||
         timeline->layers.items[process].sure_until <= next->span.time)

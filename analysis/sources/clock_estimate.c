@@ -11,6 +11,8 @@
 #define USUAL_DIFFERENCE (1000 * (double)MILLISECOND)
 /* Some runtimes log a function a little after it starts to run. */
 #define LATEST_LOGGING (50 * (double)MILLISECOND)
+/* A runtime may stamp its header, and lose its CPU before it maps the marker. */
+#define LONGEST_STALL (20 * (double)MILLISECOND)
 #define CLEARLY_FASTER 0.7
 #define USUAL_TICK 0.33
 
@@ -25,8 +27,7 @@ struct estimate {
     double steepest_slope; /* given that the dump starts at the marker */
 };
 
-/* A witness is a load whose address was sampled. A false one was sampled before it can have come.
- */
+/* A witness is a load whose address was sampled; a false one, before it can have come. */
 struct testimony {
     size_t sound, false_ones;
     double latest_start; /* by the sound ones */
@@ -123,7 +124,9 @@ static double likeliest_start(const struct estimate *estimate, size_t witnesses,
     double just_in_time = fmax(earliest, latest - (double)MILLISECOND);
     if (source->marker_time) {
         bool starts_at_marker = source->clock.dump_time != source->times.first;
-        return starts_at_marker || witnesses < MANY_WITNESSES ? earliest : just_in_time;
+        return starts_at_marker || witnesses < MANY_WITNESSES
+                   ? fmin((double)source->marker_time, latest)
+                   : just_in_time;
     }
     /* After an attach every load may be old, and then the samples bound nothing closely. */
     double unshifted = (double)source->clock.dump_time;
@@ -139,7 +142,9 @@ static void finish_estimate(const struct estimate *estimate, const struct scan *
 {
     struct source *source = estimate->source;
     struct dump_clock *clock = &source->clock;
-    double earliest = source->marker_time ? (double)source->marker_time : -INFINITY;
+    double stall =
+        fmin((double)saturating_subtract(source->times.first, clock->dump_time), LONGEST_STALL);
+    double earliest = source->marker_time ? (double)source->marker_time - stall : -INFINITY;
     struct testimony heard = hear_witnesses(estimate, earliest);
     double span = (double)(source->times.last - clock->dump_time);
     bool is_faster = heard.false_ones > heard.sound &&
@@ -150,7 +155,7 @@ static void finish_estimate(const struct estimate *estimate, const struct scan *
     clock->error_before = clock->error_after = clock->longest_lead = UINT64_MAX;
     if (source->marker_time && (says_ticks || (may_be_ticks && is_faster))) {
         /* The slope has no lower bound, so every reused address stays in doubt. */
-        clock->time = earliest;
+        clock->time = (double)source->marker_time;
         clock->slope = isinf(estimate->steepest_slope) ? USUAL_TICK : estimate->steepest_slope;
         return;
     }

@@ -189,7 +189,7 @@ class OtherClockWithUnloggedCode(OtherClock):
         super().fork(space)
 
     def put(self, space, name, count):
-        self.story.now = max(self.story.now, self.last_unlogged + 15 * STEP)
+        self.story.now = max(self.story.now, self.last_unlogged + 35 * STEP)
         return super().put(space, name, count)
 
 

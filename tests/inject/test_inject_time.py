@@ -107,13 +107,25 @@ def test_with_an_estimated_clock_a_sample_in_doubt_has_no_name(tmp_path, images,
     assert ("samples-in-doubt" in warnings_in(summary)) == (summary["samples"]["in_doubt"] > 0)
 
 
-@pytest.mark.parametrize("pause", [0.01, 1])
+@pytest.mark.parametrize("pause", [0.04, 1])
 def test_with_an_estimated_clock_unlogged_code_does_not_get_a_later_name(tmp_path, images, pause):
     story = Story(tmp_path, images, Event(clock=None))
     process = story.start(clock=lambda time: time + 900 * SECOND)
     process.sample(0x100, None)
     story.now += int(pause * SECOND)
     use_each_address_once(process)
+    story.check()
+
+
+def test_a_header_that_was_stamped_well_before_its_marker(tmp_path, images):
+    story = Story(tmp_path, images, Event(clock=None))
+    process = story.start(clock=lambda time: time + 900 * SECOND, marker=False)
+    story.now += 8 * STEP
+    process.mark(*story.dumps)
+    use_each_address_once(process)
+    for name in ("first", "second"):
+        story.now += 10 * STEP
+        process.run(name, 0x1000)
     story.check()
 
 
