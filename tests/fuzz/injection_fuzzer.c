@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "record/raw/unhooked_calls.h"
 #include "tests/fuzz/contents.h"
 #include "tests/fuzz/harness.h"
 
@@ -69,5 +70,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         harness_run(&report_command, "report -i unwound --folded");
     if (choices & CHOICE_AGAIN)
         REQUIRE(harness_run(&inject_command, "inject -i perf.jit.data -o again") != STATUS_FAILED);
+    struct error error;
+    if (choices & CHOICE_UNWIND && unhooked_calls_mark("perf.data", &error))
+        REQUIRE(harness_run(&inject_command, "inject -o marked") != STATUS_FAILED);
     return 0;
 }

@@ -128,6 +128,15 @@ def injection(choices, recording, *its_dumps):
     return bytes([choices]) + SEPARATOR.join([*(one.data for one in its_dumps), recording])
 
 
+def unhooked_python():
+    dump = Dump(1)
+    dump.load("py::f:a.py", CODE + 32, time=1000)
+    for time, tid, state in ((1050, 7, "off"), (1060, 1, "on"), (1070, 8, "off"), (1072, 7, "off"),
+                             (1080, 7, "on"), (1090, 7, "on, with one thread")):
+        dump.load(f"[Python's hook is {state}]", (1 << 62) + CODE, 2, tid=tid, time=time)
+    return dump
+
+
 def injections():
     seeds = {name: injection(number * 5 % 8 | CHECK | REPORT * (number > 4), recording,
                              full_dump(order=">" if "big" in name else "<"))
@@ -143,6 +152,7 @@ def injections():
     return seeds | {
         "stacks": injection(AGAIN | REPORT, stacks, full_dump()),
         "unwound": injection(UNWIND, stacks, full_dump()),
+        "unhooked": injection(UNWIND, full_recording().encode(), unhooked_python()),
         "stacks-all": injection(ALL | PER_FUNCTION, stacks, full_dump()),
         "other-clock": injection(CHECK, full_recording(Event(clock=None)).encode(), full_dump()),
         "ticks": injection(JSON | REPORT, full_recording().encode(), full_dump(flags=1)),
