@@ -174,7 +174,7 @@ static void skip_damage(struct dump_walk *walk, const struct dump_record *first,
 /* Zeros that begin inside a name would leave a shorter, wrong one. */
 static bool is_zeroed_load(const struct dump_record *record)
 {
-    return record->kind == RECORD_LOAD && record->load.padding && record->load.code_size &&
+    return record->kind == RECORD_LOAD && record->load.padding &&
            bytes_are_zero(record->rest.next, record->rest.left);
 }
 
@@ -204,7 +204,8 @@ static bool accept_record(struct dump_walk *walk, const struct dump_record *reco
     if (!fault && record->kind != RECORD_UNKNOWN) {
         bool is_followed_well = walk->ahead->offset == dump->size ||
                                 (!walk->ahead_fault && walk->ahead->kind != RECORD_UNKNOWN);
-        bool zeroed = is_zeroed_load(record);
+        /* Without code, zeros before a sound record may be mere padding. */
+        bool zeroed = is_zeroed_load(record) && (record->load.code_size || !is_followed_well);
         if (!zeroed && (is_followed_well || !is_torn(walk, record)))
             return true;
         skip_damage(walk, record, zeroed);

@@ -45,6 +45,14 @@ def chains_to_spin(recording):
     return set(chains)
 
 
+def leave_a_call_unfinished(folder, service):
+    """One that began in a recording, which is over by the time this returns."""
+    with Recorder(folder, "-p", service.pid):
+        tell(service, "nested()", answer="ready\n")
+    while is_logging(service):
+        service.work()
+
+
 def test_stacks_have_the_calls_that_began_earlier_on_each_visit(tmp_path):
     with start() as service:
         for _ in range(2):
@@ -58,10 +66,7 @@ def test_stacks_have_the_calls_that_began_earlier_on_each_visit(tmp_path):
 
 def test_calls_from_an_earlier_recording_and_from_between_are_named_once(tmp_path):
     with start() as service:
-        with Recorder(tmp_path, "-p", service.pid):
-            tell(service, "nested()", answer="ready\n")
-        while is_logging(service):
-            service.work()
+        leave_a_call_unfinished(tmp_path, service)
         tell(service, "nested()", answer="ready\n")
         recorder = record_work(tmp_path, service)
     again = "serve <module> nested " * 2 + "serve"
@@ -107,10 +112,7 @@ def test_nor_do_those_that_another_thread_makes_meanwhile(tmp_path):
 
 def test_nor_do_those_that_began_between_two_recordings(tmp_path):
     with start() as service:
-        with Recorder(tmp_path, "-p", service.pid):
-            tell(service, "nested()", answer="ready\n")
-        while is_logging(service):
-            service.work()
+        leave_a_call_unfinished(tmp_path, service)
         tell(service, "loop_until_signalled()", answer="ready\n")
         with Recorder(tmp_path, "-p", service.pid) as recorder:
             time.sleep(0.3)

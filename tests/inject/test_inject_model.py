@@ -255,3 +255,4 @@ def test_with_an_estimated_clock_no_name_is_wrong(tmp_path, images, kind, seed):
     pairs = zip(shown, model.expected, strict=True)
     assert [pair for pair in pairs if pair[0] not in (pair[1], "[unknown]")] == []
     assert sum(name != "[unknown]" for name in shown[::2]) == summary["samples"]["named"]
+    assert summary["samples"]["named"] > 0 or kind is OtherClockWithUnloggedCode
