@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "agents/gdb/regions.h"
+#include "agents/monotonic.h"
 
 /* As the chapter "JIT Compilation Interface" of GDB's manual lays them out. */
 struct gdb_descriptor {
@@ -52,11 +53,4 @@ void list_drop_code(struct list *list, struct range range, bool is_unmapped);
 #define SECOND 1000000000u
 
 /* The clock of the dump. */
-static inline uint64_t nanoseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
-}
-
 #endif

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "agents/monotonic.h"
 #include "jitdump/layout.h"
 
 /* Calls at the very limit come by the million, so a shorter pause is not logged. */
@@ -12,15 +12,8 @@
 
 static atomic_uint unfinished_calls;
 static _Atomic pid_t logged_thread; /* that the dump says has the hook off, or 0 */
-static _Atomic int64_t last_return;
+static _Atomic uint64_t last_return;
 static atomic_bool returned_alone;
-
-static int64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 /* It is removed at once, or the dump of a forked child would repeat it. */
 bool unhooking_log_mark(jitwriter *writer, const char *name)
@@ -64,7 +57,7 @@ PyObject *unhooking_call(const struct python_hook *hook, PyThreadState *thread, 
     hook->set(false);
     PyObject *result = jitdump_unnamed_python_call(thread, frame, is_throwing, hook->without);
     hook->set(true);
-    last_return = nanoseconds();
+    last_return = nanoseconds_now();
     returned_alone = hook->is_only_thread(thread);
     unfinished_calls--;
     return result;
@@ -77,7 +70,8 @@ bool unhooking_is_going_on(void)
 
 void unhooking_catch_up(const struct python_hook *hook)
 {
-    if (logged_thread && !unfinished_calls && nanoseconds() - last_return >= SHORTEST_PAUSE_NS &&
+    if (logged_thread && !unfinished_calls &&
+        nanoseconds_now() >= last_return + SHORTEST_PAUSE_NS &&
         log_mark(hook, returned_alone ? JITDUMP_PYTHON_HOOK_ON_ALONE : JITDUMP_PYTHON_HOOK_ON))
         logged_thread = 0;
 }
