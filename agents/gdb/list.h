@@ -52,5 +52,4 @@ void list_drop_code(struct list *list, struct range range, bool is_unmapped);
 #define CODE_CACHE_SIZE 65536u /* smaller writable code is likely a callback's trampoline */
 #define SECOND 1000000000u
 
-/* The clock of the dump. */
 #endif
