@@ -1,5 +1,6 @@
 #include "record/session.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/files/file.h"
@@ -64,7 +65,14 @@ static bool collect(struct session *session)
         request_tell(session->request, NEWS_ERROR,
                      "%s; then make the profile with 'jitdump inject --unwind -i %s'",
                      error.message, workspace->recording);
-    bool names_are_sure = !is_plain || unmappings_add(workspace, &error);
+    uint64_t silenced = 0;
+    bool names_are_sure = !is_plain || unmappings_add(workspace, &silenced, &error);
+    if (silenced)
+        request_tell(session->request, NEWS_WARNING,
+                     "process %" PRIu64
+                     " could not go on logging, so from then on its JIT code has "
+                     "no names; check for a full disk, and its limits on file size and open files",
+                     silenced);
     if (!names_are_sure)
         request_tell(session->request, NEWS_ERROR,
                      "%s; so no profile was made. If the command logs all its code, "

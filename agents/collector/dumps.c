@@ -21,6 +21,7 @@
 /* The dump that was opened last, until the runtime makes a stream of it. */
 static atomic_int dump_fd = -1;
 static struct stat dump_identity;
+static bool is_pythons_dump; /* whose trampolines stay where they are */
 
 /* The name that ends `path` if that is this process's dump, or else NULL. */
 static const char *dump_name(const char *path)
@@ -77,7 +78,7 @@ static int open_file(int (*next)(const char *, int, ...), const char *path, int 
         return tsx_note_entry(fd, path);
     }
     before_dump_opens(caller);
-    python_guard_start(caller);
+    is_pythons_dump = python_guard_start(caller);
     int fd = is_usual_place(path, name) ? create_in_run(name, flags) : -1;
     if (fd < 0)
         fd = next(path, flags, mode);
@@ -135,7 +136,9 @@ INTERPOSE(FILE *, fdopen, int fd, const char *mode)
     struct stat status;
     bool is_dump = fd >= 0 && fd == dump_fd && mode[0] == 'w' && fstat(fd, &status) == 0 &&
                    status.st_dev == dump_identity.st_dev && status.st_ino == dump_identity.st_ino;
-    FILE *file = is_dump ? stream_open(fd) : mode[0] == 'a' ? python_map_stream(fd) : NULL;
+    FILE *file = is_dump          ? stream_open(fd, !is_pythons_dump)
+                 : mode[0] == 'a' ? python_map_stream(fd)
+                                  : NULL;
     return file ? file : next_fdopen()(fd, mode);
 }
 

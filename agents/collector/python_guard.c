@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "agents/collector/python_map.h"
+#include "agents/collector/reuse_notes.h"
 #include "agents/python/unhooking.h"
 #include "agents/stack_room.h"
 
@@ -71,6 +72,7 @@ static atomic_bool is_expected;
 static evaluator *trampolines; /* CPython's own hook */
 static size_t most_stack;
 static bool has_initialized;
+static atomic_bool has_given_up;
 
 static evaluator guarded_evaluate;
 
@@ -82,6 +84,7 @@ static void replace_evaluator(evaluator *old, evaluator *new)
 
 static void set_hook(bool is_on)
 {
+    is_on = is_on && !has_given_up;
     replace_evaluator(is_on ? python.evaluate : guarded_evaluate,
                       is_on ? guarded_evaluate : python.evaluate);
 }
@@ -96,7 +99,13 @@ static bool log_mark(const char *name)
     return unhooking_log_mark(python_map_writer(), name);
 }
 
-static struct python_hook hook = {NULL, set_hook, is_only_thread, log_mark};
+static void give_up(void)
+{
+    has_given_up = true;
+    reuse_notes_end_names();
+}
+
+static struct python_hook hook = {NULL, set_hook, is_only_thread, log_mark, give_up};
 
 /* As Python ends it frees the trampolines, and would take only its own hook away. */
 static PyObject *guarded_evaluate(PyThreadState *thread, PyFrame *frame, int is_throwing)
@@ -237,14 +246,15 @@ void python_guard_expect(void)
     is_expected = true;
 }
 
-void python_guard_start(const void *opener)
+bool python_guard_start(const void *opener)
 {
     int saved_errno = errno;
+    bool is_python = is_expected && find_python(opener);
     /* Later on, it is the program itself that asks for trampolines. */
-    if (is_expected && find_python(opener) && python.main_interpreter() &&
-        !python.is_initialized()) {
+    if (is_python && python.main_interpreter() && !python.is_initialized()) {
         most_stack = stack_for_hooked_calls(*python.version);
         python.add_pending_call(install, NULL);
     }
     errno = saved_errno;
+    return is_python;
 }

@@ -9,5 +9,7 @@
 /* To be called early, from any thread. It keeps errno. */
 void reuse_notes_prepare(void);
 void reuse_notes_add(const struct reused_memory *notes, size_t count);
+/* For a process whose log is incomplete from now on. */
+void reuse_notes_end_names(void);
 
 #endif

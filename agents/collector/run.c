@@ -15,6 +15,7 @@
 #include "agents/collector/settings.h"
 
 #define ROOM_FOR_OTHERS (256u << 10) /* who may add to a note meanwhile */
+#define SMALLEST_MAPPED_NOTE 512u
 
 static char own_folder[PATH_MAX];
 static char guests_folder[PATH_MAX];
@@ -96,10 +97,10 @@ void run_leave_note(const char *name)
 }
 
 /* Past its limit, a write would end the process. */
-static bool may_grow_to(rlim_t size)
+static rlim_t largest_file(void)
 {
     struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : 0;
 }
 
 static int open_note(const char *name, int flags)
@@ -116,20 +117,22 @@ bool run_add_to_note(const char *name, const void *entry, size_t size)
         return false;
     struct stat status;
     bool is_added = fstat(fd, &status) == 0 &&
-                    may_grow_to((rlim_t)status.st_size + size + ROOM_FOR_OTHERS) &&
+                    (rlim_t)status.st_size + size + ROOM_FOR_OTHERS <= largest_file() &&
                     write(fd, entry, size) == (ssize_t)size;
     close(fd);
     return is_added;
 }
 
-void *run_map_note(const char *name, size_t size)
+void *run_map_note(const char *name, size_t *size)
 {
-    int fd = may_grow_to(size) ? open_note(name, O_RDWR) : -1;
+    rlim_t most = largest_file();
+    *size = most < *size ? (size_t)most : *size;
+    int fd = *size >= SMALLEST_MAPPED_NOTE ? open_note(name, O_RDWR) : -1;
     if (fd < 0)
         return NULL;
     /* Without its blocks, a full disk would end the process at a store. */
-    void *note = fallocate(fd, 0, 0, (off_t)size) == 0
-                     ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+    void *note = fallocate(fd, 0, 0, (off_t)*size) == 0
+                     ? mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
                      : MAP_FAILED;
     close(fd);
     return note == MAP_FAILED ? NULL : note;

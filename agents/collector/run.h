@@ -15,8 +15,8 @@ int run_create_file(const char *name, int flags);
 void run_leave_note(const char *name);
 /* Adds an entry to a note, from any thread. */
 bool run_add_to_note(const char *name, const void *entry, size_t size);
-/* A note of a fixed size that stays within reach, shared with all who map it; or NULL. */
-void *run_map_note(const char *name, size_t size);
+/* A note that stays within reach, shared with all who map it; or NULL. It may lower `size`. */
+void *run_map_note(const char *name, size_t *size);
 /*
  * Root cannot tell afterwards whose a process was. So a guest links a file of its own, open as
  * `fd` and with an absolute path in /tmp, into the folder that only the command knows.

@@ -37,10 +37,12 @@ struct reused_memory {
     uint64_t start, end;
     uint64_t unmapped, executable;
 };
+/* As an end: the process can log no more, so all its names end. It has just mapped the start. */
+#define REUSED_EVERYWHERE UINT64_MAX
 
 /*
  * Some of those go here instead. A process maps it with its dump or its first code, since it may
- * later be out of descriptors, disk space or reach of the folder.
+ * later be out of descriptors, disk space or reach of the folder. A file size limit shortens it.
  */
 #define NOTE_REUSE_TABLE NOTE_PREFIX "reuse-table-"
 #define REUSE_TABLE_ENTRIES 32768u

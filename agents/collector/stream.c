@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agents/collector/reuse_notes.h"
 #include "agents/collector/run.h"
 #include "jitdump/layout.h"
 
@@ -23,7 +25,9 @@ struct stream {
     bool *is_ours; /* on a page that a fork wipes */
     int fd;
     bool has_stopped; /* for good: records after a gap could be misread */
+    bool may_replace_code;
     struct stat identity;
+    char path[PATH_MAX];
     char *window; /* maps [start, end) of the file, which ends there */
     off_t start;
     off_t position;
@@ -33,12 +37,48 @@ struct stream {
 static struct stream streams[MOST_STREAMS];
 static atomic_bool is_taken[MOST_STREAMS];
 
-/* The host may have closed the descriptor, and opened a file of its own in its place. */
-static bool has_its_file(const struct stream *stream)
+static bool is_its_file(const struct stream *stream, int fd)
 {
     struct stat status;
-    return fstat(stream->fd, &status) == 0 && status.st_dev == stream->identity.st_dev &&
+    return fstat(fd, &status) == 0 && status.st_dev == stream->identity.st_dev &&
            status.st_ino == stream->identity.st_ino;
+}
+
+static bool learn_file(struct stream *stream, int fd)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    ssize_t length = readlink(link, stream->path, sizeof stream->path - 1);
+    stream->path[length > 0 ? length : 0] = '\0';
+    return fstat(fd, &stream->identity) == 0;
+}
+
+struct reach {
+    int fd;     /* or -1 */
+    int opened; /* for this use alone, or -1 */
+};
+
+/* The host may have closed the descriptor, as a daemon does, or put a file of its own there. */
+static struct reach reach_file(const struct stream *stream)
+{
+    if (is_its_file(stream, stream->fd))
+        return (struct reach){stream->fd, -1};
+    int fd = openat(AT_FDCWD, stream->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return (struct reach){is_its_file(stream, fd) ? fd : -1, fd};
+}
+
+static void let_go(struct reach file)
+{
+    if (file.opened >= 0)
+        close(file.opened);
+}
+
+/* Code that is not logged must not pass for what lay there before. */
+static void stop(struct stream *stream)
+{
+    stream->has_stopped = true;
+    if (stream->may_replace_code)
+        reuse_notes_end_names();
 }
 
 static void drop_window(struct stream *stream)
@@ -59,14 +99,16 @@ static bool map_more(struct stream *stream)
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (rlim_t)end)
         end = (off_t)limit.rlim_cur;
-    if (end <= stream->position || !has_its_file(stream))
+    if (end <= stream->position)
         return false;
+    struct reach file = reach_file(stream);
     int cause;
-    while ((cause = posix_fallocate(stream->fd, start, end - start)) == EINTR)
+    while ((cause = posix_fallocate(file.fd, start, end - start)) == EINTR)
         continue;
     void *window = cause ? MAP_FAILED
                          : mmap(NULL, (size_t)(end - start), PROT_READ | PROT_WRITE, MAP_SHARED,
-                                stream->fd, start);
+                                file.fd, start);
+    let_go(file);
     if (window == MAP_FAILED)
         return false;
     stream->window = window;
@@ -80,9 +122,8 @@ static void store(struct stream *stream, const char *bytes, size_t size)
     while (size && !stream->has_stopped) {
         size_t room = (size_t)(stream->end - stream->position);
         if (!room) {
-            int before = errno;
-            stream->has_stopped = !map_more(stream);
-            errno = before;
+            if (!map_more(stream))
+                stop(stream);
             continue;
         }
         size_t part = size < room ? size : room;
@@ -97,17 +138,21 @@ static void store(struct stream *stream, const char *bytes, size_t size)
 static void leave_parents_file(struct stream *stream)
 {
     struct jitdump_header header;
-    bool has_header = has_its_file(stream) &&
-                      pread(stream->fd, &header, sizeof header, 0) == (ssize_t)sizeof header;
+    struct reach parents = reach_file(stream);
+    bool has_header = pread(parents.fd, &header, sizeof header, 0) == (ssize_t)sizeof header;
+    bool has_descriptor = parents.opened < 0 && parents.fd >= 0;
+    let_go(parents);
     drop_window(stream);
     *stream->is_ours = true;
     stream->position = stream->start = stream->end = 0;
     char name[32];
     snprintf(name, sizeof name, "jit-%d.dump", (int)getpid());
     int fd = has_header ? run_create_file(name, O_CLOEXEC) : -1;
-    stream->has_stopped = fd < 0 || dup3(fd, stream->fd, O_CLOEXEC) < 0 ||
-                          fstat(fd, &stream->identity) != 0 ||
-                          mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) == MAP_FAILED;
+    stream->has_stopped = false;
+    if (fd < 0 || (has_descriptor && dup3(fd, stream->fd, O_CLOEXEC) < 0) ||
+        !learn_file(stream, fd) ||
+        mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) == MAP_FAILED)
+        stop(stream);
     if (fd >= 0)
         close(fd);
     header.size = sizeof header;
@@ -119,9 +164,11 @@ static void leave_parents_file(struct stream *stream)
 static ssize_t write_stream(void *cookie, const char *bytes, size_t size)
 {
     struct stream *stream = cookie;
+    int before = errno;
     if (!*stream->is_ours)
         leave_parents_file(stream);
     store(stream, bytes, size);
+    errno = before;
     return (ssize_t)size;
 }
 
@@ -129,8 +176,11 @@ static void trim(struct stream *stream)
 {
     bool has_room_left = stream->position < stream->end;
     drop_window(stream);
-    if (*stream->is_ours && has_room_left && has_its_file(stream))
-        stream->has_stopped |= ftruncate(stream->fd, stream->position) != 0;
+    if (!*stream->is_ours || !has_room_left)
+        return;
+    struct reach file = reach_file(stream);
+    stream->has_stopped |= ftruncate(file.fd, stream->position) != 0;
+    let_go(file);
 }
 
 static int close_stream(void *cookie)
@@ -138,7 +188,7 @@ static int close_stream(void *cookie)
     struct stream *stream = cookie;
     stream->file = NULL;
     trim(stream);
-    if (has_its_file(stream))
+    if (is_its_file(stream, stream->fd))
         close(stream->fd);
     munmap(stream->is_ours, 1);
     is_taken[stream - streams] = false;
@@ -156,15 +206,15 @@ __attribute__((destructor)) static void trim_at_exit(void)
     }
 }
 
-static FILE *start(struct stream *stream, int fd)
+static FILE *start(struct stream *stream, int fd, bool may_replace_code)
 {
     bool *is_ours = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (is_ours == MAP_FAILED)
         return NULL;
     *is_ours = true;
-    *stream = (struct stream){.is_ours = is_ours, .fd = fd};
+    *stream = (struct stream){.is_ours = is_ours, .fd = fd, .may_replace_code = may_replace_code};
     FILE *file = NULL;
-    if (madvise(is_ours, 1, MADV_WIPEONFORK) == 0 && fstat(fd, &stream->identity) == 0 &&
+    if (madvise(is_ours, 1, MADV_WIPEONFORK) == 0 && learn_file(stream, fd) &&
         stream->identity.st_size == 0)
         file = fopencookie(stream, "w",
                            (cookie_io_functions_t){.write = write_stream, .close = close_stream});
@@ -176,12 +226,12 @@ static FILE *start(struct stream *stream, int fd)
     return file;
 }
 
-FILE *stream_open(int fd)
+FILE *stream_open(int fd, bool may_replace_code)
 {
     for (size_t i = 0; i < MOST_STREAMS; i++) {
         if (atomic_exchange(&is_taken[i], true))
             continue;
-        FILE *file = start(&streams[i], fd);
+        FILE *file = start(&streams[i], fd, may_replace_code);
         is_taken[i] = file != NULL;
         return file;
     }

@@ -66,7 +66,7 @@ static bool is_only_thread(PyThreadState *thread)
 }
 
 static const struct python_hook hook = {python_evaluate, set_hook, is_only_thread,
-                                        trampolines_log_mark};
+                                        trampolines_log_mark, trampolines_end_names};
 
 static PyObject *evaluate_on_trampoline(PyThreadState *thread, PyFrame *frame, int is_throwing)
 {

@@ -32,6 +32,8 @@ static const uint8_t instructions[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd1, 0x5d,
 #define STRIDE 8u
 #endif
 
+#define ARENA_SIZE ((size_t)SLOT_COUNT * STRIDE)
+
 /* A hash table, whose slot n has trampoline n. It is read without the lock. */
 static _Atomic uintptr_t owners[SLOT_COUNT];
 static char *names[SLOT_COUNT];
@@ -143,7 +145,7 @@ static int on_code_event(int event, PyObject *code)
 
 static const char *make_arena(void)
 {
-    const size_t size = (size_t)SLOT_COUNT * STRIDE;
+    const size_t size = ARENA_SIZE;
     if (!HAS_TRAMPOLINES)
         return "the agent has trampolines only for x86-64 and aarch64";
     uint8_t *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -187,6 +189,15 @@ bool trampolines_log_mark(const char *name)
     bool is_logged = unhooking_log_mark(writer, name);
     pthread_mutex_unlock(&lock);
     return is_logged;
+}
+
+/* What a paused writer drops becomes a gap. */
+void trampolines_end_names(void)
+{
+    pthread_mutex_lock(&lock);
+    jitwriter_pause(writer);
+    jitwriter_add(writer, "", arena, ARENA_SIZE);
+    pthread_mutex_unlock(&lock);
 }
 
 void trampolines_stop_logging(void)

@@ -12,6 +12,8 @@
 const char *trampolines_start_logging(const char *folder);
 void trampolines_stop_logging(void);
 bool trampolines_log_mark(const char *name);
+/* For the rest of this dump, which need not have any room. */
+void trampolines_end_names(void);
 /* It keeps the exception that is being thrown. Without room, it gives the one for unnamed calls. */
 trampoline *trampoline_of(PyObject *code);
 

@@ -32,10 +32,13 @@ bool unhooking_log_mark(jitwriter *writer, const char *name)
     return true;
 }
 
-static bool log_mark(const struct python_hook *hook, const char *name)
+/* Without a mark that `is_needed`, unnamed calls would count as their callers. */
+static bool log_mark(const struct python_hook *hook, const char *name, bool is_needed)
 {
     int saved_errno = errno;
     bool is_logged = hook->log_mark(name);
+    if (!is_logged && is_needed)
+        hook->give_up();
     errno = saved_errno;
     return is_logged;
 }
@@ -52,7 +55,8 @@ PyObject *unhooking_call(const struct python_hook *hook, PyThreadState *thread, 
 {
     unfinished_calls++;
     pid_t own = gettid();
-    if (logged_thread != own && log_mark(hook, JITDUMP_PYTHON_HOOK_OFF))
+    if (logged_thread != own &&
+        log_mark(hook, JITDUMP_PYTHON_HOOK_OFF, !hook->is_only_thread(thread)))
         logged_thread = own;
     hook->set(false);
     PyObject *result = jitdump_unnamed_python_call(thread, frame, is_throwing, hook->without);
@@ -72,7 +76,8 @@ void unhooking_catch_up(const struct python_hook *hook)
 {
     if (logged_thread && !unfinished_calls &&
         nanoseconds_now() >= last_return + SHORTEST_PAUSE_NS &&
-        log_mark(hook, returned_alone ? JITDUMP_PYTHON_HOOK_ON_ALONE : JITDUMP_PYTHON_HOOK_ON))
+        log_mark(hook, returned_alone ? JITDUMP_PYTHON_HOOK_ON_ALONE : JITDUMP_PYTHON_HOOK_ON,
+                 false))
         logged_thread = 0;
 }
 
@@ -80,5 +85,5 @@ void unhooking_begin_dump(const struct python_hook *hook, bool has_old_calls)
 {
     logged_thread = 0;
     if (has_old_calls)
-        log_mark(hook, JITDUMP_PYTHON_HOOK_ON);
+        log_mark(hook, JITDUMP_PYTHON_HOOK_ON, true);
 }

@@ -16,6 +16,7 @@ struct python_hook {
     void (*set)(bool is_on);
     bool (*is_only_thread)(PyThreadState *thread);
     bool (*log_mark)(const char *name); /* by the function below */
+    void (*give_up)(void);              /* ends the names of all trampolines */
 };
 
 bool unhooking_log_mark(jitwriter *writer, const char *name);

@@ -125,8 +125,19 @@ static uint32_t find_reuser(const struct processes *processes, const mapping_tim
     return named;
 }
 
-/* A file that is mapped again has another inode. The sampler may have missed the memory altogether.
- */
+/* Whether names end in the memory at `address`. The sampler may have missed it, or seen it late. */
+static bool loses_names(const struct processes *processes, uint32_t process,
+                        const struct reused_memory *reuse, uint64_t address, uint64_t time,
+                        struct span_bounds *bounds)
+{
+    const struct mapping *mapping = processes_mapping_at(processes, process, address, time, bounds);
+    if (reuse->end != REUSED_EVERYWHERE) /* a file that is mapped again has another inode */
+        return !mapping || mapping->kind == MEMORY_ANONYMOUS;
+    if (!mapping)
+        mapping = processes_mapping_at(processes, process, address, END_OF_TIME, bounds);
+    return mapping_holds_generated_code(processes, mapping);
+}
+
 static void place(const struct scan *scan, uint32_t process, const struct reused_memory *reuse,
                   const uint64_t *first_markers, unmappings *list)
 {
@@ -134,12 +145,12 @@ static void place(const struct scan *scan, uint32_t process, const struct reused
     if (process == NO_INDEX || reuse->executable > scan->last_time)
         return;
     uint64_t time = time_in(&processes->list.items[process], reuse, first_markers[process]);
-    for (uint64_t address = reuse->start; address < reuse->end;) {
+    uint64_t start = reuse->end == REUSED_EVERYWHERE ? 0 : reuse->start;
+    for (uint64_t address = start; address < reuse->end;) {
         struct span_bounds bounds = SPAN_UNBOUNDED;
-        const struct mapping *mapping =
-            processes_mapping_at(processes, process, address, time, &bounds);
+        bool loses = loses_names(processes, process, reuse, address, time, &bounds);
         uint64_t end = min_u64(bounds.end, reuse->end);
-        if (!mapping || mapping->kind == MEMORY_ANONYMOUS)
+        if (loses)
             *ARRAY_PUSH(list) =
                 (struct unmapping){{address, end, time}, processes->list.items[process].pid};
         address = end;
@@ -206,10 +217,13 @@ static bool add_to_recording(const char *path, const reuses *found, struct error
     return ok;
 }
 
-bool unmappings_add(const struct workspace *workspace, struct error *error)
+bool unmappings_add(const struct workspace *workspace, uint64_t *silenced, struct error *error)
 {
     reuses found = {0};
     bool ok = take_notes(workspace, &found, error);
+    *silenced = 0;
+    ARRAY_FOR_EACH(reuse, &found)
+        *silenced = reuse->end == REUSED_EVERYWHERE ? reuse->pid : *silenced;
     ok &= !found.count || add_to_recording(workspace->recording, &found, error);
     free(found.items);
     return ok;

@@ -1,6 +1,7 @@
 """A service for support/running.py. A line that is not empty is a statement to run as well."""
 
 import os
+import resource
 import signal
 import sys
 import threading
@@ -45,7 +46,7 @@ def loop_until_signalled():
         pass
 
 
-def beside_a_deep_call():
+def beside_a_deep_call(has_room=True):
     ready, begin = threading.Event(), threading.Event()
 
     def caller():
@@ -61,6 +62,8 @@ def beside_a_deep_call():
     other.start()
     ready.wait()
     sys.setrecursionlimit(10**6)
+    if not has_room:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
     deep(20_000)
 
 

@@ -110,6 +110,13 @@ def test_nor_do_those_that_another_thread_makes_meanwhile(tmp_path):
     assert own["[unnamed Python calls]"] > 0.5 and own["beside_a_deep_call.<locals>.caller"] < 0.02
 
 
+def test_nor_do_they_if_the_dump_has_no_room_to_say_so(tmp_path):
+    with start() as service, Recorder(tmp_path, "-p", service.pid) as recorder:
+        tell(service, "beside_a_deep_call(has_room=False)")
+    own = own_shares(recorder.recording)
+    assert own["[unnamed JIT code]"] > 0.5 and own["beside_a_deep_call.<locals>.caller"] < 0.02
+
+
 def test_nor_do_those_that_began_between_two_recordings(tmp_path):
     with start() as service:
         leave_a_call_unfinished(tmp_path, service)

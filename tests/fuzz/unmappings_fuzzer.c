@@ -32,7 +32,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     harness_write_file(recording, bytes + 1 + notes, size - 1 - notes);
     uint64_t before = count_samples();
     struct error error;
-    unmappings_add(&(struct workspace){.directory.path = folder, .recording = recording}, &error);
+    uint64_t silenced;
+    unmappings_add(&(struct workspace){.directory.path = folder, .recording = recording}, &silenced,
+                   &error);
     REQUIRE(count_samples() == before && harness_count_files() == 1);
     return 0;
 }

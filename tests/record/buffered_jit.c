@@ -1,6 +1,7 @@
 /*
  * A runtime that writes its dump through a large stdio buffer, as V8 and CPython do. Each argument
- * is a step: +NAME logs a function, *COUNT logs that many, and the rest are in take_step().
+ * is a step: +NAME logs a function, *COUNT logs that many, and @NAME logs and runs one, always
+ * at one address. The rest are in take_step().
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -14,17 +15,12 @@
 #include <unistd.h>
 
 #include "jitdump/layout.h"
+#include "tests/record/count_down.h"
 
 #define CODE_SIZE 64
 
 static FILE *dump;
-
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
+static char *real_code;
 
 static void require(int condition)
 {
@@ -40,24 +36,36 @@ static void open_dump(int with_fopen)
         with_fopen ? fopen(path, "w+") : fdopen(open(path, O_CREAT | O_TRUNC | O_RDWR, 0666), "w+");
     require(dump && setvbuf(dump, NULL, _IOFBF, 1 << 20) == 0);
     require(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) != MAP_FAILED);
-    struct jitdump_header header = {0x4A695444, 1, sizeof header, 62, 0, (uint32_t)getpid(),
-                                    now(),      0};
+    struct jitdump_header header = {
+        0x4A695444, 1, sizeof header, 62, 0, (uint32_t)getpid(), clock_now(CLOCK_MONOTONIC), 0};
     fwrite(&header, sizeof header, 1, dump);
 }
 
-static void log_function(const char *name)
+/* `address` is 0 for code that never runs. */
+static void log_function(const char *name, uint64_t address)
 {
     static const char code[CODE_SIZE] = {1};
     static uint64_t index;
-    uint64_t address = 0x10000000 + CODE_SIZE * ++index;
+    index++;
+    address = address ? address : 0x10000000 + CODE_SIZE * index;
     uint32_t size = (uint32_t)(56 + strlen(name) + 1 + CODE_SIZE);
     uint32_t prefix[] = {0, size};
     uint32_t ids[] = {(uint32_t)getpid(), (uint32_t)getpid()};
     uint64_t place[] = {address, address, CODE_SIZE, index};
-    uint64_t time = now();
+    uint64_t time = clock_now(CLOCK_MONOTONIC);
     require(fwrite(prefix, sizeof prefix, 1, dump) && fwrite(&time, sizeof time, 1, dump) &&
             fwrite(ids, sizeof ids, 1, dump) && fwrite(place, sizeof place, 1, dump) &&
             fwrite(name, strlen(name) + 1, 1, dump) && fwrite(code, sizeof code, 1, dump));
+}
+
+static void run_function(const char *name)
+{
+    if (!real_code)
+        real_code =
+            mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    count_down_put(real_code);
+    log_function(name, (uintptr_t)real_code);
+    count_down_run(real_code);
 }
 
 /* The child takes the next step and ends, and then the parent goes on after it. */
@@ -67,10 +75,12 @@ static char **take_step(char **step)
     if (strcmp(*step, "open") == 0 || strcmp(*step, "fopen") == 0) {
         open_dump(**step == 'f');
     } else if (**step == '+') {
-        log_function(*step + 1);
+        log_function(*step + 1, 0);
+    } else if (**step == '@') {
+        run_function(*step + 1);
     } else if (**step == '*') {
         for (long left = strtol(*step + 1, NULL, 10); left; left--)
-            log_function("filler");
+            log_function("filler", real_code ? (uintptr_t)real_code + CODE_SIZE : 0);
     } else if (strcmp(*step, "close") == 0) {
         require(fclose(dump) == 0);
     } else if (strcmp(*step, "kill") == 0) {
@@ -88,6 +98,10 @@ static char **take_step(char **step)
         step++;
     } else if (strcmp(*step, "reuse") == 0) {
         require(dup2(open("own", O_CREAT | O_RDWR, 0600), fileno(dump)) >= 0);
+    } else if (strcmp(*step, "daemon") == 0) {
+        closefrom(3);
+    } else if (strcmp(*step, "forbid-opening") == 0) {
+        require(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0}) == 0);
     } else if (strcmp(*step, "limit") == 0) {
         require(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, 100000}) == 0);
     } else {

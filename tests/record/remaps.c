@@ -3,8 +3,9 @@
  * again. It never says that the first has gone.
  *
  *     remaps unmap|map-over|protect-first|fork|keep|crowd|overflow
- *     remaps forbid-opening|forbid-early|forbid-later|forbid-files|have-no-table
+ *     remaps forbid-opening|forbid-early|forbid-later|forbid-files|have-small-table|have-no-table
  */
+#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -12,29 +13,19 @@
 #include <unistd.h>
 
 #include "jitwriter.h"
-#include "tests/sampler/spin.h"
+#include "tests/record/count_down.h"
 
 #define SIZE 65536
 #define HALF_A_TABLE 16384 /* of the collector's notes */
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 
-#ifdef __aarch64__
-static const uint32_t count_down[] = {0xf1000400, 0x54ffffe1, 0xd65f03c0};
-#else
-static const uint8_t count_down[] = {0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3};
-#endif
-
 static void run(jitwriter *writer, char *code, const char *name)
 {
     REQUIRE(mprotect(code, SIZE, PROT_READ | PROT_WRITE) == 0);
-    memcpy(code, count_down, sizeof count_down);
-    __builtin___clear_cache(code, code + sizeof count_down);
+    count_down_put(code);
     REQUIRE(!name || jitwriter_add(writer, name, code, sizeof count_down) == 0);
     REQUIRE(mprotect(code, SIZE, PROT_READ | PROT_EXEC) == 0);
-    uint64_t start = cpu_now();
-    for (uint64_t done = 0, steps; (steps = next_steps(start, MILLISECONDS(200), done));
-         done += steps)
-        ((void (*)(uint64_t))code)(steps);
+    count_down_run(code);
 }
 
 /* More ranges than the collector lists, at most a few at a time. */
@@ -58,15 +49,23 @@ static void forbid_opening(void)
     REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0}) == 0);
 }
 
+static void limit_files(rlim_t size)
+{
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, 1 << 20}) == 0);
+}
+
 int main(int argc, char **argv)
 {
     jitwriter *writer;
     REQUIRE(argc == 2);
     const char *way = argv[1];
-    if (strcmp(way, "have-no-table") == 0)
-        REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 16, 1 << 16}) == 0);
+    bool is_limited = strcmp(way, "have-small-table") == 0 || strcmp(way, "have-no-table") == 0;
+    if (is_limited)
+        limit_files(strcmp(way, "have-no-table") == 0 ? 400 : 1 << 20);
     REQUIRE(jitwriter_open(&writer, NULL) == 0);
-    if (strcmp(way, "forbid-early") == 0 || strcmp(way, "have-no-table") == 0)
+    if (is_limited)
+        limit_files(1 << 20);
+    if (strcmp(way, "forbid-early") == 0 || is_limited)
         forbid_opening();
     char *code = mmap(NULL, SIZE, PROT_NONE, ANONYMOUS, -1, 0);
     if (strcmp(way, "crowd") == 0)
@@ -83,7 +82,7 @@ int main(int argc, char **argv)
     if (strcmp(way, "forbid-opening") == 0)
         forbid_opening();
     if (strcmp(way, "forbid-files") == 0) {
-        REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0}) == 0);
+        limit_files(0);
         reuse_often(2 * HALF_A_TABLE + 9);
         return 0;
     }

@@ -66,6 +66,8 @@ def compiled(folder, compiler, *flags):
     ("+f_a close open +f_b", 0, [["f_a"], ["f_b"]]),
     ("+f_a fork +f_child +f_b", 0, [["f_a", "f_b"], ["f_child"]]),
     ("+f_a fork close *100 +f_b", 0, [["f_a", "f_b"]]),
+    ("+f_a daemon *5000 +f_b", 0, [["f_a", "f_b"]]),
+    ("+f_a daemon fork +f_child +f_b", 0, [["f_a", "f_b"], ["f_child"]]),
 ])
 def test_a_dump_is_whole_however_its_process_ends(opening, steps, status, expected, tmp_path):
     record(tmp_path, BUFFERED_JIT, opening, *steps.split(), status=status)
@@ -75,8 +77,8 @@ def test_a_dump_is_whole_however_its_process_ends(opening, steps, status, expect
 
 
 def test_a_descriptor_that_the_host_took_over_is_left_alone(tmp_path):
-    record(tmp_path, BUFFERED_JIT, "open", "+f_a", "reuse", "*5000")
-    assert (tmp_path / "own").stat().st_size == 0 and logged(tmp_path) == [["f_a"]]
+    record(tmp_path, BUFFERED_JIT, "open", "+f_a", "reuse", "*5000", "+f_b")
+    assert (tmp_path / "own").stat().st_size == 0 and logged(tmp_path) == [["f_a", "f_b"]]
 
 
 def test_a_file_size_limit_ends_the_dump_and_not_the_program(tmp_path):

@@ -84,6 +84,39 @@ def test_calls_of_another_thread_do_not_count_as_their_caller(python, recorder, 
                for name, caller in itertools.pairwise(shown))
 
 
+@pytest.mark.slow
+@pytest.mark.alone
+@pytest.mark.parametrize("limit", ["NOFILE", "FSIZE"])
+def test_nor_do_they_if_the_pause_cannot_be_logged(python, limit, tmp_path):
+    need_recording()
+    program = PRELUDE + OTHER_THREAD.replace("ready.acquire()", f"""ready.acquire()
+import resource
+resource.setrlimit(resource.RLIMIT_{limit}, (0, 0))""")
+    jitdump("record", "-q", "-e", "cpu-clock", need(python), "-c", program, cwd=tmp_path)
+    own = own_shares(tmp_path / "perf.jit.data")
+    assert own["caller"] < 0.02 and own["[unnamed Python calls]"] + own["[unnamed JIT code]"] > 0.45
+
+
+@pytest.mark.slow
+def test_a_lone_thread_keeps_its_names_if_the_pause_cannot_be_logged(python, tmp_path):
+    printed, names = record(tmp_path, python, """
+import resource
+resource.setrlimit(resource.RLIMIT_NOFILE, (0, 0))
+sys.setrecursionlimit(10**6)
+print(down(20_000))
+afterwards()""", "-e", "cpu-clock")
+    assert printed == ["20000"] and "afterwards" in names
+
+
+@pytest.mark.slow
+def test_a_daemon_that_closes_all_descriptors_keeps_its_names(python, tmp_path):
+    _, names = record(tmp_path, python, """
+os.closerange(3, 1024)
+for _ in range(2000): exec("pass", {})
+afterwards()""")
+    assert "afterwards" in names
+
+
 def test_a_thread_that_starts_after_a_deep_call_has_its_names(python, tmp_path):
     record(tmp_path, python, """
 import time

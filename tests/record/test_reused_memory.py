@@ -11,6 +11,7 @@ from support.reports import summary
 from support.sampler import Report
 from support.scripted_jit import container
 
+BUFFERED_JIT = BUILD / "tests" / "record" / "buffered_jit"
 REMAPS = BUILD / "tests" / "record" / "remaps"
 RECORDERS = {"default": [], "perf": ["-e", "cpu-clock"], "sampler": ["--sampler"]}
 
@@ -26,7 +27,8 @@ def milliseconds_by_name(recording):
 @pytest.mark.parametrize("way", ["unmap", "map-over", "protect-first", "fork", "keep",
                                  *(pytest.param(way, marks=pytest.mark.slow)
                                    for way in ("crowd", "overflow", "forbid-opening",
-                                               "forbid-early", "forbid-later"))])
+                                               "forbid-early", "forbid-later",
+                                               "have-small-table"))])
 def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, recorder):
     need_recording()
     jitdump("record", *RECORDERS[recorder], "--", REMAPS, way, cwd=tmp_path)
@@ -49,6 +51,22 @@ def test_a_name_ends_in_a_pid_namespace_too(tmp_path, way, recorder):
     jitdump("record", *RECORDERS[recorder], "--", *container(), REMAPS, way, cwd=tmp_path)
     times = milliseconds_by_name(tmp_path / "perf.jit.data")
     assert [times["first"], times["last"]] == approx([200, 200], abs=60)
+
+
+@pytest.mark.parametrize("recorder", ["perf", pytest.param("sampler", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("is_contained, steps", [
+    (False, "limit open @first *5000 @second"),
+    (False, "open @first daemon forbid-opening *5000 @second"),
+    (True, "open @first forbid-opening fork @second"),
+])
+def test_names_end_when_a_dump_can_take_no_more(tmp_path, recorder, is_contained, steps):
+    need_recording()
+    done = jitdump("record", *RECORDERS[recorder], "--", *(container() if is_contained else ()),
+                   BUFFERED_JIT, *steps.split(), cwd=tmp_path)
+    assert "could not go on logging" in done.stderr
+    times = milliseconds_by_name(tmp_path / "perf.jit.data")
+    assert times["first"] == approx(200, abs=60) and not times["second"]
+    assert Report(tmp_path / "perf.jit.data")["first"].milliseconds == approx(200, abs=60)
 
 
 @pytest.mark.parametrize("way", ["forbid-files", "have-no-table"])
