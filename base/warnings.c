@@ -90,7 +90,7 @@ uint64_t warnings_count(const struct warnings *warnings, const struct warning_ki
 bool warnings_reach(const struct warnings *warnings, enum severity severity)
 {
     ARRAY_FOR_EACH(warning, &warnings->by_kind)
-        if (warning->kind->severity >= severity)
+        if (warning->kind->severity >= severity && !warning->kind->is_always_allowed)
             return true;
     return false;
 }

@@ -21,6 +21,7 @@ struct warning_kind {
     const char *name; /* such as "cut-tail" */
     enum severity severity;
     bool is_repaired;       /* a quirk that leaves the runtime's user nothing to do */
+    bool is_always_allowed; /* a quirk that is no departure from the format, so no check fails */
     const char *cost;       /* what we do about it, and what that costs the user */
     const char *remedy;     /* what the user can do */
     const char *stock_perf; /* what `perf inject --jit` does with it, or NULL */

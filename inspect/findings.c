@@ -21,7 +21,8 @@ void findings_allow(struct findings *findings, const struct string_set *names)
 {
     struct warnings kept = {0};
     ARRAY_FOR_EACH(warning, &findings->counted.by_kind) {
-        bool allowed = string_set_find(names, warning->kind->name) != NO_INDEX;
+        bool allowed = warning->kind->is_always_allowed ||
+                       string_set_find(names, warning->kind->name) != NO_INDEX;
         warnings_merge(allowed ? &findings->allowed : &kept,
                        &(struct warnings){.by_kind = {.items = warning, .count = 1}});
     }

@@ -226,6 +226,7 @@ const struct warning_kind warning_misplaced_lines = {
     .name = "misplaced-lines",
     .severity = SEVERITY_QUIRK,
     .is_repaired = true,
+    .is_always_allowed = true,
     .cost = "Lines get their true file where the dump shows it; other code has no line.",
     .remedy = "Nothing to do. Node 20 to 26 write such entries.",
     .stock_perf = "It shows the wrong lines.",

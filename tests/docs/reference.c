@@ -53,8 +53,9 @@ static int by_name(const void *left, const void *right)
 
 static void put_warning(const struct warning_kind *kind)
 {
-    printf("\n### `%s`\n\n- Severity: %s%s\n", kind->name, kind->is_repaired ? "repaired " : "",
-           severity_name(kind->severity));
+    printf("\n### `%s`\n\n- Severity: %s%s%s\n", kind->name, kind->is_repaired ? "repaired " : "",
+           severity_name(kind->severity),
+           kind->is_always_allowed ? ", which even `--strict` allows" : "");
     put_text("- Cost: ", kind->cost, "\n");
     put_text("- Remedy: ", kind->remedy, "\n");
     if (kind->stock_perf)

@@ -4,7 +4,7 @@ from support import corpus, jitdump
 from support.dump_tools import findings, names, tool
 from support.dumps import Dump
 
-V8 = {"line-bias", "header-clock", "misplaced-lines"}
+V8 = {"line-bias", "header-clock"}
 NODE_20 = V8 | {"damaged-file-name"}
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.dump_tools import findings, records
+from support.dump_tools import findings, records, tool
 from support.v8 import Isolate
 
 APP, LIB, TWIN = "/srv/my app/app.js", "file:///srv/lib/arithmetic.mjs", "/srv/twin.js"
@@ -24,7 +24,8 @@ def isolate(tmp_path):
 @pytest.mark.parametrize("mark", ["*", "*'", "o*"])
 def test_entries_that_all_name_the_outer_file(isolate, mark):
     assert isolate.lines(isolate.log(mark, RUN, INLINED)) == TRUTH
-    assert "misplaced-lines" in findings(isolate.dump.write(isolate.folder), status=0)
+    checked = tool("check", "--strict", "--allow", "line-bias", isolate.dump.write(isolate.folder))
+    assert "misplaced-lines" in [finding["name"] for finding in checked["allowed"]]
 
 
 def test_a_position_that_no_function_holds_has_no_line(isolate):

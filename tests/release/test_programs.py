@@ -1,5 +1,6 @@
 """What followed the last release's docs still works."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -112,6 +113,15 @@ def test_the_commands_for_ci(released, today, documented):
         "\n".join(["GITHUB_STEP_SUMMARY=summary", *steps[:2], find_dump, *steps[2:], golden])
     )
     today.shell(f"rm -r dumps; {saving}{documented('docs/ci.md', '--max-unnamed')}")
+
+
+@pytest.mark.parametrize("node", ["node", "node22", "node24"])
+def test_a_strict_check_that_passed_still_does(released, today, folder, node):
+    shutil.copy(HERE / "app.js", folder)
+    released.shell(f"{need(node)} --perf-prof app.js")
+    found = json.loads(released.shell("jitdump check --json jit-*.dump || true"))["warnings"]
+    command = f"jitdump check --strict --allow {','.join(one['name'] for one in found)} jit-*.dump"
+    assert "passed" in released.shell(command) and "passed" in today.shell(command)
 
 
 def test_every_command_and_option_is_still_there(released, today):
