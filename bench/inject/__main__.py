@@ -88,7 +88,8 @@ class Match:
             if contender.prepare:
                 place.run(self._command(contender.prepare, workload), OUR_TIME_LIMIT)
             limit = self.options.limit if contender.peer else OUR_TIME_LIMIT
-            cost = place.run(self._command(contender.command, workload), limit)
+            cost = place.run(self._command(contender.command, workload), limit,
+                             fails_after_writing=contender.fails_after_writing)
             if cost.stopped and not contender.peer:
                 raise Failed(f"stopped after {limit} s")
             if check_names:

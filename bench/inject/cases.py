@@ -22,6 +22,7 @@ class Contender:
     workload: str = ""  # when not the case's
     scale: int = 1
     is_slow: bool = False  # it runs only with --slow
+    fails_after_writing: bool = False  # its output counts, whatever its exit status
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,9 @@ _OTHERS = (
          (Target("seconds", 1.1, "unprofiled", beside="--cpu-prof"),), least_rounds=11),
     Case("record-python", "recording a busy Python program, with whole stacks", "programs",
          (_recorded(BUSY_PYTHON), Contender("unprofiled", BUSY_PYTHON),
-          Contender("py-spy", f"{PY_SPY} -- {BUSY_PYTHON}", peer=True),
-          Contender("--nonblocking", f"{PY_SPY} --nonblocking -- {BUSY_PYTHON}", peer=True)),
+          Contender("py-spy", f"{PY_SPY} -- {BUSY_PYTHON}", peer=True, fails_after_writing=True),
+          Contender("--nonblocking", f"{PY_SPY} --nonblocking -- {BUSY_PYTHON}", peer=True,
+                    fails_after_writing=True)),
          (Target("seconds", 1, "py-spy"), Target("seconds", 1, "--nonblocking"),
           Target("output_rate", 2 * MB)), least_rounds=7),
     Case("perf-report", "perf report on each injector's output of TypeScript", "typescript",

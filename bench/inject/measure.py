@@ -70,7 +70,8 @@ class Place:
     def _written(self) -> tuple[int, int]:
         return _usage([self.root / "out", self.root / "home", *self.images_beside_dump()])
 
-    def run(self, command: Command, limit: float, output: Path = Path(os.devnull)) -> Cost:
+    def run(self, command: Command, limit: float, output: Path = Path(os.devnull),
+            fails_after_writing: bool = False) -> Cost:
         files_before, disk_before = self._written()
         figures, messages = self.root / "figures", self.root / "messages"
         environment = {**os.environ, "HOME": str(self.root / "home"), "DEBUGINFOD_URLS": ""}
@@ -90,14 +91,14 @@ class Place:
                 alarm.cancel()
                 _stop(process)
         stopped = status != 0 and seconds >= limit
-        if status and not stopped:
-            raise Failed(f"exit status {status}: {messages.read_text(errors='replace')[-500:]}")
-        kilobytes, user, system = ("0", "0", "0") if stopped else figures.read_text().split()
-        files, disk = self._written()
         result = self.root / "out" / OUTPUT
+        written = result.stat().st_size if result.exists() else 0
+        if status and not stopped and not (fails_after_writing and written):
+            raise Failed(f"exit status {status}: {messages.read_text(errors='replace')[-500:]}")
+        kilobytes, user, system = ("0", "0", "0") if stopped else figures.read_text().split()[-3:]
+        files, disk = self._written()
         return Cost(seconds, float(user) + float(system), int(kilobytes) * 1024,
-                    files - files_before, disk - disk_before, stopped,
-                    result.stat().st_size if result.exists() else 0)
+                    files - files_before, disk - disk_before, stopped, written)
 
     def named_share(self, recording: str, limit: float) -> float:
         """Of the samples in JIT code, the share that stock perf can name."""
