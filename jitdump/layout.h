@@ -34,6 +34,8 @@
  */
 #define JITDUMP_STAND_IN_BASE (UINT64_C(1) << 62)
 #define JITDUMP_STAND_IN_SIZE 2u
+/* How the name of a Python function's trampoline starts. */
+#define JITDUMP_PYTHON_PREFIX "py::"
 #define JITDUMP_INTERPRETER "Interpreter" /* the code whose frames they stand in for */
 #define JITDUMP_V8_INTERPRETER "Builtin:InterpreterEntryTrampoline"
 /*

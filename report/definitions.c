@@ -23,7 +23,9 @@ void define_function(struct profile *profile, struct function *function, const c
                      struct entry_line entry)
 {
     struct reading reading = read_function(profile, function, demangled, entry);
-    struct definition definition = {.module = function->module, .category = reading.category};
+    struct definition definition = {.module = function->module,
+                                    .category = reading.category,
+                                    .is_stand_in = reading.is_stand_in};
     definition.name =
         reading.name && *reading.name ? profile_string(profile, reading.name) : function->name;
     definition.variant = profile_string(profile, reading.variant ? reading.variant : "");
@@ -37,7 +39,7 @@ void note_sampled_line(struct profile *profile, uint32_t function, const char *f
 {
     struct definition *definition =
         &profile->definitions.items[profile->functions.items[function].definition];
-    if (!line || !profile->functions.items[function].is_named ||
+    if (!line || definition->is_stand_in || !profile->functions.items[function].is_named ||
         profile->places.items[definition->place].line)
         return;
     const struct place *first = &profile->places.items[definition->first_place];

@@ -64,6 +64,7 @@ struct definition {
     uint32_t variant;     /* a string that tells it from others of its name and place */
     uint32_t first_place; /* if `place` has no line: the first of its lines that was sampled */
     enum category category;
+    bool is_stand_in;  /* for other functions, so it has no place */
     uint32_t function; /* the first of its functions */
 };
 

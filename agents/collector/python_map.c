@@ -10,8 +10,9 @@
 #include <unistd.h>
 
 #include "agents/collector/run.h"
+#include "jitdump/layout.h"
 
-#define NAME_START " py::"
+#define NAME_START " " JITDUMP_PYTHON_PREFIX
 
 static atomic_bool is_expected;
 static jitwriter *_Atomic writer;

@@ -53,6 +53,7 @@ struct reading spelling_read_native(uint32_t present, const char *path, const ch
         if (symbol && spelling->unnamed_calls.prefix &&
             text_starts_with(symbol, spelling->unnamed_calls.prefix))
             return (struct reading){.name = string_copy(spelling->unnamed_calls.name),
+                                    .is_stand_in = true,
                                     .tier = TIER_INTERPRETED};
         if (!category_by_prefix(spelling->files, path_base(path), &category) &&
             owner == &runtimes[i])

@@ -2,8 +2,7 @@
 #include "analysis/spellings/spelling.h"
 #include "base/memory.h"
 #include "base/text.h"
-
-#define PREFIX "py::"
+#include "jitdump/layout.h"
 
 static bool is_standard_library(const char *file)
 {
@@ -15,7 +14,9 @@ static bool is_standard_library(const char *file)
 static bool read_name(const char *logged, struct entry_line entry, struct reading *reading)
 {
     (void)entry;
-    const char *name = text_starts_with(logged, PREFIX) ? logged + strlen(PREFIX) : NULL;
+    const char *name = text_starts_with(logged, JITDUMP_PYTHON_PREFIX)
+                           ? logged + strlen(JITDUMP_PYTHON_PREFIX)
+                           : NULL;
     const char *colon = name ? strchr(name, ':') : NULL;
     if (!colon)
         return false;

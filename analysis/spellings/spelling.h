@@ -42,6 +42,7 @@ struct reading {
     uint32_t line, column;
     enum tier tier;
     enum category category;
+    bool is_stand_in; /* for other functions, so its own source says nothing */
 };
 
 /* The source of a function's first instruction. `file` is NULL if it is unknown. */

@@ -5,8 +5,6 @@
 #include "perfdata/unwound.h"
 #include "record/raw/replacement.h"
 
-#define PYTHON_PREFIX "py::"
-
 /* A time in which a thread had the hook off. */
 struct outage {
     uint64_t process;
@@ -125,7 +123,7 @@ static size_t read_chain(struct marking *marking, const struct sample_walk *walk
         struct finding found =
             timeline_find(marking->timeline, walk->process, address - 1, walk->time);
         if (found.content != CONTENT_FUNCTION ||
-            !text_starts_with(name_of(marking->timeline, found.placement), PYTHON_PREFIX))
+            !text_starts_with(name_of(marking->timeline, found.placement), JITDUMP_PYTHON_PREFIX))
             continue;
         *ARRAY_PUSH(&marking->frames) = address;
         innermost = i;

@@ -133,6 +133,7 @@ def test_the_hottest_functions_at_the_end_agree(python, tmp_path):
     program = PRELUDE + "sys.setrecursionlimit(10**6); down(20_000, lambda: spin() or spin())"
     said = jitdump("record", need(python), "-c", program, cwd=tmp_path).stderr
     assert re.search(r"hottest: +[\d.]+%  \[unnamed Python calls]", said)
+    assert "unhooking.c" not in jitdump("report", cwd=tmp_path).stdout
 
 
 def test_a_run_too_short_for_the_sampler_to_see_its_code(python, tmp_path):
