@@ -15,21 +15,23 @@
 #define NAME_START " " JITDUMP_PYTHON_PREFIX
 
 static atomic_bool is_expected;
-static jitwriter *_Atomic writer;
+static jitwriter *_Atomic writers[2]; /* in the run's own folder, and in that for guests */
 
 void python_map_expect(void)
 {
     is_expected = true;
 }
 
+/* After a change of user, the first dump could be neither reopened nor made for a child. */
 jitwriter *python_map_writer(void)
 {
-    struct jitwriter_options options = {.struct_size = sizeof options};
+    struct jitwriter_options options = {.struct_size = sizeof options, .directory = run_folder()};
+    bool is_guest = options.directory != run_own_folder();
     jitwriter *none = NULL, *opened;
-    if (!writer && (options.directory = run_folder()) && jitwriter_open(&opened, &options) == 0 &&
-        !atomic_compare_exchange_strong(&writer, &none, opened))
+    if (!writers[is_guest] && options.directory && jitwriter_open(&opened, &options) == 0 &&
+        !atomic_compare_exchange_strong(&writers[is_guest], &none, opened))
         jitwriter_close(opened);
-    return writer;
+    return writers[is_guest] ? writers[is_guest] : writers[!is_guest];
 }
 
 static void log_trampoline(const char *name, const char *code, size_t size)

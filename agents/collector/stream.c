@@ -28,7 +28,8 @@ struct stream {
     bool may_replace_code;
     struct stat identity;
     char path[PATH_MAX];
-    char *window; /* maps [start, end) of the file, which ends there */
+    struct jitdump_header header; /* for a further dump */
+    char *window;                 /* maps [start, end) of the file, which ends there */
     off_t start;
     off_t position;
     off_t end;
@@ -117,47 +118,69 @@ static bool map_more(struct stream *stream)
     return true;
 }
 
+static void put(struct stream *stream, const char *bytes, size_t size)
+{
+    memcpy(stream->window + (stream->position - stream->start), bytes, size);
+    bool is_in_header = stream->position < (off_t)sizeof stream->header;
+    stream->position += (off_t)size;
+    if (is_in_header && !stream->start && stream->position >= (off_t)sizeof stream->header)
+        memcpy(&stream->header, stream->window, sizeof stream->header);
+}
+
+/* It takes the place of the last one, under the same descriptor if the host has left that open. */
+static bool begin_further_dump(struct stream *stream)
+{
+    bool has_descriptor = is_its_file(stream, stream->fd);
+    drop_window(stream);
+    stream->position = stream->start = stream->end = 0;
+    char name[32];
+    snprintf(name, sizeof name, "jit-%d.dump", (int)getpid());
+    int fd = stream->header.magic ? run_create_file(name, O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool is_begun = (!has_descriptor || dup3(fd, stream->fd, O_CLOEXEC) >= 0) &&
+                    learn_file(stream, fd) &&
+                    mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) != MAP_FAILED;
+    close(fd);
+    struct jitdump_header header = stream->header;
+    header.size = sizeof header;
+    header.pid = (uint32_t)getpid();
+    if (!is_begun || !map_more(stream) || stream->end < (off_t)sizeof header)
+        return false;
+    put(stream, (const char *)&header, sizeof header);
+    return true;
+}
+
+/* As after a change of user. The record that this splits is lost, so its code must be new. */
+static bool may_go_on_elsewhere(const struct stream *stream)
+{
+    return !stream->may_replace_code && !is_its_file(stream, stream->fd) &&
+           faccessat(AT_FDCWD, stream->path, W_OK, AT_EACCESS) != 0;
+}
+
 static void store(struct stream *stream, const char *bytes, size_t size)
 {
     while (size && !stream->has_stopped) {
         size_t room = (size_t)(stream->end - stream->position);
         if (!room) {
-            if (!map_more(stream))
+            if (!map_more(stream) && !(may_go_on_elsewhere(stream) && begin_further_dump(stream)))
                 stop(stream);
             continue;
         }
         size_t part = size < room ? size : room;
-        memcpy(stream->window + (stream->position - stream->start), bytes, part);
-        stream->position += (off_t)part;
+        put(stream, bytes, part);
         bytes += part;
         size -= part;
     }
 }
 
-/* A forked child that goes on logging gets a dump of its own, under its parent's descriptor. */
+/* A forked child that goes on logging gets a dump of its own. */
 static void leave_parents_file(struct stream *stream)
 {
-    struct jitdump_header header;
-    struct reach parents = reach_file(stream);
-    bool has_header = pread(parents.fd, &header, sizeof header, 0) == (ssize_t)sizeof header;
-    bool has_descriptor = parents.opened < 0 && parents.fd >= 0;
-    let_go(parents);
-    drop_window(stream);
     *stream->is_ours = true;
-    stream->position = stream->start = stream->end = 0;
-    char name[32];
-    snprintf(name, sizeof name, "jit-%d.dump", (int)getpid());
-    int fd = has_header ? run_create_file(name, O_CLOEXEC) : -1;
     stream->has_stopped = false;
-    if (fd < 0 || (has_descriptor && dup3(fd, stream->fd, O_CLOEXEC) < 0) ||
-        !learn_file(stream, fd) ||
-        mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) == MAP_FAILED)
+    if (!begin_further_dump(stream))
         stop(stream);
-    if (fd >= 0)
-        close(fd);
-    header.size = sizeof header;
-    header.pid = (uint32_t)getpid();
-    store(stream, (const char *)&header, sizeof header);
 }
 
 /* It never fails: some runtimes abort when their dump does. */

@@ -9,15 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, JITDUMP, NOBODY, ROOT, jitdump, need, run
+from support import BUILD, JITDUMP, NOBODY, ROOT, jitdump, need, needs_root, run
 from support.perf import need_recording, stacks
 from support.runtimes import TOYJIT, need_python, needs_plain_jvm_agent, needs_toyjit
 
 BUFFERED_JIT = BUILD / "tests" / "record" / "buffered_jit"
 SPLIT_JS = ROOT / "tests" / "sampler" / "split.js"
 AS_NOBODY = ["setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]
-
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
 @pytest.fixture(autouse=True)

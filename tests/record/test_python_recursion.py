@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import jitdump, need
+from support import jitdump, need, needs_root
 from support.perf import need_recording, script
 from support.reports import folded, own_shares
 
@@ -109,10 +109,12 @@ afterwards()""", "-e", "cpu-clock")
 
 
 @pytest.mark.slow
-def test_a_daemon_that_closes_all_descriptors_keeps_its_names(python, tmp_path):
-    _, names = record(tmp_path, python, """
+@pytest.mark.parametrize("before", ["", pytest.param("os.setuid(65534)", marks=needs_root)])
+def test_a_daemon_that_closes_all_descriptors_keeps_its_names(python, before, tmp_path):
+    _, names = record(tmp_path, python, f"""
+{before}
 os.closerange(3, 1024)
-for _ in range(2000): exec("pass", {})
+for _ in range(2000): exec("pass", {{}})
 afterwards()""")
     assert "afterwards" in names
 

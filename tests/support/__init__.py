@@ -13,6 +13,8 @@ JITDUMP = BUILD / "bin" / "jitdump"
 SANITIZED = BUILD.name.startswith("sanitize")
 NOBODY = 65534
 
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
 
 def run(*command, status=0, timeout=300, text=True, **options):
     """Runs a command and checks its exit status; status=None takes any."""
