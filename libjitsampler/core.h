@@ -28,7 +28,7 @@ struct jitsampler {
     unsigned serial; /* tells it from the slot's earlier samplers */
     uint32_t process_id;
     uint32_t flags;
-    uint32_t max_frames;
+    uint32_t max_frames, max_callback_frames;
     char *path;            /* NULL with JITSAMPLER_NO_FILE, as is `recorder` */
     atomic_size_t period;  /* 0: on demand only */
     struct jsmp_ring ring; /* of finished perf.data records */

@@ -84,7 +84,7 @@ struct jitsampler_options {
     const char *path;     /* UTF-8 on Windows; NULL: "perf.data". A file there is replaced. */
     uint64_t period;      /* in nanoseconds; 0: one millisecond */
     uint32_t flags;       /* enum jitsampler_flag */
-    uint32_t max_frames;  /* of a stack; 0: JITSAMPLER_MAX_FRAMES */
+    uint32_t max_frames;  /* of a stack; 0: JITSAMPLER_MAX_FRAMES, but 127 for on_sample */
     uint64_t buffer_size; /* for unwritten samples, 16 KiB to 1 GiB; 0: 4 MiB, or 16 for copies */
     /* Names for states 0 and up, cut to 63 bytes. A NULL entry keeps the usual name. */
     const char *const *state_names;

@@ -99,6 +99,14 @@ static uint32_t state_of(const jitsampler_thread *thread, const struct jsmp_snap
     return snapshot->is_unseen && state & STATE_WAS_SET ? STATE_UNKNOWN : state & ~STATE_WAS_SET;
 }
 
+static void call_back(const jitsampler *sampler, const jitsampler_thread *thread,
+                      struct jitsampler_sample sample)
+{
+    if (sample.frame_count > sampler->max_callback_frames)
+        sample.frame_count = sampler->max_callback_frames;
+    thread->options.on_sample(thread->options.data, &sample);
+}
+
 static bool take(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
                  const struct jsmp_snapshot *snapshot)
 {
@@ -119,7 +127,7 @@ static bool take(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
     if (readable && wants_frames(sampler, thread))
         sample.frame_count = walk(thread, &sample.registers, sampler->max_frames);
     if (thread->options.on_sample && !snapshot->is_unseen)
-        thread->options.on_sample(thread->options.data, &sample);
+        call_back(sampler, thread, sample);
     if (sampler->recorder)
         follow_name(thread);
     bool stored = !sampler->recorder ||

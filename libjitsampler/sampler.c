@@ -10,6 +10,7 @@
 #define KNOWN_FLAGS                                                                                \
     (JITSAMPLER_WALL_CLOCK | JITSAMPLER_NO_STACKS | JITSAMPLER_NO_FILE | JITSAMPLER_APPEND |       \
      JITSAMPLER_COPY_STACKS)
+#define DEFAULT_CALLBACK_FRAMES 127u
 #define DEFAULT_BUFFER_SIZE (4u << 20)
 #define DEFAULT_BUFFER_FOR_COPIES (16u << 20)
 #define MIN_BUFFER_FOR_COPIES (256u << 10)
@@ -37,7 +38,6 @@ static int complete_options(struct jitsampler_options *options)
 {
     options->path = options->path ? options->path : "perf.data";
     options->period = options->period ? options->period : DEFAULT_PERIOD;
-    options->max_frames = options->max_frames ? options->max_frames : JITSAMPLER_MAX_FRAMES;
     bool copies = options->flags & JITSAMPLER_COPY_STACKS;
     if (!options->buffer_size)
         options->buffer_size = copies ? DEFAULT_BUFFER_FOR_COPIES : DEFAULT_BUFFER_SIZE;
@@ -69,7 +69,9 @@ static jitsampler *create_sampler(const struct jitsampler_options *options)
         return NULL;
     sampler->process_id = jsmp_process_id();
     sampler->flags = options->flags;
-    sampler->max_frames = options->max_frames;
+    sampler->max_frames = options->max_frames ? options->max_frames : JITSAMPLER_MAX_FRAMES;
+    sampler->max_callback_frames =
+        options->max_frames ? options->max_frames : DEFAULT_CALLBACK_FRAMES;
     atomic_init(&sampler->period, stored_period(options->period));
     if (options->flags & JITSAMPLER_NO_FILE)
         return sampler;

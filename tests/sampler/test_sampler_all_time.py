@@ -70,6 +70,12 @@ def test_a_stack_past_the_limit_keeps_its_innermost_frames(tmp_path, callers):
     assert depths and all(140 < depth < 165 for depth in depths)
 
 
+def test_frame_pointers_are_followed_for_a_thousand_calls(tmp_path, callers):
+    preloaded(tmp_path, callers[WITH_POINTERS], "too_deep", JITSAMPLER_STACKS="1")
+    lines = jitdump("report", "--folded", cwd=tmp_path).stdout.splitlines()
+    assert max(line.count("descend") for line in lines) >= 1000
+
+
 def test_a_coroutines_stack_is_copied(tmp_path, callers):
     preloaded(tmp_path, callers[WITHOUT_POINTERS], "coroutine")
     _, functions = report(tmp_path)

@@ -191,7 +191,14 @@ START_TEST(a_runtime_supplies_registers_and_frames)
         spin(MILLISECONDS(1));
     jitsampler_set_period(sampler, JITSAMPLER_ON_DEMAND);
     ck_assert(last.registers.pc == 0x5000 && last.registers.sp == 2 && last.registers.fp == 3);
-    ck_assert(last.frame_count == JITSAMPLER_MAX_FRAMES && last_frames[3] == 0x5003);
+    ck_assert(last.frame_count == 127 && last_frames[3] == 0x5003);
+
+    jitsampler *deep;
+    struct jitsampler_options options = {.period = JITSAMPLER_ON_DEMAND,
+                                         .flags = JITSAMPLER_NO_FILE,
+                                         .max_frames = JITSAMPLER_MAX_FRAMES};
+    ck_assert(try_start(&deep, options) == 0 && jitsampler_take_sample(deep, self) == 0);
+    ck_assert(last.frame_count == JITSAMPLER_MAX_FRAMES && stop(deep).samples == 1);
 
     simulated.pc = 0;
     jitsampler_set_state(self, JITSAMPLER_STATE_EXTERNAL);
