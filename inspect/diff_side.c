@@ -33,22 +33,15 @@ static bool read_input(struct diff_side *side, const struct input *input, const 
     if (!dump)
         return false;
     warnings_merge(&side->warnings, &dump->warnings);
-    struct run_dumps run = {0};
-    *ARRAY_PUSH(&run.list) = (struct run_dump){.dump = dump};
-    summary_add_run(&side->summary, side->rules, &run, MERGE_REPEATS, &side->warnings);
-    run_dumps_close(&run);
+    *ARRAY_PUSH(&side->run.list) = (struct run_dump){.dump = dump};
     return true;
 }
 
 static bool read_folder(struct diff_side *side)
 {
-    struct run_dumps run = {0};
-    bool ok = run_dumps_open(&run, side->path, side->options, &side->warnings, &side->error);
-    if (ok)
-        summary_add_run(&side->summary, side->rules, &run, MERGE_REPEATS, &side->warnings);
-    ARRAY_FOR_EACH(one, &run.list)
+    bool ok = run_dumps_open(&side->run, side->path, side->options, &side->warnings, &side->error);
+    ARRAY_FOR_EACH(one, &side->run.list)
         *ARRAY_PUSH(&side->inputs) = one->dump->status;
-    run_dumps_close(&run);
     return ok;
 }
 
@@ -69,19 +62,40 @@ static bool read_side(void *sides, size_t worker, size_t number, struct error *u
     return true;
 }
 
+struct adding {
+    struct diff_side *sides;
+    enum counting counting;
+};
+
+static bool add_up_side(void *context, size_t worker, size_t number, struct error *unused)
+{
+    (void)worker;
+    (void)unused;
+    const struct adding *adding = context;
+    struct diff_side *side = &adding->sides[number];
+    summary_add_run(&side->summary, side->rules, &side->run, adding->counting, &side->warnings);
+    return true;
+}
+
+/* Dumps are counted as the baseline beside them was, or the difference would pass for a change. */
 bool diff_sides_read(struct diff_side *sides, size_t count, struct error *error)
 {
+    struct adding adding = {sides, MERGE_REPEATS};
     parallel_run(read_side, sides, count, error);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (!sides[i].ok) {
             *error = sides[i].error;
             return false;
         }
-    return true;
+        if (sides[i].summary.inlining_unknown)
+            adding.counting = AS_IN_VERSION_1;
+    }
+    return parallel_run(add_up_side, &adding, count, error);
 }
 
 void diff_side_free(struct diff_side *side)
 {
+    run_dumps_close(&side->run);
     free(side->inputs.items);
     summary_free(&side->summary);
     warnings_free(&side->warnings);

@@ -13,6 +13,7 @@ struct diff_side {
     bool ok;
     struct error error;
     ARRAY(struct stat) inputs;
+    struct run_dumps run; /* empty for a baseline */
     struct summary summary;
     struct warnings warnings;
 };

@@ -80,6 +80,7 @@ static void mark_repeated(const struct dump *dump, bool *repeated)
 
 struct load_reader {
     const struct dump *dump;
+    enum counting counting;
     struct warnings *warnings;
     struct inline_tree tree;
     struct frame_reader *frames;
@@ -90,7 +91,10 @@ static void add_range(struct load_reader *reader, const struct dump_load *load,
                       struct code_totals *function)
 {
     const struct dump *dump = reader->dump;
-    dump_read_lines(dump, load, &reader->lines, reader->warnings);
+    if (reader->counting == AS_IN_VERSION_1)
+        dump_read_logged_lines(dump, load, &reader->lines, reader->warnings);
+    else
+        dump_read_lines(dump, load, &reader->lines, reader->warnings);
     dump_read_inline_tree(dump, load, &reader->tree, reader->warnings);
     function->bytes += load->size;
     function->with_lines |= has_a_line(&reader->lines);
@@ -116,15 +120,15 @@ static struct code_totals *total_later_ranges(struct load_reader *reader)
 }
 
 static void add_dump(struct summary *summary, const struct name_rules *rules,
-                     const struct run_dump *one, uint32_t number, enum repeats repeats,
+                     const struct run_dump *one, uint32_t number, enum counting counting,
                      struct warnings *warnings)
 {
     const struct dump *dump = one->dump;
     bool *repeated = memory_zeroed(dump->loads.count, sizeof *repeated);
-    if (repeats == MERGE_REPEATS)
+    if (counting == MERGE_REPEATS)
         mark_repeated(dump, repeated);
     struct load_reader reader = {
-        .dump = dump, .warnings = warnings, .frames = frame_reader_create()};
+        .dump = dump, .counting = counting, .warnings = warnings, .frames = frame_reader_create()};
     struct code_totals *later = total_later_ranges(&reader);
     table_reserve(&summary->names.table, dump->loads.count);
     for (size_t i = one->inherited_loads; i < dump->loads.count; i++) {
@@ -150,10 +154,10 @@ static void add_dump(struct summary *summary, const struct name_rules *rules,
 }
 
 void summary_add_run(struct summary *summary, const struct name_rules *rules,
-                     const struct run_dumps *run, enum repeats repeats, struct warnings *warnings)
+                     const struct run_dumps *run, enum counting counting, struct warnings *warnings)
 {
     for (uint32_t i = 0; i < run->list.count; i++)
-        add_dump(summary, rules, &run->list.items[i], i + 1, repeats, warnings);
+        add_dump(summary, rules, &run->list.items[i], i + 1, counting, warnings);
 }
 
 void summary_free(struct summary *summary)

@@ -38,15 +38,17 @@ void summary_add(struct summary *summary, const struct name_rules *rules, const 
                  const struct code_totals *totals);
 
 /* A load is a repeat if the same name and bytes were already at its address. */
-enum repeats {
+enum counting {
     COUNT_REPEATS,
     MERGE_REPEATS,
+    AS_IN_VERSION_1, /* of a baseline: repeats count, and so do V8's misplaced lines */
 };
 
 /* Lines, unwinding data and inline trees count only if usable; `warnings` says why they were not.
  */
 void summary_add_run(struct summary *summary, const struct name_rules *rules,
-                     const struct run_dumps *run, enum repeats repeats, struct warnings *warnings);
+                     const struct run_dumps *run, enum counting counting,
+                     struct warnings *warnings);
 void summary_free(struct summary *summary);
 
 /* Adds the fields of some totals from `summary` to the object that is open. */

@@ -110,13 +110,13 @@ static void report_faults(const struct debug_reader *reader, const struct dump_l
 }
 
 static void read_lines(const struct dump *dump, const struct dump_load *load,
-                       struct line_table *table, struct inline_tree *tree,
+                       struct line_table *table, struct inline_tree *tree, bool repairs_v8,
                        struct warnings *warnings)
 {
     struct debug_reader reader;
     debug_entries entries = {0};
     debug_entries_read(&reader, dump, load, &entries);
-    struct faults faults = {.misplaced = dump_is_from_v8(dump) &&
+    struct faults faults = {.misplaced = repairs_v8 && dump_is_from_v8(dump) &&
                                          v8_lines_repair(dump, load, &entries, tree)};
     table->rows.count = 0;
     collect_rows(&entries, load->address + dump->line_bias, load->size, table, &faults);
@@ -136,7 +136,13 @@ void dump_prepare_lines(const struct dump *dump)
 void dump_read_lines(const struct dump *dump, const struct dump_load *load,
                      struct line_table *table, struct warnings *warnings)
 {
-    read_lines(dump, load, table, NULL, warnings);
+    read_lines(dump, load, table, NULL, true, warnings);
+}
+
+void dump_read_logged_lines(const struct dump *dump, const struct dump_load *load,
+                            struct line_table *table, struct warnings *warnings)
+{
+    read_lines(dump, load, table, NULL, false, warnings);
 }
 
 void dump_read_source(const struct dump *dump, const struct dump_load *load,
@@ -145,10 +151,10 @@ void dump_read_source(const struct dump *dump, const struct dump_load *load,
     dump_read_inline_tree(dump, load, tree, warnings);
     struct inline_tree *to_recover = dump_is_from_v8(dump) && !load->inline_offset ? tree : NULL;
     if (table) {
-        read_lines(dump, load, table, to_recover, warnings);
+        read_lines(dump, load, table, to_recover, true, warnings);
     } else if (to_recover) {
         struct line_table unwanted = {0};
-        read_lines(dump, load, &unwanted, to_recover, NULL);
+        read_lines(dump, load, &unwanted, to_recover, true, NULL);
         free(unwanted.rows.items);
     }
 }

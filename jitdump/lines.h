@@ -22,8 +22,11 @@ void dump_prepare_lines(const struct dump *dump);
 /* Replaces the table's rows with those of `load`. `warnings` may be NULL. */
 void dump_read_lines(const struct dump *dump, const struct dump_load *load,
                      struct line_table *table, struct warnings *warnings);
-/* The same, and its inlined calls: those logged, or those that V8's lines show. `table` may be
- * NULL. */
+/* With those that V8 misplaced left as they are. */
+void dump_read_logged_lines(const struct dump *dump, const struct dump_load *load,
+                            struct line_table *table, struct warnings *warnings);
+/* The repaired rows, and its inlined calls: those logged, or those that V8's lines show. `table`
+ * may be NULL. */
 void dump_read_source(const struct dump *dump, const struct dump_load *load,
                       struct line_table *table, struct inline_tree *tree,
                       struct warnings *warnings);

@@ -117,6 +117,16 @@ def test_a_baseline_of_version_1_still_opens(run):
     assert changes(STORED, run(*STORED_FUNCTIONS[1:])) == {"fib": ["shrunk", "unwinding-lost"]}
 
 
+def test_repeats_in_a_baseline_of_version_1_hide_no_growth(tmp_path):
+    (tmp_path / "old").write_text("jitdump-baseline 1\n3 3000 1000 0 0 stub\n1 1000 1000 0 0 f\nend\n")
+    dump = Dump()
+    for _ in range(3):
+        dump.load("stub", 0x10000, 1000)
+    dump.load("f", 0x20000, 2500)
+    found = tool("diff", "--max-total-growth", 5, tmp_path / "old", dump.write(tmp_path), status=1)
+    assert found["new"]["code_bytes"] == 5500
+
+
 def test_a_saved_baseline_is_sorted_and_stable(run, tmp_path):
     jitdump("diff", "--save-baseline", tmp_path / "saved", run(*STORED_FUNCTIONS[::-1]))
     assert (tmp_path / "saved").read_bytes() == LATEST.read_bytes()

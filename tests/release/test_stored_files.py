@@ -64,6 +64,19 @@ def test_a_dump_and_its_baseline(released, today, command):
     assert now == before
 
 
+@pytest.mark.parametrize("node", ["node", "node24", "node26"])
+def test_a_baseline_of_node_with_a_worker(released, today, node):
+    """Each worker repeats the builtins, and the lines of baseline code are now repaired."""
+    shutil.copy(HERE / "app.js", released.folder)
+    released.shell(
+        f"""{need(node)} --perf-prof -e 'new worker_threads.Worker("./app.js")'
+        jitdump diff --save-baseline baseline jit-*.dump"""
+    )
+    command = "jitdump diff --json --max-growth 0 --fail-on lines-lost baseline jit-*.dump"
+    now = json.loads(today.shell(command))
+    assert now["old"]["code_bytes"] == now["new"]["code_bytes"]
+
+
 def self_costs(report, kind):
     costs = collections.Counter()
     for function in report["functions"]:
