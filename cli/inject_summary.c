@@ -23,12 +23,20 @@ struct dump_totals {
 static struct dump_totals total_dumps(const struct sources *sources)
 {
     struct dump_totals totals = {0};
+    struct number_map has_dump = {0}; /* by process */
+    ARRAY_FOR_EACH(source, &sources->list)
+        if (source->state == SOURCE_USED)
+            *number_map_at(&has_dump, source->process, 0) = true;
     ARRAY_FOR_EACH(source, &sources->list) {
         totals.named += source->state != SOURCE_SHARED && source->state != SOURCE_PERF_MAP;
         totals.maps += source->state == SOURCE_PERF_MAP;
         totals.used += source->state == SOURCE_USED;
-        totals.loads += source->dump ? source->dump->loads.count : 0;
+        /* A runtime that writes both lists its functions in each. */
+        if (source->dump &&
+            (source->state != SOURCE_PERF_MAP || !number_map_find(&has_dump, source->process, 0)))
+            totals.loads += source->dump->loads.count;
     }
+    number_map_free(&has_dump);
     return totals;
 }
 

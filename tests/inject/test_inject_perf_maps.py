@@ -84,7 +84,8 @@ def test_a_map_names_only_what_no_dump_does(story):
     process.sample(0x100, "wide")
     process.sample(0x148, "logged")
     write_map(story.folder, (0x100, 0x100, "wide"), (0x300, 0x40, "old"), (0x320, 0x20, "new"))
-    assert "perf-map-ambiguous" in warnings_in(assert_all_agree(story))
+    injected = assert_all_agree(story)
+    assert "perf-map-ambiguous" in warnings_in(injected) and injected["functions"]["loaded"] == 1
 
 
 def test_the_output_keeps_its_names_and_takes_none_from_a_later_map(story, in_tmp):
