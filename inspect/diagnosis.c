@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "jitdump/warning_kinds.h"
 #include "native/build_id_cache.h"
+#include "perfdata/event_names.h"
 #include "unwind/unwinder.h"
 
 #define CACHE_SIZE 16384u
@@ -187,12 +188,13 @@ static struct process_diagnosis *diagnosis_of(struct doctor *doctor, uint32_t pr
 
 /* `seen` has a bit for each cause in this sample so far, so that each counts once. */
 static void count_frame(struct doctor *doctor, const struct sample_walk *sample,
-                        const struct stack_frame *frame, unsigned *seen)
+                        const struct stack_frame *frame, uint64_t count, unsigned *seen)
 {
     const struct judgement *judgement = look_up(doctor, frame->space, frame->address, sample->time);
     bool is_leaf = frame == sample->frames.items;
-    /* A broken chain of frame pointers leads to such addresses. */
-    if (judgement->cause == CAUSE_NO_MAPPING && !is_leaf)
+    /* A broken chain leads to such addresses, and the sampler gives 0 for time at no known place.
+     */
+    if (judgement->cause == CAUSE_NO_MAPPING && (!is_leaf || !frame->address))
         return;
     bool is_new = !(*seen >> judgement->cause & 1);
     *seen |= 1u << judgement->cause;
@@ -202,25 +204,31 @@ static void count_frame(struct doctor *doctor, const struct sample_walk *sample,
     if (!unnamed->samples && !unnamed->caller_samples)
         *unnamed = (struct unnamed){.first_address = frame->address + frame->follows_call,
                                     .file = judgement->file};
-    unnamed->samples += is_leaf;
-    unnamed->caller_samples += !is_leaf;
+    unnamed->samples += is_leaf ? count : 0;
+    unnamed->caller_samples += is_leaf ? 0 : count;
 }
 
 static void count_sample(struct doctor *doctor, struct sample_walk *sample)
 {
     unsigned seen = 0;
     uint32_t process = sample->process;
-    doctor->states[process].samples++;
+    const struct recording *recording = &doctor->analysis->scan.recording;
+    const struct event *event = &recording->events.list.items[sample->fields.event];
+    uint64_t count = event_counts_wall_time(event, recording->swap)
+                         ? event_samples_in(event, sample->weight)
+                         : 1;
+    doctor->diagnosis->samples += count - 1; /* the scan has counted it once */
+    doctor->states[process].samples += count;
     unwinder_read_frames(doctor->unwinder, sample);
     ARRAY_FOR_EACH(frame, &sample->frames)
         if (frame->space == process)
-            count_frame(doctor, sample, frame, &seen);
-    doctor->diagnosis->generated_samples +=
-        (seen & ~(1u << NOT_GENERATED | 1u << CAUSE_NO_MAPPING)) != 0;
+            count_frame(doctor, sample, frame, count, &seen);
+    if (seen & ~(1u << NOT_GENERATED | 1u << CAUSE_NO_MAPPING))
+        doctor->diagnosis->generated_samples += count;
     doctor->diagnosis->has_copied_stacks |= sample->fields.stack.left != 0;
     if (seen & ((1u << CAUSE_COUNT) - 1)) {
-        doctor->diagnosis->unnamed_samples++;
-        diagnosis_of(doctor, process)->unnamed_samples++;
+        doctor->diagnosis->unnamed_samples += count;
+        diagnosis_of(doctor, process)->unnamed_samples += count;
     }
 }
 

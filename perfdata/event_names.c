@@ -68,3 +68,10 @@ bool event_counts_wall_time(const struct event *event, bool swap)
     cursor_take(&attr, offsetof(struct perfdata_attr, wakeup_events));
     return event_has_states(event, swap) && cursor_u32(&attr) == PERFDATA_SAMPLER_WALL_CLOCK;
 }
+
+uint64_t event_samples_in(const struct event *event, uint64_t weight)
+{
+    uint64_t period = event->period;
+    uint64_t samples = period ? saturating_add(weight, period / 2) / period : 1;
+    return min_u64(max_u64(samples, 1), UINT32_MAX);
+}

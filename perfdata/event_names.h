@@ -15,5 +15,7 @@ bool event_excludes_kernel(const struct event *event, bool swap);
 bool event_has_states(const struct event *event, bool swap);
 /* Whether it is the sampler's, and counts waiting threads too. */
 bool event_counts_wall_time(const struct event *event, bool swap);
+/* For such an event, a whole wait is stored as one sample. It counts as those that it saved. */
+uint64_t event_samples_in(const struct event *event, uint64_t weight);
 
 #endif

@@ -6,6 +6,7 @@
 #include "report/stacks.h"
 
 #include "base/progress.h"
+#include "perfdata/event_names.h"
 #include "report/choice.h"
 #include "report/compilations.h"
 #include "report/gathering.h"
@@ -68,13 +69,10 @@ static uint32_t find_thread(struct collector *collector, const struct thread_key
     return (uint32_t)(*known - 1);
 }
 
-/* A whole wait is stored as one sample. It counts as those that it saved. */
 static struct cost cost_of(const struct report *report, uint64_t weight)
 {
     const struct event *event = &report->analysis.scan.recording.events.list.items[report->event];
-    uint64_t period = report->profile.has_waits ? event->period : 0;
-    uint64_t samples = period ? saturating_add(weight, period / 2) / period : 1;
-    return (struct cost){min_u64(max_u64(samples, 1), UINT32_MAX), weight};
+    return (struct cost){report->profile.has_waits ? event_samples_in(event, weight) : 1, weight};
 }
 
 static void add_sample(struct collector *collector, const struct gathered_sample *sample,
