@@ -9,6 +9,7 @@
 #include "perfdata/sample.h"
 #include "perfdata/survey.h"
 #include "perfdata/unsampled.h"
+#include "record/perf.h"
 
 #define USER_TIME_FIELD 14u /* counted from 1; the name is the second */
 
@@ -112,6 +113,11 @@ void coverage_check(const struct record_request *request, const char *path, stru
             request, NEWS_NOTE, "%.2f s of CPU time (%.0f%%) was not sampled: it was spent %s",
             (double)found.missed_time / 1e9,
             percent_of(found.missed_time, found.missed_time + found.sampled_time), found.cause);
+    if (is_notable && request->uses_sampler && !request->wall_clock &&
+        found.missed_time > found.sampled_time && perf_lacks_only_the_kernel())
+        request_tell(
+            request, NEWS_NOTE,
+            "'jitdump record -e cpu-clock' has perf sample those, but for their system calls");
     /* A comparison needs to know that little was missed, too. */
     int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
     if ((fd < 0 || !unsampled_store(fd, found)) && is_notable)

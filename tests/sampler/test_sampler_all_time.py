@@ -106,6 +106,13 @@ def test_a_wait_is_whole_and_has_its_callers(tmp_path, callers, scene, flag):
     assert sum(int(line.split()[-1]) for line in lines if f";main;{scene}" in line) > 100
 
 
+def test_check_counts_a_wait_as_report_does_and_unknown_time_as_no_code(tmp_path, callers):
+    record(tmp_path, "--wall-clock", "--", "sh", "-c", f"ls; ls; ls; {callers[WITH_POINTERS]} wrapped")
+    found, _ = report(tmp_path)
+    checked = json.loads(jitdump("check", "--json", "--strict", "perf.jit.data", cwd=tmp_path).stdout)
+    assert checked["unnamed_samples"] == 0 and checked["samples"] == found["total"]["samples"] > 100
+
+
 def test_work_is_not_shown_as_waiting(tmp_path, callers):
     record(tmp_path, "--wall-clock", "--", callers[WITH_POINTERS], "deep")
     _, functions = report(tmp_path)
@@ -169,6 +176,14 @@ def test_that_users_static_program_goes_to_perf_with_a_row_for_the_kernel(as_nob
     assert "kernel" in found["not_sampled_cause"]
     assert found["not_sampled"]["period"] / found["total"]["period"] == approx(0.75, abs=0.15)
     assert "work" in {row["name"] for row in found["functions"]}
+
+
+def test_that_user_is_told_how_to_record_what_the_sampler_cannot_enter(as_nobody):
+    folder, as_user = as_nobody
+    command = ["env", "-i", build(folder / "callers", WITH_POINTERS), "deep"]
+    assert "'jitdump record -e cpu-clock' has perf" in as_user("record", "--", *command).stderr
+    as_user("record", "-e", "cpu-clock", "--", *command)
+    assert " work " in as_user("report").stdout
 
 
 @pytest.mark.parametrize("threads", [0, 1])
