@@ -41,6 +41,12 @@ def causes(path, *arguments, **options):
     return {cause["name"]: cause["samples"] for cause in process["causes"]}
 
 
+def test_a_sample_at_no_known_place_is_not_of_generated_code(tmp_path):
+    scene = Scene(tmp_path)
+    scene.recording.sample(PID, 0, time=3000)
+    assert causes(scene.write()) == {"not-injected": 6, "never-logged": 3}
+
+
 def test_before_and_after_injecting_and_after_losing_the_images(tmp_path):
     raw, injected = Scene(tmp_path).write(), tmp_path / "out.data"
     assert causes(raw) == {"not-injected": 6, "never-logged": 3}
