@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import peers
-from .place import Place
+from .place import Absent, Place
 from .plan import WEIGHTS
 
 ALL = tuple(WEIGHTS)
@@ -30,6 +30,8 @@ def _javac(place: Place, java: Path) -> None:
 
 def _csc(place: Place, dotnet: Path) -> None:
     root = dotnet.resolve().parent
+    if not (root / "sdk").is_dir():
+        raise Absent("the .NET SDK is not installed")
     framework = max(root.glob("shared/Microsoft.NETCore.App/*"))
     references = max(root.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*")).glob("*.dll")
     place.run(dotnet, max(root.glob("sdk/*/Roslyn/bincore/csc.dll")), "-optimize", "-out:Costs.dll",
