@@ -123,8 +123,10 @@ static PyObject *guarded_evaluate(PyThreadState *thread, PyFrame *frame, int is_
     return trampolines(thread, frame, is_throwing);
 }
 
+/* If that puts the hook back, the next pause is logged or ends the names anew. */
 static void put_guard_in_front(void)
 {
+    has_given_up = false;
     replace_evaluator(trampolines, guarded_evaluate);
 }
 
