@@ -192,8 +192,7 @@ static void count_frame(struct doctor *doctor, const struct sample_walk *sample,
 {
     const struct judgement *judgement = look_up(doctor, frame->space, frame->address, sample->time);
     bool is_leaf = frame == sample->frames.items;
-    /* A broken chain leads to such addresses, and the sampler gives 0 for time at no known place.
-     */
+    /* A broken chain leads to such addresses. To the sampler, 0 is no known place. */
     if (judgement->cause == CAUSE_NO_MAPPING && (!is_leaf || !frame->address))
         return;
     bool is_new = !(*seen >> judgement->cause & 1);

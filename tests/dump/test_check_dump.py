@@ -33,6 +33,13 @@ def test_the_defects_of_real_runtimes(name, expected, status):
     assert set(findings(corpus(name), status=status)) == expected
 
 
+@pytest.mark.parametrize("name", ["node20/jit-18951.dump", "node20-clean-lines/jit-17865.dump"])
+def test_misplaced_lines_are_found_but_fail_no_strict_check(name):
+    allowed = "line-bias,header-clock,damaged-file-name"
+    found = tool("check", "--strict", "--allow", allowed, corpus(f"recordings/{name}"))
+    assert "misplaced-lines" in [finding["name"] for finding in found["allowed"]]
+
+
 def test_what_follows_cpythons_damage_is_recovered():
     path = corpus("recordings/python315-fork/jit-30471.dump")
     assert findings(path)["damaged-bytes"] == [51588]
