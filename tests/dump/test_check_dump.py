@@ -4,7 +4,7 @@ from support import corpus, jitdump
 from support.dump_tools import findings, names, tool
 from support.dumps import Dump
 
-V8 = {"line-bias", "header-clock"}
+V8 = {"line-bias", "header-clock", "misplaced-lines"}
 NODE_20 = V8 | {"damaged-file-name"}
 
 
@@ -30,7 +30,8 @@ NODE_20 = V8 | {"damaged-file-name"}
     ("public/ddprof/jit-dotnet-partial.dump", {"cut-tail"}, 1),
 ])
 def test_the_defects_of_real_runtimes(name, expected, status):
-    assert set(findings(corpus(name), status=status)) == expected
+    checked = tool("check", corpus(name), status=status)
+    assert {finding["name"] for finding in checked["warnings"] + checked["allowed"]} == expected
 
 
 @pytest.mark.parametrize("name", ["node20/jit-18951.dump", "node20-clean-lines/jit-17865.dump"])
