@@ -74,6 +74,7 @@ static bool add_up_side(void *context, size_t worker, size_t number, struct erro
     const struct adding *adding = context;
     struct diff_side *side = &adding->sides[number];
     summary_add_run(&side->summary, side->rules, &side->run, adding->counting, &side->warnings);
+    run_dumps_close(&side->run);
     return true;
 }
 

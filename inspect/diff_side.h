@@ -13,7 +13,7 @@ struct diff_side {
     bool ok;
     struct error error;
     ARRAY(struct stat) inputs;
-    struct run_dumps run; /* empty for a baseline */
+    struct run_dumps run; /* until they are added up */
     struct summary summary;
     struct warnings warnings;
 };

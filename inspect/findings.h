@@ -16,8 +16,7 @@ struct findings {
 /* Whether a check can find anything of this name: a warning, or a cause of unnamed frames. */
 bool finding_exists(const char *name);
 
-/* Moves the kinds that have one of these names, or are always allowed, from `counted` to `allowed`.
- */
+/* Moves the kinds of these names, and those always allowed, from `counted` to `allowed`. */
 void findings_allow(struct findings *findings, const struct string_set *names);
 /* Gives up to `most_cases` of each kind, what it does to stock perf, and what we do about it. */
 void findings_print(const struct findings *findings, size_t most_cases, FILE *out);

@@ -123,7 +123,7 @@ static void put(struct stream *stream, const char *bytes, size_t size)
     memcpy(stream->window + (stream->position - stream->start), bytes, size);
     bool is_in_header = stream->position < (off_t)sizeof stream->header;
     stream->position += (off_t)size;
-    if (is_in_header && !stream->start && stream->position >= (off_t)sizeof stream->header)
+    if (is_in_header && stream->position >= (off_t)sizeof stream->header)
         memcpy(&stream->header, stream->window, sizeof stream->header);
 }
 

@@ -11,9 +11,8 @@ import pytest
 
 from support import BUILD, JITDUMP, NOBODY, ROOT, jitdump, need, needs_root, run
 from support.perf import need_recording, stacks
-from support.runtimes import TOYJIT, need_python, needs_plain_jvm_agent, needs_toyjit
+from support.runtimes import BUFFERED_JIT, TOYJIT, need_python, needs_plain_jvm_agent, needs_toyjit
 
-BUFFERED_JIT = BUILD / "tests" / "record" / "buffered_jit"
 SPLIT_JS = ROOT / "tests" / "sampler" / "split.js"
 AS_NOBODY = ["setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]
 

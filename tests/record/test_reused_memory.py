@@ -8,10 +8,10 @@ from pytest import approx
 from support import BUILD, jitdump
 from support.perf import need_recording
 from support.reports import summary
+from support.runtimes import BUFFERED_JIT
 from support.sampler import Report
 from support.scripted_jit import container
 
-BUFFERED_JIT = BUILD / "tests" / "record" / "buffered_jit"
 REMAPS = BUILD / "tests" / "record" / "remaps"
 RECORDERS = {"default": [], "perf": ["-e", "cpu-clock"], "sampler": ["--sampler"]}
 

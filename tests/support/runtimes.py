@@ -9,6 +9,7 @@ import pytest
 from support import BUILD, SANITIZED, run
 from support.perf import script
 
+BUFFERED_JIT = BUILD / "tests" / "record" / "buffered_jit"
 TOYJIT = BUILD / "examples" / "toyjit"
 JVM_AGENT = BUILD / "lib" / "jitdump" / "libjitdump-jvm.so"
 
