@@ -18,7 +18,8 @@
 
 #define LEAST_GROWTH ((off_t)64 << 10)
 #define MOST_GROWTH ((off_t)1 << 20)
-#define MOST_STREAMS 4 /* one for each runtime in a process */
+#define ROOM_FOR_A_FUNCTION ((off_t)16 << 10) /* of Python's, with its unwinding data */
+#define MOST_STREAMS 4                        /* one for each runtime in a process */
 
 struct stream {
     FILE *_Atomic file;
@@ -33,6 +34,8 @@ struct stream {
     off_t start;
     off_t position;
     off_t end;
+    off_t next_record;
+    bool is_in_function; /* whose load is still to come */
 };
 
 static struct stream streams[MOST_STREAMS];
@@ -123,8 +126,10 @@ static void put(struct stream *stream, const char *bytes, size_t size)
     memcpy(stream->window + (stream->position - stream->start), bytes, size);
     bool is_in_header = stream->position < (off_t)sizeof stream->header;
     stream->position += (off_t)size;
-    if (is_in_header && stream->position >= (off_t)sizeof stream->header)
+    if (is_in_header && stream->position >= (off_t)sizeof stream->header) {
         memcpy(&stream->header, stream->window, sizeof stream->header);
+        stream->next_record = stream->header.size;
+    }
 }
 
 /* It takes the place of the last one, under the same descriptor if the host has left that open. */
@@ -151,11 +156,23 @@ static bool begin_further_dump(struct stream *stream)
     return true;
 }
 
-/* As after a change of user. The record that this splits is lost, so its code must be new. */
+/* As after a change of user. A record that this splits is lost, so its code must be new. */
 static bool may_go_on_elsewhere(const struct stream *stream)
 {
     return !stream->may_replace_code && !is_its_file(stream, stream->fd) &&
            faccessat(AT_FDCWD, stream->path, W_OK, AT_EACCESS) != 0;
+}
+
+/* Python writes a record's fixed part at once, so a dump can be changed between two functions. */
+static void begin_record(struct stream *stream, const char *bytes)
+{
+    if (!stream->is_in_function && stream->end - stream->position < ROOM_FOR_A_FUNCTION &&
+        may_go_on_elsewhere(stream) && !begin_further_dump(stream))
+        stop(stream);
+    struct jitdump_record record;
+    memcpy(&record, bytes, sizeof record);
+    stream->next_record += record.size;
+    stream->is_in_function = record.id != JITDUMP_ID_LOAD;
 }
 
 static void store(struct stream *stream, const char *bytes, size_t size)
@@ -190,6 +207,9 @@ static ssize_t write_stream(void *cookie, const char *bytes, size_t size)
     int before = errno;
     if (!*stream->is_ours)
         leave_parents_file(stream);
+    if (!stream->may_replace_code && !stream->has_stopped && stream->position &&
+        stream->position == stream->next_record && size >= sizeof(struct jitdump_record))
+        begin_record(stream, bytes);
     store(stream, bytes, size);
     errno = before;
     return (ssize_t)size;

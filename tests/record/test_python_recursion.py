@@ -114,9 +114,13 @@ def test_a_daemon_that_closes_all_descriptors_keeps_its_names(python, before, tm
     _, names = record(tmp_path, python, f"""
 {before}
 os.closerange(3, 1024)
-for _ in range(2000): exec("pass", {{}})
+for number in range(2000): exec(compile("pass", f"made-{{number}}", "exec"))
 afterwards()""")
     assert "afterwards" in names
+    dumps = list(tmp_path.rglob("jit-*.dump"))
+    shown = [jitdump("show", "--kind", "load", dump).stdout for dump in dumps]
+    assert len(set(re.findall(r"py::<module>:made-\d+", "".join(shown)))) == 2000
+    jitdump("check", *dumps)
 
 
 def test_a_thread_that_starts_after_a_deep_call_has_its_names(python, tmp_path):
