@@ -27,6 +27,7 @@ struct stream {
     int fd;
     bool has_stopped; /* for good: records after a gap could be misread */
     bool may_replace_code;
+    bool is_in_function; /* whose load is still to come */
     struct stat identity;
     char path[PATH_MAX];
     struct jitdump_header header; /* for a further dump */
@@ -35,7 +36,6 @@ struct stream {
     off_t position;
     off_t end;
     off_t next_record;
-    bool is_in_function; /* whose load is still to come */
 };
 
 static struct stream streams[MOST_STREAMS];
