@@ -45,6 +45,7 @@
 #define JITDUMP_PYTHON_HOOK_OFF "[Python's hook is off]"
 #define JITDUMP_PYTHON_HOOK_ON "[Python's hook is on]"
 #define JITDUMP_PYTHON_HOOK_ON_ALONE "[Python's hook is on, with one thread]"
+#define JITDUMP_PYTHON_HOOK_SHARED "[Python's hook is shared]" /* it only begins the dump */
 
 /* How the name of the abstract socket starts on which jitwriter_listen() waits. */
 #define JITDUMP_LISTENER_PREFIX "jitwriter-"

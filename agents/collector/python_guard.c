@@ -8,11 +8,13 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "agents/collector/python_map.h"
 #include "agents/collector/reuse_notes.h"
 #include "agents/python/unhooking.h"
 #include "agents/stack_room.h"
+#include "jitdump/layout.h"
 
 struct method {
     const char *name;
@@ -107,6 +109,17 @@ static void give_up(void)
 
 static struct python_hook hook = {NULL, set_hook, is_only_thread, log_mark, give_up};
 
+/* With a second thread the marks are needed, and by a pause there may be no descriptor left. */
+static void meet_thread(PyThreadState *thread)
+{
+    static _Atomic pid_t process_with_dump;
+    int saved_errno = errno;
+    if (!is_only_thread(thread) && process_with_dump != getpid() &&
+        log_mark(JITDUMP_PYTHON_HOOK_SHARED))
+        process_with_dump = getpid();
+    errno = saved_errno;
+}
+
 /* As Python ends it frees the trampolines, and would take only its own hook away. */
 static PyObject *guarded_evaluate(PyThreadState *thread, PyFrame *frame, int is_throwing)
 {
@@ -116,6 +129,11 @@ static PyObject *guarded_evaluate(PyThreadState *thread, PyFrame *frame, int is_
     if (is_initialized != has_initialized) {
         set_hook(false);
         return jitdump_unnamed_python_call(thread, frame, is_throwing, python.evaluate);
+    }
+    static THREAD_LOCAL bool is_met;
+    if (!is_met) {
+        is_met = true;
+        meet_thread(thread);
     }
     if (stack_is_short(most_stack))
         return unhooking_call(&hook, thread, frame, is_throwing);

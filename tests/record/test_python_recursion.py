@@ -95,6 +95,8 @@ resource.setrlimit(resource.RLIMIT_{limit}, (0, 0))""")
     jitdump("record", "-q", "-e", "cpu-clock", need(python), "-c", program, cwd=tmp_path)
     own = own_shares(tmp_path / "perf.jit.data")
     assert own["caller"] < 0.02 and own["[unnamed Python calls]"] + own["[unnamed JIT code]"] > 0.45
+    if limit == "NOFILE":
+        assert own["[unnamed Python calls]"] > 0.45 and own["later"] > 0.25
 
 
 @pytest.mark.slow
