@@ -208,6 +208,8 @@ bool jsmp_sample(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight
                  const struct jsmp_snapshot *snapshot);
 /* Time that the thread ran at some unknown place. It may be running, so no callback is called. */
 void jsmp_sample_nowhere(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight);
+/* False if the ring is full. */
+bool jsmp_announce_start(jitsampler *sampler, jitsampler_thread *thread, uint64_t time);
 void jsmp_announce_exit(jitsampler *sampler, jitsampler_thread *thread);
 
 /* store.c. Puts a sample in the ring, with a copy of the stack if it has no frames. */

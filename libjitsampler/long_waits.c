@@ -24,7 +24,7 @@ static void remember(struct jsmp_long_waits *waits, uint64_t tid)
     if (!*link && !(*link = calloc(1, sizeof **link)))
         return;
     (*link)->tid = tid;
-    (*link)->weight_position = waits->position + offsetof(struct sample_record, period);
+    (*link)->weight_position = waits->position + offsetof(struct perfdata_sample_start, period);
 }
 
 static void forget(struct jsmp_last_wait **link)
@@ -48,7 +48,7 @@ void jsmp_long_waits_follow(void *long_waits, const void *record, size_t size)
     }
     uint64_t last_field = ((const uint64_t *)record)[size / sizeof last_field - 1];
     if (type == PERFDATA_SAMPLE && last_field == PERFDATA_VM_STATE_ID(PERFDATA_STATE_WAITING))
-        remember(waits, ((const struct sample_record *)record)->tid);
+        remember(waits, ((const struct perfdata_sample_start *)record)->tid);
     if (type == PERFDATA_EXIT)
         forget(link_to(waits, ((const struct perfdata_task *)record)->tid));
     waits->position += size;

@@ -23,8 +23,6 @@
 #define SCAN_SPACING 40u
 #define LONGEST_SCAN_GAP (500 * MILLISECOND)
 
-const struct jsmp_supervisor *jsmp_supervisor;
-
 struct jsmp_recorder {
     jitsampler *sampler;
     struct jsmp_worker *worker;
@@ -121,7 +119,10 @@ static void add_round(struct jsmp_recorder *recorder, uint64_t now)
 
 static void add_queued(void *recording, const void *record, size_t size)
 {
-    if (((const struct perfdata_record_header *)record)->type != LONGER_WAIT)
+    uint32_t type = ((const struct perfdata_record_header *)record)->type;
+    if (type == PERFDATA_FORK && jsmp_supervisor)
+        jsmp_supervisor->note_thread(((const struct perfdata_task *)record)->tid);
+    if (type != LONGER_WAIT)
         jsmp_recording_add(recording, record, size);
 }
 

@@ -3,6 +3,7 @@
 #define LIBJITSAMPLER_RECORDER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "libjitsampler/jitsampler.h"
 
@@ -10,8 +11,9 @@ struct jsmp_recorder;
 
 /* Whoever had the process sampled from outside. These are called on the recorder's thread. */
 struct jsmp_supervisor {
-    bool (*begin)(void);      /* false: nothing is recorded */
-    bool (*wants_more)(void); /* false: sampling ends, and flushing gives -ECANCELED */
+    bool (*begin)(void);              /* false: nothing is recorded */
+    bool (*wants_more)(void);         /* false: sampling ends, and flushing gives -ECANCELED */
+    void (*note_thread)(uint32_t id); /* one that is sampled, other than the first */
     void (*note_lack_of_room)(void);
     void (*end)(void);
 };

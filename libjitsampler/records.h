@@ -11,20 +11,6 @@
 #define STATE_NAME_SIZE 64
 #define LARGEST_RECORD (PERFDATA_MAX_RECORD_SIZE & ~7u)
 
-/*
- * Then, if stacks are on, the call chain's length and entries; then the registers' ABI and, unless
- * that is 0, the registers in the order of their numbers; then, if stacks are copied, the copy's
- * size and, unless that is 0, the copy and how much of it is filled; then the state's id.
- */
-struct sample_record {
-    struct perfdata_record_header header;
-    uint64_t ip;
-    uint32_t pid;
-    uint32_t tid;
-    uint64_t time;
-    uint64_t period;
-};
-
 /* Only in the ring: the thread's last waiting sample now has this weight. */
 #define LONGER_WAIT UINT32_MAX
 struct longer_wait {

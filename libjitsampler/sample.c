@@ -2,12 +2,14 @@
 #include <string.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/recorder.h"
 #include "libjitsampler/records.h"
 #include "libjitsampler/target.h"
 
 #define NAME_CHECK_INTERVAL 64u
 #define EARLY_NAME_CHECKS 16u
 
+const struct jsmp_supervisor *jsmp_supervisor;
 const struct jsmp_watcher *jsmp_watcher;
 uint64_t jsmp_not_before;
 
@@ -29,20 +31,30 @@ static void follow_name(jitsampler_thread *thread)
         thread->tracks[slot].renamed = true;
 }
 
-/* A thread enters the file with its first sample, so one that never runs costs nothing. */
+bool jsmp_announce_start(jitsampler *sampler, jitsampler_thread *thread, uint64_t time)
+{
+    struct jsmp_track *track = &thread->tracks[sampler->slot];
+    if (track->announced_to == sampler->serial)
+        return true;
+    struct trailer who = {sampler->process_id, thread->id, time};
+    struct task_record start = task_record(PERFDATA_FORK, who, who.pid);
+    if (who.tid != who.pid && !jsmp_ring_add(&sampler->ring, &start, sizeof start))
+        return false;
+    track->announced_to = sampler->serial;
+    track->renamed = thread->name[0] != 0;
+    return true;
+}
+
+/* As a rule, a thread enters the file with its first sample, so one that never runs costs nothing.
+ */
 static bool announce(jitsampler *sampler, jitsampler_thread *thread, uint64_t time)
 {
     struct jsmp_track *track = &thread->tracks[sampler->slot];
-    struct trailer who = {sampler->process_id, thread->id, time};
-    if (track->announced_to != sampler->serial) {
-        struct task_record start = task_record(PERFDATA_FORK, who, who.pid);
-        if (who.tid != who.pid && !jsmp_ring_add(&sampler->ring, &start, sizeof start))
-            return false;
-        track->announced_to = sampler->serial;
-        track->renamed = thread->name[0] != 0;
-    }
+    if (!jsmp_announce_start(sampler, thread, time))
+        return false;
     if (track->renamed) {
-        struct comm_record comm = comm_record(who);
+        struct comm_record comm =
+            comm_record((struct trailer){sampler->process_id, thread->id, time});
         memcpy(comm.name, thread->name, sizeof comm.name);
         track->renamed = !jsmp_ring_add(&sampler->ring, &comm, sizeof comm);
     }

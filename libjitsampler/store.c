@@ -63,14 +63,14 @@ bool jsmp_store_sample(jitsampler *sampler, const jitsampler_thread *thread,
     size_t chain_fields = !has_chain ? 0 : copies ? 1 : 2 + sample->frame_count;
     size_t fields =
         chain_fields + 1 + (size_t)__builtin_popcountll(numbers) + has_copy + copies + 1;
-    size_t size = sizeof(struct sample_record) + fields * FIELD;
+    size_t size = sizeof(struct perfdata_sample_start) + fields * FIELD;
     bool is_live = false;
     size_t stack_size = copies ? stack_to_copy(thread, sp, LARGEST_RECORD - size, &is_live) : 0;
     size += stack_size;
-    struct sample_record *record = jsmp_ring_reserve(&sampler->ring, size);
+    struct perfdata_sample_start *record = jsmp_ring_reserve(&sampler->ring, size);
     if (!record)
         return false;
-    *record = (struct sample_record){
+    *record = (struct perfdata_sample_start){
         .header = record_header(PERFDATA_SAMPLE, size),
         .ip = sample->registers.pc,
         .pid = sampler->process_id,

@@ -8,6 +8,7 @@
 #include <errno.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/recorder.h"
 #include "libjitsampler/target.h"
 
 /* Periods of debt that are carried. The rest adds to the next sample's weight. */
@@ -188,6 +189,10 @@ void jsmp_schedule(jitsampler *sampler, jitsampler_thread *thread)
     uint64_t period = atomic_load(&sampler->period);
     if (!period)
         return;
+    /* It must hear of a thread that gets no sample too, since other threads' samples count for it.
+     */
+    if (jsmp_supervisor)
+        jsmp_announce_start(sampler, thread, jsmp_now());
     /* A head start at random gives a thread that lives for less than a period its fair chance. */
     int64_t head_start = 2 * ((int64_t)vary(period) - (int64_t)period);
     jsmp_begin_weighing(thread, track);

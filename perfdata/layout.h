@@ -239,6 +239,21 @@ struct perfdata_cgroup {
 };
 
 /*
+ * How libjitsampler's samples begin.
+ * Then, if stacks are on, the call chain's length and entries; then the registers' ABI and, unless
+ * that is 0, the registers in the order of their numbers; then, if stacks are copied, the copy's
+ * size and, unless that is 0, the copy and how much of it is filled; then the state's id.
+ */
+struct perfdata_sample_start {
+    struct perfdata_record_header header;
+    uint64_t ip;
+    uint32_t pid;
+    uint32_t tid;
+    uint64_t time;
+    uint64_t period;
+};
+
+/*
  * VM states, in libjitsampler's recordings. They are stored as control groups, the one named
  * property of a sample that stock perf can sort by (`perf report --sort cgroup`).
  *

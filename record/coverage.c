@@ -9,12 +9,14 @@
 #include "perfdata/sample.h"
 #include "perfdata/survey.h"
 #include "perfdata/unsampled.h"
-#include "record/perf.h"
 
 #define USER_TIME_FIELD 14u /* counted from 1; the name is the second */
 
 #define IN_THE_KERNEL "in the kernel, which perf was not allowed to sample"
 #define BEYOND_PERF "in processes too brief for perf, or while it lost samples"
+#define WITHOUT_ROOM "while there was no room to store samples"
+#define BEYOND_THE_STANDBY                                                                         \
+    "in set-user-id programs, as processes start and end, or in system calls outside the sampler"
 #define BEYOND_THE_SAMPLER                                                                         \
     "in static or set-user-id programs, with a cleared environment, or as processes start and end"
 
@@ -64,6 +66,13 @@ static const char *add_sample(void *context, const struct record *record)
     return NULL;
 }
 
+static const char *samplers_cause(const struct sampler_run *sampler)
+{
+    return sampler->lacked_room   ? WITHOUT_ROOM
+           : sampler->had_standby ? BEYOND_THE_STANDBY
+                                  : BEYOND_THE_SAMPLER;
+}
+
 static struct unsampled compare(const struct record_request *request, const struct tally *tally,
                                 struct cpu_use used)
 {
@@ -76,9 +85,7 @@ static struct unsampled compare(const struct record_request *request, const stru
     uint64_t known = tally->time + used.by_sampler;
     uint64_t all = used.user + used.kernel;
     return (struct unsampled){all - min_u64(all, known), tally->time,
-                              request->uses_sampler ? BEYOND_THE_SAMPLER
-                              : lacks_kernel        ? IN_THE_KERNEL
-                                                    : BEYOND_PERF};
+                              lacks_kernel ? IN_THE_KERNEL : BEYOND_PERF};
 }
 
 /* The recording's faults are for the injector to tell. */
@@ -97,7 +104,8 @@ static struct unsampled measure(const struct record_request *request, const char
     return found;
 }
 
-void coverage_check(const struct record_request *request, const char *path, struct cpu_use used)
+void coverage_check(const struct record_request *request, const struct sampler_run *sampler,
+                    const char *path, struct cpu_use used)
 {
     /* Any option but one event may leave time out on purpose. */
     size_t words = request->perf_options.count;
@@ -107,17 +115,14 @@ void coverage_check(const struct record_request *request, const char *path, stru
     struct unsampled found = measure(request, path, used);
     if (!found.sampled_time && !found.missed_time)
         return;
+    if (request->uses_sampler)
+        found.cause = samplers_cause(sampler);
     bool is_notable = unsampled_is_notable(found);
     if (is_notable)
         request_tell(
             request, NEWS_NOTE, "%.2f s of CPU time (%.0f%%) was not sampled: it was spent %s",
             (double)found.missed_time / 1e9,
             percent_of(found.missed_time, found.missed_time + found.sampled_time), found.cause);
-    if (is_notable && request->uses_sampler && !request->wall_clock &&
-        found.missed_time > found.sampled_time && perf_lacks_only_the_kernel())
-        request_tell(
-            request, NEWS_NOTE,
-            "'jitdump record -e cpu-clock' has perf sample those, but for their system calls");
     /* A comparison needs to know that little was missed, too. */
     int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
     if ((fd < 0 || !unsampled_store(fd, found)) && is_notable)

@@ -2,7 +2,7 @@
 #ifndef RECORD_COVERAGE_H
 #define RECORD_COVERAGE_H
 
-#include "record/request.h"
+#include "record/sampler.h"
 
 /* In nanoseconds. */
 struct cpu_use {
@@ -17,6 +17,7 @@ struct cpu_use cpu_use_of_children(struct cpu_use before);
 void cpu_use_add_status(struct cpu_use *sum, const char *status);
 
 /* If a notable part has no samples, this stores that in the recording, and tells the user. */
-void coverage_check(const struct record_request *request, const char *path, struct cpu_use used);
+void coverage_check(const struct record_request *request, const struct sampler_run *sampler,
+                    const char *path, struct cpu_use used);
 
 #endif

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "record/environment.h"
 
+#define SAMPLER_LIBRARY "libjitsampler-preload.so"
+
 bool preload_helper(const char *name, struct environment *environment, struct error *error);
 
 #endif

@@ -105,6 +105,7 @@ static void prefer_sampler_without_kernel(struct record_request *request)
 bool recorder_start(struct session *session, struct error *error)
 {
     struct record_request *request = session->request;
+    bool user_chose_sampler = request->uses_sampler;
     prefer_sampler_without_kernel(request);
     if (!request->uses_sampler && !attach_perf(session, error))
         return false;
@@ -113,9 +114,14 @@ bool recorder_start(struct session *session, struct error *error)
     /* Waits and system calls lie in the C library, which seldom keeps frame pointers. */
     if (!request->chose_call_graph)
         request->call_graph = CALL_GRAPH_DWARF;
-    return sampler_switch_on(&session->sampler, session->request, &session->workspace,
-                             &session->for_recorder, error) &&
-           prepare_child(session, error);
+    if (!sampler_switch_on(&session->sampler, request, &session->workspace, &session->for_recorder,
+                           error) ||
+        !prepare_child(session, error))
+        return false;
+    if (!user_chose_sampler)
+        session->sampler.standby =
+            standby_begin(request, session->child.pid, session->sampler.lease);
+    return true;
 }
 
 void recorder_end_delay(struct session *session)

@@ -14,7 +14,6 @@
 #include "record/preload.h"
 #include "record/sampler_join.h"
 
-#define LIBRARY "libjitsampler-preload.so"
 #define GUEST_PREFIX "samples-"
 #define SOON_AFTER_TIME_0 1000000000 /* some file systems begin in 1980 */
 #define HOLD_ATTEMPTS 2000           /* a millisecond apart */
@@ -39,7 +38,7 @@ bool sampler_switch_on(struct sampler_run *run, const struct record_request *req
                        const struct workspace *workspace, struct environment *environment,
                        struct error *error)
 {
-    if (!preload_helper(LIBRARY, environment, error) || !take_lease(run, workspace, error))
+    if (!preload_helper(SAMPLER_LIBRARY, environment, error) || !take_lease(run, workspace, error))
         return false;
     environment_set(environment, "JITSAMPLER_LEASE", string_copy(run->lease_path));
     environment_set(environment, "JITSAMPLER_GUESTS",
@@ -98,22 +97,37 @@ static bool join_guests(const struct workspace *workspace)
     return joined;
 }
 
+static bool finish_standby(struct sampler_run *run, const struct workspace *workspace)
+{
+    if (!run->standby)
+        return true;
+    int own = locked(open(workspace->recording, O_RDWR | O_CLOEXEC | O_NOFOLLOW), F_WRLCK);
+    bool is_whole = standby_finish(run->standby, own);
+    run->standby = NULL;
+    run->had_standby = true;
+    if (own >= 0)
+        close(own);
+    return is_whole;
+}
+
 bool sampler_finish(struct sampler_run *run, const struct workspace *workspace, struct error *error)
 {
     if (!run->lease_path)
         return true;
     struct stat status;
-    bool lacked_room = fstat(run->lease, &status) == 0 && status.st_mtime > SOON_AFTER_TIME_0;
+    run->lacked_room = fstat(run->lease, &status) == 0 && status.st_mtime > SOON_AFTER_TIME_0;
     unlink(run->lease_path);
     close(run->lease);
     free(run->lease_path);
     run->lease_path = NULL;
-    if (!join_guests(workspace))
+    bool has_guests_samples = join_guests(workspace);
+    run->lacked_room |= !finish_standby(run, workspace);
+    if (!has_guests_samples)
         return FAIL(
             error, workspace->recording, NO_OFFSET,
             "the samples of processes that changed user are lost: their file is damaged, or "
             "there is no space for it");
-    if (lacked_room)
+    if (run->lacked_room)
         return FAIL(error, workspace->recording, NO_OFFSET,
                     "ran out of space for a while, so samples may be lost; free some, or raise the "
                     "limit on file size");

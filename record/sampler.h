@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "record/environment.h"
 #include "record/request.h"
+#include "record/standby/standby.h"
 #include "record/workspace.h"
 
 #define SAMPLER_MAX_FREQUENCY 20000u
@@ -13,6 +14,9 @@
 struct sampler_run {
     char *lease_path; /* processes are sampled while we keep this file locked */
     int lease;
+    struct standby *standby; /* or NULL */
+    bool had_standby;
+    bool lacked_room; /* known once it has finished */
 };
 
 bool sampler_switch_on(struct sampler_run *run, const struct record_request *request,
@@ -21,7 +25,7 @@ bool sampler_switch_on(struct sampler_run *run, const struct record_request *req
 
 /*
  * Ends the sampling, also in processes that outlive the command, and adds to the recording what
- * other users' processes wrote. False if the recording may have a gap.
+ * other users' processes wrote and what the standby found. False if the recording may have a gap.
  */
 bool sampler_finish(struct sampler_run *run, const struct workspace *workspace,
                     struct error *error);

@@ -69,21 +69,59 @@ static size_t feature_table_size(const struct perfdata_header *header)
     return count * sizeof(struct perfdata_section);
 }
 
+/* The table of features follows the records, so it is taken away while they grow. */
+struct addition {
+    struct perfdata_header header;
+    uint64_t features[PERFDATA_FEATURE_COUNT / 64];
+    uint8_t table[LARGEST_FEATURE_TABLE];
+    size_t table_size;
+};
+
+static uint64_t end_of_records(const struct perfdata_header *header)
+{
+    return header->data.offset + header->data.size;
+}
+
+/* The new table is that of `model`, which has the header `modelled`. */
+static bool begin_addition(struct addition *addition, int own, int model,
+                           const struct perfdata_header *modelled)
+{
+    memcpy(addition->features, modelled->features, sizeof addition->features);
+    addition->table_size = feature_table_size(modelled);
+    if (!read_at(model, addition->table, addition->table_size, end_of_records(modelled)))
+        return false;
+    memset(addition->header.features, 0, sizeof addition->header.features);
+    return file_write_at(own, &addition->header, sizeof addition->header, 0);
+}
+
+static bool end_addition(struct addition *addition, int own, bool is_written, uint64_t size)
+{
+    struct perfdata_header *header = &addition->header;
+    header->data.size += is_written ? size : 0;
+    if (file_write_at(own, addition->table, addition->table_size, end_of_records(header)))
+        memcpy(header->features, addition->features, sizeof header->features);
+    return file_write_at(own, header, sizeof *header, 0) && is_written;
+}
+
 static bool append(int own, struct perfdata_header header, int guest,
                    const struct perfdata_header *added)
 {
-    uint8_t table[LARGEST_FEATURE_TABLE];
-    size_t table_size = feature_table_size(added);
-    uint64_t end = header.data.offset + header.data.size;
-    memset(header.features, 0, sizeof header.features);
-    if (!read_at(guest, table, table_size, added->data.offset + added->data.size) ||
-        !file_write_at(own, &header, sizeof header, 0))
-        return false;
-    bool copied = copy_records(own, end, guest, added->data);
-    header.data.size += copied ? added->data.size : 0;
-    if (file_write_at(own, table, table_size, header.data.offset + header.data.size))
-        memcpy(header.features, added->features, sizeof header.features);
-    return file_write_at(own, &header, sizeof header, 0) && copied;
+    struct addition addition = {.header = header};
+    return begin_addition(&addition, own, guest, added) &&
+           end_addition(&addition, own,
+                        copy_records(own, end_of_records(&header), guest, added->data),
+                        added->data.size);
+}
+
+bool sampler_append(int own, const struct buffer *records)
+{
+    struct addition addition;
+    return read_header(own, &addition.header) &&
+           begin_addition(&addition, own, own, &addition.header) &&
+           end_addition(
+               &addition, own,
+               file_write_at(own, records->items, records->count, end_of_records(&addition.header)),
+               records->count);
 }
 
 static bool have_same_event(int own, const struct perfdata_header *header, int guest)

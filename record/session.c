@@ -42,6 +42,23 @@ static void gather(struct session *session)
     warnings_free(&warnings);
 }
 
+static bool end_old_names(const struct session *session, struct error *error)
+{
+    struct number_map silenced = {0};
+    bool ok = unmappings_add(&session->workspace, &silenced, error);
+    size_t count = silenced.entries.count;
+    if (count)
+        request_tell(
+            session->request, NEWS_WARNING,
+            "%zu process%s could not go on logging (pid %" PRIu64
+            "%s), so from then on the JIT code "
+            "there has no names; check for a full disk, and limits on file size and open files",
+            count, count == 1 ? "" : "es", silenced.entries.items->first,
+            count == 1 ? "" : " among them");
+    number_map_free(&silenced);
+    return ok;
+}
+
 static bool collect(struct session *session)
 {
     struct workspace *workspace = &session->workspace;
@@ -65,14 +82,7 @@ static bool collect(struct session *session)
         request_tell(session->request, NEWS_ERROR,
                      "%s; then make the profile with 'jitdump inject --unwind -i %s'",
                      error.message, workspace->recording);
-    uint64_t silenced = 0;
-    bool names_are_sure = !is_plain || unmappings_add(workspace, &silenced, &error);
-    if (silenced)
-        request_tell(session->request, NEWS_WARNING,
-                     "process %" PRIu64
-                     " could not go on logging, so from then on its JIT code has "
-                     "no names; check for a full disk, and its limits on file size and open files",
-                     silenced);
+    bool names_are_sure = !is_plain || end_old_names(session, &error);
     if (!names_are_sure)
         request_tell(session->request, NEWS_ERROR,
                      "%s; so no profile was made. If the command logs all its code, "
@@ -90,7 +100,7 @@ static bool collect(struct session *session)
                      "names a cache that can be written: %s",
                      error.message);
     if (is_plain)
-        coverage_check(session->request, workspace->recording, session->cpu_use);
+        coverage_check(session->request, &session->sampler, workspace->recording, session->cpu_use);
     return is_plain && names_are_sure;
 }
 

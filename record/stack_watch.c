@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "analysis/runtimes.h"
@@ -12,6 +11,7 @@
 #include "record/collector.h"
 #include "record/libc_leaves.h"
 #include "record/perf_control.h"
+#include "record/stop_signals.h"
 
 #define LOOK_EVERY_MS 10
 /* Fewer cut chains than either leave every total within the noise of sampling. */
@@ -102,15 +102,9 @@ bool stack_watch_begin(struct stack_watch *watch, int control, const struct work
 {
     *watch = (struct stack_watch){
         .workspace = workspace, .control = control, .began_among_threads = among_threads};
-    /* Signals are for the thread that waits for the command. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_begun = pthread_create(&watch->thread, NULL, watch_stacks, watch) == 0;
+    bool has_begun = thread_start_without_signals(&watch->thread, watch_stacks, watch);
     if (!has_begun)
         watch->workspace = NULL;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return has_begun;
 }
 

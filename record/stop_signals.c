@@ -29,3 +29,14 @@ void stop_signals_release(const sigset_t *mask_before)
         continue;
     sigprocmask(SIG_SETMASK, mask_before, NULL);
 }
+
+bool thread_start_without_signals(pthread_t *thread, void *(*run)(void *), void *context)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool has_started = pthread_create(thread, NULL, run, context) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return has_started;
+}

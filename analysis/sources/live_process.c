@@ -9,8 +9,7 @@
 
 #define FIELDS_FROM_NAME_TO_START 20
 
-/* Empty if the process is gone. Free the result. */
-static char *read_entry(uint32_t pid, const char *name)
+char *live_process_entry(uint32_t pid, const char *name)
 {
     char *path = string_format("/proc/%" PRIu32 "/%s", pid, name);
     struct buffer text = {0};
@@ -42,12 +41,12 @@ static uint64_t now_by(clockid_t clock)
 struct live_process live_process_read(uint32_t pid)
 {
     struct live_process live = {0};
-    char *numbers = read_entry(pid, "stat");
+    char *numbers = live_process_entry(pid, "stat");
     const char *field = strrchr(numbers, ')');
     for (int i = 0; field && i < FIELDS_FROM_NAME_TO_START; i++)
         field = strchr(field + 1, ' ');
     if (field) {
-        char *status = read_entry(pid, "status");
+        char *status = live_process_entry(pid, "status");
         uint64_t since_boot = strtoull(field, NULL, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
         live = (struct live_process){pid, last_number(status, "\nNSpid:", pid),
                                      last_number(status, "\nUid:", 0),
@@ -60,7 +59,7 @@ struct live_process live_process_read(uint32_t pid)
 
 bool live_process_is_asleep(uint32_t pid)
 {
-    char *numbers = read_entry(pid, "stat");
+    char *numbers = live_process_entry(pid, "stat");
     const char *name_end = strrchr(numbers, ')');
     bool is_asleep = name_end && strncmp(name_end, ") S", 3) == 0;
     free(numbers);

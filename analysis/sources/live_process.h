@@ -13,6 +13,8 @@ struct live_process {
 };
 
 struct live_process live_process_read(uint32_t pid);
+/* The text of a file such as "maps". Empty if the process is gone. Free the result. */
+char *live_process_entry(uint32_t pid, const char *name);
 /* Whether it waits for an event, and not for a CPU or a disk. */
 bool live_process_is_asleep(uint32_t pid);
 

@@ -4,13 +4,16 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "libjitsampler/recorder.h"
+#include "libjitsampler/system.h"
 
 static char lease_path[PATH_MAX];
 static atomic_bool has_ended;
+static atomic_int exiting_process; /* not a flag, which a child would inherit */
 
 /* The recorder's. It stays open, since the process may change its root directory. */
 static int fd;
@@ -32,10 +35,35 @@ static bool is_held(void)
     return !lease_has_ended();
 }
 
+static void say(enum saying saying, uint32_t number)
+{
+    char usual[THREAD_NAME_SIZE] = "";
+    char name[THREAD_NAME_SIZE];
+    snprintf(name, sizeof name, SAYING_START "%c%u", LEASE_TAG(opened), saying, (unsigned)number);
+    prctl(PR_GET_NAME, usual);
+    prctl(PR_SET_NAME, name);
+    prctl(PR_SET_NAME, usual);
+}
+
+static void claim_thread(uint32_t id)
+{
+    say(SAYS_THREAD, id);
+}
+
+static bool wants_more(void)
+{
+    if (atomic_exchange(&exiting_process, 0) == getpid())
+        say(SAYS_STOPPED, (uint32_t)getpid());
+    return is_held();
+}
+
 static bool open_lease(void)
 {
     fd = open(lease_path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    return fd >= 0 && fstat(fd, &opened) == 0 && is_held();
+    if (fd < 0 || fstat(fd, &opened) != 0 || !is_held())
+        return false;
+    say(SAYS_SAMPLING, (uint32_t)getpid());
+    return true;
 }
 
 static void touch_lease(void)
@@ -46,13 +74,15 @@ static void touch_lease(void)
 
 static void close_lease(void)
 {
+    say(SAYS_STOPPED, (uint32_t)getpid());
     if (is_still_ours())
         close(fd);
 }
 
 void lease_follow(const char *path)
 {
-    static const struct jsmp_supervisor lease = {open_lease, is_held, touch_lease, close_lease};
+    static const struct jsmp_supervisor lease = {open_lease, wants_more, claim_thread, touch_lease,
+                                                 close_lease};
     if (!path)
         return;
     snprintf(lease_path, sizeof lease_path, "%s", path);
@@ -62,4 +92,9 @@ void lease_follow(const char *path)
 bool lease_has_ended(void)
 {
     return atomic_load(&has_ended);
+}
+
+void lease_note_exit(void)
+{
+    atomic_store(&exiting_process, getpid());
 }

@@ -85,9 +85,21 @@ static int finish(jitsampler *running)
     return jitsampler_flush(running);
 }
 
-__attribute__((destructor)) void session_finish(void)
+void session_finish(void)
 {
     with_sampler(finish);
+}
+
+static int finish_for_good(jitsampler *running)
+{
+    jitsampler_set_period(running, JITSAMPLER_ON_DEMAND);
+    lease_note_exit();
+    return jitsampler_flush(running);
+}
+
+__attribute__((destructor)) static void end(void)
+{
+    with_sampler(finish_for_good);
 }
 
 static int restore_period(jitsampler *running)
@@ -282,7 +294,7 @@ __attribute__((constructor)) static void begin(void)
         owner = getpid();
         session_enter_thread(0);
         session_resume();
-        at_quick_exit(session_finish);
+        at_quick_exit(end);
     }
     errno = saved_errno;
 }

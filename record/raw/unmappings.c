@@ -217,13 +217,14 @@ static bool add_to_recording(const char *path, const reuses *found, struct error
     return ok;
 }
 
-bool unmappings_add(const struct workspace *workspace, uint64_t *silenced, struct error *error)
+bool unmappings_add(const struct workspace *workspace, struct number_map *silenced,
+                    struct error *error)
 {
     reuses found = {0};
     bool ok = take_notes(workspace, &found, error);
-    *silenced = 0;
     ARRAY_FOR_EACH(reuse, &found)
-        *silenced = reuse->end == REUSED_EVERYWHERE ? reuse->pid : *silenced;
+        if (reuse->end == REUSED_EVERYWHERE)
+            number_map_at(silenced, reuse->pid, 0);
     ok &= !found.count || add_to_recording(workspace->recording, &found, error);
     free(found.items);
     return ok;

@@ -3,12 +3,14 @@
 #define RECORD_RAW_UNMAPPINGS_H
 
 #include "base/error.h"
+#include "base/number_map.h"
 #include "record/workspace.h"
 
 /*
  * Ends the names in memory that was unmapped and used for code again, and in processes that could
- * log no more. `silenced` gets the pid of one of those, or 0. Removes the notes of both.
+ * log no more. `silenced` gets the pid of each of those as a key. Removes the notes of both.
  */
-bool unmappings_add(const struct workspace *workspace, uint64_t *silenced, struct error *error);
+bool unmappings_add(const struct workspace *workspace, struct number_map *silenced,
+                    struct error *error);
 
 #endif

@@ -32,9 +32,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     harness_write_file(recording, bytes + 1 + notes, size - 1 - notes);
     uint64_t before = count_samples();
     struct error error;
-    uint64_t silenced;
+    struct number_map silenced = {0};
     unmappings_add(&(struct workspace){.directory.path = folder, .recording = recording}, &silenced,
                    &error);
+    number_map_free(&silenced);
     REQUIRE(count_samples() == before && harness_count_files() == 1);
     return 0;
 }

@@ -69,6 +69,12 @@ def test_names_end_when_a_dump_can_take_no_more(tmp_path, recorder, is_contained
     assert Report(tmp_path / "perf.jit.data")["first"].milliseconds == approx(200, abs=60)
 
 
+def test_record_counts_the_processes_that_stopped_logging(tmp_path):
+    once = f"{BUFFERED_JIT} limit open @first '*5000' @second"
+    done = jitdump("record", "--", "sh", "-c", f"{once}; {once}", cwd=tmp_path)
+    assert "2 processes could not go on logging" in done.stderr
+
+
 @pytest.mark.parametrize("way", ["forbid-files", "have-no-table"])
 def test_if_a_reuse_cannot_be_noted_the_program_goes_on_and_no_name_is_wrong(tmp_path, way):
     need_recording()

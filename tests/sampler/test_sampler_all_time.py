@@ -2,15 +2,12 @@
 
 import json
 import os
-import shutil
 import signal
-import tempfile
-from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from support import BUILD, NOBODY, ROOT, jitdump, need, run
+from support import ROOT, jitdump, need, run
 from support.perf import need_recording, perf, perf_builds, stacks
 from support.sampler import PRELOAD, Report
 
@@ -82,6 +79,12 @@ def test_a_coroutines_stack_is_copied(tmp_path, callers):
     assert milliseconds(functions["on_coroutine"]["total"]) == approx(100, rel=0.3)
 
 
+def test_time_that_found_no_room_has_that_as_its_cause(tmp_path, callers):
+    script = f"ulimit -f 400; exec {callers[WITH_POINTERS]} too_deep"
+    assert "ran out of space" in record(tmp_path, "--sampler", "--", "sh", "-c", script).stderr
+    assert "no room" in report(tmp_path)[0]["not_sampled_cause"]
+
+
 def test_a_system_call_is_charged_to_the_function_that_called_the_library(tmp_path, callers):
     record(tmp_path, "--sampler", "--", callers[WITH_POINTERS], "system_calls")
     found, functions = report(tmp_path)
@@ -143,47 +146,6 @@ def test_time_out_of_reach_is_a_row_that_travels(tmp_path, callers):
         assert "cleared environment" in row["name"] and row["self"] == found["not_sampled"]
         assert Report(tmp_path / recording)["work"].milliseconds == approx(100, rel=0.3)
     assert report(tmp_path, "-p", program.name[:15])[0]["not_sampled"]["period"] == 0
-
-
-@pytest.fixture
-def as_nobody():
-    """A public folder with the programs, and a way to run jitdump there as an ordinary user."""
-    need_recording()
-    if os.geteuid() != 0 or Path("/proc/sys/kernel/perf_event_paranoid").read_text() != "2\n":
-        pytest.skip("this needs root, and a kernel that lets others sample only their programs")
-    with tempfile.TemporaryDirectory(dir="/tmp") as name:
-        folder = Path(name)
-        shutil.copytree(BUILD / "bin", folder / "bin")
-        shutil.copytree(BUILD / "lib/jitdump", folder / "lib/jitdump")
-        os.chown(folder, NOBODY, NOBODY)
-        environment = {**os.environ, "HOME": name, "PERF_BUILDID_DIR": f"{name}/cache"}
-        yield folder, lambda *words: run(folder / "bin/jitdump", *words, cwd=folder, user=NOBODY,
-                                         group=NOBODY, extra_groups=[], env=environment)
-
-
-def test_a_user_who_may_not_sample_the_kernel_still_sees_system_calls(as_nobody):
-    folder, as_user = as_nobody
-    as_user("record", "--", build(folder / "callers", WITH_POINTERS), "system_calls")
-    rows = json.loads(as_user("report", "--json").stdout)["functions"]
-    (row,) = (row for row in rows if row["name"] == "in_system_calls")
-    assert milliseconds(row["total"]) == approx(300, rel=0.15)
-
-
-def test_that_users_static_program_goes_to_perf_with_a_row_for_the_kernel(as_nobody):
-    folder, as_user = as_nobody
-    as_user("record", "--", build(folder / "callers", WITH_POINTERS, "-static"), "system_calls")
-    found = json.loads(as_user("report", "--json").stdout)
-    assert "kernel" in found["not_sampled_cause"]
-    assert found["not_sampled"]["period"] / found["total"]["period"] == approx(0.75, abs=0.15)
-    assert "work" in {row["name"] for row in found["functions"]}
-
-
-def test_that_user_is_told_how_to_record_what_the_sampler_cannot_enter(as_nobody):
-    folder, as_user = as_nobody
-    command = ["env", "-i", build(folder / "callers", WITH_POINTERS), "deep"]
-    assert "'jitdump record -e cpu-clock' has perf" in as_user("record", "--", *command).stderr
-    as_user("record", "-e", "cpu-clock", "--", *command)
-    assert "work" in as_user("report").stdout.split()
 
 
 @pytest.mark.parametrize("threads", [0, 1])

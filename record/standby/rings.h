@@ -1,0 +1,39 @@
+/* The kernel's samples of a command and its descendants, and its news of their lives. */
+#ifndef RECORD_STANDBY_RINGS_H
+#define RECORD_STANDBY_RINGS_H
+
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <sys/types.h>
+
+#include "base/sort.h"
+#include "perfdata/record.h"
+
+struct ring {
+    struct perf_event_mmap_page *control;
+    size_t size;
+    uint64_t read_to;
+};
+
+/* Each CPU has one for news and one for samples, so that samples never crowd out the news. */
+struct rings {
+    ARRAY(struct ring) list;
+    ARRAY(struct pollfd) polls; /* one for each ring, and the last for whoever ends the wait */
+    ARRAY(struct keyed) by_time;
+    struct buffer wrapped;
+    uint64_t drained_to; /* a time */
+    bool lost_news;
+};
+
+/* Both events begin when `child` runs exec. False if the kernel refuses. Close it either way. */
+bool rings_open(struct rings *rings, pid_t child, struct perf_event_attr news,
+                struct perf_event_attr samples);
+/* Waits until a ring has filled somewhat. False once `stop` is readable. */
+bool rings_wait(struct rings *rings, int stop);
+
+typedef void ring_visitor(void *context, const struct record *record);
+/* Hands over what has happened so far, in order. If news may have been lost, it drops it all. */
+bool rings_drain(struct rings *rings, ring_visitor *visit, void *context);
+void rings_close(struct rings *rings);
+
+#endif

@@ -1,0 +1,217 @@
+#include "record/standby/standby.h"
+
+#include <stdio.h>
+#include <sys/eventfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/files/file.h"
+#include "base/number.h"
+#include "libjitsampler/cpu.h"
+#include "libjitsampler/preload/lease.h"
+#include "perfdata/sample.h"
+#include "record/deadline.h"
+#include "record/sampler_join.h"
+#include "record/standby/ledger.h"
+#include "record/standby/pace.h"
+#include "record/standby/rings.h"
+#include "record/standby/stranger.h"
+#include "record/stop_signals.h"
+
+#define COPY_SIZE 65024u /* leaves room in a record for the registers and the state */
+#define BATCH_SIZE (1u << 20)
+
+struct standby {
+    struct rings rings;
+    struct ledger ledger;
+    struct pace pace;
+    struct recording layout;   /* only its event, by which samples are read */
+    ARRAY(uint32_t) strangers; /* pids that have samples, and of which the ledger knows nothing */
+    struct buffer records;
+    FILE *spool; /* tickets, each followed by its record as the sampler would write it */
+    uint64_t not_before;
+    int stop;
+    pthread_t thread;
+};
+
+static struct perf_event_attr software_event(uint64_t which)
+{
+    return (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof(struct perf_event_attr),
+                                    .config = which,
+                                    .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1,
+                                    .sample_id_all = 1,
+                                    .use_clockid = 1,
+                                    .clockid = CLOCK_MONOTONIC};
+}
+
+static struct perf_event_attr news_event(const struct record_request *request)
+{
+    struct perf_event_attr attr = software_event(PERF_COUNT_SW_DUMMY);
+    attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
+    /* perf's own unwinder finds a file's tables by its other mappings. */
+    attr.mmap_data = request->call_graph == CALL_GRAPH_DWARF && !request_unwinds(request);
+    return attr;
+}
+
+/* It has the sampler's fields but for the state. Its rate is capped, as every process pays. */
+static struct perf_event_attr sample_event(const struct record_request *request, uint64_t weight)
+{
+    bool copies = request->call_graph == CALL_GRAPH_DWARF;
+    struct perf_event_attr attr = software_event(PERF_COUNT_SW_CPU_CLOCK);
+    attr.sample_period = min_u64(weight, SECOND / min_u64(request->frequency, DEFAULT_FREQUENCY));
+    attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD | PERF_SAMPLE_REGS_USER |
+                        (request->call_graph == CALL_GRAPH_NONE ? 0 : PERF_SAMPLE_CALLCHAIN) |
+                        (copies ? PERF_SAMPLE_STACK_USER : 0);
+    attr.sample_regs_user = stored_registers(copies);
+    attr.sample_stack_user = copies ? COPY_SIZE : 0;
+    attr.exclude_callchain_kernel = 1;
+    attr.exclude_callchain_user = copies;
+    return attr;
+}
+
+static bool is_wanted(struct standby *standby, const struct record *record)
+{
+    struct sample sample;
+    if (record->type != PERFDATA_SAMPLE)
+        return true;
+    sample_parse_start(&standby->layout, record, &sample);
+    if (!ledger_knows(&standby->ledger, sample.pid))
+        *ARRAY_PUSH(&standby->strangers) = sample.pid;
+    return sample.time >= standby->not_before &&
+           pace_keeps(&standby->pace, sample.tid, sample.period);
+}
+
+static void spool_record(void *context, const struct record *record)
+{
+    struct standby *standby = context;
+    struct ticket ticket;
+    if (!is_wanted(standby, record) || !ledger_enter(&standby->ledger, record, &ticket))
+        return;
+    struct buffer *out = &standby->records;
+    out->count = 0;
+    buffer_bytes(out, &ticket, sizeof ticket);
+    sample_append_trimmed(&standby->layout, record, out);
+    ledger_translate(&standby->ledger, ticket, out->items + sizeof ticket);
+    if (record->type == PERFDATA_SAMPLE) {
+        buffer_patch(out, sizeof ticket + offsetof(struct perfdata_sample_start, period),
+                     standby->pace.weight, sizeof(uint64_t));
+        buffer_u64(out, PERFDATA_VM_STATE_ID(0));
+        record_end(out, sizeof ticket);
+    }
+    if (!ferror(standby->spool))
+        fwrite(out->items, 1, out->count, standby->spool);
+}
+
+/* Just after a drain, what /proc says is true of the records that come next. */
+static void adopt_strangers(struct standby *standby)
+{
+    struct buffer records = {0};
+    while (standby->strangers.count) {
+        uint32_t pid = standby->strangers.items[--standby->strangers.count];
+        if (ledger_knows(&standby->ledger, pid))
+            continue;
+        records.count = 0;
+        stranger_describe(pid, standby->rings.drained_to, &standby->layout, &records);
+        ledger_adopt(&standby->ledger, pid, !records.count);
+        struct cursor rest = cursor_over(records.items, records.count, false);
+        for (struct record record; rest.left && record_frame(&rest, &record);)
+            spool_record(standby, &record);
+    }
+    free(records.items);
+}
+
+static void *follow(void *context)
+{
+    struct standby *standby = context;
+    for (bool goes_on = true; goes_on;) {
+        goes_on = rings_wait(&standby->rings, standby->stop);
+        if (!rings_drain(&standby->rings, spool_record, standby))
+            ledger_forget_the_living(&standby->ledger);
+        adopt_strangers(standby);
+    }
+    return NULL;
+}
+
+static void release(struct standby *standby)
+{
+    if (standby->spool)
+        fclose(standby->spool);
+    if (standby->stop >= 0)
+        close(standby->stop);
+    rings_close(&standby->rings);
+    ledger_free(&standby->ledger);
+    pace_free(&standby->pace);
+    recording_close(&standby->layout);
+    free(standby->strangers.items);
+    free(standby->records.items);
+    free(standby);
+}
+
+struct standby *standby_begin(const struct record_request *request, pid_t child, int lease)
+{
+    struct standby *standby = memory_zeroed(1, sizeof *standby);
+    standby->pace = pace_begin(request->frequency);
+    struct perf_event_attr samples = sample_event(request, standby->pace.weight);
+    events_add(&standby->layout.events, cursor_over(&samples, sizeof samples, false),
+               cursor_over("", 0, false));
+    struct stat status = {0};
+    fstat(lease, &status);
+    standby->ledger.lease_tag = LEASE_TAG(status);
+    standby->not_before = deadline_in(request->delay).time;
+    standby->stop = eventfd(0, EFD_CLOEXEC);
+    struct error ignored;
+    int spool = spool_create(&ignored);
+    standby->spool = spool < 0 ? NULL : memory_require(fdopen(spool, "w+"));
+    if (standby->stop >= 0 && standby->spool &&
+        rings_open(&standby->rings, child, news_event(request), samples) &&
+        thread_start_without_signals(&standby->thread, follow, standby))
+        return standby;
+    release(standby);
+    return NULL;
+}
+
+/* Appends the spool's next record. False at its end, which may come early on a full disk. */
+static bool read_entry(FILE *spool, struct ticket *ticket, struct buffer *out)
+{
+    struct perfdata_record_header header;
+    if (fread(ticket, sizeof *ticket, 1, spool) != 1 ||
+        fread(&header, sizeof header, 1, spool) != 1)
+        return false;
+    buffer_bytes(out, &header, sizeof header);
+    size_t rest = header.size - sizeof header;
+    return fread(buffer_extend(out, rest), rest, 1, spool) == 1;
+}
+
+static bool add_to_recording(struct standby *standby, int recording)
+{
+    bool is_whole = fflush(standby->spool) == 0 && !ferror(standby->spool);
+    rewind(standby->spool);
+    struct buffer *batch = &standby->records;
+    batch->count = 0;
+    for (bool has_more = true; has_more;) {
+        struct ticket ticket;
+        size_t before = batch->count;
+        has_more = read_entry(standby->spool, &ticket, batch);
+        if (!has_more || !ledger_honours(&standby->ledger, ticket))
+            batch->count = before;
+        if (has_more && batch->count < BATCH_SIZE)
+            continue;
+        if (!sampler_append(recording, batch))
+            return false;
+        batch->count = 0;
+    }
+    return is_whole;
+}
+
+bool standby_finish(struct standby *standby, int recording)
+{
+    eventfd_write(standby->stop, 1);
+    pthread_join(standby->thread, NULL);
+    bool is_whole =
+        recording < 0 || !ledger_settle(&standby->ledger) || add_to_recording(standby, recording);
+    release(standby);
+    return is_whole;
+}

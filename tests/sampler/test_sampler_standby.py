@@ -1,0 +1,173 @@
+"""Where record chose the sampler, what that cannot reach is in the profile too, and only once."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from support import ROOT, need, run
+from support.perf import need_recording, perf_builds, stacks
+from support.running import home_of_nobody
+from support.sampler import Report
+
+SHARE = approx(200, rel=0.25)  # milliseconds, as in unreached.c
+IN_NAMESPACE = "unshare --user --map-root-user --pid --fork"
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unreached")
+    for name, source, *flags in (("dynamic", "unreached"), ("static", "unreached", "-static"),
+                                 ("slow.so", "unreached", "-DLIBRARY", "-shared", "-fPIC"),
+                                 ("callers", "callers"), ("static_callers", "callers", "-static")):
+        run(need("cc"), "-O1", "-D_GNU_SOURCE", "-fno-omit-frame-pointer", f"-I{ROOT}", *flags,
+            ROOT / f"tests/sampler/{source}.c", "-pthread", "-ldl", "-o", folder / name)
+    shutil.copy(ROOT / "tests/sampler/split.js", folder)
+    return folder
+
+
+class User:
+    """One who may sample programs but not the kernel, in a folder that has the programs."""
+
+    def __init__(self, home, options):
+        self.home = home
+        self.options = options
+        self.profile = home / "perf.jit.data"
+
+    def run(self, *command, **options):
+        return run(*command, cwd=self.home, **self.options, **options)
+
+    def record(self, script, *flags, before=(), **options):
+        return self.run(*before, self.home / "bin/jitdump", "record", *flags, "--", "/bin/sh", "-c",
+                        script, **options)
+
+    def report(self, *flags):
+        return self.run("bin/jitdump", "report", *flags).stdout
+
+    def totals(self):
+        """In milliseconds, by function."""
+        rows = json.loads(self.report("--json"))["functions"]
+        return {row["name"]: row["total"]["period"] / 1e6 for row in rows}
+
+    def counts(self, *names):
+        """Of the folded stacks that end in each."""
+        rows = [line.rsplit(" ", 1) for line in self.report("--folded").splitlines()]
+        return [sum(int(count) for stack, count in rows if stack.endswith(f";{name}"))
+                for name in names]
+
+    def copy_of_profile(self, folder):
+        """Stock perf reads only its user's own files."""
+        return shutil.copy(self.profile, folder)
+
+
+@pytest.fixture
+def user(programs):
+    need_recording()
+    if Path("/proc/sys/kernel/perf_event_paranoid").read_text() != "2\n":
+        pytest.skip("this needs a kernel that lets others sample only their programs")
+    with home_of_nobody() as (home, options):
+        shutil.copytree(programs, home, dirs_exist_ok=True)
+        yield User(home, options)
+
+
+def test_a_user_who_may_not_sample_the_kernel_still_sees_system_calls(user):
+    user.run("bin/jitdump", "record", "--", "./callers", "system_calls")
+    assert user.totals()["in_system_calls"] == approx(300, rel=0.15)
+
+
+@pytest.mark.parametrize("before, cause", [((), "kernel"), (("env",), "system calls")])
+def test_a_static_programs_system_calls_are_a_row(user, before, cause):
+    user.run("bin/jitdump", "record", "--", *before, "./static_callers", "system_calls")
+    found = json.loads(user.report("--json"))
+    assert cause in found["not_sampled_cause"]
+    assert found["not_sampled"]["period"] / found["total"]["period"] == approx(0.75, abs=0.15)
+    assert "work" in user.totals()
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("wrapper", ["", IN_NAMESPACE])
+@pytest.mark.parametrize("script", [
+    "./static beyond; ./dynamic within",
+    "./static grandchild; ./dynamic within",
+    "./dynamic beyond & ./static within; wait",
+    "env -i ./dynamic beyond; ./dynamic within",
+    "./dynamic timer",
+    "./dynamic clone",
+    "LD_PRELOAD=$LD_PRELOAD:./slow.so exec ./dynamic within",
+    "bin/jitdump record -o inner.data -- ./dynamic timer",
+])
+def test_work_within_and_beyond_the_sampler_counts_alike(user, wrapper, script):
+    if wrapper and user.run(*wrapper.split(), "true", status=None).returncode:
+        pytest.skip("namespaces may not be made here")
+    user.record(f"{wrapper} sh -c '{script}'")
+    by_perf = Report(user.profile)
+    assert by_perf["within"].milliseconds == SHARE and by_perf["beyond"].milliseconds == SHARE
+    within, beyond = user.counts("within", "beyond")
+    assert within == approx(beyond, rel=0.3)
+
+
+@pytest.mark.parametrize("program", perf_builds())
+@pytest.mark.parametrize("flags", [(), ("--call-graph", "fp"), ("--call-graph", "dwarf")])
+def test_stock_perf_finds_the_callers(user, tmp_path, flags, program):
+    user.record("env -i ./callers deep", *flags)
+    chains = [chain for chain in stacks(user.copy_of_profile(tmp_path), program=program)
+              if chain[:1] == ["work"]]
+    assert len(chains) >= 5
+    assert all(chain[1:104] == ["descend"] * 101 + ["deep", "main"] for chain in chains)
+
+
+def test_without_stacks_there_are_still_samples(user):
+    user.record("./static beyond", "--call-graph", "none")
+    assert user.totals()["beyond"] == SHARE
+
+
+def test_the_copies_leave_no_memory_behind(user):
+    user.record("env -i SECRET=$(printf hunter%s 2) ./dynamic beyond")
+    for recording in (user.profile, *user.home.glob("perf.jit.data.raw/*/perf.data")):
+        assert b"hunter2" not in recording.read_bytes()
+    assert user.totals()["beyond"] == SHARE
+
+
+@pytest.mark.parametrize("start", ["env -i {} --perf-prof", "LD_PRELOAD=$LD_PRELOAD:./slow.so {}"])
+def test_generated_code_has_its_names(user, tmp_path, start):
+    node = need("node")
+    if user.run(node, "--version", status=None).returncode:
+        pytest.skip("only root can run this node")
+    done = user.record(start.format(node) + " split.js 1000")
+    assert "warning" not in done.stderr and not list(user.home.glob("jit-*.dump"))
+    leaves = [chain[0] for chain in stacks(user.copy_of_profile(tmp_path)) if chain]
+    sixty, thirty = (sum(name in leaf for leaf in leaves) for name in ("sixty", "thirty"))
+    assert sixty > thirty > 10
+
+
+def test_only_the_chosen_part_of_the_run_is_sampled(user):
+    user.record("./static beyond; sleep 1.5; ./static_callers deep; sleep 1.5; ./static beyond",
+                "--delay", "1", "-d", "1.7")
+    totals = user.totals()
+    assert "beyond" not in totals and totals["work"] == approx(100, rel=0.3)
+
+
+def test_ctrl_c_keeps_what_was_sampled(user):
+    user.record("./static beyond; kill -INT 0", status=130, start_new_session=True)
+    assert user.totals()["beyond"] == SHARE
+
+
+def test_it_needs_neither_perf_nor_a_limit_on_locked_memory(user):
+    user.record("./static beyond; ./dynamic within",
+                before=(need("prlimit"), "--memlock=0", "env", f"PATH={os.devnull}"))
+    within, beyond = user.counts("within", "beyond")
+    assert user.totals()["beyond"] == SHARE and within == approx(beyond, rel=0.3)
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("unheard", ["./dynamic", "env -i ./dynamic"])
+def test_after_a_loss_of_the_kernels_news_everything_counts_once(user, unheard):
+    (user.home / "next").write_text(f'#!/bin/sh\nexec {unheard} "$@"\n')
+    (user.home / "next").chmod(0o755)
+    user.record("./static storm $PPID ./next; ./static beyond")
+    by_perf = Report(user.profile, "dso,sym")
+    assert by_perf["dynamic", "within"].milliseconds == approx(200, rel=0.35)
+    assert by_perf["static", "beyond"].milliseconds == approx(400, rel=0.25)
