@@ -15,6 +15,8 @@
 #define IN_THE_KERNEL "in the kernel, which perf was not allowed to sample"
 #define BEYOND_PERF "in processes too brief for perf, or while it lost samples"
 #define WITHOUT_ROOM "while there was no room to store samples"
+#define IN_AN_OVERFLOW                                                                             \
+    "while the kernel's buffers were full, or in system calls outside the sampler"
 #define BEYOND_THE_STANDBY                                                                         \
     "in set-user-id programs, as processes start and end, or in system calls outside the sampler"
 #define BEYOND_THE_SAMPLER                                                                         \
@@ -68,9 +70,10 @@ static const char *add_sample(void *context, const struct record *record)
 
 static const char *samplers_cause(const struct sampler_run *sampler)
 {
-    return sampler->lacked_room   ? WITHOUT_ROOM
-           : sampler->had_standby ? BEYOND_THE_STANDBY
-                                  : BEYOND_THE_SAMPLER;
+    return sampler->lacked_room          ? WITHOUT_ROOM
+           : sampler->standby_overflowed ? IN_AN_OVERFLOW
+           : sampler->had_standby        ? BEYOND_THE_STANDBY
+                                         : BEYOND_THE_SAMPLER;
 }
 
 static struct unsampled compare(const struct record_request *request, const struct tally *tally,

@@ -97,17 +97,18 @@ static bool join_guests(const struct workspace *workspace)
     return joined;
 }
 
-static bool finish_standby(struct sampler_run *run, const struct workspace *workspace)
+static void finish_standby(struct sampler_run *run, const struct workspace *workspace)
 {
     if (!run->standby)
-        return true;
+        return;
     int own = locked(open(workspace->recording, O_RDWR | O_CLOEXEC | O_NOFOLLOW), F_WRLCK);
-    bool is_whole = standby_finish(run->standby, own);
+    struct standby_losses losses = standby_finish(run->standby, workspace->recording, own);
+    run->lacked_room |= losses.lacked_room;
+    run->standby_overflowed = losses.overflowed;
     run->standby = NULL;
     run->had_standby = true;
     if (own >= 0)
         close(own);
-    return is_whole;
 }
 
 bool sampler_finish(struct sampler_run *run, const struct workspace *workspace, struct error *error)
@@ -121,7 +122,7 @@ bool sampler_finish(struct sampler_run *run, const struct workspace *workspace, 
     free(run->lease_path);
     run->lease_path = NULL;
     bool has_guests_samples = join_guests(workspace);
-    run->lacked_room |= !finish_standby(run, workspace);
+    finish_standby(run, workspace);
     if (!has_guests_samples)
         return FAIL(
             error, workspace->recording, NO_OFFSET,

@@ -15,8 +15,11 @@ struct sampler_run {
     char *lease_path; /* processes are sampled while we keep this file locked */
     int lease;
     struct standby *standby; /* or NULL */
+
+    /* Known once it has finished. */
     bool had_standby;
-    bool lacked_room; /* known once it has finished */
+    bool standby_overflowed;
+    bool lacked_room;
 };
 
 bool sampler_switch_on(struct sampler_run *run, const struct record_request *request,

@@ -19,23 +19,25 @@ static uint32_t find(const struct ledger *ledger, enum id_kind kind, uint32_t id
     return found && *found ? (uint32_t)*found - 1 : NO_INDEX;
 }
 
-static void begin_life(struct ledger *ledger, uint32_t pid, uint32_t parent)
+static struct ledger_life *begin_life(struct ledger *ledger, uint32_t pid)
 {
-    *ARRAY_PUSH(&ledger->lives) = (struct ledger_life){.parent = parent};
+    *ARRAY_PUSH(&ledger->lives) =
+        (struct ledger_life){.parent = NO_INDEX, .pid = pid, .inner_pid = pid};
     *number_map_at(&ledger->current, pid, BY_PID) = ledger->lives.count;
+    return ARRAY_LAST(&ledger->lives);
 }
 
 static void take_fork(struct ledger *ledger, const struct task_event *task)
 {
-    uint32_t life = find(ledger, BY_PID, task->parent_pid);
-    if (life == NO_INDEX) {
+    uint32_t parent = find(ledger, BY_PID, task->parent_pid);
+    if (parent == NO_INDEX) {
         *number_map_at(&ledger->current, task->tid, BY_PID) = 0;
     } else if (task->pid != task->parent_pid) {
-        struct ledger_life parent = ledger->lives.items[life];
-        begin_life(ledger, task->pid, parent.is_sampled ? NO_INDEX : life);
-        ARRAY_LAST(&ledger->lives)->parents_inner_pid = parent.inner_pid;
+        struct ledger_life *child = begin_life(ledger, task->pid);
+        child->parent = parent;
+        child->needs_parent = !ledger->lives.items[parent].is_sampled;
     } else {
-        *ARRAY_PUSH(&ledger->threads) = (struct ledger_thread){.life = life};
+        *ARRAY_PUSH(&ledger->threads) = (struct ledger_thread){.life = parent};
         *number_map_at(&ledger->current, task->tid, BY_TID) = ledger->threads.count;
     }
 }
@@ -48,42 +50,48 @@ static struct ledger_thread *thread_in(const struct ledger *ledger, uint32_t lif
     return is_its_own ? &ledger->threads.items[index] : NULL;
 }
 
-static void take_saying(struct ledger *ledger, uint32_t index, const struct comm_event *comm)
+/* False if the name is no saying of our run's sampler. */
+static bool take_saying(struct ledger *ledger, uint32_t index, const char *name, uint64_t time)
 {
     char start[16];
     size_t length = (size_t)snprintf(start, sizeof start, SAYING_START, ledger->lease_tag);
-    if (!text_starts_with(comm->name, start) || !comm->name[length])
-        return;
+    if (!text_starts_with(name, start) || !name[length])
+        return false;
     struct ledger_life *life = &ledger->lives.items[index];
-    uint32_t number = (uint32_t)strtoul(comm->name + length + 1, NULL, 10);
+    uint32_t number = (uint32_t)strtoul(name + length + 1, NULL, 10);
     struct ledger_thread *thread = thread_in(ledger, index, number);
-    if (comm->name[length] == SAYS_SAMPLING) {
+    if (name[length] == SAYS_SAMPLING) {
+        *ARRAY_PUSH(&ledger->entries) = (struct ledger_entry){number, time, index};
         life->was_entered = life->is_sampled = true;
-        life->inner_pid = number == comm->pid ? 0 : number;
-    } else if (comm->name[length] == SAYS_STOPPED) {
+        life->inner_pid = number;
+    } else if (name[length] == SAYS_STOPPED) {
         life->is_sampled = false;
-    } else if (life->inner_pid) {
+    } else if (life->inner_pid != life->pid) {
         number_map_at(&ledger->inner_claims, index, number);
     } else if (thread) {
         thread->is_claimed = true;
     }
+    return true;
 }
 
-static void take_name(struct ledger *ledger, const struct comm_event *comm)
+/* False for a name that is the sampler's. */
+static bool take_name(struct ledger *ledger, const struct comm_event *comm, uint64_t time)
 {
     if (comm->is_exec)
-        begin_life(ledger, comm->pid, NO_INDEX);
+        begin_life(ledger, comm->pid);
     uint32_t life = find(ledger, BY_PID, comm->pid);
+    if (life == NO_INDEX || comm->tid == comm->pid)
+        return true;
     struct ledger_thread *thread = thread_in(ledger, life, comm->tid);
-    if (thread && text_starts_with(comm->name, SAMPLER_THREAD_PREFIX))
-        thread->is_samplers_own = thread->is_claimed = true;
-    if (thread && thread->is_samplers_own)
-        take_saying(ledger, life, comm);
+    bool is_samplers = text_starts_with(comm->name, SAMPLER_THREAD_PREFIX);
+    if (thread)
+        thread->is_samplers_own |= is_samplers;
+    return !is_samplers && !take_saying(ledger, life, comm->name, time);
 }
 
-static bool is_claimed(const struct ledger *ledger, const struct ledger_thread *thread)
+bool ledger_is_claimed(const struct ledger *ledger, const struct ledger_thread *thread)
 {
-    return thread->is_claimed ||
+    return thread->is_claimed || thread->is_samplers_own ||
            number_map_find(&ledger->inner_claims, thread->life, thread->inner_tid);
 }
 
@@ -95,24 +103,23 @@ static bool is_marker(const struct record *record)
 }
 
 /* `thread` is NULL for the first. */
-static bool takes_sample(struct ledger *ledger, struct ledger_thread *thread, uint32_t tid,
-                         struct ticket *ticket)
+static bool takes_sample(struct ledger *ledger, struct ledger_life *life,
+                         struct ledger_thread *thread, uint32_t tid)
 {
-    struct ledger_life *life = &ledger->lives.items[ticket->life];
     if (thread ? thread->is_samplers_own : life->is_sampled)
         return false;
-    if (thread && life->inner_pid && !thread->inner_tid)
+    bool is_inside = thread && life->inner_pid != life->pid;
+    if (is_inside && !thread->inner_tid)
         thread->inner_tid = live_process_read(tid).inner_pid;
-    /* It has ended already, and nothing else tells which of the sampler's threads it was. */
-    if (thread && life->inner_pid && !thread->inner_tid)
-        return false;
     if (!life->is_sampled) {
-        ticket->awaits_claim = false;
         life->is_needed = true;
         return true;
     }
+    /* It has ended already, and nothing else tells which of the sampler's threads it was. */
+    if (is_inside && !thread->inner_tid)
+        return false;
     thread->has_samples = true;
-    return !is_claimed(ledger, thread);
+    return !ledger_is_claimed(ledger, thread);
 }
 
 static bool give_ticket(struct ledger *ledger, const struct record *record, uint32_t pid,
@@ -124,21 +131,25 @@ static bool give_ticket(struct ledger *ledger, const struct record *record, uint
     struct ledger_life *life = &ledger->lives.items[ticket->life];
     struct ledger_thread *thread = thread_in(ledger, ticket->life, tid);
     ticket->thread = thread ? (uint32_t)(thread - ledger->threads.items) : NO_INDEX;
-    ticket->awaits_claim = thread && record->type != PERFDATA_MMAP2;
-    if (record->type == PERFDATA_SAMPLE)
-        return takes_sample(ledger, thread, tid, ticket);
-    if (record->type == PERFDATA_MMAP2) {
-        life->has_mappings = true;
-        ticket->is_early_marker = !life->was_entered && is_marker(record);
+    ticket->awaits_claim = life->is_sampled;
+    if (record->type == PERFDATA_SAMPLE || record->type == PERFDATA_LOST)
+        return takes_sample(ledger, life, thread, tid);
+    if (!life->is_sampled) {
+        life->is_needed |= record->type == PERFDATA_MMAP2 && is_marker(record);
+        return true;
     }
-    return !life->inner_pid && (ticket->awaits_claim ? !thread->is_claimed : !life->is_sampled);
+    /* New threads inherit a name, and the sampler learns of one only with a sample. */
+    return thread ? record->type != PERFDATA_MMAP2 && !thread->is_claimed
+                  : record->type == PERFDATA_COMM;
 }
 
 bool ledger_enter(struct ledger *ledger, const struct record *record, struct ticket *ticket)
 {
     struct task_event task;
     struct comm_event comm;
-    struct cursor body = record->body;
+    struct cursor ids = record->body;
+    struct cursor time = record->body;
+    cursor_take(&time, time.left - sizeof(uint64_t));
     switch (record->type) {
     case PERFDATA_FORK:
     case PERFDATA_EXIT:
@@ -147,42 +158,22 @@ bool ledger_enter(struct ledger *ledger, const struct record *record, struct tic
             take_fork(ledger, &task);
         return give_ticket(ledger, record, task.pid, task.tid, ticket);
     case PERFDATA_COMM:
-        if (!comm_event_parse(record, &comm))
+        if (!comm_event_parse(record, &comm) || !take_name(ledger, &comm, cursor_u64(&time)))
             return false;
-        take_name(ledger, &comm);
         break;
     case PERFDATA_SAMPLE:
-        cursor_u64(&body); /* its address */
+        cursor_u64(&ids); /* its address */
+        break;
+    case PERFDATA_LOST: /* The thread that is sampled next stands for those that were not. */
+        cursor_take(&ids, 2 * sizeof(uint64_t));
         break;
     case PERFDATA_MMAP2:
         break;
     default:
         return false;
     }
-    uint32_t pid = cursor_u32(&body);
-    return give_ticket(ledger, record, pid, cursor_u32(&body), ticket);
-}
-
-static void put_id(uint8_t *record, size_t offset, uint32_t id)
-{
-    memcpy(record + offset, &id, sizeof id);
-}
-
-void ledger_translate(const struct ledger *ledger, struct ticket ticket, uint8_t *record)
-{
-    const struct ledger_life *life = &ledger->lives.items[ticket.life];
-    struct perfdata_record_header header;
-    memcpy(&header, record, sizeof header);
-    if (header.type == PERFDATA_SAMPLE && life->inner_pid) {
-        bool is_first = ticket.thread == NO_INDEX;
-        put_id(record, offsetof(struct perfdata_sample_start, pid), life->inner_pid);
-        put_id(record, offsetof(struct perfdata_sample_start, tid),
-               is_first ? life->inner_pid : ledger->threads.items[ticket.thread].inner_tid);
-    }
-    if (header.type == PERFDATA_FORK && ticket.thread == NO_INDEX && life->parents_inner_pid) {
-        put_id(record, offsetof(struct perfdata_task, parent_pid), life->parents_inner_pid);
-        put_id(record, offsetof(struct perfdata_task, parent_tid), life->parents_inner_pid);
-    }
+    uint32_t pid = cursor_u32(&ids);
+    return give_ticket(ledger, record, pid, cursor_u32(&ids), ticket);
 }
 
 void ledger_forget_the_living(struct ledger *ledger)
@@ -204,40 +195,18 @@ bool ledger_knows(const struct ledger *ledger, uint32_t pid)
 
 void ledger_adopt(struct ledger *ledger, uint32_t pid, bool is_sampled)
 {
-    begin_life(ledger, pid, NO_INDEX);
-    ARRAY_LAST(&ledger->lives)->was_entered = ARRAY_LAST(&ledger->lives)->is_sampled = is_sampled;
-}
-
-bool ledger_settle(struct ledger *ledger)
-{
-    struct ledger_life *lives = ledger->lives.items;
-    ARRAY_FOR_EACH(thread, &ledger->threads)
-        lives[thread->life].is_needed |= thread->has_samples && !is_claimed(ledger, thread);
-    bool any = false;
-    for (size_t i = ledger->lives.count; i--;) {
-        /* Even with no samples, its mappings tell where it left a dump. */
-        lives[i].is_needed |= lives[i].has_mappings && !lives[i].was_entered;
-        if (lives[i].is_needed && lives[i].parent != NO_INDEX)
-            lives[lives[i].parent].is_needed = true;
-        any |= lives[i].is_needed;
-    }
-    return any;
-}
-
-bool ledger_honours(const struct ledger *ledger, struct ticket ticket)
-{
-    const struct ledger_life *life = &ledger->lives.items[ticket.life];
-    /* The sampler reports that dump again, and it must belong to one process. */
-    if (ticket.is_early_marker && life->was_entered)
-        return false;
-    return life->is_needed &&
-           !(ticket.awaits_claim && is_claimed(ledger, &ledger->threads.items[ticket.thread]));
+    struct ledger_life *life = begin_life(ledger, pid);
+    life->is_adopted = true;
+    life->was_entered = life->is_sampled = is_sampled;
+    if (is_sampled)
+        life->inner_pid = live_process_read(pid).inner_pid;
 }
 
 void ledger_free(struct ledger *ledger)
 {
     free(ledger->lives.items);
     free(ledger->threads.items);
+    free(ledger->entries.items);
     number_map_free(&ledger->current);
     number_map_free(&ledger->inner_claims);
 }

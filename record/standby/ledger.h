@@ -11,21 +11,28 @@
 
 /* A process, from its fork or exec to its next exec. */
 struct ledger_life {
-    uint32_t parent;    /* whose mappings it inherits from the kernel's records, or NO_INDEX */
-    uint32_t inner_pid; /* the sampler's for it, if a namespace makes that differ; otherwise 0 */
-    uint32_t parents_inner_pid;
+    uint32_t parent; /* that it was forked from, or NO_INDEX */
+    uint32_t pid;
+    uint32_t inner_pid; /* the sampler's for it, which a namespace makes differ */
+    bool needs_parent;  /* for its mappings, which the sampler had not recorded */
+    bool is_adopted;    /* its beginning was lost */
     bool was_entered;
     bool is_sampled; /* by the sampler, at present */
-    bool has_mappings;
     bool is_needed;
 };
 
+/* Any but a process's first. */
 struct ledger_thread {
     uint32_t life;
-    uint32_t inner_tid; /* 0 until it is needed */
+    uint32_t inner_tid; /* in a namespace, once it is needed; otherwise 0 */
     bool is_claimed;
     bool is_samplers_own;
     bool has_samples;
+};
+
+/* When the sampler began in a life. */
+struct ledger_entry {
+    uint64_t inner_pid, time, life;
 };
 
 /* Begin with zeros, and a tag. */
@@ -33,29 +40,27 @@ struct ledger {
     unsigned lease_tag;
     ARRAY(struct ledger_life) lives;
     ARRAY(struct ledger_thread) threads;
+    ARRAY(struct ledger_entry) entries;
     struct number_map current;      /* by pid or tid: one more than an index into those */
     struct number_map inner_claims; /* by life and inner tid */
 };
 
 struct ticket {
     uint32_t life;
-    uint32_t thread;       /* NO_INDEX for a process's first */
-    uint16_t awaits_claim; /* the record is needless if the sampler claims that thread */
-    uint16_t is_early_marker;
+    uint32_t thread;       /* or NO_INDEX */
+    uint32_t awaits_claim; /* the record is needless if the sampler claims that thread */
 };
 
 /* Takes records in the order of their times. False if this one is needless in any case. */
 bool ledger_enter(struct ledger *ledger, const struct record *record, struct ticket *ticket);
-/* Gives the copy of a record that got this ticket the ids that the sampler's records have. */
-void ledger_translate(const struct ledger *ledger, struct ticket ticket, uint8_t *record);
+
 /* After a loss of records, nothing is sure about the processes that are running. */
 void ledger_forget_the_living(struct ledger *ledger);
 bool ledger_knows(const struct ledger *ledger, uint32_t pid);
-/* Takes up such a process again. One that is `sampled` is left to the sampler. */
+/* Takes up such a process again. */
 void ledger_adopt(struct ledger *ledger, uint32_t pid, bool is_sampled);
-/* Call it after the last record. False if no ticket will be honoured. */
-bool ledger_settle(struct ledger *ledger);
-bool ledger_honours(const struct ledger *ledger, struct ticket ticket);
+
+bool ledger_is_claimed(const struct ledger *ledger, const struct ledger_thread *thread);
 void ledger_free(struct ledger *ledger);
 
 #endif

@@ -1,17 +1,18 @@
 #include "record/standby/standby.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/files/file.h"
 #include "base/number.h"
 #include "libjitsampler/cpu.h"
 #include "libjitsampler/preload/lease.h"
 #include "perfdata/sample.h"
+#include "perfdata/sideband.h"
 #include "record/deadline.h"
-#include "record/sampler_join.h"
 #include "record/standby/ledger.h"
 #include "record/standby/pace.h"
 #include "record/standby/rings.h"
@@ -19,7 +20,7 @@
 #include "record/stop_signals.h"
 
 #define COPY_SIZE 65024u /* leaves room in a record for the registers and the state */
-#define BATCH_SIZE (1u << 20)
+#define SPOOL_NAME "standby"
 
 struct standby {
     struct rings rings;
@@ -30,6 +31,7 @@ struct standby {
     struct buffer records;
     FILE *spool; /* tickets, each followed by its record as the sampler would write it */
     uint64_t not_before;
+    bool lost_news;
     int stop;
     pthread_t thread;
 };
@@ -84,6 +86,30 @@ static bool is_wanted(struct standby *standby, const struct record *record)
            pace_keeps(&standby->pace, sample.tid, sample.period);
 }
 
+static void append_sample(const struct standby *standby, const struct record *record,
+                          struct buffer *out)
+{
+    size_t start = out->count;
+    sample_append_trimmed(&standby->layout, record, out);
+    buffer_patch(out, start + offsetof(struct perfdata_sample_start, period), standby->pace.weight,
+                 sizeof(uint64_t));
+    buffer_u64(out, PERFDATA_VM_STATE_ID(0));
+    record_end(out, start);
+}
+
+/* It counts only those that would have been kept. */
+static void append_loss(const struct standby *standby, const struct record *record,
+                        struct buffer *out)
+{
+    struct sample trailer;
+    sample_parse_trailer(&standby->layout, record, &trailer);
+    uint64_t time = lost_event_count(record) * standby->layout.events.list.items->period;
+    size_t start = record_begin(out, PERFDATA_LOST_SAMPLES, PERFDATA_MISC_USER);
+    buffer_u64(out, (time + standby->pace.weight - 1) / standby->pace.weight);
+    sample_append_trailer(&standby->layout, out, trailer.pid, trailer.tid, trailer.time);
+    record_end(out, start);
+}
+
 static void spool_record(void *context, const struct record *record)
 {
     struct standby *standby = context;
@@ -93,14 +119,12 @@ static void spool_record(void *context, const struct record *record)
     struct buffer *out = &standby->records;
     out->count = 0;
     buffer_bytes(out, &ticket, sizeof ticket);
-    sample_append_trimmed(&standby->layout, record, out);
-    ledger_translate(&standby->ledger, ticket, out->items + sizeof ticket);
-    if (record->type == PERFDATA_SAMPLE) {
-        buffer_patch(out, sizeof ticket + offsetof(struct perfdata_sample_start, period),
-                     standby->pace.weight, sizeof(uint64_t));
-        buffer_u64(out, PERFDATA_VM_STATE_ID(0));
-        record_end(out, sizeof ticket);
-    }
+    if (record->type == PERFDATA_SAMPLE)
+        append_sample(standby, record, out);
+    else if (record->type == PERFDATA_LOST)
+        append_loss(standby, record, out);
+    else
+        buffer_bytes(out, record->bytes, record->size);
     if (!ferror(standby->spool))
         fwrite(out->items, 1, out->count, standby->spool);
 }
@@ -128,8 +152,10 @@ static void *follow(void *context)
     struct standby *standby = context;
     for (bool goes_on = true; goes_on;) {
         goes_on = rings_wait(&standby->rings, standby->stop);
-        if (!rings_drain(&standby->rings, spool_record, standby))
+        if (!rings_drain(&standby->rings, spool_record, standby)) {
             ledger_forget_the_living(&standby->ledger);
+            standby->lost_news = true;
+        }
         adopt_strangers(standby);
     }
     return NULL;
@@ -150,7 +176,8 @@ static void release(struct standby *standby)
     free(standby);
 }
 
-struct standby *standby_begin(const struct record_request *request, pid_t child, int lease)
+struct standby *standby_begin(const struct record_request *request, pid_t child, int lease,
+                              int folder)
 {
     struct standby *standby = memory_zeroed(1, sizeof *standby);
     standby->pace = pace_begin(request->frequency);
@@ -162,8 +189,8 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
     standby->ledger.lease_tag = LEASE_TAG(status);
     standby->not_before = deadline_in(request->delay).time;
     standby->stop = eventfd(0, EFD_CLOEXEC);
-    struct error ignored;
-    int spool = spool_create(&ignored);
+    int spool = openat(folder, SPOOL_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    unlinkat(folder, SPOOL_NAME, 0);
     standby->spool = spool < 0 ? NULL : memory_require(fdopen(spool, "w+"));
     if (standby->stop >= 0 && standby->spool &&
         rings_open(&standby->rings, child, news_event(request), samples) &&
@@ -173,45 +200,14 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
     return NULL;
 }
 
-/* Appends the spool's next record. False at its end, which may come early on a full disk. */
-static bool read_entry(FILE *spool, struct ticket *ticket, struct buffer *out)
-{
-    struct perfdata_record_header header;
-    if (fread(ticket, sizeof *ticket, 1, spool) != 1 ||
-        fread(&header, sizeof header, 1, spool) != 1)
-        return false;
-    buffer_bytes(out, &header, sizeof header);
-    size_t rest = header.size - sizeof header;
-    return fread(buffer_extend(out, rest), rest, 1, spool) == 1;
-}
-
-static bool add_to_recording(struct standby *standby, int recording)
-{
-    bool is_whole = fflush(standby->spool) == 0 && !ferror(standby->spool);
-    rewind(standby->spool);
-    struct buffer *batch = &standby->records;
-    batch->count = 0;
-    for (bool has_more = true; has_more;) {
-        struct ticket ticket;
-        size_t before = batch->count;
-        has_more = read_entry(standby->spool, &ticket, batch);
-        if (!has_more || !ledger_honours(&standby->ledger, ticket))
-            batch->count = before;
-        if (has_more && batch->count < BATCH_SIZE)
-            continue;
-        if (!sampler_append(recording, batch))
-            return false;
-        batch->count = 0;
-    }
-    return is_whole;
-}
-
-bool standby_finish(struct standby *standby, int recording)
+struct standby_losses standby_finish(struct standby *standby, const char *path, int recording)
 {
     eventfd_write(standby->stop, 1);
     pthread_join(standby->thread, NULL);
-    bool is_whole =
-        recording < 0 || !ledger_settle(&standby->ledger) || add_to_recording(standby, recording);
+    struct standby_losses losses = {0};
+    if (recording >= 0)
+        losses = merge_spool(&standby->ledger, standby->spool, path, recording);
+    losses.overflowed |= standby->lost_news;
     release(standby);
-    return is_whole;
+    return losses;
 }

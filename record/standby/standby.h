@@ -6,15 +6,18 @@
 #define RECORD_STANDBY_STANDBY_H
 
 #include "record/request.h"
+#include "record/standby/merge.h"
 
 struct standby;
 
-/* For a child that has yet to run exec, and its sampler's lease. NULL if the kernel refuses. */
-struct standby *standby_begin(const struct record_request *request, pid_t child, int lease);
-/*
- * Call it once the sampler has ended. It adds to the locked `recording`, unless that is -1, and
- * frees the standby. False if samples were lost for lack of space.
+/* For a child that has yet to run exec, its sampler's lease and the run's folder. NULL if refused.
  */
-bool standby_finish(struct standby *standby, int recording);
+struct standby *standby_begin(const struct record_request *request, pid_t child, int lease,
+                              int folder);
+/*
+ * Call it once the sampler has ended. It adds to the locked `recording` at `path`, unless that is
+ * -1, and frees the standby.
+ */
+struct standby_losses standby_finish(struct standby *standby, const char *path, int recording);
 
 #endif

@@ -14,7 +14,7 @@ from support.running import home_of_nobody
 from support.sampler import Report
 
 SHARE = approx(200, rel=0.25)  # milliseconds, as in unreached.c
-IN_NAMESPACE = "unshare --user --map-root-user --pid --fork"
+WRAPPERS = [(), ("unshare", "--user", "--map-root-user", "--pid", "--fork")]
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +25,9 @@ def programs(tmp_path_factory):
                                  ("callers", "callers"), ("static_callers", "callers", "-static")):
         run(need("cc"), "-O1", "-D_GNU_SOURCE", "-fno-omit-frame-pointer", f"-I{ROOT}", *flags,
             ROOT / f"tests/sampler/{source}.c", "-pthread", "-ldl", "-o", folder / name)
+    # The C library passes a constructor the arguments of main().
+    run("cc", "-D_GNU_SOURCE", f"-I{ROOT}", "-shared", "-fPIC", "-Dmain=play", "-Wl,-init,play",
+        ROOT / "tests/record/buffered_jit.c", "-o", folder / "jit.so")
     shutil.copy(ROOT / "tests/sampler/split.js", folder)
     return folder
 
@@ -40,9 +43,11 @@ class User:
     def run(self, *command, **options):
         return run(*command, cwd=self.home, **self.options, **options)
 
-    def record(self, script, *flags, before=(), **options):
-        return self.run(*before, self.home / "bin/jitdump", "record", *flags, "--", "/bin/sh", "-c",
-                        script, **options)
+    def record(self, script, *flags, before=(), wrapper=(), **options):
+        if wrapper and self.run(*wrapper, "true", status=None).returncode:
+            pytest.skip("namespaces may not be made here")
+        return self.run(*before, self.home / "bin/jitdump", "record", *flags, "--", *wrapper,
+                        "/bin/sh", "-c", script, **options)
 
     def report(self, *flags):
         return self.run("bin/jitdump", "report", *flags).stdout
@@ -88,7 +93,7 @@ def test_a_static_programs_system_calls_are_a_row(user, before, cause):
 
 
 @pytest.mark.alone
-@pytest.mark.parametrize("wrapper", ["", IN_NAMESPACE])
+@pytest.mark.parametrize("wrapper", WRAPPERS)
 @pytest.mark.parametrize("script", [
     "./static beyond; ./dynamic within",
     "./static grandchild; ./dynamic within",
@@ -100,9 +105,7 @@ def test_a_static_programs_system_calls_are_a_row(user, before, cause):
     "bin/jitdump record -o inner.data -- ./dynamic timer",
 ])
 def test_work_within_and_beyond_the_sampler_counts_alike(user, wrapper, script):
-    if wrapper and user.run(*wrapper.split(), "true", status=None).returncode:
-        pytest.skip("namespaces may not be made here")
-    user.record(f"{wrapper} sh -c '{script}'")
+    user.record(script, wrapper=wrapper)
     by_perf = Report(user.profile)
     assert by_perf["within"].milliseconds == SHARE and by_perf["beyond"].milliseconds == SHARE
     within, beyond = user.counts("within", "beyond")
@@ -141,6 +144,21 @@ def test_generated_code_has_its_names(user, tmp_path, start):
     leaves = [chain[0] for chain in stacks(user.copy_of_profile(tmp_path)) if chain]
     sixty, thirty = (sum(name in leaf for leaf in leaves) for name in ("sixty", "thirty"))
     assert sixty > thirty > 10
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_code_that_a_constructor_generates_has_its_names(user, wrapper):
+    done = user.record("LD_PRELOAD=$LD_PRELOAD:./jit.so exec /bin/true open @first @second",
+                       wrapper=wrapper)
+    assert "warning" not in done.stderr and "error" not in done.stderr
+    by_perf = Report(user.profile)
+    assert by_perf["first"].milliseconds == SHARE and by_perf["second"].milliseconds == SHARE
+
+
+def test_samples_that_found_no_room_are_told_of(user):
+    user.record("kill -STOP $PPID; ./static beyond; kill -CONT $PPID; exec ./static within")
+    assert "buffers were full" in json.loads(user.report("--json"))["not_sampled_cause"]
+    assert Report(user.profile).lost > 10
 
 
 def test_only_the_chosen_part_of_the_run_is_sampled(user):

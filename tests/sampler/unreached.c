@@ -78,6 +78,12 @@ static void *work_briefly(void *unused)
     return unused;
 }
 
+static void *work_on(void *unused)
+{
+    within(MILLISECONDS(SHARE_MS - SHARE_MS / 4));
+    return unused;
+}
+
 /* Makes more news than one CPU's ring holds, and then runs `next`, which the recorder misses. */
 static void exec_unheard(char *recorder, const char *next)
 {
@@ -105,7 +111,8 @@ int main(int argc, char **argv)
         exec_unheard(argv[2], argv[3]);
     } else if (strcmp(argv[1], "resume") == 0) {
         REQUIRE(kill((pid_t)strtol(argv[2], NULL, 10), SIGCONT) == 0);
-        within(MILLISECONDS(SHARE_MS));
+        within(MILLISECONDS(SHARE_MS / 4));
+        in_thread(work_on);
     } else if (strcmp(argv[1], "beyond") == 0) {
         beyond(MILLISECONDS(SHARE_MS));
     } else if (strcmp(argv[1], "grandchild") == 0) {

@@ -11,7 +11,7 @@ def grind(x):
 
 
 def caller():
-    return sum(grind(i) for i in range(40))
+    return sum(grind(i) for i in range(100))
 
 
 print(caller(), flush=True)
