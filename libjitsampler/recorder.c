@@ -174,6 +174,8 @@ static int write_news(struct jsmp_recorder *recorder, bool thorough)
     add_lost(recorder, lost);
     if (scan)
         add_round(recorder, now);
+    if (jsmp_supervisor)
+        jsmp_supervisor->note_storing(jsmp_now() - now);
     result = jsmp_recording_commit(&recorder->recording);
     if (result)
         return result;

@@ -11,9 +11,10 @@ struct jsmp_recorder;
 
 /* Whoever had the process sampled from outside. These are called on the recorder's thread. */
 struct jsmp_supervisor {
-    bool (*begin)(void);              /* false: nothing is recorded */
-    bool (*wants_more)(void);         /* false: sampling ends, and flushing gives -ECANCELED */
-    void (*note_thread)(uint32_t id); /* one that is sampled, other than the first */
+    bool (*begin)(void);                /* false: nothing is recorded */
+    bool (*wants_more)(void);           /* false: sampling ends, and flushing gives -ECANCELED */
+    void (*note_thread)(uint32_t id);   /* one that is sampled, other than the first */
+    void (*note_storing)(uint64_t age); /* of the samples that are older than this */
     void (*note_lack_of_room)(void);
     void (*end)(void);
 };

@@ -31,6 +31,14 @@ static inline bool record_frame(struct cursor *bytes, struct record *record)
     return !rest.overrun;
 }
 
+/* Of a record in this machine's byte order. */
+static inline struct perfdata_record_header record_header_at(const uint8_t *bytes)
+{
+    struct perfdata_record_header header;
+    memcpy(&header, bytes, sizeof header);
+    return header;
+}
+
 /* Begin a record, append its body, and end it, which fills in its size. */
 static inline size_t record_begin(struct buffer *out, uint32_t type, uint16_t misc)
 {

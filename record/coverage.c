@@ -18,7 +18,7 @@
 #define IN_AN_OVERFLOW                                                                             \
     "while the kernel's buffers were full, or in system calls outside the sampler"
 #define BEYOND_THE_STANDBY                                                                         \
-    "in set-user-id programs, as processes start and end, or in system calls outside the sampler"
+    "as threads start and end, in set-user-id programs, or in system calls outside the sampler"
 #define BEYOND_THE_SAMPLER                                                                         \
     "in static or set-user-id programs, with a cleared environment, or as processes start and end"
 

@@ -50,6 +50,12 @@ static void claim_thread(uint32_t id)
     say(SAYS_THREAD, id);
 }
 
+static void note_storing(uint64_t age)
+{
+    const uint32_t most = 9999999; /* as many digits as a pid may have */
+    say(SAYS_STORING, age / MICROSECOND < most ? (uint32_t)(age / MICROSECOND) : most);
+}
+
 static bool wants_more(void)
 {
     if (atomic_exchange(&exiting_process, 0) == getpid())
@@ -81,8 +87,8 @@ static void close_lease(void)
 
 void lease_follow(const char *path)
 {
-    static const struct jsmp_supervisor lease = {open_lease, wants_more, claim_thread, touch_lease,
-                                                 close_lease};
+    static const struct jsmp_supervisor lease = {open_lease,   wants_more,  claim_thread,
+                                                 note_storing, touch_lease, close_lease};
     if (!path)
         return;
     snprintf(lease_path, sizeof lease_path, "%s", path);

@@ -18,6 +18,7 @@
 enum saying {
     SAYS_SAMPLING = '+', /* with the pid; this covers the first thread */
     SAYS_THREAD = '=',   /* with another thread's id; this covers its whole life */
+    SAYS_STORING = '<',  /* with an age in microseconds; what is older goes to the file now */
     SAYS_STOPPED = '-',  /* with the pid */
 };
 

@@ -4,6 +4,7 @@
 
 #include "analysis/dump_name.h"
 #include "analysis/sources/live_process.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "libjitsampler/preload/lease.h"
 #include "perfdata/sideband.h"
@@ -17,6 +18,13 @@ static uint32_t find(const struct ledger *ledger, enum id_kind kind, uint32_t id
 {
     const uint64_t *found = number_map_find(&ledger->current, id, kind);
     return found && *found ? (uint32_t)*found - 1 : NO_INDEX;
+}
+
+static void end_life(struct ledger *ledger, uint32_t pid)
+{
+    uint32_t life = find(ledger, BY_PID, pid);
+    if (life != NO_INDEX)
+        ledger->lives.items[life].has_ended = true;
 }
 
 static struct ledger_life *begin_life(struct ledger *ledger, uint32_t pid)
@@ -64,6 +72,8 @@ static bool take_saying(struct ledger *ledger, uint32_t index, const char *name,
         *ARRAY_PUSH(&ledger->entries) = (struct ledger_entry){number, time, index};
         life->was_entered = life->is_sampled = true;
         life->inner_pid = number;
+    } else if (name[length] == SAYS_STORING) {
+        life->stored_to = time - number * (MILLISECOND / 1000);
     } else if (name[length] == SAYS_STOPPED) {
         life->is_sampled = false;
     } else if (life->inner_pid != life->pid) {
@@ -77,8 +87,10 @@ static bool take_saying(struct ledger *ledger, uint32_t index, const char *name,
 /* False for a name that is the sampler's. */
 static bool take_name(struct ledger *ledger, const struct comm_event *comm, uint64_t time)
 {
-    if (comm->is_exec)
+    if (comm->is_exec) {
+        end_life(ledger, comm->pid);
         begin_life(ledger, comm->pid);
+    }
     uint32_t life = find(ledger, BY_PID, comm->pid);
     if (life == NO_INDEX || comm->tid == comm->pid)
         return true;
@@ -95,6 +107,13 @@ bool ledger_is_claimed(const struct ledger *ledger, const struct ledger_thread *
            number_map_find(&ledger->inner_claims, thread->life, thread->inner_tid);
 }
 
+bool ledger_is_stored(const struct ledger *ledger, struct ticket ticket)
+{
+    return ticket.is_doubtful && ticket.time <= ledger->lives.items[ticket.life].stored_to &&
+           (ticket.thread == NO_INDEX ||
+            ledger_is_claimed(ledger, &ledger->threads.items[ticket.thread]));
+}
+
 static bool is_marker(const struct record *record)
 {
     struct mmap_event mapping;
@@ -103,11 +122,9 @@ static bool is_marker(const struct record *record)
 }
 
 /* `thread` is NULL for the first. */
-static bool takes_sample(struct ledger *ledger, struct ledger_life *life,
-                         struct ledger_thread *thread, uint32_t tid)
+static bool takes_sample(struct ledger_life *life, struct ledger_thread *thread, uint32_t tid,
+                         uint64_t time)
 {
-    if (thread ? thread->is_samplers_own : life->is_sampled)
-        return false;
     bool is_inside = thread && life->inner_pid != life->pid;
     if (is_inside && !thread->inner_tid)
         thread->inner_tid = live_process_read(tid).inner_pid;
@@ -118,62 +135,59 @@ static bool takes_sample(struct ledger *ledger, struct ledger_life *life,
     /* It has ended already, and nothing else tells which of the sampler's threads it was. */
     if (is_inside && !thread->inner_tid)
         return false;
-    thread->has_samples = true;
-    return !ledger_is_claimed(ledger, thread);
+    if (thread)
+        thread->has_samples = true;
+    life->last_sample = time;
+    return true;
 }
 
 static bool give_ticket(struct ledger *ledger, const struct record *record, uint32_t pid,
                         uint32_t tid, struct ticket *ticket)
 {
-    *ticket = (struct ticket){.life = find(ledger, BY_PID, pid)};
+    ticket->life = find(ledger, BY_PID, pid);
     if (ticket->life == NO_INDEX)
         return false;
     struct ledger_life *life = &ledger->lives.items[ticket->life];
-    struct ledger_thread *thread = thread_in(ledger, ticket->life, tid);
+    bool is_mapping = record->type == PERFDATA_MMAP2;
+    struct ledger_thread *thread = is_mapping ? NULL : thread_in(ledger, ticket->life, tid);
+    if (thread && thread->is_samplers_own)
+        return false;
     ticket->thread = thread ? (uint32_t)(thread - ledger->threads.items) : NO_INDEX;
-    ticket->awaits_claim = life->is_sampled;
-    if (record->type == PERFDATA_SAMPLE || record->type == PERFDATA_LOST)
-        return takes_sample(ledger, life, thread, tid);
-    if (!life->is_sampled) {
-        life->is_needed |= record->type == PERFDATA_MMAP2 && is_marker(record);
-        return true;
-    }
     /* New threads inherit a name, and the sampler learns of one only with a sample. */
-    return thread ? record->type != PERFDATA_MMAP2 && !thread->is_claimed
-                  : record->type == PERFDATA_COMM;
+    ticket->is_doubtful = life->is_sampled && (thread || record->type != PERFDATA_COMM);
+    if (record->type == PERFDATA_SAMPLE || record->type == PERFDATA_LOST)
+        return takes_sample(life, thread, tid, ticket->time);
+    life->is_needed |= is_mapping && !life->is_sampled && is_marker(record);
+    return true;
 }
 
-bool ledger_enter(struct ledger *ledger, const struct record *record, struct ticket *ticket)
+bool ledger_enter(struct ledger *ledger, const struct record *record, const struct sample *about,
+                  struct ticket *ticket)
 {
-    struct task_event task;
+    struct task_event task = {.pid = about->pid, .tid = about->tid};
     struct comm_event comm;
-    struct cursor ids = record->body;
-    struct cursor time = record->body;
-    cursor_take(&time, time.left - sizeof(uint64_t));
+    ticket->time = about->time;
     switch (record->type) {
     case PERFDATA_FORK:
+        task_event_parse(record, &task);
+        take_fork(ledger, &task);
+        break;
     case PERFDATA_EXIT:
         task_event_parse(record, &task);
-        if (record->type == PERFDATA_FORK)
-            take_fork(ledger, &task);
-        return give_ticket(ledger, record, task.pid, task.tid, ticket);
+        if (task.pid == task.tid)
+            end_life(ledger, task.pid);
+        break;
     case PERFDATA_COMM:
-        if (!comm_event_parse(record, &comm) || !take_name(ledger, &comm, cursor_u64(&time)))
-            return false;
-        break;
-    case PERFDATA_SAMPLE:
-        cursor_u64(&ids); /* its address */
-        break;
+        return comm_event_parse(record, &comm) && take_name(ledger, &comm, about->time) &&
+               give_ticket(ledger, record, comm.pid, comm.tid, ticket);
     case PERFDATA_LOST: /* The thread that is sampled next stands for those that were not. */
-        cursor_take(&ids, 2 * sizeof(uint64_t));
-        break;
+    case PERFDATA_SAMPLE:
     case PERFDATA_MMAP2:
         break;
     default:
         return false;
     }
-    uint32_t pid = cursor_u32(&ids);
-    return give_ticket(ledger, record, pid, cursor_u32(&ids), ticket);
+    return give_ticket(ledger, record, task.pid, task.tid, ticket);
 }
 
 void ledger_forget_the_living(struct ledger *ledger)

@@ -1,23 +1,27 @@
 /*
  * Tells which of the kernel's records the sampler's recording lacks. The sampler says where it is
- * at work, as libjitsampler/preload/lease.h describes, but it names a thread only a little later.
- * So a record first gets a ticket, and the tickets are judged at the end.
+ * at work, as libjitsampler/preload/lease.h describes, but it names a thread only a little later,
+ * and it may be killed before it has stored a sample. So a record first gets a ticket, and the
+ * tickets are judged at the end.
  */
 #ifndef RECORD_STANDBY_LEDGER_H
 #define RECORD_STANDBY_LEDGER_H
 
 #include "base/number_map.h"
-#include "perfdata/record.h"
+#include "perfdata/sample.h"
 
 /* A process, from its fork or exec to its next exec. */
 struct ledger_life {
-    uint32_t parent; /* that it was forked from, or NO_INDEX */
+    uint64_t stored_to;   /* the time up to which the sampler has stored its samples */
+    uint64_t last_sample; /* the time of the kernel's last one while the sampler was at work */
+    uint32_t parent;      /* that it was forked from, or NO_INDEX */
     uint32_t pid;
     uint32_t inner_pid; /* the sampler's for it, which a namespace makes differ */
     bool needs_parent;  /* for its mappings, which the sampler had not recorded */
     bool is_adopted;    /* its beginning was lost */
     bool was_entered;
     bool is_sampled; /* by the sampler, at present */
+    bool has_ended;
     bool is_needed;
 };
 
@@ -46,13 +50,15 @@ struct ledger {
 };
 
 struct ticket {
+    uint64_t time;
     uint32_t life;
-    uint32_t thread;       /* or NO_INDEX */
-    uint32_t awaits_claim; /* the record is needless if the sampler claims that thread */
+    uint32_t thread;      /* or NO_INDEX */
+    uint64_t is_doubtful; /* the sampler may turn out to have the like */
 };
 
-/* Takes records in the order of their times. False if this one is needless in any case. */
-bool ledger_enter(struct ledger *ledger, const struct record *record, struct ticket *ticket);
+/* Takes records in order, each with its task and time. False if one is needless in any case. */
+bool ledger_enter(struct ledger *ledger, const struct record *record, const struct sample *about,
+                  struct ticket *ticket);
 
 /* After a loss of records, nothing is sure about the processes that are running. */
 void ledger_forget_the_living(struct ledger *ledger);
@@ -61,6 +67,8 @@ bool ledger_knows(const struct ledger *ledger, uint32_t pid);
 void ledger_adopt(struct ledger *ledger, uint32_t pid, bool is_sampled);
 
 bool ledger_is_claimed(const struct ledger *ledger, const struct ledger_thread *thread);
+/* Whether it is known by now that the sampler has the like of that record. */
+bool ledger_is_stored(const struct ledger *ledger, struct ticket ticket);
 void ledger_free(struct ledger *ledger);
 
 #endif

@@ -46,32 +46,18 @@ static bool make_mere_name(int recording, uint64_t offset)
                          offset + offsetof(struct perfdata_record_header, misc));
 }
 
-/* Appends the spool's next record. False at its end, which may come early on a full disk. */
-static bool read_entry(FILE *spool, struct ticket *ticket, uint32_t *type, struct buffer *out)
-{
-    struct perfdata_record_header header;
-    if (fread(ticket, sizeof *ticket, 1, spool) != 1 ||
-        fread(&header, sizeof header, 1, spool) != 1)
-        return false;
-    *type = header.type;
-    buffer_bytes(out, &header, sizeof header);
-    size_t rest = header.size - sizeof header;
-    return fread(buffer_extend(out, rest), rest, 1, spool) == 1;
-}
-
-static struct standby_losses append_honoured(const struct ledger *ledger, FILE *spool,
+static struct standby_losses append_honoured(const struct ledger *ledger, struct spool *spool,
                                              int recording)
 {
-    struct standby_losses losses = {.lacked_room = fflush(spool) != 0 || ferror(spool)};
+    struct standby_losses losses = {.lacked_room = !spool_rewind(spool, ledger)};
     struct buffer batch = {0};
-    rewind(spool);
     for (bool goes_on = true; goes_on;) {
         struct ticket ticket;
-        uint32_t type;
         size_t before = batch.count;
-        goes_on = read_entry(spool, &ticket, &type, &batch);
+        goes_on = spool_next(spool, &ticket, &batch);
         if (goes_on && verdicts_honour(ledger, ticket, batch.items + before))
-            losses.overflowed |= type == PERFDATA_LOST_SAMPLES;
+            losses.overflowed |=
+                record_header_at(batch.items + before).type == PERFDATA_LOST_SAMPLES;
         else
             batch.count = before;
         if (goes_on && batch.count < BATCH_SIZE)
@@ -86,7 +72,7 @@ static struct standby_losses append_honoured(const struct ledger *ledger, FILE *
     return losses;
 }
 
-struct standby_losses merge_spool(struct ledger *ledger, FILE *spool, const char *path,
+struct standby_losses merge_spool(struct ledger *ledger, struct spool *spool, const char *path,
                                   int recording)
 {
     if (!verdicts_settle(ledger))

@@ -2,17 +2,15 @@
 #ifndef RECORD_STANDBY_MERGE_H
 #define RECORD_STANDBY_MERGE_H
 
-#include <stdio.h>
-
-#include "record/standby/ledger.h"
+#include "record/standby/spool.h"
 
 struct standby_losses {
     bool lacked_room;
     bool overflowed; /* the kernel's buffers did */
 };
 
-/* `spool` holds tickets, each followed by its record. `recording` is open for writing at `path`. */
-struct standby_losses merge_spool(struct ledger *ledger, FILE *spool, const char *path,
+/* `recording` is open for writing at `path`. */
+struct standby_losses merge_spool(struct ledger *ledger, struct spool *spool, const char *path,
                                   int recording);
 
 #endif

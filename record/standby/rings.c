@@ -95,9 +95,7 @@ static const uint8_t *word_at(const struct ring *ring, uint64_t position)
 
 static struct perfdata_record_header header_at(const struct ring *ring, uint64_t position)
 {
-    struct perfdata_record_header header;
-    memcpy(&header, word_at(ring, position), sizeof header);
-    return header;
+    return record_header_at(word_at(ring, position));
 }
 
 /* Whatever led to a record from before `now` is in some ring already, so later ones must wait. */

@@ -1,7 +1,5 @@
 #include "record/standby/standby.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -20,7 +18,6 @@
 #include "record/stop_signals.h"
 
 #define COPY_SIZE 65024u /* leaves room in a record for the registers and the state */
-#define SPOOL_NAME "standby"
 
 struct standby {
     struct rings rings;
@@ -28,8 +25,7 @@ struct standby {
     struct pace pace;
     struct recording layout;   /* only its event, by which samples are read */
     ARRAY(uint32_t) strangers; /* pids that have samples, and of which the ledger knows nothing */
-    struct buffer records;
-    FILE *spool; /* tickets, each followed by its record as the sampler would write it */
+    struct spool spool;        /* of records as the sampler would write them */
     uint64_t not_before;
     bool lost_news;
     int stop;
@@ -74,16 +70,12 @@ static struct perf_event_attr sample_event(const struct record_request *request,
     return attr;
 }
 
-static bool is_wanted(struct standby *standby, const struct record *record)
+static bool keeps_sample(struct standby *standby, const struct sample *sample)
 {
-    struct sample sample;
-    if (record->type != PERFDATA_SAMPLE)
-        return true;
-    sample_parse_start(&standby->layout, record, &sample);
-    if (!ledger_knows(&standby->ledger, sample.pid))
-        *ARRAY_PUSH(&standby->strangers) = sample.pid;
-    return sample.time >= standby->not_before &&
-           pace_keeps(&standby->pace, sample.tid, sample.period);
+    if (!ledger_knows(&standby->ledger, sample->pid))
+        *ARRAY_PUSH(&standby->strangers) = sample->pid;
+    return sample->time >= standby->not_before &&
+           pace_keeps(&standby->pace, sample->tid, sample->period);
 }
 
 static void append_sample(const struct standby *standby, const struct record *record,
@@ -99,34 +91,32 @@ static void append_sample(const struct standby *standby, const struct record *re
 
 /* It counts only those that would have been kept. */
 static void append_loss(const struct standby *standby, const struct record *record,
-                        struct buffer *out)
+                        const struct sample *about, struct buffer *out)
 {
-    struct sample trailer;
-    sample_parse_trailer(&standby->layout, record, &trailer);
     uint64_t time = lost_event_count(record) * standby->layout.events.list.items->period;
     size_t start = record_begin(out, PERFDATA_LOST_SAMPLES, PERFDATA_MISC_USER);
     buffer_u64(out, (time + standby->pace.weight - 1) / standby->pace.weight);
-    sample_append_trailer(&standby->layout, out, trailer.pid, trailer.tid, trailer.time);
+    sample_append_trailer(&standby->layout, out, about->pid, about->tid, about->time);
     record_end(out, start);
 }
 
 static void spool_record(void *context, const struct record *record)
 {
     struct standby *standby = context;
+    bool is_sample = record->type == PERFDATA_SAMPLE;
+    struct sample about;
     struct ticket ticket;
-    if (!is_wanted(standby, record) || !ledger_enter(&standby->ledger, record, &ticket))
+    (is_sample ? sample_parse_start : sample_parse_trailer)(&standby->layout, record, &about);
+    if ((is_sample && !keeps_sample(standby, &about)) ||
+        !ledger_enter(&standby->ledger, record, &about, &ticket))
         return;
-    struct buffer *out = &standby->records;
-    out->count = 0;
-    buffer_bytes(out, &ticket, sizeof ticket);
-    if (record->type == PERFDATA_SAMPLE)
+    struct buffer *out = spool_add(&standby->spool, &standby->ledger, ticket);
+    if (is_sample)
         append_sample(standby, record, out);
     else if (record->type == PERFDATA_LOST)
-        append_loss(standby, record, out);
+        append_loss(standby, record, &about, out);
     else
         buffer_bytes(out, record->bytes, record->size);
-    if (!ferror(standby->spool))
-        fwrite(out->items, 1, out->count, standby->spool);
 }
 
 /* Just after a drain, what /proc says is true of the records that come next. */
@@ -163,8 +153,7 @@ static void *follow(void *context)
 
 static void release(struct standby *standby)
 {
-    if (standby->spool)
-        fclose(standby->spool);
+    spool_close(&standby->spool);
     if (standby->stop >= 0)
         close(standby->stop);
     rings_close(&standby->rings);
@@ -172,7 +161,6 @@ static void release(struct standby *standby)
     pace_free(&standby->pace);
     recording_close(&standby->layout);
     free(standby->strangers.items);
-    free(standby->records.items);
     free(standby);
 }
 
@@ -189,10 +177,7 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
     standby->ledger.lease_tag = LEASE_TAG(status);
     standby->not_before = deadline_in(request->delay).time;
     standby->stop = eventfd(0, EFD_CLOEXEC);
-    int spool = openat(folder, SPOOL_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    unlinkat(folder, SPOOL_NAME, 0);
-    standby->spool = spool < 0 ? NULL : memory_require(fdopen(spool, "w+"));
-    if (standby->stop >= 0 && standby->spool &&
+    if (standby->stop >= 0 && spool_open(&standby->spool, folder) &&
         rings_open(&standby->rings, child, news_event(request), samples) &&
         thread_start_without_signals(&standby->thread, follow, standby))
         return standby;
@@ -206,7 +191,7 @@ struct standby_losses standby_finish(struct standby *standby, const char *path, 
     pthread_join(standby->thread, NULL);
     struct standby_losses losses = {0};
     if (recording >= 0)
-        losses = merge_spool(&standby->ledger, standby->spool, path, recording);
+        losses = merge_spool(&standby->ledger, &standby->spool, path, recording);
     losses.overflowed |= standby->lost_news;
     release(standby);
     return losses;

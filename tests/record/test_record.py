@@ -27,7 +27,7 @@ def recorder(request):
     if request.param == "sampler":
         return ["--sampler"]
     need_recording()
-    return []
+    return [] if os.geteuid() == 0 else ["-e", "cpu-clock"]  # others would get the sampler
 
 
 def record(folder, *arguments, **options):

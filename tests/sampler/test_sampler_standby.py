@@ -100,6 +100,7 @@ def test_a_static_programs_system_calls_are_a_row(user, before, cause):
     "./dynamic beyond & ./static within; wait",
     "env -i ./dynamic beyond; ./dynamic within",
     "./dynamic timer",
+    "for run in 1 2 3 4 5; do ./dynamic killed; done; ./dynamic beyond",
     "./dynamic clone",
     "LD_PRELOAD=$LD_PRELOAD:./slow.so exec ./dynamic within",
     "bin/jitdump record -o inner.data -- ./dynamic timer",

@@ -16,6 +16,7 @@
 
 #define SHARE_MS 200
 #define BRIEF_THREADS 100
+#define KILLED_RUNS 5
 #define STORM_CALLS 40000
 #define CLONE_STACK_SIZE (256 << 10)
 
@@ -113,6 +114,9 @@ int main(int argc, char **argv)
         REQUIRE(kill((pid_t)strtol(argv[2], NULL, 10), SIGCONT) == 0);
         within(MILLISECONDS(SHARE_MS / 4));
         in_thread(work_on);
+    } else if (strcmp(argv[1], "killed") == 0) {
+        within(MILLISECONDS(SHARE_MS / KILLED_RUNS));
+        raise(SIGKILL);
     } else if (strcmp(argv[1], "beyond") == 0) {
         beyond(MILLISECONDS(SHARE_MS));
     } else if (strcmp(argv[1], "grandchild") == 0) {
