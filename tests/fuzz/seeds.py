@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import random
 import struct
 import sys
 import zlib
@@ -233,6 +234,12 @@ def growing_recordings():
             "compressed": recording.encode("unclosed", perf.COMPRESSED)}
 
 
+def ledger_steps():
+    """A step of 0x40 to 0x4c loses news, which would excuse every missing sample."""
+    steps = random.Random(1).randbytes(4000)
+    return {"heard": bytes(step for step in steps if step >> 4 != 4), "lossy": steps}
+
+
 def names():
     spelled = [
         "JS:*'f file:///a%20b.js:1:2", "Builtin:ArrayMap", "RegExp:a+", "JS:wasm-function[3]-3-liftoff",
@@ -345,7 +352,8 @@ SEEDS = {"compressed_dwarf": compressed_dwarf,
          "program": programs, "growing": growing_recordings, "name": names,
          "injection": injections, "object": objects, "elf": elf_files, "v8": v8_dumps,
          "source": sources, "perf_map": perf_maps, "machine_code": machine_code, "class": classes,
-         "compilations": compilations, "build_id": build_ids, "unmappings": unmappings}
+         "compilations": compilations, "build_id": build_ids, "unmappings": unmappings,
+         "ledger": ledger_steps}
 
 
 def write_seeds(target, folder):
