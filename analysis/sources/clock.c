@@ -1,9 +1,13 @@
 #include "analysis/sources/clock.h"
 
+#include "perfdata/event_names.h"
+
 /* A runtime may round its times, or take them from the coarse clock. */
 #define ROUNDING (10 * MILLISECOND)
 /* Between mapping the marker and stamping the header, on a busy machine. */
 #define START_UP (500 * MILLISECOND)
+/* The sampler dates a process from its own start, and libraries' constructors run before that. */
+#define BEFORE_THE_SAMPLER (60 * SECOND)
 /* A recording may stop shortly before the first function is logged. */
 #define AFTER_THE_END (2 * SECOND)
 /* No runtime waits an hour for its first function, even counted in ticks of a fast counter. */
@@ -63,17 +67,24 @@ static bool ended_in_recording(const struct process *process)
     return process->exit != UINT64_MAX && !process->forks.count;
 }
 
-/* Whether, on this clock, the dump was written while the process lived. */
-static bool is_plausible(const struct dump_clock *clock, const struct scan *scan,
-                         const struct process *process, uint64_t marker_time,
-                         const struct dump *dump, struct dump_times times)
+static uint64_t earliest_logging(const struct scan *scan, const struct process *process,
+                                 bool is_recorded_file)
 {
     /* A forked child may repeat its parent's records. */
-    const struct process *oldest = process;
-    while (oldest->parent != NO_INDEX)
-        oldest = &scan->processes.list.items[oldest->parent];
-    if (clock_convert(clock, times.last) < saturating_subtract(oldest->birth, ROUNDING))
-        return false;
+    while (process->parent != NO_INDEX)
+        process = &scan->processes.list.items[process->parent];
+    bool may_be_older = is_recorded_file &&
+                        event_has_states(scan->recording.events.list.items, scan->recording.swap);
+    /* Soon after boot, a clock that counts from the process's start must still look wrong. */
+    uint64_t slack = may_be_older ? min_u64(BEFORE_THE_SAMPLER, process->birth / 10) : 0;
+    return saturating_subtract(process->birth, ROUNDING + slack);
+}
+
+/* Whether, on this clock, the dump was begun soon enough to be the process's. */
+static bool begins_in_time(const struct dump_clock *clock, const struct scan *scan,
+                           const struct process *process, uint64_t marker_time,
+                           const struct dump *dump, struct dump_times times)
+{
     if (marker_time && dump_header_time_is_usable(dump, times) &&
         clock_convert(clock, dump->header.timestamp) > saturating_add(marker_time, START_UP))
         return false;
@@ -84,7 +95,7 @@ static bool is_plausible(const struct dump_clock *clock, const struct scan *scan
 
 struct dump_clock clock_choose(const struct scan *scan, const struct process *process,
                                uint64_t marker_time, const struct dump *dump,
-                               struct dump_times times)
+                               struct dump_times times, bool is_recorded_file)
 {
     if (!scan->has_times || (!times.last && dump->loads.count))
         return (struct dump_clock){.kind = CLOCK_KIND_NONE};
@@ -99,7 +110,9 @@ struct dump_clock clock_choose(const struct scan *scan, const struct process *pr
     for (size_t attempt = 0; attempt < LENGTH_OF(readings); attempt++) {
         size_t reading = attempt ^ says_ticks;
         if (available[reading] &&
-            is_plausible(&readings[reading], scan, process, marker_time, dump, times))
+            clock_convert(&readings[reading], times.last) >=
+                earliest_logging(scan, process, is_recorded_file) &&
+            begins_in_time(&readings[reading], scan, process, marker_time, dump, times))
             return readings[reading];
     }
     return (struct dump_clock){.kind = CLOCK_KIND_ESTIMATED, .contradicted = available[says_ticks]};

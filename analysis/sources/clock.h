@@ -44,7 +44,7 @@ bool dump_header_time_is_usable(const struct dump *dump, struct dump_times times
 /* `marker_time` is 0 if unknown. An estimate is left for clocks_estimate() to make. */
 struct dump_clock clock_choose(const struct scan *scan, const struct process *process,
                                uint64_t marker_time, const struct dump *dump,
-                               struct dump_times times);
+                               struct dump_times times, bool is_recorded_file);
 
 /*
  * What in its times shows the dump to be of another run, or NULL. `is_recorded_file` says that it

@@ -94,8 +94,8 @@ static bool consider(struct matcher *matcher, uint32_t index, struct candidate *
     }
     struct pairing pairing = {.source = index, .candidate = candidate};
     const struct process *process = &scan->processes.list.items[source->process];
-    pairing.clock =
-        clock_choose(scan, process, source->marker_time, candidate->dump, candidate->times);
+    pairing.clock = clock_choose(scan, process, source->marker_time, candidate->dump,
+                                 candidate->times, is_recorded_file(source, candidate));
     const char *sign =
         clock_sign_of_another_run(scan, matcher->dates, process, candidate->dump, candidate->times,
                                   &pairing.clock, is_recorded_file(source, candidate));

@@ -156,6 +156,11 @@ def test_code_that_a_constructor_generates_has_its_names(user, wrapper):
     assert by_perf["first"].milliseconds == SHARE and by_perf["second"].milliseconds == SHARE
 
 
+def test_the_sampler_alone_accepts_a_dump_that_a_constructor_wrote(user):
+    done = user.record("LD_PRELOAD=$LD_PRELOAD:./jit.so exec /bin/true open @first", "--sampler")
+    assert "1 of 1 found" in done.stderr and "error" not in done.stderr
+
+
 def test_samples_that_found_no_room_are_told_of(user):
     user.record("kill -STOP $PPID; ./static beyond; kill -CONT $PPID; exec ./static within")
     assert "buffers were full" in json.loads(user.report("--json"))["not_sampled_cause"]
