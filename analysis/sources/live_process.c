@@ -57,6 +57,26 @@ struct live_process live_process_read(uint32_t pid)
     return live;
 }
 
+struct mmap_event live_process_parse_mapping(uint32_t pid, char *line)
+{
+    struct mmap_event event = {.pid = pid, .tid = pid, .start = strtoull(line, &line, 16)};
+    event.size = strtoull(line + 1, &line, 16) - event.start;
+    event.protection = (line[1] == 'r' ? PERFDATA_PROT_READ : 0) |
+                       (line[2] == 'w' ? PERFDATA_PROT_WRITE : 0) |
+                       (line[3] == 'x' ? PERFDATA_PROT_EXEC : 0);
+    event.flags = line[4] == 's' ? PERFDATA_MAP_SHARED : PERFDATA_MAP_PRIVATE;
+    event.file_offset = strtoull(line + strlen(" rwxp"), &line, 16);
+    event.identity.major = (uint32_t)strtoul(line, &line, 16);
+    event.identity.minor = (uint32_t)strtoul(line + 1, &line, 16);
+    event.identity.inode = strtoull(line, &line, 10);
+    event.path = line + strspn(line, " ");
+    if (!*event.path) {
+        event.path = "//anon";
+        event.file_offset = event.start;
+    }
+    return event;
+}
+
 bool live_process_is_asleep(uint32_t pid)
 {
     char *numbers = live_process_entry(pid, "stat");

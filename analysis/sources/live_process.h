@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "perfdata/sideband.h"
+
 struct live_process {
     uint32_t pid;       /* 0 if there is none */
     uint32_t inner_pid; /* as it sees itself, in a container */
@@ -15,6 +17,8 @@ struct live_process {
 struct live_process live_process_read(uint32_t pid);
 /* The text of a file such as "maps". Empty if the process is gone. Free the result. */
 char *live_process_entry(uint32_t pid, const char *name);
+/* A line such as "400000-401000 r-xp 00001000 fe:00 1234   /bin/sh". The path points into it. */
+struct mmap_event live_process_parse_mapping(uint32_t pid, char *line);
 /* Whether it waits for an event, and not for a CPU or a disk. */
 bool live_process_is_asleep(uint32_t pid);
 

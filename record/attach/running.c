@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "analysis/sources/live_process.h"
 #include "base/files/file.h"
 #include "base/files/text_file.h"
 #include "base/text.h"
@@ -134,17 +135,18 @@ static void read_mappings(struct running *process)
     char *maps = running_read(process, "maps", NULL);
     char *rest = maps;
     for (char *line; rest && (line = text_file_next_line(&rest));) {
-        struct running_mapping mapping = {.path = strchr(line, '/')};
-        if (!mapping.path)
+        char *path = strchr(line, '/');
+        if (!path)
             continue;
-        mapping.start = strtoull(line, &line, 16);
-        mapping.end = strtoull(line + 1, &line, 16);
-        mapping.is_executable = line[strlen(" rw")] == 'x';
-        mapping.offset = strtoull(line + strlen(" rwxp"), NULL, 16);
-        mapping.is_deleted = text_ends_with(mapping.path, DELETED);
+        struct mmap_event event = live_process_parse_mapping((uint32_t)process->pid, line);
+        struct running_mapping mapping = {.start = event.start,
+                                          .end = event.start + event.size,
+                                          .offset = event.file_offset,
+                                          .is_executable = event.protection & PERFDATA_PROT_EXEC,
+                                          .is_deleted = text_ends_with(path, DELETED)};
         if (mapping.is_deleted)
-            mapping.path[strlen(mapping.path) - strlen(DELETED)] = '\0';
-        mapping.path = string_copy(mapping.path);
+            path[strlen(path) - strlen(DELETED)] = '\0';
+        mapping.path = string_copy(path);
         *ARRAY_PUSH(&process->mappings) = mapping;
     }
     free(maps);

@@ -107,11 +107,16 @@ bool ledger_is_claimed(const struct ledger *ledger, const struct ledger_thread *
            number_map_find(&ledger->inner_claims, thread->life, thread->inner_tid);
 }
 
+bool ledger_leaves_to_sampler(const struct ledger *ledger, struct ticket ticket)
+{
+    return ticket.is_doubtful && (ticket.thread == NO_INDEX ||
+                                  ledger_is_claimed(ledger, &ledger->threads.items[ticket.thread]));
+}
+
 bool ledger_is_stored(const struct ledger *ledger, struct ticket ticket)
 {
-    return ticket.is_doubtful && ticket.time <= ledger->lives.items[ticket.life].stored_to &&
-           (ticket.thread == NO_INDEX ||
-            ledger_is_claimed(ledger, &ledger->threads.items[ticket.thread]));
+    return ticket.time <= ledger->lives.items[ticket.life].stored_to &&
+           ledger_leaves_to_sampler(ledger, ticket);
 }
 
 static bool is_marker(const struct record *record)

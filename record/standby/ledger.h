@@ -67,6 +67,8 @@ bool ledger_knows(const struct ledger *ledger, uint32_t pid);
 void ledger_adopt(struct ledger *ledger, uint32_t pid, bool is_sampled);
 
 bool ledger_is_claimed(const struct ledger *ledger, const struct ledger_thread *thread);
+/* Whether the like of that record is the sampler's to store. */
+bool ledger_leaves_to_sampler(const struct ledger *ledger, struct ticket ticket);
 /* Whether it is known by now that the sampler has the like of that record. */
 bool ledger_is_stored(const struct ledger *ledger, struct ticket ticket);
 void ledger_free(struct ledger *ledger);

@@ -62,8 +62,8 @@ bool verdicts_honour(const struct ledger *ledger, struct ticket ticket, uint8_t 
     const struct ledger_thread *thread =
         ticket.thread == NO_INDEX ? NULL : &ledger->threads.items[ticket.thread];
     const struct ledger_life *life = &ledger->lives.items[ticket.life];
-    bool is_covered = ticket.is_doubtful && (!thread || ledger_is_claimed(ledger, thread)) &&
-                      !was_never_stored(life, ticket.time);
+    bool is_covered =
+        ledger_leaves_to_sampler(ledger, ticket) && !was_never_stored(life, ticket.time);
     if (is_covered || (thread && thread->is_samplers_own))
         return false;
     struct perfdata_record_header header = record_header_at(record);
