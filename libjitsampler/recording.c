@@ -196,6 +196,19 @@ uint64_t jsmp_recording_position(const struct jsmp_recording *recording)
     return data_end(recording) + recording->written + recording->buffered;
 }
 
+/*
+ * The old table's place is allocated already, so even on a full disk it can be put back. Beyond
+ * this process's limit on file size it cannot, but there it was never overwritten.
+ */
+static bool restore_table(struct jsmp_recording *recording)
+{
+    const struct perfdata_section *table = recording->start.feature_table;
+    uint8_t found[sizeof recording->start.feature_table];
+    return !jsmp_file_write(recording->file, data_end(recording), table, sizeof found) ||
+           (!jsmp_file_read(recording->file, data_end(recording), found, sizeof found) &&
+            memcmp(found, table, sizeof found) == 0);
+}
+
 static int complete_batch(struct jsmp_recording *recording)
 {
     struct jsmp_file_start *start = &recording->start;
@@ -205,9 +218,7 @@ static int complete_batch(struct jsmp_recording *recording)
         start->header.data.size += recording->written - sizeof start->feature_table;
         return write_header(recording, true);
     }
-    /* The old table's place is allocated already, so even on a full disk it can be put back. */
-    if (!jsmp_file_write(recording->file, data_end(recording), start->feature_table,
-                         sizeof start->feature_table))
+    if (restore_table(recording))
         write_header(recording, true);
     return recording->error;
 }

@@ -80,9 +80,12 @@ def test_a_coroutines_stack_is_copied(tmp_path, callers):
 
 
 def test_time_that_found_no_room_has_that_as_its_cause(tmp_path, callers):
-    script = f"ulimit -f 400; exec {callers[WITH_POINTERS]} too_deep"
+    # The recording is past the limit before that is set.
+    program = callers[WITH_POINTERS]
+    script = f"{program} deep; ulimit -f 400; exec {program} deep"
     assert "ran out of space" in record(tmp_path, "--sampler", "--", "sh", "-c", script).stderr
     assert "no room" in report(tmp_path)[0]["not_sampled_cause"]
+    assert "hostname" in perf("report", "--header-only", "-i", tmp_path / "perf.jit.data").stdout
 
 
 def test_a_system_call_is_charged_to_the_function_that_called_the_library(tmp_path, callers):
