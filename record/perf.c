@@ -12,6 +12,7 @@
 
 #include "base/files/file.h"
 #include "base/text.h"
+#include "record/ballast.h"
 #include "record/child.h"
 #include "record/perf_control.h"
 
@@ -21,7 +22,7 @@
 #define CONTROL_OPTION "--control=fd:3,3"
 /* Copies of the stack fill a CPU's buffer at 64 MB a second, and perf may be kept waiting. */
 #define LARGEST_BUFFER (16u << 20)
-#define USUAL_BUFFER (512u << 10)
+#define SMALLEST_BUFFER (128u << 10)
 #define ROOM_FOR_BUFFERS (256u << 20)
 
 /* perf starts its workload once it is recording, and stops when that ends. */
@@ -133,25 +134,23 @@ static bool launch(struct perf_run *perf, const word_list *words, int control, s
     return FAIL(error, NULL, NO_OFFSET, "perf does not work here (-v shows what it said)");
 }
 
-/* Each user may lock the usual size for each CPU, and a process its own limit beside that. */
-static uint64_t buffer_size(void)
+/* The largest size that fits in perf's own limit on locked memory, or 0. */
+static size_t own_buffer_size(size_t size)
 {
     struct rlimit limit;
     uint64_t room = ROOM_FOR_BUFFERS;
     if (geteuid() != 0 && getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
         room = min_u64(room, limit.rlim_cur);
-    uint64_t size = LARGEST_BUFFER;
-    while (size > USUAL_BUFFER && size * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) >= room)
+    while (size && buffer_footprint(size) * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) > room)
         size /= 2;
-    return size;
+    return size < SMALLEST_BUFFER ? 0 : size;
 }
 
-static void add_call_graph(word_list *words, const struct record_request *request,
-                           const char *buffer)
+static void add_call_graph(word_list *words, const struct record_request *request)
 {
     /* Copies shrink a hundredfold. To list build-ids, perf would expand them all in memory. */
     if (request_unwinds(request))
-        ADD_WORDS(words, "-z", "--no-buildid", "-m", buffer);
+        ADD_WORDS(words, "-z", "--no-buildid");
     if (request->copies_when_needed)
         ADD_WORDS(words, "-e", CHAIN_EVENT, "-e", (COPY_EVENT));
     else
@@ -211,7 +210,10 @@ bool perf_start(struct perf_run *perf, const struct record_request *request,
     bool is_controlled = request->copies_when_needed || target.is_delayed;
     char frequency[16];
     char buffer[16];
-    snprintf(buffer, sizeof buffer, "%uK", (unsigned)(buffer_size() >> 10));
+    size_t size = own_buffer_size(request_unwinds(request) ? LARGEST_BUFFER : USUAL_BUFFER);
+    /* The user's options may need more memory, and root's command needs no allowance. */
+    bool spares_allowance = size && !request->perf_options.count && geteuid() != 0;
+    snprintf(buffer, sizeof buffer, "%zuK", size >> 10);
     snprintf(frequency, sizeof frequency, "%u", request->frequency);
     word_list words = {0};
     /* Watching for BPF programs makes some versions of perf take a second to stop. */
@@ -219,7 +221,9 @@ bool perf_start(struct perf_run *perf, const struct record_request *request,
     if (!chooses_rate(request))
         ADD_WORDS(&words, "-F", frequency);
     if (request->call_graph != CALL_GRAPH_NONE)
-        add_call_graph(&words, request, buffer);
+        add_call_graph(&words, request);
+    if (size > USUAL_BUFFER || (size < USUAL_BUFFER && spares_allowance))
+        ADD_WORDS(&words, "-m", buffer);
     if (is_controlled)
         ADD_WORDS(&words, "--delay=-1", CONTROL_OPTION);
     /* In a container, a path does not tell which file it is. */
@@ -231,8 +235,10 @@ bool perf_start(struct perf_run *perf, const struct record_request *request,
     ADD_WORDS(&words, "-o", workspace->recording, target.are_threads ? "-t" : "-p", target.ids);
     perf->command_line = text_join(words.items, words.count, " ");
     ADD_WORDS(&words, "--", PLACEHOLDER, NULL);
+    struct ballast ballast = spares_allowance ? ballast_take() : (struct ballast){0};
     bool started =
         is_controlled ? launch_controlled(perf, &words, error) : launch(perf, &words, -1, error);
+    ballast_drop(&ballast);
     free(words.items);
     if (started && is_controlled && !set_events(perf, request, target.is_delayed, workspace)) {
         perf_stop(perf);

@@ -5,34 +5,32 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "perfdata/sideband.h"
+#include "record/ballast.h"
 #include "record/deadline.h"
 
 #define LARGEST_RING (2u << 20)
-/* With the news, this fits in what each user may lock for each CPU. */
-#define SMALLEST_RING (256u << 10)
+#define LARGEST_RECORD (64u << 10)
 #define LARGEST_NEWS (MMAP_MAX_PATH_LENGTH + 256u)
-#define WAKE_AT_PART 4u
 
-static size_t page_size(void)
-{
-    return (size_t)sysconf(_SC_PAGESIZE);
-}
-
-static bool add_ring(struct rings *rings, struct perf_event_attr attr, pid_t child, int cpu,
-                     size_t size)
+static bool add_ring(struct rings *rings, enum ring_kind kind, struct perf_event_attr attr,
+                     pid_t child, int cpu, size_t size)
 {
     attr.disabled = attr.enable_on_exec = attr.inherit = attr.watermark = 1;
-    attr.wakeup_watermark = (uint32_t)size / WAKE_AT_PART;
+    attr.wakeup_watermark = (uint32_t)size / (kind == RING_NEWS ? 4 : 2);
     int fd = (int)syscall(SYS_perf_event_open, &attr, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
-        return errno == ENODEV; /* that CPU is off */
-    void *memory = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (memory == MAP_FAILED) {
-        close(fd);
         return false;
+    void *memory = mmap(NULL, buffer_footprint(size), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    /* Descriptors are scarce with many CPUs, and the spares need wake nobody. */
+    if (memory == MAP_FAILED || kind == RING_SPARES) {
+        close(fd);
+        fd = -1;
     }
-    *ARRAY_PUSH(&rings->list) = (struct ring){.control = memory, .size = size};
+    if (memory == MAP_FAILED)
+        return false;
+    *ARRAY_PUSH(&rings->list) = (struct ring){.control = memory, .kind = kind, .size = size};
     *ARRAY_PUSH(&rings->polls) = (struct pollfd){fd, POLLIN, 0};
     return true;
 }
@@ -40,33 +38,64 @@ static bool add_ring(struct rings *rings, struct perf_event_attr attr, pid_t chi
 static void remove_rings(struct rings *rings)
 {
     for (size_t i = 0; i < rings->list.count; i++) {
-        munmap(rings->list.items[i].control, page_size() + rings->list.items[i].size);
-        close(rings->polls.items[i].fd);
+        munmap(rings->list.items[i].control, buffer_footprint(rings->list.items[i].size));
+        if (rings->polls.items[i].fd >= 0)
+            close(rings->polls.items[i].fd);
     }
     rings->list.count = rings->polls.count = 0;
 }
 
-static bool holds_news(size_t index)
+/* Its timer runs just ahead of the other's, so the kernel serves both in one interrupt. */
+static struct perf_event_attr spare_event(struct perf_event_attr attr, size_t size)
 {
-    return index % 2 == 0;
+    attr.sample_type &= ~(uint64_t)(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+    attr.exclude_callchain_user = 0;
+    attr.sample_regs_user = attr.sample_stack_user = 0;
+    /* A smaller ring than perf's gets shorter chains, so that it lasts about as long. */
+    attr.sample_max_stack =
+        (uint16_t)(size < USUAL_BUFFER ? PERF_MAX_STACK_DEPTH * size / USUAL_BUFFER : 0);
+    return attr;
+}
+
+static bool add_all(struct rings *rings, pid_t child, struct perf_event_attr news,
+                    struct perf_event_attr samples, size_t size)
+{
+    int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
+    struct perf_event_attr spares = spare_event(samples, size / 4);
+    for (int cpu = 0; cpu < cpus; cpu++) {
+        if (!add_ring(rings, RING_NEWS, news, child, cpu, size / 2)) {
+            if (errno != ENODEV) /* or that CPU is off */
+                return false;
+        } else if ((rings->has_spares &&
+                    !add_ring(rings, RING_SPARES, spares, child, cpu, size / 4)) ||
+                   !add_ring(rings, RING_SAMPLES, samples, child, cpu, size)) {
+            return false;
+        }
+    }
+    return rings->list.count;
+}
+
+/* Only the kernel knows how much may be locked. */
+static bool add_largest(struct rings *rings, pid_t child, struct perf_event_attr news,
+                        struct perf_event_attr samples)
+{
+    size_t smallest = (size_t)max_u64(LARGEST_RECORD, 4 * (uint64_t)sysconf(_SC_PAGESIZE));
+    for (size_t size = LARGEST_RING; size >= smallest; size /= 2) {
+        if (add_all(rings, child, news, samples, size))
+            return true;
+        remove_rings(rings);
+    }
+    return false;
 }
 
 bool rings_open(struct rings *rings, pid_t child, struct perf_event_attr news,
                 struct perf_event_attr samples)
 {
-    int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
-    *rings = (struct rings){0};
-    /* How much may be locked depends on the user's other processes too. */
-    for (size_t size = LARGEST_RING; size >= SMALLEST_RING; size /= 2) {
-        int cpu = 0;
-        while (cpu < cpus && add_ring(rings, news, child, cpu, size / 2) &&
-               add_ring(rings, samples, child, cpu, size))
-            cpu++;
-        if (cpu == cpus && rings->list.count)
-            return true;
-        remove_rings(rings);
-    }
-    return false;
+    *rings = (struct rings){.has_spares = samples.sample_type & PERF_SAMPLE_STACK_USER};
+    struct ballast ballast = ballast_take();
+    bool fits_own_limit = add_largest(rings, child, news, samples);
+    ballast_drop(&ballast);
+    return fits_own_limit || add_largest(rings, child, news, samples);
 }
 
 bool rings_wait(struct rings *rings, int stop)
@@ -137,7 +166,29 @@ static struct record record_at(struct rings *rings, uint64_t place)
 static bool may_have_overflowed(const struct rings *rings, size_t index, uint64_t tail)
 {
     const struct ring *ring = &rings->list.items[index];
-    return holds_news(index) && head_of(ring) - tail > ring->size - LARGEST_NEWS;
+    return ring->kind == RING_NEWS && head_of(ring) - tail > ring->size - LARGEST_NEWS;
+}
+
+/* Whether a sample at that time, just after those that were visited, found no room. */
+static bool was_full(const struct rings *rings, const struct ring *ring, uint64_t time)
+{
+    bool precedes_release =
+        time < rings->released_by && ring->visited_to - ring->earlier_tail <= ring->size;
+    uint64_t tail = precedes_release ? ring->earlier_tail : ring->control->data_tail;
+    return ring->visited_to - tail > ring->size - LARGEST_RECORD;
+}
+
+static void visit_if_it_counts(struct rings *rings, struct keyed entry, ring_visitor *visit,
+                               void *context)
+{
+    struct ring *ring = &rings->list.items[entry.value >> 32];
+    struct record record = record_at(rings, entry.value);
+    bool is_spare = ring->kind == RING_SPARES && record.type == PERFDATA_SAMPLE;
+    bool is_made_good =
+        rings->has_spares && ring->kind == RING_SAMPLES && record.type == PERFDATA_LOST;
+    ring->visited_to += record.size;
+    if (is_spare ? was_full(rings, ring + 1, entry.key) : !is_made_good)
+        visit(context, &record, is_spare);
 }
 
 bool rings_drain(struct rings *rings, ring_visitor *visit, void *context)
@@ -150,17 +201,17 @@ bool rings_drain(struct rings *rings, ring_visitor *visit, void *context)
         is_whole &= !may_have_overflowed(rings, i, rings->list.items[i].control->data_tail);
     }
     sort_keyed(rings->by_time.items, rings->by_time.count);
-    for (size_t i = 0; is_whole && i < rings->by_time.count; i++) {
-        struct record record = record_at(rings, rings->by_time.items[i].value);
-        visit(context, &record);
-    }
+    for (size_t i = 0; is_whole && i < rings->by_time.count; i++)
+        visit_if_it_counts(rings, rings->by_time.items[i], visit, context);
     rings->lost_news = false;
     for (size_t i = 0; i < rings->list.count; i++) {
-        const struct ring *ring = &rings->list.items[i];
-        uint64_t tail =
+        struct ring *ring = &rings->list.items[i];
+        ring->visited_to = ring->read_to;
+        ring->earlier_tail =
             __atomic_exchange_n(&ring->control->data_tail, ring->read_to, __ATOMIC_SEQ_CST);
-        rings->lost_news |= may_have_overflowed(rings, i, tail);
+        rings->lost_news |= may_have_overflowed(rings, i, ring->earlier_tail);
     }
+    rings->released_by = deadline_in(0).time;
     return is_whole;
 }
 

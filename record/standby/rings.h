@@ -9,29 +9,43 @@
 #include "base/sort.h"
 #include "perfdata/record.h"
 
-struct ring {
-    struct perf_event_mmap_page *control;
-    size_t size;
-    uint64_t read_to;
+/* Each CPU has these in this order, so that samples never crowd out the news. */
+enum ring_kind {
+    RING_NEWS,
+    RING_SPARES, /* small samples, which count only while the next ring is full of stack copies */
+    RING_SAMPLES,
 };
 
-/* Each CPU has one for news and one for samples, so that samples never crowd out the news. */
+struct ring {
+    struct perf_event_mmap_page *control;
+    enum ring_kind kind;
+    size_t size;
+    uint64_t read_to;
+    uint64_t visited_to;
+    uint64_t earlier_tail; /* before the last release */
+};
+
 struct rings {
     ARRAY(struct ring) list;
     ARRAY(struct pollfd) polls; /* one for each ring, and the last for whoever ends the wait */
     ARRAY(struct keyed) by_time;
     struct buffer wrapped;
-    uint64_t drained_to; /* a time */
+    uint64_t drained_to;  /* a time */
+    uint64_t released_by; /* a time by which the last drain had made room */
+    bool has_spares;
     bool lost_news;
 };
 
-/* Both events begin when `child` runs exec. False if the kernel refuses. Close it either way. */
+/*
+ * The events begin when `child` runs exec. Spares have the fields of `samples` up to the call
+ * chain. False if the kernel refuses. Close it either way.
+ */
 bool rings_open(struct rings *rings, pid_t child, struct perf_event_attr news,
                 struct perf_event_attr samples);
 /* Waits until a ring has filled somewhat. False once `stop` is readable. */
 bool rings_wait(struct rings *rings, int stop);
 
-typedef void ring_visitor(void *context, const struct record *record);
+typedef void ring_visitor(void *context, const struct record *record, bool is_spare);
 /* Hands over what has happened so far, in order. If news may have been lost, it drops it all. */
 bool rings_drain(struct rings *rings, ring_visitor *visit, void *context);
 void rings_close(struct rings *rings);

@@ -78,11 +78,16 @@ static bool keeps_sample(struct standby *standby, const struct sample *sample)
            pace_keeps(&standby->pace, sample->tid, sample->period);
 }
 
-static void append_sample(const struct standby *standby, const struct record *record,
+static void append_sample(const struct standby *standby, const struct record *record, bool is_spare,
                           struct buffer *out)
 {
     size_t start = out->count;
-    sample_append_trimmed(&standby->layout, record, out);
+    if (is_spare) {
+        buffer_bytes(out, record->bytes, record->size);
+        buffer_zeros(out, 2 * sizeof(uint64_t)); /* no registers, and no copy */
+    } else {
+        sample_append_trimmed(&standby->layout, record, out);
+    }
     buffer_patch(out, start + offsetof(struct perfdata_sample_start, period), standby->pace.weight,
                  sizeof(uint64_t));
     buffer_u64(out, PERFDATA_VM_STATE_ID(0));
@@ -100,7 +105,7 @@ static void append_loss(const struct standby *standby, const struct record *reco
     record_end(out, start);
 }
 
-static void spool_record(void *context, const struct record *record)
+static void spool_record(void *context, const struct record *record, bool is_spare)
 {
     struct standby *standby = context;
     bool is_sample = record->type == PERFDATA_SAMPLE;
@@ -112,7 +117,7 @@ static void spool_record(void *context, const struct record *record)
         return;
     struct buffer *out = spool_add(&standby->spool, &standby->ledger, ticket);
     if (is_sample)
-        append_sample(standby, record, out);
+        append_sample(standby, record, is_spare, out);
     else if (record->type == PERFDATA_LOST)
         append_loss(standby, record, &about, out);
     else
@@ -132,7 +137,7 @@ static void adopt_strangers(struct standby *standby)
         ledger_adopt(&standby->ledger, pid, !records.count);
         struct cursor rest = cursor_over(records.items, records.count, false);
         for (struct record record; rest.left && record_frame(&rest, &record);)
-            spool_record(standby, &record);
+            spool_record(standby, &record, false);
     }
     free(records.items);
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 from pathlib import Path
 
@@ -66,6 +67,14 @@ class User:
     def copy_of_profile(self, folder):
         """Stock perf reads only its user's own files."""
         return shutil.copy(self.profile, folder)
+
+
+def locking(kib_for_each_cpu):
+    """The words that give a command such a limit on locked memory."""
+    limit = (kib_for_each_cpu << 10) * os.sysconf("SC_NPROCESSORS_CONF")
+    if 0 <= resource.getrlimit(resource.RLIMIT_MEMLOCK)[1] < limit:
+        pytest.skip("this needs a higher limit on locked memory")
+    return need("prlimit"), f"--memlock={limit}"
 
 
 @pytest.fixture
@@ -161,10 +170,44 @@ def test_the_sampler_alone_accepts_a_dump_that_a_constructor_wrote(user):
     assert "1 of 1 found" in done.stderr and "error" not in done.stderr
 
 
+@pytest.mark.parametrize("room", [256, 1024])
+def test_while_record_gets_no_cpu_samples_still_have_their_callers(user, tmp_path, room):
+    user.record("kill -STOP $PPID; ./static beyond; kill -CONT $PPID; exec ./static within",
+                before=locking(room))
+    by_perf = Report(user.profile)
+    assert by_perf.lost == 0
+    assert by_perf["beyond"].milliseconds == SHARE and by_perf["within"].milliseconds == SHARE
+    chains = [chain for chain in stacks(user.copy_of_profile(tmp_path)) if chain[:1] == ["beyond"]]
+    assert {chain[1] for chain in chains} == {"main"}
+
+
+@pytest.mark.slow
+@pytest.mark.alone
+@pytest.mark.parametrize("room", [128, 256, 1024])
+def test_many_short_waits_of_record_neither_lose_nor_double_samples(user, room):
+    user.record("for run in 1 2 3 4 5; do ./static beyond; done & while kill -0 $!; do "
+                "kill -STOP $PPID; sleep 0.04; kill -CONT $PPID; sleep 0.005; done",
+                before=locking(room))
+    assert user.totals()["beyond"] == approx(1000, rel=0.08)
+
+
 def test_samples_that_found_no_room_are_told_of(user):
-    user.record("kill -STOP $PPID; ./static beyond; kill -CONT $PPID; exec ./static within")
+    user.record("kill -STOP $PPID; for run in 1 2 3; do ./static beyond; done; kill -CONT $PPID; "
+                "exec ./static within",
+                before=(*locking(128), need("taskset"), "-c", min(os.sched_getaffinity(0))))
     assert "buffers were full" in json.loads(user.report("--json"))["not_sampled_cause"]
     assert Report(user.profile).lost > 10
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("room", [132, 400])
+@pytest.mark.parametrize("start, takes_sampler", [(("env",), True), (("./static", "exec"), False)])
+def test_the_command_keeps_its_users_allowance_of_locked_memory(user, room, start, takes_sampler):
+    done = user.run(*locking(room), "bin/jitdump", "record", "--", *start, *locking(0), "perf",
+                    "record", "-N", "-e", "cpu-clock:u", "-o", "inner.data", "./static", "beyond")
+    assert ("built-in sampler" in done.stderr) == takes_sampler
+    assert user.totals()["beyond"] == SHARE
+    assert Report(user.home / "inner.data")["beyond"].milliseconds == SHARE
 
 
 def test_only_the_chosen_part_of_the_run_is_sampled(user):
@@ -179,9 +222,10 @@ def test_ctrl_c_keeps_what_was_sampled(user):
     assert user.totals()["beyond"] == SHARE
 
 
+@pytest.mark.alone
 def test_it_needs_neither_perf_nor_a_limit_on_locked_memory(user):
     user.record("./static beyond; ./dynamic within",
-                before=(need("prlimit"), "--memlock=0", "env", f"PATH={os.devnull}"))
+                before=(*locking(0), "env", f"PATH={os.devnull}"))
     within, beyond = user.counts("within", "beyond")
     assert user.totals()["beyond"] == SHARE and within == approx(beyond, rel=0.3)
 

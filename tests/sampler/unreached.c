@@ -1,6 +1,7 @@
 /*
- * Works for 200 ms where the sampler is, and for 200 ms where it is not.    unreached SCENE [PID
- * [NEXT]] With -DLIBRARY, this is the library that works before and after main().
+ * Works for 200 ms where the sampler is, and for 200 ms where it is not.
+ *     unreached SCENE | storm PID NEXT | exec COMMAND...
+ * With -DLIBRARY, this is the library that works before and after main().
  */
 #include <pthread.h>
 #include <sched.h>
@@ -110,6 +111,8 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "storm") == 0) {
         beyond(MILLISECONDS(SHARE_MS));
         exec_unheard(argv[2], argv[3]);
+    } else if (strcmp(argv[1], "exec") == 0) {
+        REQUIRE(execvp(argv[2], argv + 2) == 0);
     } else if (strcmp(argv[1], "resume") == 0) {
         REQUIRE(kill((pid_t)strtol(argv[2], NULL, 10), SIGCONT) == 0);
         within(MILLISECONDS(SHARE_MS / 4));

@@ -1,0 +1,26 @@
+/*
+ * The kernel charges a profiler's buffers to an allowance of its user, and only the rest to its own
+ * limit on locked memory. The command may need that allowance, for a profiler of its own or for
+ * io_uring. So ballast fills it while our buffers are mapped, and is then dropped.
+ */
+#ifndef RECORD_BALLAST_H
+#define RECORD_BALLAST_H
+
+#include <sys/uio.h>
+
+#include "base/array.h"
+
+#define USUAL_BUFFER (512u << 10) /* the allowance has room for one such for each CPU */
+
+/* All zeros is none. */
+struct ballast {
+    ARRAY(struct iovec) mappings;
+};
+
+struct ballast ballast_take(void);
+void ballast_drop(struct ballast *ballast);
+
+/* What a buffer with `size` bytes for records takes up. */
+size_t buffer_footprint(size_t size);
+
+#endif
