@@ -1,11 +1,12 @@
 #include "record/ballast.h"
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "base/number.h"
 
 size_t buffer_footprint(size_t size)
 {
@@ -29,17 +30,47 @@ static bool add_buffer(struct ballast *ballast, size_t length)
     return memory != MAP_FAILED;
 }
 
-struct ballast ballast_take(void)
+/* It comes within a page of `amount`, unless the kernel refuses. */
+static struct ballast fill(uint64_t amount)
 {
     struct ballast ballast = {0};
-    struct rlimit own;
-    getrlimit(RLIMIT_MEMLOCK, &own);
+    for (size_t size = USUAL_BUFFER; size >= buffer_footprint(0); size /= 2)
+        while (amount >= buffer_footprint(size) && add_buffer(&ballast, buffer_footprint(size)))
+            amount -= buffer_footprint(size);
+    return ballast;
+}
+
+static uint64_t for_all_cpus(size_t amount)
+{
+    return amount * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static struct rlimit own_limit(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    return limit;
+}
+
+/* The command has the same limit, by which it can make up for as much of the allowance. */
+bool ballast_helps(size_t least_for_each_cpu)
+{
+    return for_all_cpus(least_for_each_cpu) / 2 <= own_limit().rlim_cur;
+}
+
+struct ballast ballast_take(size_t least_for_each_cpu)
+{
+    if (!ballast_helps(least_for_each_cpu))
+        return (struct ballast){0};
+    struct rlimit own = own_limit();
+    uint64_t needed = for_all_cpus(least_for_each_cpu);
+    uint64_t lacking = needed > own.rlim_cur ? needed - own.rlim_cur + 2 * buffer_footprint(0) : 0;
+    uint64_t allowance = for_all_cpus(buffer_footprint(USUAL_BUFFER));
     /* The kernel then refuses just what does not fit beside the user's other processes. */
     setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, own.rlim_max});
-    size_t left = buffer_footprint(USUAL_BUFFER) * (size_t)sysconf(_SC_NPROCESSORS_ONLN);
-    for (size_t size = USUAL_BUFFER; left && size >= buffer_footprint(0); size /= 2)
-        while (left >= buffer_footprint(size) && add_buffer(&ballast, buffer_footprint(size)))
-            left -= buffer_footprint(size);
+    struct ballast reserve = fill(lacking);
+    struct ballast ballast = fill(allowance - min_u64(allowance, lacking));
+    ballast_drop(&reserve);
     setrlimit(RLIMIT_MEMLOCK, &own);
     return ballast;
 }

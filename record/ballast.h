@@ -6,6 +6,7 @@
 #ifndef RECORD_BALLAST_H
 #define RECORD_BALLAST_H
 
+#include <stdbool.h>
 #include <sys/uio.h>
 
 #include "base/array.h"
@@ -17,9 +18,15 @@ struct ballast {
     ARRAY(struct iovec) mappings;
 };
 
-struct ballast ballast_take(void);
+/*
+ * For buffers that take up at least this much for each CPU. What the own limit lacks for them stays
+ * free. If that is more than the command could spare, there is no ballast.
+ */
+struct ballast ballast_take(size_t least_for_each_cpu);
 void ballast_drop(struct ballast *ballast);
 
+/* Whether there would be ballast for such buffers. */
+bool ballast_helps(size_t least_for_each_cpu);
 /* What a buffer with `size` bytes for records takes up. */
 size_t buffer_footprint(size_t size);
 

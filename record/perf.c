@@ -134,16 +134,17 @@ static bool launch(struct perf_run *perf, const word_list *words, int control, s
     return FAIL(error, NULL, NO_OFFSET, "perf does not work here (-v shows what it said)");
 }
 
-/* The largest size that fits in perf's own limit on locked memory, or 0. */
+/* The largest size that fits in perf's own limit on locked memory, or else the smallest. */
 static size_t own_buffer_size(size_t size)
 {
     struct rlimit limit;
     uint64_t room = ROOM_FOR_BUFFERS;
     if (geteuid() != 0 && getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
         room = min_u64(room, limit.rlim_cur);
-    while (size && buffer_footprint(size) * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) > room)
+    while (size > SMALLEST_BUFFER &&
+           buffer_footprint(size) * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) > room)
         size /= 2;
-    return size < SMALLEST_BUFFER ? 0 : size;
+    return size;
 }
 
 static void add_call_graph(word_list *words, const struct record_request *request)
@@ -212,7 +213,8 @@ bool perf_start(struct perf_run *perf, const struct record_request *request,
     char buffer[16];
     size_t size = own_buffer_size(request_unwinds(request) ? LARGEST_BUFFER : USUAL_BUFFER);
     /* The user's options may need more memory, and root's command needs no allowance. */
-    bool spares_allowance = size && !request->perf_options.count && geteuid() != 0;
+    bool spares_allowance =
+        !request->perf_options.count && geteuid() != 0 && ballast_helps(buffer_footprint(size));
     snprintf(buffer, sizeof buffer, "%zuK", size >> 10);
     snprintf(frequency, sizeof frequency, "%u", request->frequency);
     word_list words = {0};
@@ -235,7 +237,8 @@ bool perf_start(struct perf_run *perf, const struct record_request *request,
     ADD_WORDS(&words, "-o", workspace->recording, target.are_threads ? "-t" : "-p", target.ids);
     perf->command_line = text_join(words.items, words.count, " ");
     ADD_WORDS(&words, "--", PLACEHOLDER, NULL);
-    struct ballast ballast = spares_allowance ? ballast_take() : (struct ballast){0};
+    struct ballast ballast =
+        spares_allowance ? ballast_take(buffer_footprint(size)) : (struct ballast){0};
     bool started =
         is_controlled ? launch_controlled(perf, &words, error) : launch(perf, &words, -1, error);
     ballast_drop(&ballast);

@@ -11,6 +11,8 @@
 #include "record/deadline.h"
 
 #define LARGEST_RING (2u << 20)
+#define NEWS_PART 2u /* of the size of the samples' ring */
+#define SPARES_PART 4u
 #define LARGEST_RECORD (64u << 10)
 #define LARGEST_NEWS (MMAP_MAX_PATH_LENGTH + 256u)
 
@@ -61,41 +63,35 @@ static bool add_all(struct rings *rings, pid_t child, struct perf_event_attr new
                     struct perf_event_attr samples, size_t size)
 {
     int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
-    struct perf_event_attr spares = spare_event(samples, size / 4);
+    struct perf_event_attr spares = spare_event(samples, size / SPARES_PART);
     for (int cpu = 0; cpu < cpus; cpu++) {
-        if (!add_ring(rings, RING_NEWS, news, child, cpu, size / 2)) {
+        if (!add_ring(rings, RING_NEWS, news, child, cpu, size / NEWS_PART)) {
             if (errno != ENODEV) /* or that CPU is off */
                 return false;
         } else if ((rings->has_spares &&
-                    !add_ring(rings, RING_SPARES, spares, child, cpu, size / 4)) ||
+                    !add_ring(rings, RING_SPARES, spares, child, cpu, size / SPARES_PART)) ||
                    !add_ring(rings, RING_SAMPLES, samples, child, cpu, size)) {
             return false;
         }
     }
-    return rings->list.count;
-}
-
-/* Only the kernel knows how much may be locked. */
-static bool add_largest(struct rings *rings, pid_t child, struct perf_event_attr news,
-                        struct perf_event_attr samples)
-{
-    size_t smallest = (size_t)max_u64(LARGEST_RECORD, 4 * (uint64_t)sysconf(_SC_PAGESIZE));
-    for (size_t size = LARGEST_RING; size >= smallest; size /= 2) {
-        if (add_all(rings, child, news, samples, size))
-            return true;
-        remove_rings(rings);
-    }
-    return false;
+    return true;
 }
 
 bool rings_open(struct rings *rings, pid_t child, struct perf_event_attr news,
                 struct perf_event_attr samples)
 {
     *rings = (struct rings){.has_spares = samples.sample_type & PERF_SAMPLE_STACK_USER};
-    struct ballast ballast = ballast_take();
-    bool fits_own_limit = add_largest(rings, child, news, samples);
+    size_t smallest =
+        (size_t)max_u64(LARGEST_RECORD, SPARES_PART * (uint64_t)sysconf(_SC_PAGESIZE));
+    struct ballast ballast =
+        ballast_take(buffer_footprint(smallest) + buffer_footprint(smallest / NEWS_PART) +
+                     buffer_footprint(smallest / SPARES_PART));
+    /* Only the kernel knows how much may be locked. */
+    for (size_t size = LARGEST_RING; !rings->list.count && size >= smallest; size /= 2)
+        if (!add_all(rings, child, news, samples, size))
+            remove_rings(rings);
     ballast_drop(&ballast);
-    return fits_own_limit || add_largest(rings, child, news, samples);
+    return rings->list.count;
 }
 
 bool rings_wait(struct rings *rings, int stop)

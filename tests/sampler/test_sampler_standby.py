@@ -200,11 +200,12 @@ def test_samples_that_found_no_room_are_told_of(user):
 
 
 @pytest.mark.alone
-@pytest.mark.parametrize("room", [132, 400])
+@pytest.mark.parametrize("room, inner_room", [(132, 0), (400, 0), (72, 72)])
 @pytest.mark.parametrize("start, takes_sampler", [(("env",), True), (("./static", "exec"), False)])
-def test_the_command_keeps_its_users_allowance_of_locked_memory(user, room, start, takes_sampler):
-    done = user.run(*locking(room), "bin/jitdump", "record", "--", *start, *locking(0), "perf",
-                    "record", "-N", "-e", "cpu-clock:u", "-o", "inner.data", "./static", "beyond")
+def test_the_command_keeps_its_locked_memory(user, room, inner_room, start, takes_sampler):
+    done = user.run(*locking(room), "bin/jitdump", "record", "--", *start, *locking(inner_room),
+                    "perf", "record", "-N", "-e", "cpu-clock:u", "-o", "inner.data", "./static",
+                    "beyond")
     assert ("built-in sampler" in done.stderr) == takes_sampler
     assert user.totals()["beyond"] == SHARE
     assert Report(user.home / "inner.data")["beyond"].milliseconds == SHARE
