@@ -129,6 +129,7 @@ def test_a_jvm_that_forbids_attaching_gets_no_signal(tmp_path, mock_jvm):
         assert service.end() == ""
 
 
+@pytest.mark.slow
 def test_a_hung_process(tmp_path, mock_jvm):
     with mock_jvm("handles") as service:
         assert "does not answer" in refusal(tmp_path, service.pid)

@@ -211,6 +211,7 @@ def test_the_command_keeps_its_locked_memory(user, room, inner_room, start, take
     assert Report(user.home / "inner.data")["beyond"].milliseconds == SHARE
 
 
+@pytest.mark.slow
 def test_only_the_chosen_part_of_the_run_is_sampled(user):
     user.record("./static beyond; sleep 1.5; ./static_callers deep; sleep 1.5; ./static beyond",
                 "--delay", "1", "-d", "1.7")
