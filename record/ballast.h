@@ -7,6 +7,7 @@
 #define RECORD_BALLAST_H
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <sys/uio.h>
 
 #include "base/array.h"
@@ -16,6 +17,7 @@
 /* All zeros is none. */
 struct ballast {
     ARRAY(struct iovec) mappings;
+    FILE *turn; /* locked, or NULL */
 };
 
 /*

@@ -19,6 +19,8 @@
     "while the kernel's buffers were full, or in system calls outside the sampler"
 #define BEYOND_THE_STANDBY                                                                         \
     "as threads start and end, in set-user-id programs, or in system calls outside the sampler"
+#define WITHOUT_MEMORY                                                                             \
+    "outside the sampler, with too little locked memory (ulimit -l) to sample there"
 #define BEYOND_THE_SAMPLER                                                                         \
     "in static or set-user-id programs, with a cleared environment, or as processes start and end"
 
@@ -70,10 +72,11 @@ static const char *add_sample(void *context, const struct record *record)
 
 static const char *samplers_cause(const struct sampler_run *sampler)
 {
-    return sampler->lacked_room          ? WITHOUT_ROOM
-           : sampler->standby_overflowed ? IN_AN_OVERFLOW
-           : sampler->had_standby        ? BEYOND_THE_STANDBY
-                                         : BEYOND_THE_SAMPLER;
+    return sampler->lacked_room             ? WITHOUT_ROOM
+           : sampler->standby_overflowed    ? IN_AN_OVERFLOW
+           : sampler->had_standby           ? BEYOND_THE_STANDBY
+           : sampler->standby_lacked_memory ? WITHOUT_MEMORY
+                                            : BEYOND_THE_SAMPLER;
 }
 
 static struct unsampled compare(const struct record_request *request, const struct tally *tally,

@@ -15,6 +15,7 @@ struct sampler_run {
     char *lease_path; /* processes are sampled while we keep this file locked */
     int lease;
     struct standby *standby; /* or NULL */
+    bool standby_lacked_memory;
 
     /* Known once it has finished. */
     bool had_standby;

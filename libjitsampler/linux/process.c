@@ -1,16 +1,15 @@
 /* This process's threads: what /proc says of them, and how a worker fits in among them. */
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "libjitsampler/core.h"
+#include "libjitsampler/linux/short_slices.h"
 #include "libjitsampler/posix/posix.h"
 
 #define CLOSE_RANGE_UNSHARE_FLAG 2u
-#define SHORTEST_SLICE (100 * MICROSECOND)
 
 static _Atomic(clockid_t) worker_clocks[2]; /* by whether the worker is punctual */
 
@@ -37,26 +36,6 @@ static void leave_descriptor_table(void)
 #ifdef SYS_close_range
     syscall(SYS_close_range, 0u, ~0u, CLOSE_RANGE_UNSHARE_FLAG);
 #endif
-}
-
-/* Since Linux 6.12, a thread that asks for short slices gets a busy CPU sooner when it wakes. */
-static void ask_for_short_slices(void)
-{
-    struct {
-        uint32_t size;
-        uint32_t policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime;
-        uint64_t deadline;
-        uint64_t period;
-    } attributes = {0};
-    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
-        attributes.policy != SCHED_OTHER)
-        return;
-    attributes.runtime = SHORTEST_SLICE;
-    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 void jsmp_worker_settle_in(const char *name, bool punctual)

@@ -30,6 +30,7 @@ static bool add_ring(struct rings *rings, enum ring_kind kind, struct perf_event
         close(fd);
         fd = -1;
     }
+    rings->lacked_memory = memory == MAP_FAILED;
     if (memory == MAP_FAILED)
         return false;
     *ARRAY_PUSH(&rings->list) = (struct ring){.control = memory, .kind = kind, .size = size};
@@ -80,7 +81,8 @@ static bool add_all(struct rings *rings, pid_t child, struct perf_event_attr new
 bool rings_open(struct rings *rings, pid_t child, struct perf_event_attr news,
                 struct perf_event_attr samples)
 {
-    *rings = (struct rings){.has_spares = samples.sample_type & PERF_SAMPLE_STACK_USER};
+    *rings = (struct rings){.period = samples.sample_period,
+                            .has_spares = samples.sample_type & PERF_SAMPLE_STACK_USER};
     size_t smallest =
         (size_t)max_u64(LARGEST_RECORD, SPARES_PART * (uint64_t)sysconf(_SC_PAGESIZE));
     struct ballast ballast =
@@ -165,7 +167,7 @@ static bool may_have_overflowed(const struct rings *rings, size_t index, uint64_
     return ring->kind == RING_NEWS && head_of(ring) - tail > ring->size - LARGEST_NEWS;
 }
 
-/* Whether a sample at that time, just after those that were visited, found no room. */
+/* Whether the largest sample had no room at that time, just after those that were visited. */
 static bool was_full(const struct rings *rings, const struct ring *ring, uint64_t time)
 {
     bool precedes_release =
@@ -174,16 +176,49 @@ static bool was_full(const struct rings *rings, const struct ring *ring, uint64_
     return ring->visited_to - tail > ring->size - LARGEST_RECORD;
 }
 
-static void visit_if_it_counts(struct rings *rings, struct keyed entry, ring_visitor *visit,
+static struct moment moment_at(const struct ring *ring, uint64_t position)
+{
+    struct moment moment;
+    memcpy(&moment.time, word_at(ring, position + offsetof(struct perfdata_sample_start, time)),
+           sizeof moment.time);
+    memcpy(&moment.tid, word_at(ring, position + offsetof(struct perfdata_sample_start, tid)),
+           sizeof moment.tid);
+    return moment;
+}
+
+/* All zeros if there is none yet. */
+static struct moment next_to_visit(const struct ring *ring)
+{
+    for (uint64_t at = ring->visited_to; at < head_of(ring); at += header_at(ring, at).size)
+        if (header_at(ring, at).type == PERFDATA_SAMPLE)
+            return moment_at(ring, at);
+    return (struct moment){0};
+}
+
+static bool are_twins(const struct rings *rings, struct moment earlier, struct moment later)
+{
+    return earlier.tid == later.tid && later.time - earlier.time < rings->period / 2;
+}
+
+/* The two timers may change places, and a short copy may fit in a ring that is full for others. */
+static bool lacks_copy(const struct rings *rings, const struct ring *copies, struct moment spare)
+{
+    return was_full(rings, copies, spare.time) && !are_twins(rings, copies->last_visited, spare) &&
+           !are_twins(rings, spare, next_to_visit(copies));
+}
+
+static void visit_if_it_counts(struct rings *rings, uint64_t place, ring_visitor *visit,
                                void *context)
 {
-    struct ring *ring = &rings->list.items[entry.value >> 32];
-    struct record record = record_at(rings, entry.value);
+    struct ring *ring = &rings->list.items[place >> 32];
+    struct record record = record_at(rings, place);
     bool is_spare = ring->kind == RING_SPARES && record.type == PERFDATA_SAMPLE;
     bool is_made_good =
         rings->has_spares && ring->kind == RING_SAMPLES && record.type == PERFDATA_LOST;
     ring->visited_to += record.size;
-    if (is_spare ? was_full(rings, ring + 1, entry.key) : !is_made_good)
+    if (record.type == PERFDATA_SAMPLE)
+        ring->last_visited = moment_at(ring, (uint32_t)place);
+    if (is_spare ? lacks_copy(rings, ring + 1, ring->last_visited) : !is_made_good)
         visit(context, &record, is_spare);
 }
 
@@ -198,7 +233,7 @@ bool rings_drain(struct rings *rings, ring_visitor *visit, void *context)
     }
     sort_keyed(rings->by_time.items, rings->by_time.count);
     for (size_t i = 0; is_whole && i < rings->by_time.count; i++)
-        visit_if_it_counts(rings, rings->by_time.items[i], visit, context);
+        visit_if_it_counts(rings, rings->by_time.items[i].value, visit, context);
     rings->lost_news = false;
     for (size_t i = 0; i < rings->list.count; i++) {
         struct ring *ring = &rings->list.items[i];

@@ -16,12 +16,19 @@ enum ring_kind {
     RING_SAMPLES,
 };
 
+/* Of a sample. */
+struct moment {
+    uint64_t time;
+    uint32_t tid;
+};
+
 struct ring {
     struct perf_event_mmap_page *control;
     enum ring_kind kind;
     size_t size;
     uint64_t read_to;
     uint64_t visited_to;
+    struct moment last_visited;
     uint64_t earlier_tail; /* before the last release */
 };
 
@@ -32,7 +39,9 @@ struct rings {
     struct buffer wrapped;
     uint64_t drained_to;  /* a time */
     uint64_t released_by; /* a time by which the last drain had made room */
+    uint64_t period;
     bool has_spares;
+    bool lacked_memory; /* if they could not be opened */
     bool lost_news;
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/number.h"
 #include "libjitsampler/cpu.h"
+#include "libjitsampler/linux/short_slices.h"
 #include "libjitsampler/preload/lease.h"
 #include "perfdata/sample.h"
 #include "perfdata/sideband.h"
@@ -145,6 +146,7 @@ static void adopt_strangers(struct standby *standby)
 static void *follow(void *context)
 {
     struct standby *standby = context;
+    ask_for_short_slices();
     for (bool goes_on = true; goes_on;) {
         goes_on = rings_wait(&standby->rings, standby->stop);
         if (!rings_drain(&standby->rings, spool_record, standby)) {
@@ -170,7 +172,7 @@ static void release(struct standby *standby)
 }
 
 struct standby *standby_begin(const struct record_request *request, pid_t child, int lease,
-                              int folder)
+                              int folder, bool *lacked_memory)
 {
     struct standby *standby = memory_zeroed(1, sizeof *standby);
     standby->pace = pace_begin(request->frequency);
@@ -186,6 +188,7 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
         rings_open(&standby->rings, child, news_event(request), samples) &&
         thread_start_without_signals(&standby->thread, follow, standby))
         return standby;
+    *lacked_memory = standby->rings.lacked_memory;
     release(standby);
     return NULL;
 }

@@ -191,6 +191,22 @@ def test_many_short_waits_of_record_neither_lose_nor_double_samples(user, room):
     assert user.totals()["beyond"] == approx(1000, rel=0.08)
 
 
+def test_a_short_copy_and_its_spare_count_once(user):
+    """Without random addresses, the kernel's copy ends early, at the top of the stack."""
+    start = (need("setarch"), "-R")
+    if user.run(*start, "true", status=None).returncode:
+        pytest.skip("addresses must be random here")
+    user.record("setarch -R ./static beyond", before=locking(128))
+    assert user.totals()["beyond"] == SHARE
+
+
+@pytest.mark.slow
+@pytest.mark.alone
+def test_hundreds_of_busy_threads_do_not_crowd_record_out(user):
+    user.record("./static crowd", before=locking(1024))
+    assert user.totals()["beyond"] == approx(600 * 5, rel=0.22)  # each ends between two samples
+
+
 def test_samples_that_found_no_room_are_told_of(user):
     user.record("kill -STOP $PPID; for run in 1 2 3; do ./static beyond; done; kill -CONT $PPID; "
                 "exec ./static within",
@@ -209,6 +225,26 @@ def test_the_command_keeps_its_locked_memory(user, room, inner_room, start, take
     assert ("built-in sampler" in done.stderr) == takes_sampler
     assert user.totals()["beyond"] == SHARE
     assert Report(user.home / "inner.data")["beyond"].milliseconds == SHARE
+
+
+@pytest.mark.slow
+@pytest.mark.alone
+def test_runs_that_start_together_leave_the_allowance_free(user):
+    run_one = "bin/jitdump record -o $run.data -- ./static exec sh -c \"touch $run; sleep 2\""
+    user.run(*locking(256), "sh", "-c",
+             f"for run in 1 2 3 4 5 6; do {run_one} & sleep 0.02; done; "
+             "for run in 1 2 3 4 5 6; do until [ -e $run ]; do sleep 0.01; done; done; "
+             "ulimit -l 0; perf record -N -e cpu-clock:u -o perf.data ./static beyond; wait",
+             timeout=60)
+    assert Report(user.home / "perf.data")["beyond"].milliseconds == SHARE
+
+
+@pytest.mark.alone
+def test_a_lack_of_locked_memory_is_named_as_the_cause(user):
+    """The outer perf takes all of the user's allowance."""
+    outer = ("perf", "record", "-N", "-e", "cpu-clock:u", "-o", "outer.data", "--")
+    user.record("./static beyond; ./dynamic within", before=(*locking(0), *outer))
+    assert "ulimit -l" in json.loads(user.report("--json"))["not_sampled_cause"]
 
 
 @pytest.mark.slow

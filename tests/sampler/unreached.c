@@ -17,6 +17,8 @@
 
 #define SHARE_MS 200
 #define BRIEF_THREADS 100
+#define CROWD 600
+#define CROWD_MS 5
 #define KILLED_RUNS 5
 #define STORM_CALLS 40000
 #define CLONE_STACK_SIZE (256 << 10)
@@ -99,6 +101,24 @@ static void exec_unheard(char *recorder, const char *next)
     execl(next, next, "resume", recorder, (char *)NULL);
 }
 
+static void *work_in_crowd(void *start)
+{
+    pthread_barrier_wait(start);
+    beyond(MILLISECONDS(CROWD_MS));
+    return NULL;
+}
+
+static void in_crowd(void)
+{
+    pthread_t threads[CROWD];
+    pthread_barrier_t start;
+    REQUIRE(pthread_barrier_init(&start, NULL, CROWD) == 0);
+    for (int i = 0; i < CROWD; i++)
+        REQUIRE(pthread_create(&threads[i], NULL, work_in_crowd, &start) == 0);
+    for (int i = 0; i < CROWD; i++)
+        pthread_join(threads[i], NULL);
+}
+
 static void in_thread(void *(*routine)(void *))
 {
     pthread_t thread;
@@ -122,6 +142,8 @@ int main(int argc, char **argv)
         raise(SIGKILL);
     } else if (strcmp(argv[1], "beyond") == 0) {
         beyond(MILLISECONDS(SHARE_MS));
+    } else if (strcmp(argv[1], "crowd") == 0) {
+        in_crowd();
     } else if (strcmp(argv[1], "grandchild") == 0) {
         in_grandchild();
     } else {
