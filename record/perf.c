@@ -215,7 +215,7 @@ bool perf_start(struct perf_run *perf, const struct record_request *request,
     /* The user's options may need more memory, and root's command needs no allowance. */
     bool spares_allowance =
         !request->perf_options.count && geteuid() != 0 && ballast_helps(buffer_footprint(size));
-    snprintf(buffer, sizeof buffer, "%zuK", size >> 10);
+    snprintf(buffer, sizeof buffer, "%uK", (unsigned)(size >> 10));
     snprintf(frequency, sizeof frequency, "%u", request->frequency);
     word_list words = {0};
     /* Watching for BPF programs makes some versions of perf take a second to stop. */
