@@ -10,15 +10,24 @@
 #include "record/ballast.h"
 #include "record/deadline.h"
 
-#define LARGEST_RING (2u << 20)
-#define NEWS_PART 2u /* of the size of the samples' ring */
-#define SPARES_PART 4u
 #define LARGEST_RECORD (64u << 10)
 #define LARGEST_NEWS (MMAP_MAX_PATH_LENGTH + 256u)
 
-static bool add_ring(struct rings *rings, enum ring_kind kind, struct perf_event_attr attr,
-                     pid_t child, int cpu, size_t size)
+/* In KiB, by kind. Spares shrink last, since no other ring makes up for what they lose. */
+static const unsigned plans[][RING_KINDS] = {
+    {1024, 512, 2048}, {512, 256, 1024}, {256, 128, 512},
+    {128, 64, 256},    {64, 64, 64},     {32, 16, 64},
+};
+
+static size_t planned_size(size_t plan, enum ring_kind kind)
 {
+    return (size_t)max_u64((uint64_t)plans[plan][kind] << 10, (uint64_t)sysconf(_SC_PAGESIZE));
+}
+
+static bool add_ring(struct rings *rings, enum ring_kind kind, struct perf_event_attr attr,
+                     pid_t child, int cpu, size_t plan)
+{
+    size_t size = planned_size(plan, kind);
     attr.disabled = attr.enable_on_exec = attr.inherit = attr.watermark = 1;
     attr.wakeup_watermark = (uint32_t)size / (kind == RING_NEWS ? 4 : 2);
     int fd = (int)syscall(SYS_perf_event_open, &attr, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
@@ -61,17 +70,16 @@ static struct perf_event_attr spare_event(struct perf_event_attr attr, size_t si
 }
 
 static bool add_all(struct rings *rings, pid_t child, struct perf_event_attr news,
-                    struct perf_event_attr samples, size_t size)
+                    struct perf_event_attr samples, size_t plan)
 {
     int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
-    struct perf_event_attr spares = spare_event(samples, size / SPARES_PART);
+    struct perf_event_attr spares = spare_event(samples, planned_size(plan, RING_SPARES));
     for (int cpu = 0; cpu < cpus; cpu++) {
-        if (!add_ring(rings, RING_NEWS, news, child, cpu, size / NEWS_PART)) {
+        if (!add_ring(rings, RING_NEWS, news, child, cpu, plan)) {
             if (errno != ENODEV) /* or that CPU is off */
                 return false;
-        } else if ((rings->has_spares &&
-                    !add_ring(rings, RING_SPARES, spares, child, cpu, size / SPARES_PART)) ||
-                   !add_ring(rings, RING_SAMPLES, samples, child, cpu, size)) {
+        } else if ((rings->has_spares && !add_ring(rings, RING_SPARES, spares, child, cpu, plan)) ||
+                   !add_ring(rings, RING_SAMPLES, samples, child, cpu, plan)) {
             return false;
         }
     }
@@ -83,14 +91,13 @@ bool rings_open(struct rings *rings, pid_t child, struct perf_event_attr news,
 {
     *rings = (struct rings){.period = samples.sample_period,
                             .has_spares = samples.sample_type & PERF_SAMPLE_STACK_USER};
-    size_t smallest =
-        (size_t)max_u64(LARGEST_RECORD, SPARES_PART * (uint64_t)sysconf(_SC_PAGESIZE));
-    struct ballast ballast =
-        ballast_take(buffer_footprint(smallest) + buffer_footprint(smallest / NEWS_PART) +
-                     buffer_footprint(smallest / SPARES_PART));
+    size_t least = 0;
+    for (enum ring_kind kind = RING_NEWS; kind < RING_KINDS; kind++)
+        least += buffer_footprint(planned_size(LENGTH_OF(plans) - 1, kind));
+    struct ballast ballast = ballast_take(least);
     /* Only the kernel knows how much may be locked. */
-    for (size_t size = LARGEST_RING; !rings->list.count && size >= smallest; size /= 2)
-        if (!add_all(rings, child, news, samples, size))
+    for (size_t plan = 0; !rings->list.count && plan < LENGTH_OF(plans); plan++)
+        if (!add_all(rings, child, news, samples, plan))
             remove_rings(rings);
     ballast_drop(&ballast);
     return rings->list.count;

@@ -14,6 +14,7 @@ enum ring_kind {
     RING_NEWS,
     RING_SPARES, /* small samples, which count only while the next ring is full of stack copies */
     RING_SAMPLES,
+    RING_KINDS,
 };
 
 /* Of a sample. */

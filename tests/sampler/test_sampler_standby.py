@@ -207,10 +207,20 @@ def test_hundreds_of_busy_threads_do_not_crowd_record_out(user):
     assert user.totals()["beyond"] == approx(600 * 5, rel=0.22)  # each ends between two samples
 
 
-def test_samples_that_found_no_room_are_told_of(user):
+def record_with_a_stop_of_600_ms(user, room):
     user.record("kill -STOP $PPID; for run in 1 2 3; do ./static beyond; done; kill -CONT $PPID; "
                 "exec ./static within",
-                before=(*locking(128), need("taskset"), "-c", min(os.sched_getaffinity(0))))
+                before=(*locking(room), need("taskset"), "-c", min(os.sched_getaffinity(0))))
+
+
+def test_the_share_of_one_cpu_in_32_outlasts_a_stop(user):
+    record_with_a_stop_of_600_ms(user, 256)
+    assert Report(user.profile).lost == 0
+    assert user.totals()["beyond"] == approx(600, rel=0.1)
+
+
+def test_samples_that_found_no_room_are_told_of(user):
+    record_with_a_stop_of_600_ms(user, 128)
     assert "buffers were full" in json.loads(user.report("--json"))["not_sampled_cause"]
     assert Report(user.profile).lost > 10
 
