@@ -20,7 +20,7 @@ test-programs: all $$(TEST_PROGRAMS)
 
 # TESTS='tests/e2e/test_lines.py -k node' runs a part, one test at a time.
 RUN_PYTEST = JITDUMP_BUILD=$(abspath $(BUILD)) $(PYTEST)
-run-tests: PART := not slow
+run-tests: PART := $(if $(SANITIZE),(not slow or sanitized),not slow)
 test-slow: PART := slow
 run-tests test-slow: test-programs
 ifdef TESTS

@@ -130,6 +130,7 @@ def test_a_jvm_that_forbids_attaching_gets_no_signal(tmp_path, mock_jvm):
 
 
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_a_hung_process(tmp_path, mock_jvm):
     with mock_jvm("handles") as service:
         assert "does not answer" in refusal(tmp_path, service.pid)

@@ -117,6 +117,7 @@ def test_no_signal_is_sent_unless_it_is_allowed_and_safe(tmp_path, words, flags,
 
 @pytest.mark.alone  # another test could take the port
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_two_processes_that_want_the_same_port(tmp_path):
     flags = [f"--inspect-port={free_port()}"]
     with start(flags=flags) as first, start(flags=flags) as second:
@@ -126,6 +127,7 @@ def test_two_processes_that_want_the_same_port(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_no_signal_breaks_a_read(tmp_path):
     with start("reads", stderr=subprocess.STDOUT) as service:
         wait_until(lambda: "pipe" in Path(f"/proc/{service.pid}/wchan").read_text())
@@ -136,6 +138,7 @@ def test_no_signal_breaks_a_read(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_the_port_of_a_blocked_process_is_closed_once_it_opens(tmp_path):
     with start("waits", stderr=subprocess.PIPE) as service:
         wait_until(lambda: children_of(service.pid))

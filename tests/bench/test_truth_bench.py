@@ -24,6 +24,7 @@ def test_a_total_counts_each_stack_once_and_misses_are_marked():
 
 @pytest.mark.alone
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_a_real_profile_without_callers_fails(tmp_path, monkeypatch):
     """These functions spend their time in a callee, and each has about a fifth of the run."""
     need("node")

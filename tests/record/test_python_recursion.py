@@ -74,6 +74,7 @@ other.join()
 @pytest.mark.alone
 @pytest.mark.parametrize("recorder", [[], pytest.param(["--sampler"], marks=pytest.mark.slow)])
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_calls_of_another_thread_do_not_count_as_their_caller(python, recorder, tmp_path):
     """Its second call outlasts the deep one, and its third has its name again."""
     record(tmp_path, python, OTHER_THREAD, *recorder)

@@ -117,6 +117,7 @@ def test_lines_and_their_source(story, profiler, tmp_path):
 
 @pytest.mark.parametrize("flags", [[], ["--sampler"], ["--wall-clock"]], ids=str)
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_a_real_run_has_our_shares(tmp_path, profiler, flags):
     recording = tmp_path / "perf.data"
     work = ROOT / "bench/compare/work.mjs"

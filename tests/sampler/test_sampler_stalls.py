@@ -11,6 +11,7 @@ from support.sampler import PRELOAD, Report
 
 @pytest.mark.parametrize("words", [[], ["naps"]], ids=["yields", "yields-and-naps"])
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_work_has_its_own_stalls_and_not_those_of_the_idling_before_it(tmp_path, words):
     program = tmp_path / "yields"
     run(need("cc"), "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", ROOT / "tests/sampler/yields.c",

@@ -258,6 +258,7 @@ def test_a_lack_of_locked_memory_is_named_as_the_cause(user):
 
 
 @pytest.mark.slow
+@pytest.mark.sanitized
 def test_only_the_chosen_part_of_the_run_is_sampled(user):
     user.record("./static beyond; sleep 1.5; ./static_callers deep; sleep 1.5; ./static beyond",
                 "--delay", "1", "-d", "1.7")
