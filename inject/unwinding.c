@@ -157,6 +157,8 @@ static bool unwind_slice(void *context, size_t worker, size_t job, struct error 
     const struct scan *scan = &pass->analysis->scan;
     if (!pass->unwinders[worker])
         pass->unwinders[worker] = unwinder_create(&pass->sites);
+    if (pass->which != UNWIND_SOME_SAMPLES)
+        unwinder_mend_chains(pass->unwinders[worker]);
     struct buffer *out = &pass->results[job];
     out->swap = scan->recording.swap;
     struct sample_walk walk =

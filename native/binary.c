@@ -144,7 +144,7 @@ void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
     add_source(binary, address, frames);
 }
 
-Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)
+Dwarf_Frame *binary_eh_frame_state(struct binary *binary, uint64_t offset)
 {
     uint64_t address;
     if (!elf_file_address(&binary->file, offset, &address))
@@ -153,7 +153,14 @@ Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)
         binary->eh_frame = dwarf_getcfi_elf(binary->file.elf);
     binary->has_opened_eh_frame = true;
     Dwarf_Frame *state;
-    if (dwarf_cfi_addrframe(binary->eh_frame, address, &state) == 0)
+    return dwarf_cfi_addrframe(binary->eh_frame, address, &state) == 0 ? state : NULL;
+}
+
+Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset)
+{
+    uint64_t address;
+    Dwarf_Frame *state = binary_eh_frame_state(binary, offset);
+    if (state || !elf_file_address(&binary->file, offset, &address))
         return state;
     bool has_debug_frame = has_section(&binary->file, ".debug_frame") ||
                            has_section(debug_file(binary), ".debug_frame");

@@ -43,5 +43,7 @@ void binary_describe(struct binary *binary, uint64_t offset, bool with_source,
                      struct source_frames *frames);
 /* How to unwind from there, or NULL. Free it before closing the binary. */
 Dwarf_Frame *binary_frame_state(struct binary *binary, uint64_t offset);
+/* The same, from .eh_frame alone. */
+Dwarf_Frame *binary_eh_frame_state(struct binary *binary, uint64_t offset);
 
 #endif

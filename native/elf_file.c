@@ -57,6 +57,21 @@ bool elf_file_open(struct elf_file *file, const char *path, struct error *error)
     return finish_opening(file) || FAIL(error, path, NO_OFFSET, "is not an ELF file");
 }
 
+Dwarf_CFI *elf_file_open_frames(struct elf_file *file, const char *path)
+{
+    *file = (struct elf_file){0};
+    struct input input;
+    struct error ignored;
+    if (!input_open(&input, path, INPUT_ANY_OWNER, &ignored))
+        return NULL;
+    elf_writer_initialize();
+    file->elf = elf_begin(input.fd, ELF_C_READ, NULL);
+    Dwarf_CFI *frames = finish_opening(file) ? dwarf_getcfi_elf(file->elf) : NULL;
+    elf_cntl(file->elf, ELF_C_FDDONE);
+    input_close(&input);
+    return frames;
+}
+
 bool elf_file_open_vdso(struct elf_file *file)
 {
     *file = (struct elf_file){0};

@@ -2,6 +2,7 @@
 #ifndef NATIVE_ELF_FILE_H
 #define NATIVE_ELF_FILE_H
 
+#include <elfutils/libdw.h>
 #include <gelf.h>
 #include <sys/stat.h>
 
@@ -27,6 +28,8 @@ struct elf_file {
 
 /* Both leave the file closed when they fail. */
 bool elf_file_open(struct elf_file *file, const char *path, struct error *error);
+/* Reads little but its .eh_frame, and maps nothing, so the file may change. NULL if it has none. */
+Dwarf_CFI *elf_file_open_frames(struct elf_file *file, const char *path);
 /* The vDSO of this process. */
 bool elf_file_open_vdso(struct elf_file *file);
 void elf_file_close(struct elf_file *file);

@@ -127,8 +127,10 @@ enum perfdata_branch_field {
  * - The event's sample_stack_user has PERFDATA_UNWOUND_MARK set, and the sample has no registers.
  * - A caller's address in user code is that of the call's last byte, as perf's own unwinder has it.
  * - The chain is whole, unless it ends with CONTEXT_KERNEL and PERFDATA_CUT_STACK_ADDRESS.
+ * - PERFDATA_SKIPPED_CALLER_ADDRESS, where no code can lie, stands for one or more unknown callers.
  */
 #define PERFDATA_UNWOUND_MARK 1u
+#define PERFDATA_SKIPPED_CALLER_ADDRESS 1u
 #define PERFDATA_CUT_STACK_ADDRESS 0xc08u
 #define PERFDATA_CUT_STACK_NAME "[cut stack]"
 

@@ -9,7 +9,7 @@
 #include "perfdata/growing.h"
 #include "perfdata/sideband.h"
 #include "record/collector.h"
-#include "record/libc_leaves.h"
+#include "record/frameless_code.h"
 #include "record/perf_control.h"
 #include "record/stop_signals.h"
 
@@ -17,9 +17,9 @@
 /* Fewer cut chains than either leave every total within the noise of sampling. */
 #define NOTABLE_COUNT 4u
 #define NOTABLE_PERCENT 2u
-/* Nearly every program spends a little in the C library, most of all as it starts. */
-#define NOTABLE_LIBC_COUNT 30u
-#define NOTABLE_LIBC_PERCENT 10u
+/* Nearly every program spends a little in code without a frame, most of all as it starts. */
+#define NOTABLE_FRAMELESS_COUNT 30u
+#define NOTABLE_FRAMELESS_PERCENT 10u
 /* Much less is too much if it is all taken from one function's total. */
 #define NOTABLE_SITE_COUNT 60u
 #define NOTABLE_SITE_PERCENT 3u
@@ -64,21 +64,23 @@ static bool wait_for_need(const struct stack_watch *watch)
     size_t longest = size_of_longest_sample();
     uint64_t samples = 0;
     uint64_t cut = 0;
-    struct libc_leaves in_libc = {0};
+    struct frameless_code frameless = {0};
     bool is_needed = false;
     while (!is_needed && perf_ask(watch->control, "ping\n", -1) && pause_between_looks(watch)) {
         for (struct record record; growing_next(recording, &record);) {
             samples += record.type == PERFDATA_SAMPLE;
             cut += record.type == PERFDATA_SAMPLE && record.size >= longest;
-            libc_leaves_count(&in_libc, &record);
+            frameless_code_count(&frameless, &record);
             is_needed |= maps_runtime_in_need(&record);
         }
-        is_needed |=
-            collector_wants_copied_stacks(watch->workspace) ||
-            is_notable(cut, samples, NOTABLE_COUNT, NOTABLE_PERCENT) ||
-            is_notable(in_libc.samples, samples, NOTABLE_LIBC_COUNT, NOTABLE_LIBC_PERCENT) ||
-            is_notable(in_libc.most_at_one_site, samples, NOTABLE_SITE_COUNT, NOTABLE_SITE_PERCENT);
+        is_needed |= collector_wants_copied_stacks(watch->workspace) ||
+                     is_notable(cut, samples, NOTABLE_COUNT, NOTABLE_PERCENT) ||
+                     is_notable(frameless.samples, samples, NOTABLE_FRAMELESS_COUNT,
+                                NOTABLE_FRAMELESS_PERCENT) ||
+                     is_notable(frameless.most_at_one_site, samples, NOTABLE_SITE_COUNT,
+                                NOTABLE_SITE_PERCENT);
     }
+    frameless_code_free(&frameless);
     growing_close(recording);
     return is_needed;
 }

@@ -1,7 +1,7 @@
 /*
- * Frame pointers cost little, but the kernel follows only so many, and Python and the C library
- * keep none. Which of these a command runs into shows only while it runs. So perf gets two events,
- * and the one that copies stacks takes over once it is needed.
+ * Frame pointers cost little, but the kernel follows only so many, and Python and much native
+ * code keep none. Which of these a command runs into shows only while it runs. So perf gets two
+ * events, and the one that copies stacks takes over once it is needed.
  */
 #ifndef RECORD_STACK_WATCH_H
 #define RECORD_STACK_WATCH_H

@@ -87,8 +87,8 @@ static void read_prologue(struct sites *sites, struct site *site, struct cursor 
                                         unwind_rule_for_shape(cpu_find(EM_X86_64, true), &shape));
 }
 
-static struct unwind_rule *rule_in_dump(struct sites *sites, const struct dump *dump,
-                                        const struct dump_load *load, uint32_t offset)
+static void read_rule_in_dump(struct sites *sites, struct site *site, const struct dump *dump,
+                              const struct dump_load *load, uint32_t offset)
 {
     struct target target =
         target_of_dump(dump, recorded_architecture(&sites->analysis->scan.recording));
@@ -100,10 +100,11 @@ static struct unwind_rule *rule_in_dump(struct sites *sites, const struct dump *
     Dwarf_Frame *state = NULL;
     if (frames_cfi_open(&table, dump, target, frames))
         dwarf_cfi_addrframe(table.cfi, offset, &state);
-    struct unwind_rule *rule = unwind_rule_create(state);
+    site->rule = unwind_rules_keep(&sites->rules, unwind_rule_create(state));
+    site->skips_caller =
+        unwind_rule_skips_caller(site->rule, cpu_find(sites->machine, target.is_64_bit));
     free(state);
     frames_cfi_close(&table);
-    return rule;
 }
 
 static struct site *site_in_dump(struct sites *sites, const struct placement *placement,
@@ -118,7 +119,7 @@ static struct site *site_in_dump(struct sites *sites, const struct placement *pl
         return site;
     site->content = CONTENT_FUNCTION;
     if (sites->analysis->scan.has_copied_stacks)
-        site->rule = unwind_rules_keep(&sites->rules, rule_in_dump(sites, dump, load, offset));
+        read_rule_in_dump(sites, site, dump, load, offset);
     struct cursor function = cursor_over(dump_load_code(dump, load), load->size, false);
     read_call(sites, site, function, offset, frame);
     site->replaces_frame =
@@ -139,12 +140,18 @@ static struct site *site_in_file(struct sites *sites, const struct finding *find
     struct site *site;
     if (!find_in(sites, binary, offset, frame, &site))
         return site;
-    Dwarf_Frame *state = binary_frame_state(binary, offset);
+    Dwarf_Frame *exact = binary_eh_frame_state(binary, offset);
+    Dwarf_Frame *state = exact ? exact : binary_frame_state(binary, offset);
     *site = (struct site){.content = finding->content,
                           .rule = unwind_rules_keep(&sites->rules, unwind_rule_create(state)),
                           .binary = binary,
                           .offset = offset,
                           .is_base = -1};
+    /* Go has only .debug_frame, which is silent on frame pointers that are there. */
+    site->skips_caller =
+        exact &&
+        unwind_rule_skips_caller(
+            site->rule, cpu_find(sites->machine, gelf_getclass(binary->file.elf) == ELFCLASS64));
     free(state);
     struct cursor code = {0};
     code.next = (const uint8_t *)elf_rawfile(binary->file.elf, &code.left);

@@ -179,6 +179,22 @@ bool unwind_rule_is_signal_frame(const struct unwind_rule *rule)
     return rule && rule->is_signal_frame;
 }
 
+static const struct formula *formula_of_saved(const struct unwind_rule *rule, uint8_t target)
+{
+    for (size_t i = 0; i < rule->formula_count; i++)
+        if (rule->formulas[i].target == target && rule->formulas[i].recovery == RECOVERY_SAVED)
+            return &rule->formulas[i];
+    return NULL;
+}
+
+bool unwind_rule_skips_caller(const struct unwind_rule *rule, const struct cpu *cpu)
+{
+    if (!rule || !cpu || rule->is_outermost || rule->frame_address.base == cpu->frame_pointer)
+        return false;
+    return rule->is_signal_frame || !formula_of_saved(rule, cpu->frame_pointer) ||
+           (cpu->record_ends_frame && rule->frame_address.base == cpu->stack_pointer);
+}
+
 bool unwind_rule_is_past_limit(const struct unwind_rule *rule)
 {
     return rule && rule->is_past_limit;
@@ -252,14 +268,22 @@ static bool find_frame_by_record(const struct machine_state *state, const struct
     if (machine_get(state, cpu->stack_pointer, &offset) ||
         !machine_get(state, cpu->frame_pointer, &record))
         return false;
-    for (const struct formula *formula = rule->formulas;
-         formula < rule->formulas + rule->formula_count; formula++)
-        if (formula->target == cpu->frame_pointer && formula->recovery == RECOVERY_SAVED &&
-            evaluate(state, rule, formula, 0, &offset)) {
-            *frame_address = record - offset;
-            return true;
-        }
-    return false;
+    const struct formula *formula = formula_of_saved(rule, cpu->frame_pointer);
+    if (!formula || !evaluate(state, rule, formula, 0, &offset))
+        return false;
+    *frame_address = record - offset;
+    return true;
+}
+
+bool unwind_is_at_record(const struct machine_state *state, const struct unwind_rule *rule)
+{
+    const struct cpu *cpu = state->cpu;
+    const struct formula *formula = formula_of_saved(rule, rule->return_register);
+    uint64_t record, frame_address, slot;
+    return formula && machine_get(state, cpu->frame_pointer, &record) &&
+           evaluate(state, rule, &rule->frame_address, 0, &frame_address) &&
+           evaluate(state, rule, formula, frame_address, &slot) &&
+           slot == record + (uint64_t)cpu->record_offset + cpu->word_size;
 }
 
 /* The caller's value of the formula's register. */

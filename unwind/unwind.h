@@ -28,12 +28,17 @@ void unwind_rules_free(struct unwind_rules *rules);
 bool unwind_rule_is_outermost(const struct unwind_rule *rule);
 /* Whether the caller was interrupted, so that its address is exact and follows no call. */
 bool unwind_rule_is_signal_frame(const struct unwind_rule *rule);
+/* Whether its frame is missing from a chain of frame pointers, which therefore skips the caller. */
+bool unwind_rule_skips_caller(const struct unwind_rule *rule, const struct cpu *cpu);
 /* Whether it lacks an expression that was too long. */
 bool unwind_rule_is_past_limit(const struct unwind_rule *rule);
 
 /* False unless the sample has the program counter and the stack pointer. */
 bool unwind_begin(struct machine_state *state, const struct cpu *cpu, const struct event *event,
                   const struct sample *sample);
+
+/* Whether the frame pointer leads to the return address that the rule does. It reads no record. */
+bool unwind_is_at_record(const struct machine_state *state, const struct unwind_rule *rule);
 
 enum unwind_outcome {
     STEP_TAKEN,

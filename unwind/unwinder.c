@@ -18,6 +18,7 @@ struct cached {
 
 struct unwinder {
     struct sites *sites;
+    bool mends_chains;
     uint64_t samples_not_unwound;
     uint64_t samples_with_long_expression;
     /* Of the sample at hand: */
@@ -33,6 +34,11 @@ struct unwinder *unwinder_create(struct sites *sites)
     struct unwinder *unwinder = memory_for_lookups(1, sizeof *unwinder);
     unwinder->sites = sites;
     return unwinder;
+}
+
+void unwinder_mend_chains(struct unwinder *unwinder)
+{
+    unwinder->mends_chains = true;
 }
 
 static void warn_of_count(const struct sites *sites, const struct warning_kind *kind,
@@ -170,16 +176,28 @@ static bool leave_unlogged_stub(struct unwinder *unwinder, const struct sample_w
     return true;
 }
 
+static size_t most_callers(const struct machine_state *state)
+{
+    return state->stack.left / state->cpu->word_size + 1;
+}
+
+static inline enum unwind_outcome leave(struct unwinder *unwinder, const struct sample_walk *sample,
+                                        struct machine_state *state, const struct site *site,
+                                        bool is_leaf)
+{
+    return is_leaf && leave_unlogged_stub(unwinder, sample, state, site)
+               ? STEP_TAKEN
+               : step_from(unwinder, sample, state, site);
+}
+
 /* Returns whether the stack is whole. */
 static bool add_callers(struct unwinder *unwinder, struct sample_walk *sample,
                         struct machine_state *state, struct site *site)
 {
     enum unwind_outcome step = STEP_LOST;
     size_t callers = 0;
-    for (; callers <= state->stack.left / state->cpu->word_size; callers++) {
-        step = !callers && leave_unlogged_stub(unwinder, sample, state, site)
-                   ? STEP_TAKEN
-                   : step_from(unwinder, sample, state, site);
+    for (; callers < most_callers(state); callers++) {
+        step = leave(unwinder, sample, state, site, !callers);
         if (step != STEP_TAKEN)
             break;
         bool follows_call = !unwind_rule_is_signal_frame(site->rule);
@@ -196,14 +214,20 @@ static bool add_callers(struct unwinder *unwinder, struct sample_walk *sample,
            sites_is_base(unwinder->sites, site);
 }
 
+static bool begin(const struct unwinder *unwinder, const struct sample_walk *sample,
+                  struct machine_state *state)
+{
+    const struct cpu *cpu =
+        cpu_find(unwinder->sites->machine, sample->fields.registers_abi == PERFDATA_REGS_ABI_64);
+    return cpu && unwind_begin(state, cpu, sample_walk_event(sample), &sample->fields);
+}
+
 static void unwind(void *context, struct sample_walk *sample)
 {
     struct unwinder *unwinder = context;
-    const struct cpu *cpu =
-        cpu_find(unwinder->sites->machine, sample->fields.registers_abi == PERFDATA_REGS_ABI_64);
     struct machine_state state;
     unwinder->has_unwound = true;
-    if (!cpu || !unwind_begin(&state, cpu, sample_walk_event(sample), &sample->fields)) {
+    if (!begin(unwinder, sample, &state)) {
         unwinder->samples_not_unwound++;
         sample->is_cut = unwinder->unwound.lacks_tables = true;
         return;
@@ -216,6 +240,56 @@ static void unwind(void *context, struct sample_walk *sample)
     add_frame(unwinder, sample, &state, site, false);
     sample->is_cut = !add_callers(unwinder, sample, &state, site);
     unwinder->samples_with_long_expression += unwinder->met_long_expression;
+}
+
+static void insert_frame(struct sample_walk *sample, size_t place, struct stack_frame frame)
+{
+    ARRAY_RESERVE(&sample->frames, 1);
+    struct stack_frame *at = sample->frames.items + place;
+    memmove(at + 1, at, (sample->frames.count++ - place) * sizeof *at);
+    *at = frame;
+}
+
+/*
+ * Adds from a short copy of the stack the callers that a chain skips, until it comes to the frame
+ * that the frame pointer belongs to. Returns the place of the last frame that it came to.
+ */
+static size_t reach_chain(struct unwinder *unwinder, struct sample_walk *sample)
+{
+    struct machine_state state;
+    size_t last = 0;
+    if (sample->space != sample->process || !begin(unwinder, sample, &state))
+        return last;
+    const uint64_t record = state.registers[state.cpu->frame_pointer];
+    for (bool keeps_record = true; keeps_record && last < most_callers(&state);) {
+        const struct site *site = find_site(unwinder, sample->frames.items[last], sample->time);
+        if ((site->rule && unwind_is_at_record(&state, site->rule)) ||
+            leave(unwinder, sample, &state, site, !last) != STEP_TAKEN)
+            break;
+        keeps_record = state.registers[state.cpu->frame_pointer] == record;
+        if (keeps_record || site->skips_caller)
+            insert_frame(
+                sample, ++last,
+                frame_of(&state, sample->process, !unwind_rule_is_signal_frame(site->rule)));
+        /* The chain began at what was only a variable. */
+        if (!keeps_record && site->skips_caller)
+            sample->frames.count = last + 1;
+    }
+    return last;
+}
+
+static void mark_skipped_callers(struct unwinder *unwinder, struct sample_walk *sample,
+                                 size_t place)
+{
+    for (; place + 1 < sample->frames.count; place++) {
+        if (sample->frames.items[place].space != sample->process)
+            continue;
+        struct site *site = find_site(unwinder, sample->frames.items[place], sample->time);
+        if (site->skips_caller && !sites_is_base(unwinder->sites, site))
+            insert_frame(
+                sample, ++place,
+                (struct stack_frame){PERFDATA_SKIPPED_CALLER_ADDRESS, sample->process, false});
+    }
 }
 
 /* A call chain does not say why it ends, so its last frame must. */
@@ -245,7 +319,11 @@ struct unwound unwinder_read_frames(struct unwinder *unwinder, struct sample_wal
     unwinder->unwound = (struct unwound){0};
     sample_walk_read_frames(sample, unwind, unwinder);
     if (!unwinder->has_unwound && !sample_walk_was_unwound(sample) &&
-        (sample->fields.callchain.left || sample->frames.count > 1))
+        (sample->fields.callchain.left || sample->frames.count > 1)) {
+        size_t mended = unwinder->mends_chains ? reach_chain(unwinder, sample) : 0;
         sample->is_cut = chain_is_cut(unwinder, sample);
+        if (unwinder->mends_chains && sample->process != NO_INDEX)
+            mark_skipped_callers(unwinder, sample, mended);
+    }
     return unwinder->unwound;
 }

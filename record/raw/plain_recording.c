@@ -59,7 +59,7 @@ static bool unwind(const struct session *session, struct recording *unwound, boo
                                 unwound, &totals, error);
     *lacks_calls = ok && unhooked_calls_exist(&analysis);
     analysis_close(&analysis);
-    if (ok)
+    if (ok && (!request->copies_when_needed || session->perf.watch.has_switched))
         request_tell(request, NEWS_DETAIL, "unwound %" PRIu64 " stacks; %" PRIu64 " are cut",
                      totals.unwound, totals.cut);
     return ok;
@@ -68,13 +68,11 @@ static bool unwind(const struct session *session, struct recording *unwound, boo
 bool make_recording_plain(const struct session *session, struct error *error)
 {
     struct recording unwound;
-    bool has_copies = !session->request->copies_when_needed || session->perf.watch.has_switched;
     bool lacks_calls = false;
-    if (has_copies && !unwind(session, &unwound, &lacks_calls, error))
+    if (!unwind(session, &unwound, &lacks_calls, error))
         return false;
     struct scan scan;
-    struct scan_options options = {.path = session->workspace.recording,
-                                   .opened = has_copies ? &unwound : NULL};
+    struct scan_options options = {.path = session->workspace.recording, .opened = &unwound};
     struct warnings ignored = {0};
     bool ok = scan_open(&scan, &options, &ignored, error) && write_again(session, &scan, error);
     scan_close(&scan);

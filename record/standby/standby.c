@@ -12,9 +12,9 @@
 #include "perfdata/sample.h"
 #include "perfdata/sideband.h"
 #include "record/deadline.h"
+#include "record/standby/drain.h"
 #include "record/standby/ledger.h"
 #include "record/standby/pace.h"
-#include "record/standby/rings.h"
 #include "record/standby/stranger.h"
 #include "record/stop_signals.h"
 
@@ -22,6 +22,7 @@
 
 struct standby {
     struct rings rings;
+    struct drain drain;
     struct ledger ledger;
     struct pace pace;
     struct recording layout;   /* only its event, by which samples are read */
@@ -79,16 +80,11 @@ static bool keeps_sample(struct standby *standby, const struct sample *sample)
            pace_keeps(&standby->pace, sample->tid, sample->period);
 }
 
-static void append_sample(const struct standby *standby, const struct record *record, bool is_spare,
+static void append_sample(const struct standby *standby, const struct record *record,
                           struct buffer *out)
 {
     size_t start = out->count;
-    if (is_spare) {
-        buffer_bytes(out, record->bytes, record->size);
-        buffer_zeros(out, 2 * sizeof(uint64_t)); /* no registers, and no copy */
-    } else {
-        sample_append_trimmed(&standby->layout, record, out);
-    }
+    sample_append_trimmed(&standby->layout, record, out);
     buffer_patch(out, start + offsetof(struct perfdata_sample_start, period), standby->pace.weight,
                  sizeof(uint64_t));
     buffer_u64(out, PERFDATA_VM_STATE_ID(0));
@@ -106,7 +102,7 @@ static void append_loss(const struct standby *standby, const struct record *reco
     record_end(out, start);
 }
 
-static void spool_record(void *context, const struct record *record, bool is_spare)
+static void spool_record(void *context, const struct record *record)
 {
     struct standby *standby = context;
     bool is_sample = record->type == PERFDATA_SAMPLE;
@@ -118,7 +114,7 @@ static void spool_record(void *context, const struct record *record, bool is_spa
         return;
     struct buffer *out = spool_add(&standby->spool, &standby->ledger, ticket);
     if (is_sample)
-        append_sample(standby, record, is_spare, out);
+        append_sample(standby, record, out);
     else if (record->type == PERFDATA_LOST)
         append_loss(standby, record, &about, out);
     else
@@ -134,11 +130,11 @@ static void adopt_strangers(struct standby *standby)
         if (ledger_knows(&standby->ledger, pid))
             continue;
         records.count = 0;
-        stranger_describe(pid, standby->rings.drained_to, &standby->layout, &records);
+        stranger_describe(pid, standby->drain.drained_to, &standby->layout, &records);
         ledger_adopt(&standby->ledger, pid, !records.count);
         struct cursor rest = cursor_over(records.items, records.count, false);
         for (struct record record; rest.left && record_frame(&rest, &record);)
-            spool_record(standby, &record, false);
+            spool_record(standby, &record);
     }
     free(records.items);
 }
@@ -148,8 +144,8 @@ static void *follow(void *context)
     struct standby *standby = context;
     ask_for_short_slices();
     for (bool goes_on = true; goes_on;) {
-        goes_on = rings_wait(&standby->rings, standby->stop);
-        if (!rings_drain(&standby->rings, spool_record, standby)) {
+        goes_on = rings_wait(&standby->rings);
+        if (!drain_turn(&standby->drain)) {
             ledger_forget_the_living(&standby->ledger);
             standby->lost_news = true;
         }
@@ -164,6 +160,7 @@ static void release(struct standby *standby)
     if (standby->stop >= 0)
         close(standby->stop);
     rings_close(&standby->rings);
+    drain_free(&standby->drain);
     ledger_free(&standby->ledger);
     pace_free(&standby->pace);
     recording_close(&standby->layout);
@@ -176,16 +173,19 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
 {
     struct standby *standby = memory_zeroed(1, sizeof *standby);
     standby->pace = pace_begin(request->frequency);
-    struct perf_event_attr samples = sample_event(request, standby->pace.weight);
-    events_add(&standby->layout.events, cursor_over(&samples, sizeof samples, false),
+    struct ring_events events = {news_event(request), sample_event(request, standby->pace.weight),
+                                 request_unwinds(request)};
+    standby->drain =
+        (struct drain){.rings = &standby->rings, .take = spool_record, .context = standby};
+    events_add(&standby->layout.events, cursor_over(&events.samples, sizeof events.samples, false),
                cursor_over("", 0, false));
     struct stat status = {0};
     fstat(lease, &status);
     standby->ledger.lease_tag = LEASE_TAG(status);
     standby->not_before = deadline_in(request->delay).time;
     standby->stop = eventfd(0, EFD_CLOEXEC);
-    if (standby->stop >= 0 && spool_open(&standby->spool, folder) &&
-        rings_open(&standby->rings, child, news_event(request), samples) &&
+    if (rings_open(&standby->rings, child, &events) &&
+        rings_stop_at(&standby->rings, standby->stop) && spool_open(&standby->spool, folder) &&
         thread_start_without_signals(&standby->thread, follow, standby))
         return standby;
     *lacked_memory = standby->rings.lacked_memory;

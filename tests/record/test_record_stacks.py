@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import jitdump, need, run
+from support import frameless, jitdump, need, run
 from support.perf import need_recording, perf, perf_builds, stacks
 from support.reports import CUT, folded
 from support.runtimes import need_python
@@ -126,6 +126,23 @@ def test_one_caller_of_the_c_library_is_enough_to_copy_stacks(tmp_path):
         int main(void) { repeat(spin, 1500); repeat(fill, 140); repeat(spin, 600); }""")
     said = record(tmp_path, "./a.out")
     assert "unwound" in said or "built-in sampler" in said
+
+
+@pytest.mark.parametrize("program", perf_builds())
+@pytest.mark.parametrize("scene, milliseconds", [("leaf", 20), ("relay", 20)])
+def test_a_caller_that_frame_pointers_skip_is_unknown(tmp_path, scene, milliseconds, program):
+    record(tmp_path, frameless.build(tmp_path / "a.out"), scene, milliseconds)
+    chains = stacks(tmp_path / "perf.jit.data", program=program)
+    assert sum(frameless.count_whole_and_marked(chains, scene)) >= 3
+    in_report = [list(reversed(stack)) for stack in folded(tmp_path / "perf.jit.data")]
+    assert sum(frameless.count_whole_and_marked(in_report, scene))
+
+
+@pytest.mark.parametrize("scene, flags", [("leaf", ()), ("leaf", ("-static",)), ("relay", ())])
+def test_code_without_frames_is_enough_to_copy_stacks(tmp_path, scene, flags):
+    record(tmp_path, frameless.build(tmp_path / "a.out", *flags), scene, 500)
+    whole, marked = frameless.count_whole_and_marked(stacks(tmp_path / "perf.jit.data"), scene)
+    assert whole > 2 * marked
 
 
 def test_a_directory_of_recordings_is_unwound_too(tmp_path):

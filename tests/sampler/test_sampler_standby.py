@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from support import ROOT, need, run
+from support import ROOT, frameless, need, run
 from support.perf import need_recording, perf_builds, stacks
 from support.running import home_of_nobody
 from support.sampler import Report
@@ -29,6 +29,7 @@ def programs(tmp_path_factory):
     # The C library passes a constructor the arguments of main().
     run("cc", "-D_GNU_SOURCE", f"-I{ROOT}", "-shared", "-fPIC", "-Dmain=play", "-Wl,-init,play",
         ROOT / "tests/record/buffered_jit.c", "-o", folder / "jit.so")
+    frameless.build(folder / "frameless", "-static")
     shutil.copy(ROOT / "tests/sampler/split.js", folder)
     return folder
 
@@ -123,8 +124,10 @@ def test_work_within_and_beyond_the_sampler_counts_alike(user, wrapper, script):
 
 
 @pytest.mark.parametrize("program", perf_builds())
-@pytest.mark.parametrize("flags", [(), ("--call-graph", "fp"), ("--call-graph", "dwarf")])
+@pytest.mark.parametrize("flags", [(), ("--call-graph", "fp"),
+                                   ("--call-graph", "dwarf", "-F", 200)])
 def test_stock_perf_finds_the_callers(user, tmp_path, flags, program):
+    """At the lower rate the copies always find room, so none is replaced by a short one."""
     user.record("env -i ./callers deep", *flags)
     chains = [chain for chain in stacks(user.copy_of_profile(tmp_path), program=program)
               if chain[:1] == ["work"]]
@@ -179,6 +182,15 @@ def test_while_record_gets_no_cpu_samples_still_have_their_callers(user, tmp_pat
     assert by_perf["beyond"].milliseconds == SHARE and by_perf["within"].milliseconds == SHARE
     chains = [chain for chain in stacks(user.copy_of_profile(tmp_path)) if chain[:1] == ["beyond"]]
     assert {chain[1] for chain in chains} == {"main"}
+
+
+@pytest.mark.parametrize("scene, room, is_whole", [("leaf", 256, True), ("leaf", 128, False),
+                                                   ("relay", 1024, False)])
+def test_while_record_gets_no_cpu_no_caller_is_skipped(user, tmp_path, scene, room, is_whole):
+    user.record(f"kill -STOP $PPID; ./frameless {scene} 120; kill -CONT $PPID",
+                before=locking(room))
+    whole, marked = frameless.count_whole_and_marked(stacks(user.copy_of_profile(tmp_path)), scene)
+    assert whole + marked > 10 and (marked == 0) == is_whole
 
 
 @pytest.mark.slow
