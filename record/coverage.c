@@ -74,8 +74,8 @@ static const char *samplers_cause(const struct sampler_run *sampler)
 {
     return sampler->lacked_room             ? WITHOUT_ROOM
            : sampler->standby_overflowed    ? IN_AN_OVERFLOW
-           : sampler->had_standby           ? BEYOND_THE_STANDBY
            : sampler->standby_lacked_memory ? WITHOUT_MEMORY
+           : sampler->had_standby           ? BEYOND_THE_STANDBY
                                             : BEYOND_THE_SAMPLER;
 }
 

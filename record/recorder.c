@@ -119,9 +119,8 @@ bool recorder_start(struct session *session, struct error *error)
         !prepare_child(session, error))
         return false;
     if (!user_chose_sampler)
-        session->sampler.standby =
-            standby_begin(request, session->child.pid, session->sampler.lease,
-                          session->workspace.directory.fd, &session->sampler.standby_lacked_memory);
+        session->sampler.standby = standby_begin(
+            request, session->child.pid, session->sampler.lease, session->workspace.directory.fd);
     return true;
 }
 

@@ -105,6 +105,7 @@ static void finish_standby(struct sampler_run *run, const struct workspace *work
     struct standby_losses losses = standby_finish(run->standby, workspace->recording, own);
     run->lacked_room |= losses.lacked_room;
     run->standby_overflowed = losses.overflowed;
+    run->standby_lacked_memory = losses.lacked_memory;
     run->standby = NULL;
     run->had_standby = true;
     if (own >= 0)

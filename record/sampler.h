@@ -15,10 +15,10 @@ struct sampler_run {
     char *lease_path; /* processes are sampled while we keep this file locked */
     int lease;
     struct standby *standby; /* or NULL */
-    bool standby_lacked_memory;
 
     /* Known once it has finished. */
     bool had_standby;
+    bool standby_lacked_memory;
     bool standby_overflowed;
     bool lacked_room;
 };

@@ -1,4 +1,4 @@
-/* Stays out of the programs that cannot load our libraries. */
+/* Stays out of the programs that cannot load our libraries, and tells `record` of them. */
 #include <alloca.h>
 #include <errno.h>
 #include <spawn.h>
@@ -8,6 +8,7 @@
 
 #include "agents/collector/offers.h"
 #include "agents/collector/program.h"
+#include "agents/collector/run.h"
 #include "base/interpose.h"
 
 typedef char *const *words;
@@ -20,6 +21,9 @@ typedef char *const *words;
         size_t room = program_misfit(program, search_path, environment);                           \
         if (room)                                                                                  \
             environment = environment_without_helpers(program, environment, alloca(room));         \
+        if (run_standby_waits() && program &&                                                      \
+            !program_gets_sampler(program, search_path, environment))                              \
+            run_call_standby();                                                                    \
         errno = before;                                                                            \
         return next_##name() arguments; /* NOLINT(bugprone-macro-parentheses) */                   \
     }

@@ -138,6 +138,14 @@ bool program_takes_helpers(const char *program)
     return fit_of(program, true, path) == FIT_OR_UNKNOWN;
 }
 
+bool program_gets_sampler(const char *program, bool search_path, char *const *environment)
+{
+    char path[PATH_MAX];
+    const char *libraries = variable_in(environment, "LD_PRELOAD");
+    return libraries && strstr(libraries, SAMPLER_LIBRARY) &&
+           fit_of(program, search_path, path) == FIT_OR_UNKNOWN;
+}
+
 static bool ends_with(const char *text, size_t length, const char *end)
 {
     return length >= strlen(end) && memcmp(text + length - strlen(end), end, strlen(end)) == 0;

@@ -16,9 +16,11 @@
 
 #define ROOM_FOR_OTHERS (256u << 10) /* who may add to a note meanwhile */
 #define SMALLEST_MAPPED_NOTE 512u
+#define STANDBY_ATTEMPTS 1000 /* a millisecond apart, and once in a run */
 
 static char own_folder[PATH_MAX];
 static char guests_folder[PATH_MAX];
+static bool standby_waits;
 
 static void copy_variable(char *copy, const char *name)
 {
@@ -27,11 +29,21 @@ static void copy_variable(char *copy, const char *name)
         memcpy(copy, value, strlen(value) + 1);
 }
 
-/* Programs clear their environment, or write their title over it. */
+static bool join(char *path, const char *folder, const char *name)
+{
+    return folder && snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
+}
+
+/* Programs clear their environment, write their title over it, or forbid system calls later. */
 __attribute__((constructor)) static void remember_folders(void)
 {
     copy_variable(own_folder, COLLECTOR_FOLDER);
     copy_variable(guests_folder, COLLECTOR_GUESTS);
+    int before = errno;
+    char note[PATH_MAX];
+    standby_waits =
+        *own_folder && join(note, own_folder, NOTE_STANDBY_WAITS) && access(note, F_OK) == 0;
+    errno = before;
 }
 
 const char *run_own_folder(void)
@@ -47,11 +59,6 @@ static bool is_writable(const char *folder)
 const char *run_folder(void)
 {
     return is_writable(own_folder) ? own_folder : is_writable(guests_folder) ? guests_folder : NULL;
-}
-
-static bool join(char *path, const char *folder, const char *name)
-{
-    return folder && snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
 }
 
 static int create_in(const char *folder, const char *name, int flags)
@@ -94,6 +101,24 @@ void run_leave_note(const char *name)
         close(fd);
     else if ((errno == EMFILE || errno == ENFILE) && join(path, run_folder(), name))
         mknod(path, S_IFREG | 0600, 0);
+}
+
+bool run_standby_waits(void)
+{
+    return standby_waits;
+}
+
+void run_call_standby(void)
+{
+    int folder = openat(AT_FDCWD, own_folder, O_PATH | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    if (renameat(folder, NOTE_STANDBY_WAITS, folder, NOTE_STANDBY_WANTED) == 0)
+        for (int attempt = 0;
+             attempt < STANDBY_ATTEMPTS && faccessat(folder, NOTE_STANDBY_WANTED, F_OK, 0) == 0;
+             attempt++)
+            usleep(1000);
+    close(folder);
 }
 
 /* Past its limit, a write would end the process. */

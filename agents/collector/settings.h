@@ -30,6 +30,13 @@
 #define NOTE_PYTHON_KEPT_JIT NOTE_PREFIX "python-kept-jit"
 #define NOTE_REUSE_LOST NOTE_PREFIX "reuse-lost" /* by a process that has no table; see below */
 
+/*
+ * `record` leaves the first if the kernel is to sample only once the sampler is not enough. Before
+ * such an exec, the collector renames it to the second, and waits until `record` has removed that.
+ */
+#define NOTE_STANDBY_WAITS NOTE_PREFIX "standby-waits"
+#define NOTE_STANDBY_WANTED NOTE_PREFIX "standby-wanted"
+
 /* A file of these for each user, whose id follows the name. The times are on CLOCK_MONOTONIC. */
 #define NOTE_REUSED_MEMORY NOTE_PREFIX "reused-memory-"
 struct reused_memory {

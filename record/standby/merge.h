@@ -6,7 +6,8 @@
 
 struct standby_losses {
     bool lacked_room;
-    bool overflowed; /* the kernel's buffers did */
+    bool overflowed;    /* the kernel's buffers did */
+    bool lacked_memory; /* for those, so that it never began */
 };
 
 /* `recording` is open for writing at `path`. */

@@ -1,6 +1,7 @@
 #include "record/standby/ring.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "perfdata/sideband.h"
 #include "record/ballast.h"
@@ -8,6 +9,14 @@
 
 #define LARGEST_NEWS (MMAP_MAX_PATH_LENGTH + 256u)
 #define MOST_MOVED (8u << 20) /* past that, the ring is left to fill */
+
+bool ring_map(struct ring *ring)
+{
+    void *memory =
+        mmap(NULL, buffer_footprint(ring->size), PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0);
+    ring->control = memory == MAP_FAILED ? NULL : memory;
+    return ring->control;
+}
 
 static uint64_t head_of(const struct ring *ring)
 {
@@ -107,7 +116,9 @@ void ring_release(struct ring *ring)
 
 void ring_close(struct ring *ring)
 {
-    munmap(ring->control, buffer_footprint(ring->size));
+    if (ring->control)
+        munmap(ring->control, buffer_footprint(ring->size));
+    close(ring->fd);
     free(ring->moved.items);
     free(ring->taken.items);
 }

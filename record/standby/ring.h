@@ -25,7 +25,8 @@ struct moment {
 };
 
 struct ring {
-    struct perf_event_mmap_page *control;
+    int fd;
+    struct perf_event_mmap_page *control; /* NULL until it is mapped */
     size_t size;
     enum ring_kind kind;
     bool holds_copies;
@@ -42,6 +43,8 @@ struct ring {
     struct moment last_visited;
 };
 
+/* False if too little memory may be locked. */
+bool ring_map(struct ring *ring);
 /* Makes room, unless the reader is at it. Returns whether enough now waits to wake the reader. */
 bool ring_move_out(struct ring *ring);
 

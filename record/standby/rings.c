@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -41,20 +41,10 @@ static bool add_ring(struct rings *rings, enum ring_kind kind, struct perf_event
                         .lock = PTHREAD_MUTEX_INITIALIZER};
     attr.disabled = attr.enable_on_exec = attr.inherit = attr.watermark = 1;
     attr.wakeup_watermark = (uint32_t)ring.size / (ring.holds_copies ? 2 : 4);
-    int fd = (int)syscall(SYS_perf_event_open, &attr, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ring.control =
-        mmap(NULL, buffer_footprint(ring.size), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    rings->lacked_memory = ring.control == MAP_FAILED;
-    if (!rings->lacked_memory)
+    ring.fd = (int)syscall(SYS_perf_event_open, &attr, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    if (ring.fd >= 0)
         *ARRAY_PUSH(&rings->list) = ring;
-    bool is_added = !rings->lacked_memory &&
-                    wake_at(ring.holds_copies ? rings->readers_wait : rings->movers_wait, fd,
-                            (uint32_t)rings->list.count - 1);
-    /* The mapping keeps the event, and its wakes. Descriptors are scarce with many CPUs. */
-    close(fd);
-    return is_added;
+    return ring.fd >= 0;
 }
 
 static void remove_rings(struct rings *rings)
@@ -82,18 +72,50 @@ static bool add_all(struct rings *rings, pid_t child, const struct ring_events *
     return true;
 }
 
+static bool map_all(struct rings *rings)
+{
+    ARRAY_FOR_EACH(ring, &rings->list)
+        if (!ring_map(ring))
+            return false;
+    ARRAY_FOR_EACH(ring, &rings->list)
+        if (!wake_at(ring->holds_copies ? rings->readers_wait : rings->movers_wait, ring->fd,
+                     (uint32_t)(ring - rings->list.items)))
+            return false;
+    return true;
+}
+
+/* Only the kernel knows how much may be locked. If nothing fits, the smallest are left unmapped. */
 static bool add_largest(struct rings *rings, pid_t child, const struct ring_events *events)
+{
+    struct ballast ballast = ballast_take(0);
+    for (size_t plan = 0; !rings->are_mapped && plan < LENGTH_OF(plans); plan++) {
+        rings->are_mapped = add_all(rings, child, events, plan) && map_all(rings);
+        if (!rings->are_mapped)
+            remove_rings(rings);
+    }
+    ballast_drop(&ballast);
+    return rings->are_mapped || add_all(rings, child, events, LENGTH_OF(plans) - 1);
+}
+
+static bool map_late(struct rings *rings)
 {
     size_t least = 0;
     for (enum ring_kind kind = RING_NEWS; kind < RING_KINDS; kind++)
         least += buffer_footprint(planned_size(LENGTH_OF(plans) - 1, kind));
     struct ballast ballast = ballast_take(least);
-    /* Only the kernel knows how much may be locked. */
-    for (size_t plan = 0; !rings->list.count && plan < LENGTH_OF(plans); plan++)
-        if (!add_all(rings, child, events, plan))
-            remove_rings(rings);
+    rings->are_mapped = map_all(rings);
+    if (!rings->are_mapped)
+        remove_rings(rings);
     ballast_drop(&ballast);
-    return rings->list.count;
+    return rings->are_mapped;
+}
+
+/* Each CPU takes three. The command has forked already, and keeps its own limit. */
+static void allow_more_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 static void *move_records(void *context)
@@ -116,14 +138,19 @@ static void *move_records(void *context)
 
 bool rings_open(struct rings *rings, pid_t child, const struct ring_events *events)
 {
+    allow_more_descriptors();
     *rings = (struct rings){.samples = events->samples,
                             .readers_wait = epoll_create1(EPOLL_CLOEXEC),
                             .movers_wait = epoll_create1(EPOLL_CLOEXEC),
                             .nudge = eventfd(0, EFD_CLOEXEC),
                             .end = eventfd(0, EFD_CLOEXEC)};
-    rings->has_mover = wake_at(rings->readers_wait, rings->nudge, 0) &&
-                       wake_at(rings->movers_wait, rings->end, STOP) &&
-                       add_largest(rings, child, events) &&
+    return wake_at(rings->readers_wait, rings->nudge, 0) &&
+           wake_at(rings->movers_wait, rings->end, STOP) && add_largest(rings, child, events);
+}
+
+bool rings_start(struct rings *rings)
+{
+    rings->has_mover = (rings->are_mapped || map_late(rings)) &&
                        thread_start_without_signals(&rings->mover, move_records, rings);
     return rings->has_mover;
 }

@@ -27,11 +27,16 @@ struct rings {
     int nudge; /* from the mover to the reader */
     int end;   /* of the mover */
     bool has_mover;
-    bool lacked_memory; /* if they could not be opened */
+    bool are_mapped;
 };
 
-/* The events begin when `child` runs exec. False if the kernel refuses. Close it either way. */
+/*
+ * The events begin when `child` runs exec. False if the kernel refuses. Close it either way.
+ * The rings are mapped only if they need none of the user's allowance, which ballast.h explains.
+ */
 bool rings_open(struct rings *rings, pid_t child, const struct ring_events *events);
+/* If they are not mapped yet, this takes from the allowance. False if that is not enough either. */
+bool rings_start(struct rings *rings);
 /* The reader is to stop once `fd` is readable. */
 bool rings_stop_at(struct rings *rings, int fd);
 /* Waits until there is somewhat to read. False if the reader is to stop. */

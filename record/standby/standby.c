@@ -1,10 +1,13 @@
 #include "record/standby/standby.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "agents/collector/settings.h"
 #include "base/number.h"
 #include "libjitsampler/cpu.h"
 #include "libjitsampler/linux/short_slices.h"
@@ -19,6 +22,7 @@
 #include "record/stop_signals.h"
 
 #define COPY_SIZE 65024u /* leaves room in a record for the registers and the state */
+#define LOOK_EVERY_MS 10
 
 struct standby {
     struct rings rings;
@@ -30,6 +34,7 @@ struct standby {
     struct spool spool;        /* of records as the sampler would write them */
     uint64_t not_before;
     bool lost_news;
+    int folder; /* the run's */
     int stop;
     pthread_t thread;
 };
@@ -139,11 +144,22 @@ static void adopt_strangers(struct standby *standby)
     free(records.items);
 }
 
+/* The processes that run already will be strangers. */
+static bool start_when_wanted(struct standby *standby)
+{
+    while (faccessat(standby->folder, NOTE_STANDBY_WANTED, F_OK, 0) != 0)
+        if (poll(&(struct pollfd){standby->stop, POLLIN, 0}, 1, LOOK_EVERY_MS) > 0)
+            return false;
+    bool has_started = rings_start(&standby->rings);
+    unlinkat(standby->folder, NOTE_STANDBY_WANTED, 0);
+    return has_started;
+}
+
 static void *follow(void *context)
 {
     struct standby *standby = context;
     ask_for_short_slices();
-    for (bool goes_on = true; goes_on;) {
+    for (bool goes_on = standby->rings.has_mover || start_when_wanted(standby); goes_on;) {
         goes_on = rings_wait(&standby->rings);
         if (!drain_turn(&standby->drain)) {
             ledger_forget_the_living(&standby->ledger);
@@ -156,6 +172,8 @@ static void *follow(void *context)
 
 static void release(struct standby *standby)
 {
+    unlinkat(standby->folder, NOTE_STANDBY_WAITS, 0);
+    unlinkat(standby->folder, NOTE_STANDBY_WANTED, 0);
     spool_close(&standby->spool);
     if (standby->stop >= 0)
         close(standby->stop);
@@ -168,10 +186,19 @@ static void release(struct standby *standby)
     free(standby);
 }
 
+/* The command may need the user's allowance, so it is taken only once that is of use. */
+static bool start_or_wait(struct standby *standby)
+{
+    if (standby->rings.are_mapped)
+        return rings_start(&standby->rings);
+    return mknodat(standby->folder, NOTE_STANDBY_WAITS, S_IFREG | 0600, 0) == 0;
+}
+
 struct standby *standby_begin(const struct record_request *request, pid_t child, int lease,
-                              int folder, bool *lacked_memory)
+                              int folder)
 {
     struct standby *standby = memory_zeroed(1, sizeof *standby);
+    standby->folder = folder;
     standby->pace = pace_begin(request->frequency);
     struct ring_events events = {news_event(request), sample_event(request, standby->pace.weight),
                                  request_unwinds(request)};
@@ -186,9 +213,8 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
     standby->stop = eventfd(0, EFD_CLOEXEC);
     if (rings_open(&standby->rings, child, &events) &&
         rings_stop_at(&standby->rings, standby->stop) && spool_open(&standby->spool, folder) &&
-        thread_start_without_signals(&standby->thread, follow, standby))
+        start_or_wait(standby) && thread_start_without_signals(&standby->thread, follow, standby))
         return standby;
-    *lacked_memory = standby->rings.lacked_memory;
     release(standby);
     return NULL;
 }
@@ -201,6 +227,7 @@ struct standby_losses standby_finish(struct standby *standby, const char *path, 
     if (recording >= 0)
         losses = merge_spool(&standby->ledger, &standby->spool, path, recording);
     losses.overflowed |= standby->lost_news;
+    losses.lacked_memory = !standby->rings.are_mapped;
     release(standby);
     return losses;
 }

@@ -10,12 +10,10 @@
 
 struct standby;
 
-/*
- * For a child that has yet to run exec, its sampler's lease and the run's folder. NULL if refused,
- * and then `lacked_memory` says whether it was for the limits on locked memory.
+/* For a child that has yet to run exec, its sampler's lease and the run's folder. NULL if refused.
  */
 struct standby *standby_begin(const struct record_request *request, pid_t child, int lease,
-                              int folder, bool *lacked_memory);
+                              int folder);
 /*
  * Call it once the sampler has ended. It adds to the locked `recording` at `path`, unless that is
  * -1, and frees the standby.

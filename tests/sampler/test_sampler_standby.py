@@ -239,7 +239,8 @@ def test_samples_that_found_no_room_are_told_of(user):
 
 @pytest.mark.alone
 @pytest.mark.parametrize("room, inner_room", [(132, 0), (400, 0), (72, 72)])
-@pytest.mark.parametrize("start, takes_sampler", [(("env",), True), (("./static", "exec"), False)])
+@pytest.mark.parametrize("start, takes_sampler", [(("env", "./static", "exec"), True),
+                                                  (("./static", "exec"), False)])
 def test_the_command_keeps_its_locked_memory(user, room, inner_room, start, takes_sampler):
     done = user.run(*locking(room), "bin/jitdump", "record", "--", *start, *locking(inner_room),
                     "perf", "record", "-N", "-e", "cpu-clock:u", "-o", "inner.data", "./static",
@@ -247,6 +248,28 @@ def test_the_command_keeps_its_locked_memory(user, room, inner_room, start, take
     assert ("built-in sampler" in done.stderr) == takes_sampler
     assert user.totals()["beyond"] == SHARE
     assert Report(user.home / "inner.data")["beyond"].milliseconds == SHARE
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("room", [0, 72])
+def test_a_low_limit_leaves_the_allowance_to_a_command_that_the_sampler_covers(user, room):
+    user.record("ulimit -l 0; perf record -N -e cpu-clock:u -o inner.data ./dynamic beyond",
+                before=locking(room))
+    assert user.totals()["beyond"] == SHARE
+    assert Report(user.home / "inner.data")["beyond"].milliseconds == SHARE
+    assert not list(user.home.glob("perf.jit.data.raw/*/note-*"))
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("script", [
+    "./dynamic beyond & sleep 0.1; ./static within; wait",
+    "./dynamic within; env -i ./dynamic beyond",
+    "./dynamic within & sleep 0.05; ./static grandchild; wait",
+])
+def test_under_a_low_limit_the_kernel_joins_in_when_it_is_needed(user, script):
+    user.record(script, before=locking(32))
+    by_perf = Report(user.profile)
+    assert by_perf["within"].milliseconds == SHARE and by_perf["beyond"].milliseconds == SHARE
 
 
 @pytest.mark.slow
@@ -259,6 +282,13 @@ def test_runs_that_start_together_leave_the_allowance_free(user):
              "ulimit -l 0; perf record -N -e cpu-clock:u -o perf.data ./static beyond; wait",
              timeout=60)
     assert Report(user.home / "perf.data")["beyond"].milliseconds == SHARE
+
+
+@pytest.mark.alone
+def test_a_command_that_took_the_allowance_first_keeps_it(user):
+    user.record("perf record -N -e cpu-clock:u -o inner.data ./static beyond", before=locking(72))
+    assert Report(user.home / "inner.data")["beyond"].milliseconds == SHARE
+    assert "ulimit -l" in json.loads(user.report("--json"))["not_sampled_cause"]
 
 
 @pytest.mark.alone
