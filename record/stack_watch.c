@@ -17,7 +17,8 @@
 /* Fewer cut chains than either leave every total within the noise of sampling. */
 #define NOTABLE_COUNT 4u
 #define NOTABLE_PERCENT 2u
-/* Nearly every program spends a little in code without a frame, most of all as it starts. */
+/* Nearly every program spends a little in code without frames, and much as it starts. */
+#define SAMPLES_OF_A_START 60u
 #define NOTABLE_FRAMELESS_COUNT 30u
 #define NOTABLE_FRAMELESS_PERCENT 10u
 /* Much less is too much if it is all taken from one function's total. */
@@ -64,6 +65,7 @@ static bool wait_for_need(const struct stack_watch *watch)
     size_t longest = size_of_longest_sample();
     uint64_t samples = 0;
     uint64_t cut = 0;
+    uint64_t frameless_at_start = 0;
     struct frameless_code frameless = {0};
     bool is_needed = false;
     while (!is_needed && perf_ask(watch->control, "ping\n", -1) && pause_between_looks(watch)) {
@@ -71,12 +73,14 @@ static bool wait_for_need(const struct stack_watch *watch)
             samples += record.type == PERFDATA_SAMPLE;
             cut += record.type == PERFDATA_SAMPLE && record.size >= longest;
             frameless_code_count(&frameless, &record);
+            if (samples <= SAMPLES_OF_A_START)
+                frameless_at_start = frameless.samples;
             is_needed |= maps_runtime_in_need(&record);
         }
         is_needed |= collector_wants_copied_stacks(watch->workspace) ||
                      is_notable(cut, samples, NOTABLE_COUNT, NOTABLE_PERCENT) ||
-                     is_notable(frameless.samples, samples, NOTABLE_FRAMELESS_COUNT,
-                                NOTABLE_FRAMELESS_PERCENT) ||
+                     is_notable(frameless.samples - frameless_at_start, samples,
+                                NOTABLE_FRAMELESS_COUNT, NOTABLE_FRAMELESS_PERCENT) ||
                      is_notable(frameless.most_at_one_site, samples, NOTABLE_SITE_COUNT,
                                 NOTABLE_SITE_PERCENT);
     }

@@ -63,6 +63,12 @@ static bool take_instruction(struct cursor *code, struct frame_shape *shape)
     return true;
 }
 
+/* mov rbp, rsp has two encodings. */
+static bool sets_frame_pointer(struct cursor code)
+{
+    return HOLDS(code, "\x48\x89\xe5") || HOLDS(code, "\x48\x8b\xec");
+}
+
 struct frame_shape code_frame_shape(struct cursor function, size_t offset, bool is_exact)
 {
     struct frame_shape shape = {.may_have_frame_pointer = true};
@@ -71,8 +77,7 @@ struct frame_shape code_frame_shape(struct cursor function, size_t offset, bool 
     /* At a ret, the frame is gone. */
     if (!function.left || (is_exact && (TAKE(&function, "\xc3") || TAKE(&function, "\xc2"))))
         return shape;
-    /* mov rbp, rsp has two encodings. */
-    shape.has_frame_pointer = HOLDS(passed, "\x48\x89\xe5") || HOLDS(passed, "\x48\x8b\xec");
+    shape.has_frame_pointer = sets_frame_pointer(passed);
     if (shape.has_frame_pointer)
         return shape;
     /* lea rbp, [rsp + disp] may set a frame pointer, or take a variable's address. */
@@ -103,6 +108,16 @@ static bool ends_with_x86_call(const uint8_t *end, size_t size)
             return true;
     }
     return false;
+}
+
+bool code_is_frameless_leaf(struct cursor function)
+{
+    if (function.left > LONGEST_SEARCH || !HOLDS(function, "\xc3") || sets_frame_pointer(function))
+        return false;
+    for (size_t size = 1; size <= function.left; size++)
+        if (ends_with_x86_call(function.next + size, size))
+            return false;
+    return true;
 }
 
 bool code_ends_with_call(uint16_t machine, struct cursor code)

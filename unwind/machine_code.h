@@ -25,6 +25,12 @@ struct frame_shape {
  */
 struct frame_shape code_frame_shape(struct cursor function, size_t offset, bool is_exact);
 
+/*
+ * Whether a whole x86-64 function returns, and neither makes a call nor sets a frame pointer. Other
+ * code without a prologue may be a piece of the function that owns the frame.
+ */
+bool code_is_frameless_leaf(struct cursor function);
+
 /* Whether these bytes end with a call. False for an ELF machine other than x86 or aarch64. */
 bool code_ends_with_call(uint16_t machine, struct cursor code);
 

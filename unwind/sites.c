@@ -81,6 +81,8 @@ static void read_prologue(struct sites *sites, struct site *site, struct cursor 
         return;
     struct frame_shape shape = code_frame_shape(function, (size_t)offset, !frame->follows_call);
     site->has_no_frame_pointer = !shape.may_have_frame_pointer;
+    site->skips_caller = site->has_no_frame_pointer ||
+                         (!shape.has_frame_pointer && code_is_frameless_leaf(function));
     /* A caller has a frame, even if we did not see it made. */
     if (!shape.has_frame_pointer && (shape.size || !frame->follows_call))
         site->guess = unwind_rules_keep(&sites->rules,

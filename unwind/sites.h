@@ -16,7 +16,7 @@ struct site {
     bool is_in_v8_interpreter; /* likewise */
     bool ends_call;
     bool replaces_frame;
-    bool skips_caller;               /* in a chain of frame pointers, as far as the tables say */
+    bool skips_caller; /* in a chain of frame pointers, as far as tables or a prologue say */
     const struct unwind_rule *rule;  /* from the tables, or NULL */
     const struct unwind_rule *guess; /* without those, perhaps from the prologue */
     struct cursor code;              /* up to here, from the start of the function or of its file */

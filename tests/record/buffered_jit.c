@@ -44,7 +44,8 @@ static void open_dump(int with_fopen)
 /* `address` is 0 for code that never runs. */
 static void log_function(const char *name, uint64_t address)
 {
-    static const char code[CODE_SIZE] = {1};
+    static const char filler[CODE_SIZE] = {1};
+    const char *code = address && address == (uintptr_t)real_code ? real_code : filler;
     static uint64_t index;
     index++;
     address = address ? address : 0x10000000 + CODE_SIZE * index;
@@ -55,7 +56,7 @@ static void log_function(const char *name, uint64_t address)
     uint64_t time = clock_now(CLOCK_MONOTONIC);
     require(fwrite(prefix, sizeof prefix, 1, dump) && fwrite(&time, sizeof time, 1, dump) &&
             fwrite(ids, sizeof ids, 1, dump) && fwrite(place, sizeof place, 1, dump) &&
-            fwrite(name, strlen(name) + 1, 1, dump) && fwrite(code, sizeof code, 1, dump));
+            fwrite(name, strlen(name) + 1, 1, dump) && fwrite(code, CODE_SIZE, 1, dump));
 }
 
 static void run_function(const char *name)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import frameless, jitdump, need, run
+from support import ROOT, frameless, jitdump, need, run
 from support.perf import need_recording, perf, perf_builds, stacks
 from support.reports import CUT, folded
 from support.runtimes import need_python
@@ -136,6 +136,15 @@ def test_a_caller_that_frame_pointers_skip_is_unknown(tmp_path, scene, milliseco
     assert sum(frameless.count_whole_and_marked(chains, scene)) >= 3
     in_report = [list(reversed(stack)) for stack in folded(tmp_path / "perf.jit.data")]
     assert sum(frameless.count_whole_and_marked(in_report, scene))
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="only x86-64 prologues are read")
+def test_generated_code_without_a_frame_does_not_get_its_callers_caller(tmp_path):
+    run(need("cc"), "-D_GNU_SOURCE", f"-I{ROOT}", ROOT / "tests/record/buffered_jit.c",
+        cwd=tmp_path)
+    record(tmp_path, "./a.out", "open", "@generated")
+    callers = {chain[1] for chain in stacks(tmp_path / "perf.jit.data") if chain[0] == "generated"}
+    assert callers and callers <= {"count_down_run", "[unknown]"}
 
 
 @pytest.mark.parametrize("scene, flags", [("leaf", ()), ("leaf", ("-static",)), ("relay", ())])
