@@ -73,11 +73,15 @@ static void read_call(const struct sites *sites, struct site *site, struct curso
     site->ends_call = frame->follows_call && code_ends_with_call(sites->machine, code);
 }
 
+static bool wants_prologue(const struct sites *sites, const struct site *site)
+{
+    return !site->rule && sites->machine == EM_X86_64 && sites->analysis->scan.has_copied_stacks;
+}
+
 static void read_prologue(struct sites *sites, struct site *site, struct cursor function,
                           uint64_t offset, const struct stack_frame *frame)
 {
-    if (site->rule || sites->machine != EM_X86_64 || offset >= function.left ||
-        !sites->analysis->scan.has_copied_stacks)
+    if (!wants_prologue(sites, site) || offset >= function.left)
         return;
     struct frame_shape shape = code_frame_shape(function, (size_t)offset, !frame->follows_call);
     site->has_no_frame_pointer = !shape.may_have_frame_pointer;
@@ -133,6 +137,35 @@ static struct site *site_in_dump(struct sites *sites, const struct placement *pl
     return site;
 }
 
+static void read_rule_in_file(struct sites *sites, struct site *site)
+{
+    Elf *elf = site->binary->file.elf;
+    GElf_Shdr header;
+    Dwarf_Frame *state = binary_eh_frame_state(site->binary, site->offset);
+    /* Go's tables are silent on the frame pointer, which it sets up with every frame. */
+    bool is_go = !state && elf_find_section(elf, ".go.buildinfo", &header);
+    state = state ? state : binary_frame_state(site->binary, site->offset);
+    site->rule = unwind_rules_keep(&sites->rules, unwind_rule_create(state));
+    const struct cpu *cpu = cpu_find(sites->machine, gelf_getclass(elf) == ELFCLASS64);
+    site->skips_caller = unwind_rule_skips_caller(site->rule, cpu) &&
+                         (!is_go || unwind_rule_has_no_frame(site->rule, cpu));
+    free(state);
+}
+
+static void read_prologue_by_symbol(struct sites *sites, struct site *site, struct cursor file,
+                                    const struct stack_frame *frame)
+{
+    uint64_t address;
+    if (!wants_prologue(sites, site) ||
+        !elf_file_address(&site->binary->file, site->offset, &address))
+        return;
+    const struct symbol *symbol = binary_symbol_at(site->binary, address);
+    if (symbol && !symbol->is_unsized &&
+        cursor_take(&file, site->offset - (address - symbol->start)))
+        read_prologue(sites, site, cursor_slice(&file, symbol->end - symbol->start, 1),
+                      address - symbol->start, frame);
+}
+
 static struct site *site_in_file(struct sites *sites, const struct finding *finding,
                                  const struct stack_frame *frame)
 {
@@ -142,24 +175,16 @@ static struct site *site_in_file(struct sites *sites, const struct finding *find
     struct site *site;
     if (!find_in(sites, binary, offset, frame, &site))
         return site;
-    Dwarf_Frame *exact = binary_eh_frame_state(binary, offset);
-    Dwarf_Frame *state = exact ? exact : binary_frame_state(binary, offset);
-    *site = (struct site){.content = finding->content,
-                          .rule = unwind_rules_keep(&sites->rules, unwind_rule_create(state)),
-                          .binary = binary,
-                          .offset = offset,
-                          .is_base = -1};
-    /* Go has only .debug_frame, which is silent on frame pointers that are there. */
-    site->skips_caller =
-        exact &&
-        unwind_rule_skips_caller(
-            site->rule, cpu_find(sites->machine, gelf_getclass(binary->file.elf) == ELFCLASS64));
-    free(state);
+    *site = (struct site){
+        .content = finding->content, .binary = binary, .offset = offset, .is_base = -1};
+    read_rule_in_file(sites, site);
     struct cursor code = {0};
     code.next = (const uint8_t *)elf_rawfile(binary->file.elf, &code.left);
     read_call(sites, site, code, offset, frame);
+    if (!binary->is_image)
+        read_prologue_by_symbol(sites, site, code, frame);
     /* Each function of an image has a mapping of its own. */
-    if (binary->is_image && cursor_take(&code, mapping->file_offset))
+    else if (cursor_take(&code, mapping->file_offset))
         read_prologue(sites, site, code, offset - mapping->file_offset, frame);
     return site;
 }

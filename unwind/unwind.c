@@ -195,6 +195,12 @@ bool unwind_rule_skips_caller(const struct unwind_rule *rule, const struct cpu *
            (cpu->record_ends_frame && rule->frame_address.base == cpu->stack_pointer);
 }
 
+bool unwind_rule_has_no_frame(const struct unwind_rule *rule, const struct cpu *cpu)
+{
+    return rule->frame_address.base == cpu->stack_pointer &&
+           rule->frame_address.offset <= cpu->word_size;
+}
+
 bool unwind_rule_is_past_limit(const struct unwind_rule *rule)
 {
     return rule && rule->is_past_limit;

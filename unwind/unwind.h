@@ -30,6 +30,8 @@ bool unwind_rule_is_outermost(const struct unwind_rule *rule);
 bool unwind_rule_is_signal_frame(const struct unwind_rule *rule);
 /* Whether its frame is missing from a chain of frame pointers, which therefore skips the caller. */
 bool unwind_rule_skips_caller(const struct unwind_rule *rule, const struct cpu *cpu);
+/* Whether the function has put nothing on the stack. */
+bool unwind_rule_has_no_frame(const struct unwind_rule *rule, const struct cpu *cpu);
 /* Whether it lacks an expression that was too long. */
 bool unwind_rule_is_past_limit(const struct unwind_rule *rule);
 

@@ -278,14 +278,26 @@ static size_t reach_chain(struct unwinder *unwinder, struct sample_walk *sample)
     return last;
 }
 
+/* Code that sets up no frame may hold anything in the frame pointer. */
+static bool is_stray(struct unwinder *unwinder, struct stack_frame frame, uint64_t time)
+{
+    const struct site *site = find_site(unwinder, frame, time);
+    return site->content == CONTENT_NOTHING ||
+           (site->code.left && !site->ends_call && !unwind_rule_is_signal_frame(site->rule));
+}
+
 static void mark_skipped_callers(struct unwinder *unwinder, struct sample_walk *sample,
                                  size_t place)
 {
     for (; place + 1 < sample->frames.count; place++) {
-        if (sample->frames.items[place].space != sample->process)
+        const struct stack_frame *frame = &sample->frames.items[place];
+        struct site *site =
+            frame->space == sample->process ? find_site(unwinder, *frame, sample->time) : NULL;
+        if (!site || !site->skips_caller)
             continue;
-        struct site *site = find_site(unwinder, sample->frames.items[place], sample->time);
-        if (site->skips_caller && !sites_is_base(unwinder->sites, site))
+        if (is_stray(unwinder, frame[1], sample->time))
+            sample->frames.count = place + 1;
+        else
             insert_frame(
                 sample, ++place,
                 (struct stack_frame){PERFDATA_SKIPPED_CALLER_ADDRESS, sample->process, false});
@@ -308,8 +320,9 @@ static bool chain_is_cut(struct unwinder *unwinder, struct sample_walk *sample)
      * Code that has made a call, or was interrupted, has a caller. A return address that no call
      * left is one that a runtime put at the base of a stack of its own.
      */
-    bool has_caller =
-        last->follows_call ? site->ends_call : unwinder->sites->runs_program[last->space];
+    bool has_caller = last->follows_call
+                          ? site->ends_call || unwind_rule_is_signal_frame(site->rule)
+                          : unwinder->sites->runs_program[last->space];
     return (has_stopped_short || has_caller) && !sites_is_base(unwinder->sites, site);
 }
 
@@ -320,10 +333,9 @@ struct unwound unwinder_read_frames(struct unwinder *unwinder, struct sample_wal
     sample_walk_read_frames(sample, unwind, unwinder);
     if (!unwinder->has_unwound && !sample_walk_was_unwound(sample) &&
         (sample->fields.callchain.left || sample->frames.count > 1)) {
-        size_t mended = unwinder->mends_chains ? reach_chain(unwinder, sample) : 0;
-        sample->is_cut = chain_is_cut(unwinder, sample);
         if (unwinder->mends_chains && sample->process != NO_INDEX)
-            mark_skipped_callers(unwinder, sample, mended);
+            mark_skipped_callers(unwinder, sample, reach_chain(unwinder, sample));
+        sample->is_cut = chain_is_cut(unwinder, sample);
     }
     return unwinder->unwound;
 }

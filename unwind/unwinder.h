@@ -8,8 +8,7 @@
 struct unwinder;
 
 NEVER_NULL struct unwinder *unwinder_create(struct sites *sites);
-/* From now on, a caller that a chain of frame pointers skips is found, or else marked as unknown.
- */
+/* From now on, a caller that frame pointers skip is found, or else marked as unknown. */
 void unwinder_mend_chains(struct unwinder *unwinder);
 /* Warns of the stacks that any of them could not unwind. An unwinder may be NULL. */
 void unwinders_finish(struct unwinder **unwinders, size_t count);

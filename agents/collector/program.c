@@ -11,6 +11,9 @@
 #include "agents/collector/settings.h"
 
 #define PRELOAD_SEPARATORS ": "
+/* The kernel's limits on #! lines. */
+#define LONGEST_FIRST_LINE 256
+#define MOST_SCRIPTS 5
 
 /* The linker's name for the ELF header of the file that this code is in. */
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
@@ -118,18 +121,38 @@ static enum fit fit_of_file(int fd, bool runs_guests, char *scratch)
     return runs_guests ? FOREIGN : OUT_OF_REACH;
 }
 
+/* Leaves in `path` the program that a script's first line names. */
+static bool read_interpreter(int fd, char *path)
+{
+    ssize_t length = pread(fd, path, LONGEST_FIRST_LINE, 0);
+    if (length < 2 || memcmp(path, "#!", 2) != 0)
+        return false;
+    path[length] = '\0';
+    char *name = path + 2 + strspn(path + 2, " \t");
+    name[strcspn(name, " \t\n")] = '\0';
+    memmove(path, name, strlen(name) + 1);
+    return true;
+}
+
 static enum fit fit_of(const char *program, bool search_path, char *path)
 {
     const char *folders = search_path ? variable_in(environ, "PATH") : NULL;
     struct stat status;
-    if (!find_file(path, program, strlen(program), folders, X_OK) || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode))
+    if (!find_file(path, program, strlen(program), folders, X_OK))
         return FIT_OR_UNKNOWN;
-    int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    enum fit fit = fd >= 0 ? fit_of_file(fd, is_qemu(program), path) : FIT_OR_UNKNOWN;
-    if (fd >= 0)
-        close(fd);
-    return fit == FIT_OR_UNKNOWN && status.st_mode & (S_ISUID | S_ISGID) ? OUT_OF_REACH : fit;
+    for (int depth = 0;
+         depth <= MOST_SCRIPTS && stat(path, &status) == 0 && S_ISREG(status.st_mode); depth++) {
+        int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+        bool is_script = fd >= 0 && read_interpreter(fd, path);
+        enum fit fit =
+            fd >= 0 && !is_script ? fit_of_file(fd, is_qemu(program), path) : FIT_OR_UNKNOWN;
+        if (fd >= 0)
+            close(fd);
+        if (!is_script)
+            return fit == FIT_OR_UNKNOWN && status.st_mode & (S_ISUID | S_ISGID) ? OUT_OF_REACH
+                                                                                 : fit;
+    }
+    return FIT_OR_UNKNOWN;
 }
 
 bool program_takes_helpers(const char *program)

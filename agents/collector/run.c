@@ -113,11 +113,14 @@ void run_call_standby(void)
     int folder = openat(AT_FDCWD, own_folder, O_PATH | O_CLOEXEC);
     if (folder < 0)
         return;
-    if (renameat(folder, NOTE_STANDBY_WAITS, folder, NOTE_STANDBY_WANTED) == 0)
-        for (int attempt = 0;
-             attempt < STANDBY_ATTEMPTS && faccessat(folder, NOTE_STANDBY_WANTED, F_OK, 0) == 0;
-             attempt++)
-            usleep(1000);
+    if (faccessat(folder, NOTE_STANDBY_WAITS, F_OK, 0) == 0)
+        mknodat(folder, NOTE_STANDBY_WANTED, S_IFREG | 0600, 0);
+    for (int attempt = 0;
+         faccessat(folder, NOTE_STANDBY_WAITS, F_OK, 0) == 0 && attempt < STANDBY_ATTEMPTS;
+         attempt++)
+        usleep(1000);
+    /* If `record` has been killed, later programs need not wait. */
+    unlinkat(folder, NOTE_STANDBY_WAITS, 0);
     close(folder);
 }
 

@@ -32,7 +32,7 @@
 
 /*
  * `record` leaves the first if the kernel is to sample only once the sampler is not enough. Before
- * such an exec, the collector renames it to the second, and waits until `record` has removed that.
+ * such an exec, the collector leaves the second, and waits until `record` has removed the first.
  */
 #define NOTE_STANDBY_WAITS NOTE_PREFIX "standby-waits"
 #define NOTE_STANDBY_WANTED NOTE_PREFIX "standby-wanted"

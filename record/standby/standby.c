@@ -151,7 +151,7 @@ static bool start_when_wanted(struct standby *standby)
         if (poll(&(struct pollfd){standby->stop, POLLIN, 0}, 1, LOOK_EVERY_MS) > 0)
             return false;
     bool has_started = rings_start(&standby->rings);
-    unlinkat(standby->folder, NOTE_STANDBY_WANTED, 0);
+    unlinkat(standby->folder, NOTE_STANDBY_WAITS, 0);
     return has_started;
 }
 

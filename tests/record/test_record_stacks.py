@@ -11,6 +11,8 @@ from support.perf import need_recording, perf, perf_builds, stacks
 from support.reports import CUT, folded
 from support.runtimes import need_python
 
+reads_prologues = pytest.mark.skipif(os.uname().machine != "x86_64",
+                                     reason="only x86-64 prologues are read")
 SECRET = "made-up-secret-0451"
 DEEP_PYTHON = """
 def work():
@@ -138,7 +140,41 @@ def test_a_caller_that_frame_pointers_skip_is_unknown(tmp_path, scene, milliseco
     assert sum(frameless.count_whole_and_marked(in_report, scene))
 
 
-@pytest.mark.skipif(os.uname().machine != "x86_64", reason="only x86-64 prologues are read")
+@reads_prologues
+@pytest.mark.parametrize("debug", ["-g", "-g0"])
+@pytest.mark.parametrize("recorder", [(), ("--sampler",)])
+def test_without_eh_frame_no_caller_is_skipped_either(tmp_path, debug, recorder):
+    program = frameless.build(tmp_path / "a.out", debug, "-fno-asynchronous-unwind-tables")
+    record(tmp_path, program, "leaf", 40, flags=recorder)
+    assert sum(frameless.count_whole_and_marked(stacks(tmp_path / "perf.jit.data"), "leaf")) >= 3
+
+
+def test_go_has_unknown_callers_only_where_it_has_no_frame(tmp_path):
+    (tmp_path / "main.go").write_text("""package main
+var sum int
+//go:noinline
+func leaf() { for i := 0; i < 50000000; i++ { sum += i } }
+//go:noinline
+func middle() { leaf(); sum++ }
+//go:noinline
+func top() { middle(); sum++ }
+func main() { top(); sum++ }
+""")
+    run(need("go"), "build", "main.go", cwd=tmp_path, timeout=120)
+    record(tmp_path, "./main")
+    assert {tuple(chain[:4]) for chain in stacks(tmp_path / "perf.jit.data")
+            if chain[0] == "main.leaf"} == {("main.leaf", "[unknown]", "main.top", "main.main")}
+
+
+def test_a_stray_frame_pointer_gives_no_caller(tmp_path):
+    """A static C library leaves the address of a list of functions there."""
+    run(need("cc"), "-static", "-x", "c", "-", cwd=tmp_path,
+        input="int main(void) { for (volatile int i = 0; i < 30000000; i++); }")
+    record(tmp_path, "./a.out")
+    assert whole_share(tmp_path, "main", "main") > 0.8
+
+
+@reads_prologues
 def test_generated_code_without_a_frame_does_not_get_its_callers_caller(tmp_path):
     run(need("cc"), "-D_GNU_SOURCE", f"-I{ROOT}", ROOT / "tests/record/buffered_jit.c",
         cwd=tmp_path)

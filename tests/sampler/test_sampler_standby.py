@@ -29,6 +29,8 @@ def programs(tmp_path_factory):
     # The C library passes a constructor the arguments of main().
     run("cc", "-D_GNU_SOURCE", f"-I{ROOT}", "-shared", "-fPIC", "-Dmain=play", "-Wl,-init,play",
         ROOT / "tests/record/buffered_jit.c", "-o", folder / "jit.so")
+    (folder / "script").write_text("#! ./static beyond\n")
+    (folder / "script").chmod(0o755)
     frameless.build(folder / "frameless", "-static")
     shutil.copy(ROOT / "tests/sampler/split.js", folder)
     return folder
@@ -133,6 +135,11 @@ def test_stock_perf_finds_the_callers(user, tmp_path, flags, program):
               if chain[:1] == ["work"]]
     assert len(chains) >= 5
     assert all(chain[1:104] == ["descend"] * 101 + ["deep", "main"] for chain in chains)
+
+
+def test_a_script_whose_interpreter_is_static_has_a_profile(user):
+    user.run("bin/jitdump", "record", "--", "./script")
+    assert user.totals()["beyond"] == SHARE
 
 
 def test_without_stacks_there_are_still_samples(user):
@@ -263,7 +270,8 @@ def test_a_low_limit_leaves_the_allowance_to_a_command_that_the_sampler_covers(u
 @pytest.mark.alone
 @pytest.mark.parametrize("script", [
     "./dynamic beyond & sleep 0.1; ./static within; wait",
-    "./dynamic within; env -i ./dynamic beyond",
+    "./static within & env -i ./dynamic beyond; wait",
+    "./dynamic within; ./script",
     "./dynamic within & sleep 0.05; ./static grandchild; wait",
 ])
 def test_under_a_low_limit_the_kernel_joins_in_when_it_is_needed(user, script):

@@ -9,9 +9,9 @@ SCENES = {"leaf": (["leaf", "calls_leaf", "main"], 1),
 
 
 def build(program, *flags):
-    compiler = (need("cc"), "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", SOURCE)
+    compiler = (need("cc"), "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", *flags, SOURCE)
     run(*compiler, "-DLIBRARY", "-fomit-frame-pointer", "-c", "-o", f"{program}.o")
-    run(*compiler, "-fno-omit-frame-pointer", *flags, f"{program}.o", "-o", program)
+    run(*compiler, "-fno-omit-frame-pointer", f"{program}.o", "-o", program)
     return program
 
 
