@@ -66,7 +66,11 @@ Dwarf_CFI *elf_file_open_frames(struct elf_file *file, const char *path)
         return NULL;
     elf_writer_initialize();
     file->elf = elf_begin(input.fd, ELF_C_READ, NULL);
-    Dwarf_CFI *frames = finish_opening(file) ? dwarf_getcfi_elf(file->elf) : NULL;
+    /* Without the section, libdw would read the whole file in search of the tables. */
+    GElf_Shdr header;
+    Dwarf_CFI *frames = finish_opening(file) && elf_find_section(file->elf, ".eh_frame", &header)
+                            ? dwarf_getcfi_elf(file->elf)
+                            : NULL;
     elf_cntl(file->elf, ELF_C_FDDONE);
     input_close(&input);
     return frames;
