@@ -1,10 +1,11 @@
-/* The input is an ELF file. Every parser that runs in someone else's process gets it. */
+/* The input is an ELF file or a script. Every parser that runs in or beside a command gets it. */
 #include <sys/stat.h>
 
 #include "agents/collector/program.h"
 #include "agents/gdb/elf_view.h"
 #include "base/memory.h"
 #include "libjitwriter/object.h"
+#include "native/elf_file.h"
 #include "tests/fuzz/harness.h"
 
 static void read_as_the_writer(const uint8_t *bytes, size_t size)
@@ -37,6 +38,15 @@ static void read_as_the_bridge(const uint8_t *bytes, size_t size)
     REQUIRE(elf_find_variables("./elf", "__jit_debug_descriptor", 1, values, 2) <= 2);
 }
 
+static void read_as_the_recorder(void)
+{
+    struct elf_file file;
+    Dwarf_CFI *frames = elf_file_open_frames(&file, "elf");
+    REQUIRE(!frames || file.elf);
+    dwarf_cfi_end(frames);
+    elf_file_close(&file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     if (!size)
@@ -45,6 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     harness_write_file("elf", bytes, size);
     read_as_the_writer(bytes, size);
     read_as_the_bridge(bytes, size);
+    read_as_the_recorder();
     REQUIRE(chmod("elf", 0700) == 0);
     program_takes_helpers("./elf");
     return 0;

@@ -19,6 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     uint16_t machine = size % 4 ? EM_X86_64 : EM_AARCH64;
     const struct v8_machine_code v8 = {bytes, (uint32_t)size, machine};
+    REQUIRE(!code_is_frameless_leaf(cursor_over(bytes, size, false)) ||
+            !code_frame_shape(cursor_over(bytes, size, false), size - 1, false).has_frame_pointer);
     for (uint32_t offset = 0; offset < size; offset += size / MOST_OFFSETS + 1) {
         check_frame(cursor_over(bytes, size, false), offset, true);
         check_frame(cursor_over(bytes, size, false), offset + 1, false);

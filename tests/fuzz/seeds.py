@@ -205,7 +205,7 @@ def elf_files():
     header = struct.pack("<16s2HI3QI6H", b"\x7fELF\2\1\1", 3, 62, 1, 0, 64, 120, 0, 64, 56, 1, 64,
                          len(sections), 2)
     segment = struct.pack("<2I6Q", 3, 4, 360 + len(name), 0, 0, len(loader), len(loader), 1)
-    return {"lli": StoredObject().elf,
+    return {"lli": StoredObject().elf, "script": b"#! ./elf -x\n",
             "program": b"".join([header, segment, *sections, symbols, name, loader])}
 
 
