@@ -1,8 +1,11 @@
 /* Stays out of the programs that cannot load our libraries, and tells `record` of them. */
 #include <alloca.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -14,17 +17,22 @@
 typedef char *const *words;
 
 /* On the stack, because a child of vfork() may not allocate. */
-#define INTERPOSE_START(name, search_path, arguments, ...)                                         \
-    INTERPOSE(int, name, __VA_ARGS__, words command, words environment)                            \
-    {                                                                                              \
+#define PREPARE_START(program, search_path, environment)                                           \
+    do {                                                                                           \
         int before = errno;                                                                        \
         size_t room = program_misfit(program, search_path, environment);                           \
         if (room)                                                                                  \
-            environment = environment_without_helpers(program, environment, alloca(room));         \
-        if (run_standby_waits() && program &&                                                      \
+            (environment) = environment_without_helpers(program, environment, alloca(room));       \
+        if (run_standby_waits() && (program) &&                                                    \
             !program_gets_sampler(program, search_path, environment))                              \
             run_call_standby();                                                                    \
         errno = before;                                                                            \
+    } while (0)
+
+#define INTERPOSE_START(name, search_path, arguments, ...)                                         \
+    INTERPOSE(int, name, __VA_ARGS__, words command, words environment)                            \
+    {                                                                                              \
+        PREPARE_START(program, search_path, environment);                                          \
         return next_##name() arguments; /* NOLINT(bugprone-macro-parentheses) */                   \
     }
 
@@ -37,6 +45,33 @@ INTERPOSE_START(execve, false, (program, command, environment), const char *prog
 INTERPOSE_START(execvpe, true, (program, command, environment), const char *program)
 INTERPOSE_SPAWN(posix_spawn, false)
 INTERPOSE_SPAWN(posix_spawnp, true)
+
+/* The file that execveat() would run, or NULL. `path` has room for PATH_MAX bytes. */
+static const char *path_at(char *path, int fd, const char *name)
+{
+    if (!name || *name == '/' || fd == AT_FDCWD)
+        return name;
+    int length = snprintf(path, PATH_MAX, "/proc/self/fd/%d%s%s", fd, *name ? "/" : "", name);
+    return length < PATH_MAX ? path : NULL;
+}
+
+INTERPOSE(int, fexecve, int fd, words command, words environment)
+{
+    char path[PATH_MAX];
+    const char *program = path_at(path, fd, "");
+    PREPARE_START(program, false, environment);
+    return next_fexecve()(fd, command, environment);
+}
+
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 34
+INTERPOSE(int, execveat, int fd, const char *name, words command, words environment, int flags)
+{
+    char path[PATH_MAX];
+    const char *program = path_at(path, fd, name);
+    PREPARE_START(program, false, environment);
+    return next_execveat()(fd, name, command, environment, flags);
+}
+#endif
 
 EXPORT(int, execv, const char *program, words command)
 {

@@ -17,6 +17,7 @@
 #include "record/deadline.h"
 #include "record/standby/drain.h"
 #include "record/standby/ledger.h"
+#include "record/standby/outsiders.h"
 #include "record/standby/pace.h"
 #include "record/standby/stranger.h"
 #include "record/stop_signals.h"
@@ -32,6 +33,7 @@ struct standby {
     struct recording layout;   /* only its event, by which samples are read */
     ARRAY(uint32_t) strangers; /* pids that have samples, and of which the ledger knows nothing */
     struct spool spool;        /* of records as the sampler would write them */
+    struct outsider_search search;
     uint64_t not_before;
     bool lost_news;
     int folder; /* the run's */
@@ -147,7 +149,8 @@ static void adopt_strangers(struct standby *standby)
 /* The processes that run already will be strangers. */
 static bool start_when_wanted(struct standby *standby)
 {
-    while (faccessat(standby->folder, NOTE_STANDBY_WANTED, F_OK, 0) != 0)
+    while (faccessat(standby->folder, NOTE_STANDBY_WANTED, F_OK, 0) != 0 &&
+           !outsider_is_running(&standby->search))
         if (poll(&(struct pollfd){standby->stop, POLLIN, 0}, 1, LOOK_EVERY_MS) > 0)
             return false;
     bool has_started = rings_start(&standby->rings);
@@ -199,6 +202,7 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
 {
     struct standby *standby = memory_zeroed(1, sizeof *standby);
     standby->folder = folder;
+    standby->search.command = (uint32_t)child;
     standby->pace = pace_begin(request->frequency);
     struct ring_events events = {news_event(request), sample_event(request, standby->pace.weight),
                                  request_unwinds(request)};

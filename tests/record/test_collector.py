@@ -162,6 +162,19 @@ def test_a_program_for_another_c_library_runs_without_our_libraries(recorder, st
         assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.parametrize("call", [
+    'fexecve(open(w[1], O_RDONLY), w + 1, all)',
+    'execveat(open(w[1], O_PATH), "", w + 1, all, AT_EMPTY_PATH)',
+    'execveat(open("/", O_PATH), w[1] + 1, w + 1, all, 0)',
+    'execveat(-1, w[1], w + 1, all, 0)',
+])
+def test_so_does_one_that_is_started_by_a_descriptor(call, tmp_path):
+    run(need("cc"), "-D_GNU_SOURCE", "-include", "fcntl.h", "-include", "unistd.h", "-x", "c", "-",
+        "-o", tmp_path / "starter",
+        input=f"int main(int c, char **w, char **all) {{ return {call}; }}")
+    assert record(tmp_path, "-q", "./starter", compiled(tmp_path, "musl-gcc")).stderr == ""
+
+
 def test_the_users_own_preloads_and_java_options_reach_such_a_program(tmp_path):
     (tmp_path / "env.c").write_text("""#include <stdio.h>
         int main(int c, char **w, char **all) { while (*all) puts(*all++); }""")

@@ -260,7 +260,8 @@ def test_the_command_keeps_its_locked_memory(user, room, inner_room, start, take
 @pytest.mark.alone
 @pytest.mark.parametrize("room", [0, 72])
 def test_a_low_limit_leaves_the_allowance_to_a_command_that_the_sampler_covers(user, room):
-    user.record("ulimit -l 0; perf record -N -e cpu-clock:u -o inner.data ./dynamic beyond",
+    user.record("for i in $(seq 100); do env env true; done; "
+                "ulimit -l 0; perf record -N -e cpu-clock:u -o inner.data ./dynamic beyond",
                 before=locking(room))
     assert user.totals()["beyond"] == SHARE
     assert Report(user.home / "inner.data")["beyond"].milliseconds == SHARE
@@ -272,6 +273,8 @@ def test_a_low_limit_leaves_the_allowance_to_a_command_that_the_sampler_covers(u
     "./dynamic beyond & sleep 0.1; ./static within; wait",
     "./static within & env -i ./dynamic beyond; wait",
     "./dynamic within; ./script",
+    "./dynamic within; ./dynamic raw ./static beyond",
+    "./dynamic within; ./dynamic system './dynamic beyond'",
     "./dynamic within & sleep 0.05; ./static grandchild; wait",
 ])
 def test_under_a_low_limit_the_kernel_joins_in_when_it_is_needed(user, script):

@@ -1,6 +1,6 @@
 /*
  * Works for 200 ms where the sampler is, and for 200 ms where it is not.
- *     unreached SCENE | storm PID NEXT | exec COMMAND...
+ *     unreached SCENE | storm PID NEXT | exec COMMAND... | raw COMMAND... | system LINE
  * With -DLIBRARY, this is the library that works before and after main().
  */
 #include <pthread.h>
@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -133,6 +134,10 @@ int main(int argc, char **argv)
         exec_unheard(argv[2], argv[3]);
     } else if (strcmp(argv[1], "exec") == 0) {
         REQUIRE(execvp(argv[2], argv + 2) == 0);
+    } else if (strcmp(argv[1], "raw") == 0) {
+        REQUIRE(syscall(SYS_execve, argv[2], argv + 2, environ) == 0);
+    } else if (strcmp(argv[1], "system") == 0) {
+        REQUIRE(clearenv() == 0 && system(argv[2]) == 0); // NOLINT(cert-env33-c)
     } else if (strcmp(argv[1], "resume") == 0) {
         REQUIRE(kill((pid_t)strtol(argv[2], NULL, 10), SIGCONT) == 0);
         within(MILLISECONDS(SHARE_MS / 4));
