@@ -8,6 +8,7 @@
 #include "base/files/input.h"
 #include "base/files/output.h"
 #include "base/hash.h"
+#include "base/text.h"
 
 #ifndef JITDUMP_HELPER_DIR
 #define JITDUMP_HELPER_DIR "../lib/jitdump"
@@ -29,14 +30,18 @@ static bool is_public(const char *path)
     return is_open;
 }
 
-static bool write_copy(const struct input *file, const char *path)
+static bool ensure_copy(const struct input *file, const char *path)
 {
+    if (access(path, R_OK) == 0)
+        return true;
     struct error ignored;
     struct output copy;
+    mode_t mask = umask(022);
     bool written = output_create(&copy, path, 0644, &ignored) &&
                    input_copy(file, path, copy.fd, path, &ignored) &&
                    output_commit(&copy, &ignored);
     output_close(&copy);
+    umask(mask);
     return written;
 }
 
@@ -55,18 +60,18 @@ static char *public_copy(const char *path)
     mode_t mask = umask(022);
     mkdir(PUBLIC_COPIES, 0755);
     mkdir(folder, 0755);
-    if (!was_read || (access(copy, R_OK) != 0 && !write_copy(&file, copy))) {
+    umask(mask);
+    if (!was_read || !ensure_copy(&file, copy)) {
         free(copy);
         copy = NULL;
     }
-    umask(mask);
     free(folder);
     free(bytes);
     input_close(&file);
     return copy;
 }
 
-char *find_helper(const char *name)
+static char *find_installed(const char *name)
 {
     char *program = realpath("/proc/self/exe", NULL);
     if (!program)
@@ -78,9 +83,32 @@ char *find_helper(const char *name)
     free(path);
     free(directory);
     free(program);
+    return found;
+}
+
+char *find_helper(const char *name)
+{
+    char *found = find_installed(name);
     /* Root's command may become a user who cannot see a build in root's home. */
     char *copy = found && geteuid() == 0 && !is_public(found) ? public_copy(found) : NULL;
     if (copy)
         free(found);
     return copy ? copy : found;
+}
+
+char *find_helper_beside(const char *name, const char *other)
+{
+    struct error ignored;
+    struct input file;
+    char *found = find_installed(name);
+    if (!found || !text_starts_with(other, PUBLIC_COPIES "/") ||
+        !input_open(&file, found, INPUT_ANY_OWNER, &ignored))
+        return found;
+    char *folder = path_directory(other);
+    char *copy = string_format("%s/%s", folder, name);
+    bool has_copy = ensure_copy(&file, copy);
+    input_close(&file);
+    free(folder);
+    free(has_copy ? found : copy);
+    return has_copy ? copy : found;
 }

@@ -5,6 +5,16 @@
 #include "base/files/file.h"
 #include "record/helpers.h"
 
+/*
+ * A static program passes LD_PRELOAD on unseen, and a library for glibc would abort a program for
+ * musl. So it names an empty stub, from which only glibc goes on to the library.
+ */
+#ifdef __GLIBC__
+#define STUB_PREFIX "stub-"
+#else
+#define STUB_PREFIX ""
+#endif
+
 static void withdraw_namesake(const char *library)
 {
     const char *inherited = getenv("LD_PRELOAD");
@@ -35,10 +45,15 @@ static bool preload(const char *library, struct environment *environment, struct
 bool preload_helper(const char *name, struct environment *environment, struct error *error)
 {
     char *library = find_helper(name);
-    bool usable = library
-                      ? preload(library, environment, error)
-                      : FAIL(error, name, NO_OFFSET,
-                             "is not in lib/jitdump/ beside this program; install jitdump again");
+    char *stub_name = string_format(STUB_PREFIX "%s", name);
+    char *stub = library ? find_helper_beside(stub_name, library) : NULL;
+    bool usable = stub ? preload(stub, environment, error)
+                       : FAIL(error, library ? stub_name : name, NO_OFFSET,
+                              "is not in lib/jitdump/ beside this program; install jitdump again");
+    if (usable)
+        withdraw_namesake(library);
+    free(stub);
+    free(stub_name);
     free(library);
     return usable;
 }

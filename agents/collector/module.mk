@@ -27,6 +27,15 @@ $(INTEL_COLLECTOR): $(INTEL_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-z,nodelete $^ $(LDLIBS) -o $@
 
+# record/preload.c says why these are preloaded in the libraries' place.
+PRELOAD_STUBS := $(addprefix $(BUILD)/lib/jitdump/stub-,libjitdump-collector.so libjitsampler-preload.so)
+PRODUCTS += $(PRELOAD_STUBS)
+
+$(PRELOAD_STUBS): $(BUILD)/lib/jitdump/stub-%:
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -shared -nostdlib -x c /dev/null \
+	    -Wl,--auxiliary='$$ORIGIN/$*',-z,noexecstack,-z,noseparate-code -o $@
+
 # This only asks for a dump. Whether PHP compiles at all stays the user's choice.
 $(BUILD)/lib/jitdump/php-jitdump.ini:
 	@mkdir -p $(@D)

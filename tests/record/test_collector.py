@@ -175,6 +175,14 @@ def test_so_does_one_that_is_started_by_a_descriptor(call, tmp_path):
     assert record(tmp_path, "-q", "./starter", compiled(tmp_path, "musl-gcc")).stderr == ""
 
 
+@pytest.mark.parametrize("recorder", [[], ["--sampler"]])
+def test_so_does_one_that_a_static_program_starts(recorder, tmp_path):
+    run(need("cc"), "-static", "-include", "unistd.h", "-x", "c", "-", "-o", tmp_path / "starter",
+        input="int main(int c, char **w) { return execv(w[1], w + 1); }")
+    done = record(tmp_path, "-q", *recorder, "env", "./starter", compiled(tmp_path, "musl-gcc"))
+    assert done.stderr == ""
+
+
 def test_the_users_own_preloads_and_java_options_reach_such_a_program(tmp_path):
     (tmp_path / "env.c").write_text("""#include <stdio.h>
         int main(int c, char **w, char **all) { while (*all) puts(*all++); }""")
