@@ -1,7 +1,6 @@
 #include "record/standby/outsiders.h"
 
 #include <glob.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -12,8 +11,6 @@
 #include "record/preload.h"
 
 #define PAUSE_PER_COST 50u
-
-typedef ARRAY(uint32_t) pid_list;
 
 /* The command is a copy of this program until its exec. */
 static bool is_this_program(const char *path)
@@ -27,10 +24,9 @@ static bool is_outsider(uint32_t pid)
 {
     char *program = string_format("/proc/%u/exe", (unsigned)pid);
     char *maps = is_this_program(program) ? NULL : live_process_entry(pid, "maps");
-    /* The stack comes last, so the list is whole. A loader maps the sampler before the C library.
-     */
+    /* The stack comes last, so the list is whole. The sampler's stub is mapped before libc. */
     bool is_outside =
-        maps && strstr(maps, " [stack]\n") && !strstr(maps, "/" SAMPLER_LIBRARY) &&
+        maps && strstr(maps, " [stack]\n") && !strstr(maps, SAMPLER_LIBRARY) &&
         (strstr(maps, "/libc.so") || strstr(maps, "/libc-2.") || !program_takes_helpers(program));
     free(maps);
     free(program);
@@ -55,6 +51,19 @@ static void add_children(pid_list *pids, uint32_t parent)
     free(folder);
 }
 
+void outsiders_add(pid_list *found, uint32_t command)
+{
+    pid_list left = {0};
+    *ARRAY_PUSH(&left) = command;
+    while (left.count) {
+        uint32_t pid = left.items[--left.count];
+        if (is_outsider(pid))
+            *ARRAY_PUSH(found) = pid;
+        add_children(&left, pid);
+    }
+    free(left.items);
+}
+
 static uint64_t own_cpu_time(void)
 {
     struct timespec time;
@@ -62,16 +71,14 @@ static uint64_t own_cpu_time(void)
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
-bool outsider_is_running(struct outsider_search *search)
+bool outsider_is_running(uint32_t command, struct deadline *next)
 {
-    if (deadline_milliseconds_left(search->next))
+    if (deadline_milliseconds_left(*next))
         return false;
     uint64_t start = own_cpu_time();
-    pid_list pids = {0};
-    *ARRAY_PUSH(&pids) = search->command;
-    while (pids.count && !is_outsider(*ARRAY_LAST(&pids)))
-        add_children(&pids, pids.items[--pids.count]);
-    free(pids.items);
-    search->next = deadline_in((own_cpu_time() - start) * PAUSE_PER_COST / MILLISECOND);
-    return pids.count;
+    pid_list found = {0};
+    outsiders_add(&found, command);
+    free(found.items);
+    *next = deadline_in((own_cpu_time() - start) * PAUSE_PER_COST / MILLISECOND);
+    return found.count;
 }

@@ -7,15 +7,14 @@
 
 #include <stdbool.h>
 
+#include "base/array.h"
 #include "record/deadline.h"
 
-/* Begin with zeros, and the command. */
-struct outsider_search {
-    uint32_t command;
-    struct deadline next;
-};
+typedef ARRAY(uint32_t) pid_list;
 
-/* Among the command and its descendants. It looks only often enough to take 2% of a CPU. */
-bool outsider_is_running(struct outsider_search *search);
+/* Adds those among the command and its descendants. */
+void outsiders_add(pid_list *found, uint32_t command);
+/* Whether there is one. It looks only after `next`, which it moves on so as to take 2% of a CPU. */
+bool outsider_is_running(uint32_t command, struct deadline *next);
 
 #endif

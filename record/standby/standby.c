@@ -30,10 +30,10 @@ struct standby {
     struct drain drain;
     struct ledger ledger;
     struct pace pace;
-    struct recording layout;   /* only its event, by which samples are read */
-    ARRAY(uint32_t) strangers; /* pids that have samples, and of which the ledger knows nothing */
-    struct spool spool;        /* of records as the sampler would write them */
-    struct outsider_search search;
+    struct recording layout; /* only its event, by which samples are read */
+    pid_list strangers;      /* pids that have samples, and of which the ledger knows nothing */
+    struct spool spool;      /* of records as the sampler would write them */
+    uint32_t command;
     uint64_t not_before;
     bool lost_news;
     int folder; /* the run's */
@@ -146,16 +146,30 @@ static void adopt_strangers(struct standby *standby)
     free(records.items);
 }
 
-/* The processes that run already will be strangers. */
+static void take_turn(struct standby *standby)
+{
+    if (!drain_turn(&standby->drain)) {
+        ledger_forget_the_living(&standby->ledger);
+        standby->lost_news = true;
+    }
+    adopt_strangers(standby);
+}
+
 static bool start_when_wanted(struct standby *standby)
 {
+    struct deadline next_search = {0};
     while (faccessat(standby->folder, NOTE_STANDBY_WANTED, F_OK, 0) != 0 &&
-           !outsider_is_running(&standby->search))
+           !outsider_is_running(standby->command, &next_search))
         if (poll(&(struct pollfd){standby->stop, POLLIN, 0}, 1, LOOK_EVERY_MS) > 0)
             return false;
     bool has_started = rings_start(&standby->rings);
     unlinkat(standby->folder, NOTE_STANDBY_WAITS, 0);
-    return has_started;
+    if (!has_started)
+        return false;
+    /* Those that run already are strangers, whose samples count only once they are adopted. */
+    outsiders_add(&standby->strangers, standby->command);
+    take_turn(standby);
+    return true;
 }
 
 static void *follow(void *context)
@@ -164,11 +178,7 @@ static void *follow(void *context)
     ask_for_short_slices();
     for (bool goes_on = standby->rings.has_mover || start_when_wanted(standby); goes_on;) {
         goes_on = rings_wait(&standby->rings);
-        if (!drain_turn(&standby->drain)) {
-            ledger_forget_the_living(&standby->ledger);
-            standby->lost_news = true;
-        }
-        adopt_strangers(standby);
+        take_turn(standby);
     }
     return NULL;
 }
@@ -202,7 +212,7 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
 {
     struct standby *standby = memory_zeroed(1, sizeof *standby);
     standby->folder = folder;
-    standby->search.command = (uint32_t)child;
+    standby->command = (uint32_t)child;
     standby->pace = pace_begin(request->frequency);
     struct ring_events events = {news_event(request), sample_event(request, standby->pace.weight),
                                  request_unwinds(request)};
