@@ -12,12 +12,11 @@ static void pass(struct environment *environment, const char *name, const char *
         environment_set(environment, name, string_copy(value));
 }
 
-bool collector_switch_on(const struct workspace *workspace, const struct environment *for_runtimes,
+bool collector_switch_on(const struct workspace *workspace, struct environment *for_runtimes,
                          struct environment *environment, struct error *error)
 {
     pass(environment, COLLECTOR_FOLDER, workspace->directory.path);
     pass(environment, COLLECTOR_GUESTS, workspace->guests);
-    pass(environment, COLLECTOR_JAVA_OPTIONS, environment_value(for_runtimes, "JAVA_TOOL_OPTIONS"));
     pass(environment, COLLECTOR_ASKED_PYTHON,
          environment_value(for_runtimes, "PYTHON_PERF_JIT_SUPPORT"));
     char *intel = find_helper(INTEL_LIBRARY);
@@ -25,7 +24,10 @@ bool collector_switch_on(const struct workspace *workspace, const struct environ
         environment_suggest(environment,
                             sizeof(void *) == 8 ? "INTEL_JIT_PROFILER64" : "INTEL_JIT_PROFILER32",
                             intel);
-    return preload_helper(COLLECTOR_LIBRARY, environment, error);
+    if (!preload_helper(COLLECTOR_LIBRARY, environment, error))
+        return false;
+    environment_divert(for_runtimes, JAVA_OPTIONS, OFFER_JAVA);
+    return true;
 }
 
 static bool has_note(const struct workspace *workspace, const char *name)

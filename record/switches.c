@@ -13,7 +13,7 @@ static bool add_jvm_agent(const struct runtime_switch *step, struct environment 
     /* The JVM takes an equals sign for the start of the agent's options. */
     bool usable = agent && !strpbrk(agent, "\"=");
     if (usable) {
-        environment_withdraw(step->variable, getenv(COLLECTOR_JAVA_OPTIONS));
+        environment_withdraw(step->variable, getenv(OFFER_JAVA));
         const char *quote = strpbrk(agent, " \t\n'") ? "\"" : "";
         environment_prepend(environment, step->variable,
                             string_format("%s-agentpath:%s=stacks%s -XX:+PreserveFramePointer",

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agents/collector/java_offer.h"
 #include "agents/collector/offers.h"
 #include "agents/collector/program.h"
 #include "agents/collector/run.h"
@@ -23,6 +24,9 @@ typedef char *const *words;
         size_t room = program_misfit(program, search_path, environment);                           \
         if (room)                                                                                  \
             (environment) = environment_without_helpers(program, environment, alloca(room));       \
+        size_t java_room = room ? 0 : room_with_java_offer(program, search_path, environment);     \
+        if (java_room)                                                                             \
+            (environment) = environment_with_java_offer(environment, alloca(java_room));           \
         if (run_standby_waits() && (program) &&                                                    \
             !program_gets_sampler(program, search_path, environment))                              \
             run_call_standby();                                                                    \

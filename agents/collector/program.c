@@ -34,7 +34,7 @@ char *variable_in(char *const *environment, const char *name)
 
 const char *users_java_options(char *const *environment, const char *options)
 {
-    const char *ours = variable_in(environment, COLLECTOR_JAVA_OPTIONS);
+    const char *ours = variable_in(environment, OFFER_JAVA);
     if (!ours || strncmp(options, ours, strlen(ours)) != 0)
         return NULL;
     const char *rest = options + strlen(ours);
@@ -161,6 +161,12 @@ bool program_takes_helpers(const char *program)
     return fit_of(program, true, path) == FIT_OR_UNKNOWN;
 }
 
+bool program_is_foreign(const char *program, bool search_path)
+{
+    char path[PATH_MAX];
+    return fit_of(program, search_path, path) == FOREIGN;
+}
+
 bool program_gets_sampler(const char *program, bool search_path, char *const *environment)
 {
     char path[PATH_MAX];
@@ -204,7 +210,7 @@ size_t room_without_helpers(char *const *environment)
     size_t room = sizeof(char *);
     for (; *environment; environment++) {
         bool is_edited =
-            value_of(*environment, "LD_PRELOAD") || value_of(*environment, "JAVA_TOOL_OPTIONS");
+            value_of(*environment, "LD_PRELOAD") || value_of(*environment, JAVA_OPTIONS);
         room += sizeof(char *) + (is_edited ? strlen(*environment) + 1 : 0);
     }
     return room;
@@ -234,7 +240,7 @@ char **environment_without_helpers(const char *program, char *const *environment
         if (strcmp(environment[i], QEMU_SWITCH) == 0 && !is_qemu(program))
             continue;
         const char *libraries = value_of(environment[i], "LD_PRELOAD");
-        const char *options = value_of(environment[i], "JAVA_TOOL_OPTIONS");
+        const char *options = value_of(environment[i], JAVA_OPTIONS);
         const char *users = options ? users_java_options(environment, options) : NULL;
         if (!libraries && !users) {
             *kept++ = environment[i];

@@ -11,6 +11,8 @@
 
 /* False for such a program, and for one that is static or set-user-id. It searches PATH. */
 bool program_takes_helpers(const char *program);
+/* Whether it is for another CPU or C library. */
+bool program_is_foreign(const char *program, bool search_path);
 /* Whether it will load the sampler, as far as its file and the environment show. */
 bool program_gets_sampler(const char *program, bool search_path, char *const *environment);
 /* 0 if the environment suits the program; otherwise room_without_helpers(). */

@@ -11,15 +11,15 @@
 /* Variables: the run's folder, and the one for users who cannot reach it. */
 #define COLLECTOR_FOLDER "JITDUMP_RUN"
 #define COLLECTOR_GUESTS "JITDUMP_RUN_GUESTS"
-/* What `record` put before the user's JAVA_TOOL_OPTIONS. */
-#define COLLECTOR_JAVA_OPTIONS "JITDUMP_RUN_JAVA"
 /* Set if it was `record`, not the user, that asked for Python's dumps. */
 #define COLLECTOR_ASKED_PYTHON "JITDUMP_RUN_PYTHON"
 /* Switches for the collector to pass on: see offers.h. LuaJIT's names a library. */
 #define OFFER_BUN "JITDUMP_OFFER_BUN"
 #define OFFER_ERLANG "JITDUMP_OFFER_ERLANG"
+#define OFFER_JAVA "JITDUMP_OFFER_JAVA" /* what goes before the user's JAVA_OPTIONS */
 #define OFFER_LUAJIT "JITDUMP_OFFER_LUAJIT"
 #define OFFER_RUBY "JITDUMP_OFFER_RUBY"
+#define JAVA_OPTIONS "JAVA_TOOL_OPTIONS"
 /* QEMU ignores the value, so that tells our setting from the user's. */
 #define QEMU_SWITCH "QEMU_JITDUMP=by-record"
 

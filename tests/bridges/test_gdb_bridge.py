@@ -109,7 +109,7 @@ def test_a_record_under_that_of_another_build_logs_code_once_and_keeps_its_dump(
     shutil.copytree(COLLECTOR.parent, tmp_path / "other" / "lib" / "jitdump")
     (tmp_path / "other" / "bin").mkdir()
     other = shutil.copy(JITDUMP, tmp_path / "other" / "bin")
-    script = f'echo "$LD_PRELOAD $JAVA_TOOL_OPTIONS"; exec {GDB_JIT} mcjit=f'
+    script = f'echo "$LD_PRELOAD $JAVA_TOOL_OPTIONS $JITDUMP_OFFER_JAVA"; exec {GDB_JIT} mcjit=f'
     seen = jitdump("record", "-q", "-e", "cpu-clock", "-o", "outer", other, "record", "-q",
                    "-o", "inner", "sh", "-c", script, cwd=tmp_path).stdout
     assert seen.count(COLLECTOR.name) == 1 and seen.count("-agentpath") <= 1

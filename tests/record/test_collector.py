@@ -152,6 +152,33 @@ def test_the_jvms_output_is_its_own(users, tmp_path):
     assert dumps(tmp_path)
 
 
+@needs_plain_jvm_agent
+@pytest.mark.parametrize("change", [
+    "LD_PRELOAD=libm.so.6 JAVA_TOOL_OPTIONS=-Da=b env", "env -u LD_PRELOAD JAVA_TOOL_OPTIONS=-Da=b",
+    "JAVA_TOOL_OPTIONS=-Da=b"])
+def test_a_script_that_replaces_variables_keeps_the_agent_and_its_options(change, tmp_path):
+    script = f"{change} {need('java')} -XshowSettings:properties -version"
+    assert " a = b" in record(tmp_path, "-q", "sh", "-c", script).stderr
+    assert len(dumps(tmp_path)) == 1
+
+
+@needs_root
+@needs_plain_jvm_agent
+def test_a_jvm_starts_where_a_static_program_hides_our_files(tmp_path):
+    if run("unshare", "--mount", "true", status=None).returncode:
+        pytest.skip("namespaces may not be made here")
+    run(need("cc"), "-static", "-x", "c", "-", "-o", tmp_path / "hide", input="""
+        #include <sys/mount.h>
+        #include <unistd.h>
+        int main(int c, char **w) {
+            mount("none", "/var/cache/jitdump", "tmpfs", 0, 0);
+            return mount("none", w[1], "tmpfs", 0, 0) || execvp(w[2], w + 2);
+        }""")
+    done = record(tmp_path, "-q", "unshare", "--mount", "./hide", BUILD / "lib/jitdump",
+                  need("java"), "-version")
+    assert "version" in done.stderr and not dumps(tmp_path)
+
+
 @pytest.mark.parametrize("start", [[], ["env"], ["sh", "-c"], ["xargs"]])
 @pytest.mark.parametrize("recorder", [[], ["--sampler"]])
 def test_a_program_for_another_c_library_runs_without_our_libraries(recorder, start, tmp_path):
