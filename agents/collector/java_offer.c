@@ -29,10 +29,12 @@ char *java_options_with_offer(char *users)
     if (!offer || asprintf(&both, "%s %s", offer, users ? users : "") < 0)
         return users;
     char *known = latest;
-    if (!known || strcmp(known, both) != 0)
-        return latest = both;
-    free(both);
-    return known;
+    if (known && strcmp(known, both) == 0) {
+        free(both);
+        return known;
+    }
+    latest = both;
+    return both;
 }
 
 /* The offer begins with -agentpath:PATH= */
