@@ -31,9 +31,10 @@ $(INTEL_COLLECTOR): $(INTEL_OBJECTS)
 PRELOAD_STUBS := $(addprefix $(BUILD)/lib/jitdump/stub-,libjitdump-collector.so libjitsampler-preload.so)
 PRODUCTS += $(PRELOAD_STUBS)
 
+$(PRELOAD_STUBS): SANITIZE_FLAGS :=
 $(PRELOAD_STUBS): $(BUILD)/lib/jitdump/stub-%:
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -shared -nostdlib -x c /dev/null \
+	$(LINK) -shared -nostdlib -w -x c /dev/null \
 	    -Wl,--auxiliary='$$ORIGIN/$*',-z,noexecstack,-z,noseparate-code -o $@
 
 # This only asks for a dump. Whether PHP compiles at all stays the user's choice.

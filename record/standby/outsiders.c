@@ -11,6 +11,8 @@
 #include "record/preload.h"
 
 #define PAUSE_PER_COST 50u
+/* Time to spare is saved up to this much, so that a few costly looks cause no pause. */
+#define MOST_SAVED (10 * SECOND)
 
 /* The command is a copy of this program until its exec. */
 static bool is_this_program(const char *path)
@@ -79,6 +81,7 @@ bool outsider_is_running(uint32_t command, struct deadline *next)
     pid_list found = {0};
     outsiders_add(&found, command);
     free(found.items);
-    *next = deadline_in((own_cpu_time() - start) * PAUSE_PER_COST / MILLISECOND);
+    next->time = max_u64(next->time, saturating_subtract(deadline_in(0).time, MOST_SAVED)) +
+                 (own_cpu_time() - start) * PAUSE_PER_COST;
     return found.count;
 }
