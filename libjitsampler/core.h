@@ -43,6 +43,7 @@ struct jitsampler {
     size_t ticked_threads; /* those without a timer, and those that are watched */
     uint64_t next_sharing; /* of debt; 0 if no thread has had a CPU timer */
     uint64_t next_tick;
+    int64_t drift; /* of that, from a whole number of periods */
     unsigned tick_count;
 };
 
@@ -197,7 +198,8 @@ static inline bool jsmp_is_too_early(void)
 
 /* Unless it is its turn, a thread that has waited long is not looked at. */
 void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight, bool has_turn);
-void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread);
+/* `unseen` is the time for which the ticker is late. */
+void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t unseen);
 
 /* sample.c */
 void jsmp_serve_requests(jitsampler_thread *thread, const struct jsmp_snapshot *snapshot);

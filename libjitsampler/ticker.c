@@ -72,11 +72,28 @@ static uint64_t vary(uint64_t period)
     return period - period / 4 + (period / 2 * (ticker.random >> 16) >> 16);
 }
 
+/* The drift turns back at half a period, or the weights would stray ever further from the clock. */
+static uint64_t next_interval(jitsampler *sampler, uint64_t period)
+{
+    int64_t half = (int64_t)period / 2;
+    int64_t before = sampler->drift < -half || sampler->drift > half ? 0 : sampler->drift;
+    int64_t drift = before + (int64_t)vary(period) - (int64_t)period;
+    sampler->drift = drift > half ? 2 * half - drift : drift < -half ? -2 * half - drift : drift;
+    return (uint64_t)((int64_t)period + sampler->drift - before);
+}
+
+/* What a tick would stand for, if it came now. */
+static uint64_t time_due(const jitsampler *sampler, uint64_t period, uint64_t now)
+{
+    return period && now >= sampler->next_tick ? (1 + (now - sampler->next_tick) / period) * period
+                                               : 0;
+}
+
 static void tick(jitsampler *sampler, uint64_t now)
 {
     uint64_t period = atomic_load(&sampler->period);
     bool wall_clock = sampler->flags & JITSAMPLER_WALL_CLOCK;
-    uint64_t periods = 1 + (now - sampler->next_tick) / period;
+    uint64_t due = time_due(sampler, period, now);
     size_t stride = 1 + sampler->ticked_threads / IDLE_CHECKS_PER_TICK;
     size_t turn = sampler->tick_count++;
     for (jitsampler_thread *thread = jsmp_threads; thread; thread = thread->next) {
@@ -84,13 +101,13 @@ static void tick(jitsampler *sampler, uint64_t now)
         if (!track->ticked)
             continue;
         if (track->is_watched)
-            jsmp_watch(sampler, thread, periods * period, turn++ % stride == 0);
+            jsmp_watch(sampler, thread, due, turn++ % stride == 0);
         else if (wall_clock)
-            jsmp_request_sample(sampler, thread, periods * period);
+            jsmp_request_sample(sampler, thread, due);
         else if (turn++ % stride == 0 || now - track->last_progress < IDLE_AFTER)
             charge_cpu_time(sampler, thread, (int64_t)period, now);
     }
-    sampler->next_tick += (periods - 1) * period + vary(period);
+    sampler->next_tick += due - period + next_interval(sampler, period);
 }
 
 /* A thread that meets no tick cannot tell of its own debt. */
@@ -248,8 +265,12 @@ void jsmp_unschedule(jitsampler *sampler, jitsampler_thread *thread)
         else if (had_timer)
             jsmp_sample_nowhere(sampler, thread, jsmp_end_weighing(sampler, thread, unsampled));
     }
-    if (track->ticked && track->is_watched)
-        jsmp_end_watch(sampler, thread);
+    if (track->ticked && track->is_watched) {
+        uint64_t now = jsmp_now();
+        uint64_t due = time_due(sampler, period, now);
+        uint64_t age = now - track->last_progress;
+        jsmp_end_watch(sampler, thread, due < age ? due : age);
+    }
     if (track->ticked)
         sampler->ticked_threads--;
     track->ticked = false;

@@ -183,9 +183,13 @@ void jsmp_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t weight,
     owe_running_time(sampler, thread, weight, is_stalled ? weight - used : 0);
 }
 
-void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread)
+void jsmp_end_watch(jitsampler *sampler, jitsampler_thread *thread, uint64_t unseen)
 {
     struct jsmp_track *track = &thread->tracks[sampler->slot];
+    if (track->wait_weight)
+        track->unseen_time += unseen;
+    else if (!jsmp_is_too_early())
+        atomic_fetch_add(&track->requested, (size_t)unseen);
     divide_unseen_time(track, jsmp_target_cpu_time(thread));
     end_wait(sampler, thread, track);
     settle_waiting_time(sampler, thread);

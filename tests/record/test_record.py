@@ -1,5 +1,6 @@
 """jitdump record, with real runtimes, with perf and without."""
 
+import collections
 import os
 import pty
 import re
@@ -13,7 +14,7 @@ import pytest
 from pytest import approx
 
 from support import JITDUMP, NOBODY, ROOT, jitdump, need, run
-from support.perf import need_recording, perf, stacks
+from support.perf import need_recording, perf, script, stacks
 from support.runtimes import TOYJIT, maps_left, need_python, needs_plain_jvm_agent, needs_toyjit
 from support.sampler import PRELOAD, PROGRAMS, Report
 
@@ -209,6 +210,16 @@ def test_wall_clock_mode_and_frequency(tmp_path):
     record(tmp_path, "--wall-clock", "-F", 100, "sleep", "0.5")
     row = Report(tmp_path / "perf.jit.data", "comm")["sleep"]
     assert row.milliseconds >= 480 and row.milliseconds / row.samples >= 10
+
+
+def test_the_time_of_a_wait_does_not_stray_from_the_clock(tmp_path):
+    sleeps = "for i in $(seq 40); do sleep 1 & sleep 0.01; done; wait"
+    record(tmp_path, "--wall-clock", "-F", 100, "sh", "-c", sleeps)
+    text = script(tmp_path / "perf.jit.data", "--comm", "sleep", "-G", "-F", "pid,period")
+    times = collections.Counter()
+    for pid, period in re.findall(r"(\d+) +(\d+)", text):
+        times[pid] += int(period) / 1e6
+    assert sum(time >= 990 for time in times.values()) == 40
 
 
 @pytest.mark.parametrize("arguments, message", [
