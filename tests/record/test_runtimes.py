@@ -118,8 +118,15 @@ def test_python_3_12_follows_the_switch_of_later_ones(start, is_logging, tmp_pat
 
 
 def test_buns_own_name_for_its_dump_is_known(tmp_path):
-    record(tmp_path, "-e", "cpu-clock", "env", "-u", "LD_PRELOAD", "BUN_JSC_useJITDump=1",
-           need("bun"), HOT / "hot.js")
+    # Bun logs from a thread of its own, and does not wait for it at the end.
+    (tmp_path / "patient.js").write_text((HOT / "hot.js").read_text() + """
+        const fs = require("fs");
+        const logged = () => fs.readdirSync("/tmp").some(name =>
+            name.startsWith("jit-") && name.split("-")[2] == process.pid &&
+            fs.readFileSync("/tmp/" + name).includes(": grind#"));
+        for (let i = 0; i < 1000 && !logged(); i++) Bun.sleepSync(10);""")
+    record(tmp_path, "-e", "cpu-clock", "env", "-i", "BUN_JSC_useJITDump=1", need("bun"),
+           tmp_path / "patient.js")
     [dump] = tmp_path.glob("*.raw/*/jit-*-*-??????")
     assert not Path("/tmp", dump.name).exists()
     assert "grind" in str(stacks(tmp_path / "perf.jit.data"))
