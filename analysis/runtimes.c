@@ -66,7 +66,7 @@ const struct runtime runtimes[] = {
      .way_in = WAY_IN_HOTSPOT,
      .commands = {"java"},
      .files = {"java", "libjvm"},
-     .switches = {{SWITCH_JVM_AGENT, "JAVA_TOOL_OPTIONS", "libjitdump-jvm.so"},
+     .switches = {{SWITCH_JVM_AGENT, "JITDUMP_OFFER_JAVA", "libjitdump-jvm.so"},
                   {SWITCH_DUMP_FOLDER, "JITDUMPDIR", NULL}},
      /* Only an interpreter's frame says which method it runs. */
      .needs_copied_stacks = true,
@@ -255,7 +255,7 @@ char *runtime_too_old(const struct processes *processes, const struct process *p
     return NULL;
 }
 
-static bool ran_under_record(const struct processes *processes, const struct process *process)
+bool ran_with_collector(const struct processes *processes, const struct process *process)
 {
     for (size_t i = 0; i < process->mapping_count; i++)
         if (text_starts_with(mapped_name(processes, process, i), "libjitdump-collector."))
@@ -281,7 +281,7 @@ char *runtime_advice(const struct processes *processes, const struct process *pr
     char *too_old = runtime_too_old(processes, process);
     if (too_old)
         return too_old;
-    if (!runtime->switches[0].variable || !ran_under_record(processes, process))
+    if (!runtime->switches[0].variable || !ran_with_collector(processes, process))
         return string_copy(runtime->to_log);
     if (runtime->if_silent)
         return string_copy(runtime->if_silent);

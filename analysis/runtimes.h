@@ -75,6 +75,7 @@ NEVER_NULL const struct process *runtime_holder(const struct processes *processe
 /* "Python 3.11 cannot log its functions; 3.12 can.", or NULL if that is not the trouble. Free it.
  */
 char *runtime_too_old(const struct processes *processes, const struct process *process);
+bool ran_with_collector(const struct processes *processes, const struct process *process);
 /* What to tell the user of a process that logged no code. Free it. */
 NEVER_NULL char *runtime_advice(const struct processes *processes, const struct process *process);
 

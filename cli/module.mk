@@ -1,7 +1,8 @@
 # The jitdump command, and the archive of everything under it, which tests link too.
 CORE_FOLDERS := base jitdump sourcemap perfdata analysis native unwind inject report inspect record
 CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c) record/attach/*/*.c) \
-    agents/collector/program.c $(BUILD)/every_warning_kind.c $(BUILD)/page/viewer.c
+    agents/collector/preloads.c agents/collector/program.c \
+    $(BUILD)/every_warning_kind.c $(BUILD)/page/viewer.c
 CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c)
 CORE_ARCHIVE := $(BUILD)/obj/core.a
 CORE_LIBS ?= -ldw -lelf -liberty -ljansson -ldl -ldeflate -lzstd -lz -lm -lrt

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "agents/collector/program.h"
+#include "agents/collector/preloads.h"
 #include "record/stop_signals.h"
 
 static sigset_t awaited_signal_set(void)
@@ -33,10 +33,10 @@ static _Noreturn void become_command(int channel, char **command)
 {
     char go;
     if (read(channel, &go, 1) == 1) {
-        size_t room = program_misfit(command[0], true, environ);
-        execvpe(command[0], command,
-                room ? environment_without_helpers(command[0], environ, memory_zeroed(room, 1))
-                     : environ);
+        struct preload_change change = preloads_plan(command[0], true, environ);
+        if (change.kind != PRELOADS_KEPT)
+            environ = preloads_change(change, command[0], environ, memory_zeroed(change.room, 1));
+        execvp(command[0], command);
         int code = errno;
         send(channel, &code, sizeof code, MSG_NOSIGNAL);
     }

@@ -12,7 +12,7 @@ static void pass(struct environment *environment, const char *name, const char *
         environment_set(environment, name, string_copy(value));
 }
 
-bool collector_switch_on(const struct workspace *workspace, struct environment *for_runtimes,
+bool collector_switch_on(const struct workspace *workspace, const struct environment *for_runtimes,
                          struct environment *environment, struct error *error)
 {
     pass(environment, COLLECTOR_FOLDER, workspace->directory.path);
@@ -24,10 +24,7 @@ bool collector_switch_on(const struct workspace *workspace, struct environment *
         environment_suggest(environment,
                             sizeof(void *) == 8 ? "INTEL_JIT_PROFILER64" : "INTEL_JIT_PROFILER32",
                             intel);
-    if (!preload_helper(COLLECTOR_LIBRARY, environment, error))
-        return false;
-    environment_divert(for_runtimes, JAVA_OPTIONS, OFFER_JAVA);
-    return true;
+    return preload_helper(COLLECTOR_LIBRARY, environment, error);
 }
 
 static bool has_note(const struct workspace *workspace, const char *name)

@@ -5,7 +5,7 @@
 #include "record/environment.h"
 #include "record/workspace.h"
 
-bool collector_switch_on(const struct workspace *workspace, struct environment *for_runtimes,
+bool collector_switch_on(const struct workspace *workspace, const struct environment *for_runtimes,
                          struct environment *environment, struct error *error);
 /* Whether a Python or a JVM has begun to log. Any thread may ask while the command runs. */
 bool collector_wants_copied_stacks(const struct workspace *workspace);

@@ -56,13 +56,6 @@ void environment_withdraw(const char *name, const char *part)
     free(rest);
 }
 
-void environment_divert(struct environment *environment, const char *name, const char *other)
-{
-    ARRAY_FOR_EACH(variable, &environment->variables)
-        if (strcmp(variable->name, name) == 0)
-            *variable = (struct variable){.name = other, .value = variable->value};
-}
-
 const char *environment_value(const struct environment *environment, const char *name)
 {
     ARRAY_FOR_EACH(variable, &environment->variables)

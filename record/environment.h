@@ -37,9 +37,6 @@ void environment_append(struct environment *environment, const char *name, char 
  */
 void environment_withdraw(const char *name, const char *part);
 
-/* Sets `other` to what would have been set in `name`, or added to it. */
-void environment_divert(struct environment *environment, const char *name, const char *other);
-
 /* What is set or added, or NULL. */
 const char *environment_value(const struct environment *environment, const char *name);
 /* NAME=VALUE, with $NAME standing for the user's part. Free it. */

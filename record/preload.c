@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agents/collector/settings.h"
 #include "base/files/file.h"
 #include "record/helpers.h"
 
@@ -15,14 +16,19 @@
 #define STUB_PREFIX ""
 #endif
 
+/* The second is for the collector, should a script replace the first. */
+static const char *const lists[] = {"LD_PRELOAD", COLLECTOR_PRELOADS};
+
 static void withdraw_namesake(const char *library)
 {
-    const char *inherited = getenv("LD_PRELOAD");
-    char *libraries = string_copy(inherited ? inherited : "");
-    for (char *rest = libraries, *other; (other = strsep(&rest, ": "));)
-        if (strcmp(path_base(other), path_base(library)) == 0)
-            environment_withdraw("LD_PRELOAD", other);
-    free(libraries);
+    for (size_t i = 0; i < LENGTH_OF(lists); i++) {
+        const char *inherited = getenv(lists[i]);
+        char *libraries = string_copy(inherited ? inherited : "");
+        for (char *rest = libraries, *other; (other = strsep(&rest, ": "));)
+            if (strcmp(path_base(other), path_base(library)) == 0)
+                environment_withdraw(lists[i], other);
+        free(libraries);
+    }
 }
 
 /* LD_PRELOAD is split at spaces and colons, but the search path only at colons and semicolons. */
@@ -35,8 +41,9 @@ static bool preload(const char *library, struct environment *environment, struct
     withdraw_namesake(library);
     if (has_space)
         environment_prepend(environment, "LD_LIBRARY_PATH", path_directory(library), ':');
-    environment_prepend(environment, "LD_PRELOAD",
-                        string_copy(has_space ? path_base(library) : library), ':');
+    for (size_t i = 0; i < LENGTH_OF(lists); i++)
+        environment_prepend(environment, lists[i],
+                            string_copy(has_space ? path_base(library) : library), ':');
     /* AddressSanitizer otherwise refuses to start after another library. */
     environment_prepend(environment, "ASAN_OPTIONS", string_copy("verify_asan_link_order=0"), ':');
     return true;

@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "record/environment.h"
 
-#define SAMPLER_LIBRARY "libjitsampler-preload.so"
-
 bool preload_helper(const char *name, struct environment *environment, struct error *error);
 
 #endif

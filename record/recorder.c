@@ -120,7 +120,7 @@ bool recorder_start(struct session *session, struct error *error)
         return false;
     if (!user_chose_sampler)
         session->sampler.standby = standby_begin(
-            request, session->child.pid, session->sampler.lease, session->workspace.directory.fd);
+            request, session->child.pid, session->sampler.lease, &session->workspace.directory);
     return true;
 }
 

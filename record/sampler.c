@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agents/collector/settings.h"
 #include "base/files/file.h"
 #include "base/text.h"
 #include "perfdata/layout.h"

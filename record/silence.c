@@ -3,6 +3,10 @@
 #include "analysis/runtimes.h"
 #include "analysis/sources/perf_map_search.h"
 
+#define MISSED_BY_COLLECTOR                                                                        \
+    "The collector did not reach it, as in a cleared environment, another root, or below a "       \
+    "static program that replaces LD_PRELOAD. "
+
 struct speakers {
     const struct processes *processes;
     uint32_t runtimes; /* that logged in some process */
@@ -51,7 +55,9 @@ static char *note_on(const struct speakers *speakers, const struct process *proc
         (speakers->any && !has_generated_code(processes, process)))
         return too_old;
     char *advice = runtime_advice(processes, process);
-    char *note = string_format("%s logged no code. %s", runtime->name, advice);
+    bool was_missed = runtime->switches[0].variable && !ran_with_collector(processes, process);
+    char *note = string_format("%s logged no code. %s%s", runtime->name,
+                               was_missed ? MISSED_BY_COLLECTOR : "", advice);
     free(advice);
     return note;
 }

@@ -13,12 +13,11 @@ static bool add_jvm_agent(const struct runtime_switch *step, struct environment 
     /* The JVM takes an equals sign for the start of the agent's options. */
     bool usable = agent && !strpbrk(agent, "\"=");
     if (usable) {
-        environment_withdraw(step->variable, getenv(OFFER_JAVA));
+        environment_withdraw(JAVA_OPTIONS, getenv(step->variable));
         const char *quote = strpbrk(agent, " \t\n'") ? "\"" : "";
-        environment_prepend(environment, step->variable,
-                            string_format("%s-agentpath:%s=stacks%s -XX:+PreserveFramePointer",
-                                          quote, agent, quote),
-                            ' ');
+        environment_set(environment, step->variable,
+                        string_format("%s-agentpath:%s=stacks%s -XX:+PreserveFramePointer", quote,
+                                      agent, quote));
     } else {
         error_describe(error, agent, NO_OFFSET, "%s",
                        agent ? "the JVM cannot load an agent from such a path; install it elsewhere"

@@ -16,7 +16,8 @@ for name in list(os.environ):
     if name.startswith(("JITDUMP_OFFER_", "DOTNET_PerfMap", "MONO_")) or name in (
             "NODE_OPTIONS", "JAVA_TOOL_OPTIONS", "PYTHON_PERF_JIT_SUPPORT", "PHP_INI_SCAN_DIR",
             "ENABLE_JITPROFILING", "DENO_V8_FLAGS", "DNNL_JIT_PROFILE", "QEMU_JITDUMP", "JITDUMPDIR",
-            "JITWRITER_ENABLE", "ENABLE_GDBLISTENER", "JITDUMP_RUN_PYTHON"):
+            "JITWRITER_ENABLE", "ENABLE_GDBLISTENER", "JITDUMP_RUN_PYTHON",
+            "JITDUMP_RUN_PRELOADS"):
         del os.environ[name]
 
 

@@ -1,35 +1,39 @@
-/* Stays out of the programs that cannot load our libraries, and tells `record` of them. */
+/* Passes our libraries on to the programs that can load them, and tells `record` of the others. */
 #include <alloca.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <paths.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agents/collector/java_offer.h"
+#include "agents/collector/host.h"
 #include "agents/collector/offers.h"
+#include "agents/collector/preloads.h"
 #include "agents/collector/program.h"
 #include "agents/collector/run.h"
 #include "base/interpose.h"
 
 typedef char *const *words;
 
+static void announce(const char *program, bool search_path, words environment)
+{
+    if (run_standby_waits() && program &&
+        !preloads_reach_sampler(program, search_path, environment))
+        run_call_standby();
+}
+
 /* On the stack, because a child of vfork() may not allocate. */
 #define PREPARE_START(program, search_path, environment)                                           \
     do {                                                                                           \
         int before = errno;                                                                        \
-        size_t room = program_misfit(program, search_path, environment);                           \
-        if (room)                                                                                  \
-            (environment) = environment_without_helpers(program, environment, alloca(room));       \
-        size_t java_room = room ? 0 : room_with_java_offer(program, search_path, environment);     \
-        if (java_room)                                                                             \
-            (environment) = environment_with_java_offer(environment, alloca(java_room));           \
-        if (run_standby_waits() && (program) &&                                                    \
-            !program_gets_sampler(program, search_path, environment))                              \
-            run_call_standby();                                                                    \
+        struct preload_change change = preloads_plan(program, search_path, environment);           \
+        if (change.kind != PRELOADS_KEPT)                                                          \
+            (environment) = preloads_change(change, program, environment, alloca(change.room));    \
+        announce(program, search_path, environment);                                               \
         errno = before;                                                                            \
     } while (0)
 
@@ -130,10 +134,44 @@ EXPORT_LISTED(execl, our_execve, false)
 EXPORT_LISTED(execle, our_execve, true)
 EXPORT_LISTED(execlp, our_execvpe, false)
 
-/* QEMU hands its environment to the guest, whose loader would complain of our libraries. */
-__attribute__((constructor)) static void stay_out_of_guests(void)
+/* The C library starts the shell for these without going through the functions above. */
+static struct preload_loan prepare_shell(void)
 {
-    void *room = is_qemu(program_invocation_name) ? malloc(room_without_helpers(environ)) : NULL;
-    if (room)
-        environ = environment_without_helpers(program_invocation_name, environ, room);
+    int before = errno;
+    struct preload_loan loan = preloads_lend(_PATH_BSHELL);
+    announce(_PATH_BSHELL, false, environ);
+    errno = before;
+    return loan;
+}
+
+INTERPOSE(int, system, const char *line)
+{
+    struct preload_loan loan = prepare_shell();
+    int status = next_system()(line);
+    preloads_end_loan(loan);
+    return status;
+}
+
+INTERPOSE(FILE *, popen, const char *line, const char *mode)
+{
+    struct preload_loan loan = prepare_shell();
+    FILE *stream = next_popen()(line, mode);
+    preloads_end_loan(loan);
+    return stream;
+}
+
+/* Go starts programs by bare system calls, with the environment that it had at first. */
+static bool is_go(void)
+{
+    return host_exports("_cgo_topofstack");
+}
+
+__attribute__((constructor)) static void settle_own_preloads(void)
+{
+    int before = errno;
+    preloads_hide_return(is_go);
+    /* QEMU hands its environment to the guest, whose loader would complain of our libraries. */
+    if (is_qemu(program_invocation_name))
+        preloads_leave(program_invocation_name);
+    errno = before;
 }

@@ -19,6 +19,17 @@ const void *host_exports(const char *symbol)
     return address;
 }
 
+static int path_has(struct dl_phdr_info *file, size_t size, void *part)
+{
+    (void)size;
+    return strstr(file->dlpi_name, part) != NULL;
+}
+
+bool host_has_library(const char *part)
+{
+    return dl_iterate_phdr(path_has, (void *)part);
+}
+
 struct search {
     uintptr_t address;
     const char *text;

@@ -7,6 +7,8 @@
 
 /* The symbol's address, or NULL. */
 const void *host_exports(const char *symbol);
+/* Whether the path of a loaded library has this part. */
+bool host_has_library(const char *part);
 
 /*
  * A runtime that knows an option holds its name, which tells more than a version does: builds

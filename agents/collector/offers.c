@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "agents/collector/host.h"
-#include "agents/collector/program.h"
 #include "agents/collector/settings.h"
+#include "agents/collector/variables.h"
 #include "base/interpose.h"
 
 #define SYMBOL_NAMES_WITHIN ((size_t)1 << 20) /* of a file's start */
@@ -67,6 +67,26 @@ static char *lua_start(const char *users)
                                               : users);
 }
 
+const char *users_java_options(const char *options)
+{
+    const char *ours = variable_in(environ, OFFER_JAVA);
+    if (!ours || !options || strncmp(options, ours, strlen(ours)) != 0)
+        return NULL;
+    const char *rest = options + strlen(ours);
+    return rest + (*rest == ' ');
+}
+
+/* Anything but a JVM might pass them on to one that cannot load the agent, and would not start. */
+static char *java_options(char *users)
+{
+    static char *_Atomic latest;
+    const char *offer = variable_in(environ, OFFER_JAVA);
+    char *both = offer && !users_java_options(users) && host_has_library("/libjvm.")
+                     ? followed_by(offer, users)
+                     : NULL;
+    return both ? kept_once(&latest, both) : users;
+}
+
 static struct offer {
     const char *variable;
     const char *offered_in;
@@ -80,6 +100,8 @@ static struct offer {
 /* The runtime reads its variable first. The program that it runs then sees the true value. */
 char *offered_value(const char *name, char *value)
 {
+    if (strcmp(name, JAVA_OPTIONS) == 0)
+        return java_options(value);
     for (struct offer *offer = offers; offer < offers + sizeof offers / sizeof *offers; offer++) {
         if (strcmp(name, offer->variable) != 0 || !variable_in(environ, offer->offered_in) ||
             atomic_exchange(&offer->was_read, true))

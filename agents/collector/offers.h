@@ -7,6 +7,8 @@
 
 /* What getenv() should answer, given the variable's true value, which may be NULL. */
 char *offered_value(const char *name, char *value);
+/* What follows our part of JAVA_TOOL_OPTIONS, or NULL if `options` do not start with that. */
+const char *users_java_options(const char *options);
 
 /* The option, to be followed by "true", that `program` should be started with; or NULL. */
 char *offered_erlang_option(const char *program);

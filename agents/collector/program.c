@@ -8,38 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agents/collector/settings.h"
+#include "agents/collector/variables.h"
 
-#define PRELOAD_SEPARATORS ": "
 /* The kernel's limits on #! lines. */
 #define LONGEST_FIRST_LINE 256
 #define MOST_SCRIPTS 5
 
 /* The linker's name for the ELF header of the file that this code is in. */
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
-
-static char *value_of(char *entry, const char *name)
-{
-    size_t length = strlen(name);
-    return strncmp(entry, name, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
-}
-
-char *variable_in(char *const *environment, const char *name)
-{
-    char *value = NULL;
-    for (; environment && *environment && !value; environment++)
-        value = value_of(*environment, name);
-    return value;
-}
-
-const char *users_java_options(char *const *environment, const char *options)
-{
-    const char *ours = variable_in(environment, OFFER_JAVA);
-    if (!ours || strncmp(options, ours, strlen(ours)) != 0)
-        return NULL;
-    const char *rest = options + strlen(ours);
-    return rest + (*rest == ' ');
-}
 
 /* Leaves the file's path in `path`. A name with a slash is not searched for. */
 static bool find_file(char *path, const char *name, size_t length, const char *folders, int mode)
@@ -91,13 +67,6 @@ bool is_qemu(const char *program)
     return strncmp(slash ? slash + 1 : program, "qemu-", strlen("qemu-")) == 0;
 }
 
-enum fit {
-    FIT_OR_UNKNOWN,
-    /* It has no loader to mind, or one that ignores us, but its children may well be like us. */
-    OUT_OF_REACH,
-    FOREIGN,
-};
-
 static enum fit fit_of_file(int fd, bool runs_guests, char *scratch)
 {
     ElfW(Ehdr) header;
@@ -134,8 +103,9 @@ static bool read_interpreter(int fd, char *path)
     return true;
 }
 
-static enum fit fit_of(const char *program, bool search_path, char *path)
+enum fit program_fit(const char *program, bool search_path)
 {
+    char path[PATH_MAX];
     const char *folders = search_path ? variable_in(environ, "PATH") : NULL;
     struct stat status;
     if (!find_file(path, program, strlen(program), folders, X_OK))
@@ -157,103 +127,11 @@ static enum fit fit_of(const char *program, bool search_path, char *path)
 
 bool program_takes_helpers(const char *program)
 {
-    char path[PATH_MAX];
-    return fit_of(program, true, path) == FIT_OR_UNKNOWN;
+    return program_fit(program, true) == FIT_OR_UNKNOWN;
 }
 
-bool program_is_foreign(const char *program, bool search_path)
+bool library_is_there(const char *name, size_t length, char *const *environment)
 {
     char path[PATH_MAX];
-    return fit_of(program, search_path, path) == FOREIGN;
-}
-
-bool program_gets_sampler(const char *program, bool search_path, char *const *environment)
-{
-    char path[PATH_MAX];
-    const char *libraries = variable_in(environment, "LD_PRELOAD");
-    return libraries && strstr(libraries, SAMPLER_LIBRARY) &&
-           fit_of(program, search_path, path) == FIT_OR_UNKNOWN;
-}
-
-static bool ends_with(const char *text, size_t length, const char *end)
-{
-    return length >= strlen(end) && memcmp(text + length - strlen(end), end, strlen(end)) == 0;
-}
-
-static bool is_helper(const char *library, size_t length)
-{
-    return ends_with(library, length, COLLECTOR_LIBRARY) ||
-           ends_with(library, length, SAMPLER_LIBRARY);
-}
-
-size_t program_misfit(const char *program, bool search_path, char *const *environment)
-{
-    const char *folders = variable_in(environment, "LD_LIBRARY_PATH");
-    char path[PATH_MAX];
-    bool has_helper = false;
-    bool lacks_file = false;
-    for (const char *rest = variable_in(environment, "LD_PRELOAD"); rest && *rest;) {
-        size_t length = strcspn(rest, PRELOAD_SEPARATORS);
-        if (is_helper(rest, length)) {
-            has_helper = true;
-            lacks_file |= !find_file(path, rest, length, folders, R_OK);
-        }
-        rest += length + (rest[length] != '\0');
-    }
-    if (!has_helper || !program || !(lacks_file || fit_of(program, search_path, path) == FOREIGN))
-        return 0;
-    return room_without_helpers(environment);
-}
-
-size_t room_without_helpers(char *const *environment)
-{
-    size_t room = sizeof(char *);
-    for (; *environment; environment++) {
-        bool is_edited =
-            value_of(*environment, "LD_PRELOAD") || value_of(*environment, JAVA_OPTIONS);
-        room += sizeof(char *) + (is_edited ? strlen(*environment) + 1 : 0);
-    }
-    return room;
-}
-
-static char *copy_other_libraries(char *out, const char *libraries)
-{
-    while (*libraries) {
-        size_t length = strcspn(libraries, PRELOAD_SEPARATORS);
-        size_t with_separator = length + (libraries[length] != '\0');
-        if (!is_helper(libraries, length))
-            out = mempcpy(out, libraries, with_separator);
-        libraries += with_separator;
-    }
-    return out;
-}
-
-char **environment_without_helpers(const char *program, char *const *environment, void *room)
-{
-    size_t count = 0;
-    while (environment[count])
-        count++;
-    char **kept = room;
-    char *text = (char *)(kept + count + 1);
-    for (size_t i = 0; i < count; i++) {
-        /* The kernel may run this program, and all that it starts, in QEMUs that would litter. */
-        if (strcmp(environment[i], QEMU_SWITCH) == 0 && !is_qemu(program))
-            continue;
-        const char *libraries = value_of(environment[i], "LD_PRELOAD");
-        const char *options = value_of(environment[i], JAVA_OPTIONS);
-        const char *users = options ? users_java_options(environment, options) : NULL;
-        if (!libraries && !users) {
-            *kept++ = environment[i];
-            continue;
-        }
-        char *value = mempcpy(text, environment[i], strcspn(environment[i], "=") + 1);
-        char *end = libraries ? copy_other_libraries(value, libraries) : stpcpy(value, users);
-        *end = '\0';
-        if (end > value) {
-            *kept++ = text;
-            text = end + 1;
-        }
-    }
-    *kept = NULL;
-    return room;
+    return find_file(path, name, length, variable_in(environment, "LD_LIBRARY_PATH"), R_OK);
 }

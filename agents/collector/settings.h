@@ -11,6 +11,8 @@
 /* Variables: the run's folder, and the one for users who cannot reach it. */
 #define COLLECTOR_FOLDER "JITDUMP_RUN"
 #define COLLECTOR_GUESTS "JITDUMP_RUN_GUESTS"
+/* What `record` added to LD_PRELOAD. */
+#define COLLECTOR_PRELOADS "JITDUMP_RUN_PRELOADS"
 /* Set if it was `record`, not the user, that asked for Python's dumps. */
 #define COLLECTOR_ASKED_PYTHON "JITDUMP_RUN_PYTHON"
 /* Switches for the collector to pass on: see offers.h. LuaJIT's names a library. */

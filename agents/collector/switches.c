@@ -6,14 +6,13 @@
 #include <unistd.h>
 
 #include "agents/collector/host.h"
-#include "agents/collector/java_offer.h"
 #include "agents/collector/offers.h"
-#include "agents/collector/program.h"
 #include "agents/collector/python.h"
 #include "agents/collector/python_guard.h"
 #include "agents/collector/python_map.h"
 #include "agents/collector/run.h"
 #include "agents/collector/settings.h"
+#include "agents/collector/variables.h"
 #include "base/interpose.h"
 
 /* It has no dump, but can write a perf map. */
@@ -61,8 +60,6 @@ INTERPOSE(char *, getenv, const char *name)
         value = python_switch(value);
     else if (!value && strcmp(name, "PYTHONPERFSUPPORT") == 0 && asked_python() == PYTHON_3_12)
         value = python_3_12_switch();
-    else if (strcmp(name, JAVA_OPTIONS) == 0)
-        value = java_options_with_offer(value);
     else
         value = offered_value(name, value);
     errno = before;
@@ -79,8 +76,7 @@ static bool is_jvm_announcement(FILE *out, const char *format, va_list values)
     const char *name = va_arg(copy, const char *);
     const char *options = va_arg(copy, const char *);
     va_end(copy);
-    const char *users =
-        strcmp(name, JAVA_OPTIONS) == 0 ? users_java_options(environ, options) : NULL;
+    const char *users = strcmp(name, JAVA_OPTIONS) == 0 ? users_java_options(options) : NULL;
     if (users)
         run_leave_note(NOTE_JVM_STARTED);
     if (users && *users)

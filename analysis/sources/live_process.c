@@ -9,7 +9,7 @@
 
 #define FIELDS_FROM_NAME_TO_START 20
 
-char *live_process_entry(uint32_t pid, const char *name)
+static struct buffer read_entry(uint32_t pid, const char *name)
 {
     char *path = string_format("/proc/%" PRIu32 "/%s", pid, name);
     struct buffer text = {0};
@@ -21,7 +21,23 @@ char *live_process_entry(uint32_t pid, const char *name)
     }
     buffer_u8(&text, 0);
     free(path);
-    return (char *)text.items;
+    return text;
+}
+
+char *live_process_entry(uint32_t pid, const char *name)
+{
+    return (char *)read_entry(pid, name).items;
+}
+
+bool live_process_has_variable(uint32_t pid, const char *entry)
+{
+    struct buffer all = read_entry(pid, "environ");
+    const char *text = (const char *)all.items;
+    bool has = false;
+    for (size_t at = 0; !has && at < all.count; at += strlen(text + at) + 1)
+        has = strcmp(text + at, entry) == 0;
+    free(all.items);
+    return has;
 }
 
 static uint32_t last_number(const char *status, const char *label, uint32_t otherwise)
@@ -50,7 +66,8 @@ struct live_process live_process_read(uint32_t pid)
         uint64_t since_boot = strtoull(field, NULL, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
         live = (struct live_process){pid, last_number(status, "\nNSpid:", pid),
                                      last_number(status, "\nUid:", 0),
-                                     now_by(CLOCK_REALTIME) - now_by(CLOCK_BOOTTIME) + since_boot};
+                                     now_by(CLOCK_REALTIME) - now_by(CLOCK_BOOTTIME) + since_boot,
+                                     last_number(status, "\nPPid:", 0)};
         free(status);
     }
     free(numbers);

@@ -1,14 +1,14 @@
 #include "record/standby/outsiders.h"
 
-#include <glob.h>
+#include <dirent.h>
 #include <sys/stat.h>
 #include <time.h>
 
 #include "agents/collector/program.h"
+#include "agents/collector/settings.h"
 #include "analysis/sources/live_process.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "record/preload.h"
 
 #define PAUSE_PER_COST 50u
 /* Time to spare is saved up to this much, so that a few costly looks cause no pause. */
@@ -35,35 +35,55 @@ static bool is_outsider(uint32_t pid)
     return is_outside;
 }
 
-static void add_children(pid_list *pids, uint32_t parent)
+static pid_list all_processes(void)
 {
-    char *folder = string_format("/proc/%u/", (unsigned)parent);
-    char *pattern = string_format("%stask/*/children", folder);
-    glob_t lists = {0};
-    glob(pattern, GLOB_NOSORT, NULL, &lists);
-    for (size_t i = 0; i < lists.gl_pathc; i++) {
-        char *list = live_process_entry(parent, lists.gl_pathv[i] + strlen(folder));
-        char *rest = list;
-        for (uint32_t child; (child = (uint32_t)strtoul(rest, &rest, 10));)
-            *ARRAY_PUSH(pids) = child;
-        free(list);
+    pid_list pids = {0};
+    DIR *all = opendir("/proc");
+    for (const struct dirent *entry; all && (entry = readdir(all));) {
+        uint32_t pid = (uint32_t)strtoul(entry->d_name, NULL, 10);
+        if (pid)
+            *ARRAY_PUSH(&pids) = pid;
     }
-    globfree(&lists);
-    free(pattern);
-    free(folder);
+    if (all)
+        closedir(all);
+    return pids;
 }
 
-void outsiders_add(pid_list *found, uint32_t command)
+struct outsiders outsiders_begin(uint32_t command, const char *folder)
 {
-    pid_list left = {0};
-    *ARRAY_PUSH(&left) = command;
-    while (left.count) {
-        uint32_t pid = left.items[--left.count];
-        if (is_outsider(pid))
-            *ARRAY_PUSH(found) = pid;
-        add_children(&left, pid);
+    struct outsiders outsiders = {.mark = string_format(COLLECTOR_FOLDER "=%s", folder)};
+    pid_list pids = all_processes();
+    ARRAY_FOR_EACH(pid, &pids)
+        *number_map_at(&outsiders.known, *pid, 0) = *pid == command;
+    free(pids.items);
+    return outsiders;
+}
+
+/* An orphan has only its environment to show, and a process that cleared that only its parent. */
+static bool is_descendant(struct outsiders *outsiders, uint32_t pid)
+{
+    const uint64_t *known = number_map_find(&outsiders->known, pid, 0);
+    if (known)
+        return *known;
+    const uint64_t *parent = number_map_find(&outsiders->known, live_process_read(pid).parent, 0);
+    bool is_one = (parent && *parent) || live_process_has_variable(pid, outsiders->mark);
+    *number_map_at(&outsiders->known, pid, 0) = is_one;
+    return is_one;
+}
+
+void outsiders_add(struct outsiders *outsiders, pid_list *found)
+{
+    pid_list pids = all_processes();
+    struct number_map living = {0};
+    ARRAY_FOR_EACH(pid, &pids) {
+        bool is_ours = is_descendant(outsiders, *pid);
+        *number_map_at(&living, *pid, 0) = is_ours;
+        if (is_ours && is_outsider(*pid))
+            *ARRAY_PUSH(found) = *pid;
     }
-    free(left.items);
+    number_map_free(&outsiders->known);
+    outsiders->known = living;
+    free(pids.items);
 }
 
 static uint64_t own_cpu_time(void)
@@ -73,15 +93,22 @@ static uint64_t own_cpu_time(void)
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
-bool outsider_is_running(uint32_t command, struct deadline *next)
+bool outsider_is_running(struct outsiders *outsiders)
 {
+    struct deadline *next = &outsiders->next;
     if (deadline_milliseconds_left(*next))
         return false;
     uint64_t start = own_cpu_time();
     pid_list found = {0};
-    outsiders_add(&found, command);
+    outsiders_add(outsiders, &found);
     free(found.items);
     next->time = max_u64(next->time, saturating_subtract(deadline_in(0).time, MOST_SAVED)) +
                  (own_cpu_time() - start) * PAUSE_PER_COST;
     return found.count;
+}
+
+void outsiders_free(struct outsiders *outsiders)
+{
+    free(outsiders->mark);
+    number_map_free(&outsiders->known);
 }

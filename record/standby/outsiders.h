@@ -1,20 +1,29 @@
 /*
  * Finds a program that runs without the sampler, however it was started. The collector announces
- * most of them beforehand, but it cannot see a bare system call, or the inside of system().
+ * most of them beforehand, but it cannot see a bare system call.
  */
 #ifndef RECORD_STANDBY_OUTSIDERS_H
 #define RECORD_STANDBY_OUTSIDERS_H
 
 #include <stdbool.h>
 
-#include "base/array.h"
+#include "base/number_map.h"
 #include "record/deadline.h"
 
 typedef ARRAY(uint32_t) pid_list;
 
-/* Adds those among the command and its descendants. */
-void outsiders_add(pid_list *found, uint32_t command);
-/* Whether there is one. It looks only after `next`, which it moves on so as to take 2% of a CPU. */
-bool outsider_is_running(uint32_t command, struct deadline *next);
+struct outsiders {
+    char *mark; /* the entry that the command's descendants have in their environment */
+    struct number_map known; /* for each pid at the last look, whether it is one of those */
+    struct deadline next;
+};
+
+/* For a command that has yet to start, and its run's folder. */
+struct outsiders outsiders_begin(uint32_t command, const char *folder);
+/* Adds those among the command and its descendants, also if their parent has ended. */
+void outsiders_add(struct outsiders *outsiders, pid_list *found);
+/* Whether there is one. It skips looks, so as to take at most 2% of a CPU. */
+bool outsider_is_running(struct outsiders *outsiders);
+void outsiders_free(struct outsiders *outsiders);
 
 #endif

@@ -33,7 +33,7 @@ struct standby {
     struct recording layout; /* only its event, by which samples are read */
     pid_list strangers;      /* pids that have samples, and of which the ledger knows nothing */
     struct spool spool;      /* of records as the sampler would write them */
-    uint32_t command;
+    struct outsiders outsiders;
     uint64_t not_before;
     bool lost_news;
     int folder; /* the run's */
@@ -157,9 +157,8 @@ static void take_turn(struct standby *standby)
 
 static bool start_when_wanted(struct standby *standby)
 {
-    struct deadline next_search = {0};
     while (faccessat(standby->folder, NOTE_STANDBY_WANTED, F_OK, 0) != 0 &&
-           !outsider_is_running(standby->command, &next_search))
+           !outsider_is_running(&standby->outsiders))
         if (poll(&(struct pollfd){standby->stop, POLLIN, 0}, 1, LOOK_EVERY_MS) > 0)
             return false;
     bool has_started = rings_start(&standby->rings);
@@ -167,7 +166,7 @@ static bool start_when_wanted(struct standby *standby)
     if (!has_started)
         return false;
     /* Those that run already are strangers, whose samples count only once they are adopted. */
-    outsiders_add(&standby->strangers, standby->command);
+    outsiders_add(&standby->outsiders, &standby->strangers);
     take_turn(standby);
     return true;
 }
@@ -195,24 +194,25 @@ static void release(struct standby *standby)
     ledger_free(&standby->ledger);
     pace_free(&standby->pace);
     recording_close(&standby->layout);
+    outsiders_free(&standby->outsiders);
     free(standby->strangers.items);
     free(standby);
 }
 
 /* The command may need the user's allowance, so it is taken only once that is of use. */
-static bool start_or_wait(struct standby *standby)
+static bool start_or_wait(struct standby *standby, pid_t child, const char *folder)
 {
     if (standby->rings.are_mapped)
         return rings_start(&standby->rings);
+    standby->outsiders = outsiders_begin((uint32_t)child, folder);
     return mknodat(standby->folder, NOTE_STANDBY_WAITS, S_IFREG | 0600, 0) == 0;
 }
 
 struct standby *standby_begin(const struct record_request *request, pid_t child, int lease,
-                              int folder)
+                              const struct output_directory *folder)
 {
     struct standby *standby = memory_zeroed(1, sizeof *standby);
-    standby->folder = folder;
-    standby->command = (uint32_t)child;
+    standby->folder = folder->fd;
     standby->pace = pace_begin(request->frequency);
     struct ring_events events = {news_event(request), sample_event(request, standby->pace.weight),
                                  request_unwinds(request)};
@@ -226,8 +226,9 @@ struct standby *standby_begin(const struct record_request *request, pid_t child,
     standby->not_before = deadline_in(request->delay).time;
     standby->stop = eventfd(0, EFD_CLOEXEC);
     if (rings_open(&standby->rings, child, &events) &&
-        rings_stop_at(&standby->rings, standby->stop) && spool_open(&standby->spool, folder) &&
-        start_or_wait(standby) && thread_start_without_signals(&standby->thread, follow, standby))
+        rings_stop_at(&standby->rings, standby->stop) && spool_open(&standby->spool, folder->fd) &&
+        start_or_wait(standby, child, folder->path) &&
+        thread_start_without_signals(&standby->thread, follow, standby))
         return standby;
     release(standby);
     return NULL;

@@ -1,9 +1,9 @@
 #include "record/standby/stranger.h"
 
+#include "agents/collector/settings.h"
 #include "analysis/sources/live_process.h"
 #include "base/files/text_file.h"
 #include "perfdata/sideband.h"
-#include "record/preload.h"
 
 void stranger_describe(uint32_t pid, uint64_t time, const struct recording *layout,
                        struct buffer *records)

@@ -110,8 +110,8 @@ def test_v8s_log_stays_only_if_it_was_asked_for(words, stays, tmp_path):
 
 @pytest.mark.parametrize("flags, stays", [([], False), (["--log-function-events"], True)])
 def test_without_the_collector_files_are_gathered_afterwards(flags, stays, tmp_path):
-    record(tmp_path, "-e", "cpu-clock", "env", "-u", "LD_PRELOAD", need("node"), *flags, SPLIT_JS,
-           150)
+    record(tmp_path, "-e", "cpu-clock", "env", "-u", "LD_PRELOAD", "-u", "JITDUMP_RUN_PRELOADS",
+           need("node"), *flags, SPLIT_JS, 150)
     assert "sixty" in names(tmp_path) and not list(tmp_path.glob("jit-*"))
     assert len(list(tmp_path.glob("isolate-*.log"))) == stays
 
@@ -158,13 +158,27 @@ def test_the_jvms_output_is_its_own(users, tmp_path):
     "JAVA_TOOL_OPTIONS=-Da=b"])
 def test_a_script_that_replaces_variables_keeps_the_agent_and_its_options(change, tmp_path):
     script = f"{change} {need('java')} -XshowSettings:properties -version"
-    assert " a = b" in record(tmp_path, "-q", "sh", "-c", script).stderr
+    said = record(tmp_path, "-q", "sh", "-c", script).stderr
+    assert " a = b" in said and "Picked up JAVA_TOOL_OPTIONS: -Da=b\n" in said
+    assert len(dumps(tmp_path)) == 1
+
+
+@needs_plain_jvm_agent
+def test_a_jvm_below_a_static_program_that_replaces_the_preloads(tmp_path):
+    run(need("cc"), "-static", "-include", "stdlib.h", "-include", "unistd.h", "-x", "c", "-",
+        "-o", tmp_path / "starter", input="""int main(int c, char **w) {
+            return setenv("LD_PRELOAD", "libm.so.6", 1) || execvp(w[1], w + 1); }""")
+    line = f"./starter {need('java')} -version"
+    said = record(tmp_path, "-e", "cpu-clock", "sh", "-c", line).stderr
+    assert "java logged no code. The collector did not reach it" in said
+    record(tmp_path, "sh", "-c", f'JAVA_TOOL_OPTIONS="$JITDUMP_OFFER_JAVA" {line}')
     assert len(dumps(tmp_path)) == 1
 
 
 @needs_root
 @needs_plain_jvm_agent
-def test_a_jvm_starts_where_a_static_program_hides_our_files(tmp_path):
+@pytest.mark.parametrize("start", [[], ["env", "LD_PRELOAD=libm.so.6"], ["env", "-u", "LD_PRELOAD"]])
+def test_a_jvm_starts_where_a_static_program_hides_our_files(start, tmp_path):
     if run("unshare", "--mount", "true", status=None).returncode:
         pytest.skip("namespaces may not be made here")
     run(need("cc"), "-static", "-x", "c", "-", "-o", tmp_path / "hide", input="""
@@ -174,9 +188,10 @@ def test_a_jvm_starts_where_a_static_program_hides_our_files(tmp_path):
             mount("none", "/var/cache/jitdump", "tmpfs", 0, 0);
             return mount("none", w[1], "tmpfs", 0, 0) || execvp(w[2], w + 2);
         }""")
-    done = record(tmp_path, "-q", "unshare", "--mount", "./hide", BUILD / "lib/jitdump",
+    done = record(tmp_path, "-q", *start, "unshare", "--mount", "./hide", BUILD / "lib/jitdump",
                   need("java"), "-version")
     assert "version" in done.stderr and not dumps(tmp_path)
+    assert "-u" not in start or "ld.so" not in done.stderr
 
 
 @pytest.mark.parametrize("start", [[], ["env"], ["sh", "-c"], ["xargs"]])
@@ -227,14 +242,29 @@ def test_a_sanitizer_build_with_options_of_its_own_runs(sanitizer, tmp_path):
     assert record(tmp_path, "-q", *command).stderr == ""
 
 
-@needs_root
-def test_a_root_that_lacks_our_libraries_hears_nothing_of_them(tmp_path):
-    root = tmp_path / "root"
-    program = compiled(tmp_path, "cc")
+def root_with(program, root):
     for file in (program, *map(Path, re.findall(r"/\S+", run("ldd", program).stdout))):
         (root / file.parent.relative_to("/")).mkdir(parents=True, exist_ok=True)
         shutil.copy(file, root / file.relative_to("/"))
-    assert record(tmp_path, "-q", need("chroot"), root, program).stderr == ""
+    return root
+
+
+@needs_root
+@pytest.mark.parametrize("start", [[], ["env", "LD_PRELOAD="]])
+def test_a_root_that_lacks_our_libraries_hears_nothing_of_them(start, tmp_path):
+    program = compiled(tmp_path, "cc")
+    root = root_with(program, tmp_path / "root")
+    assert record(tmp_path, "-q", *start, need("chroot"), root, program).stderr == ""
+
+
+@needs_root
+@pytest.mark.parametrize("call", ['system("true")', 'pclose(popen("true", "r"))'])
+def test_nor_does_the_shell_that_the_c_library_starts_there(call, tmp_path):
+    run(need("cc"), "-include", "stdio.h", "-include", "stdlib.h", "-include", "unistd.h", "-x", "c",
+        "-", "-o", tmp_path / "starter",
+        input=f"int main(int c, char **w) {{ return chroot(w[1]) || chdir(\"/\") || {call}; }}")
+    root = root_with(Path("/bin/sh"), tmp_path / "root")
+    assert record(tmp_path, "-q", "./starter", root).stderr == ""
 
 
 @needs_root

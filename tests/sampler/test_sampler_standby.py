@@ -276,6 +276,7 @@ def test_a_low_limit_leaves_the_allowance_to_a_command_that_the_sampler_covers(u
     "./dynamic within; ./dynamic raw ./static beyond",
     "./dynamic within; ./dynamic system './dynamic beyond'",
     "./dynamic within & sleep 0.05; ./static grandchild; wait",
+    "./dynamic within; (sh -c 'sleep 0.1; exec ./dynamic raw ./static beyond' &) | cat",
 ])
 def test_under_a_low_limit_the_kernel_joins_in_when_it_is_needed(user, script):
     user.record(script, before=locking(32))

@@ -1,0 +1,36 @@
+/* Reads an environment without getenv(), which the collector and some programs replace. */
+#ifndef AGENTS_COLLECTOR_VARIABLES_H
+#define AGENTS_COLLECTOR_VARIABLES_H
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* NULL if the entry is another variable's. */
+static inline char *value_of(char *entry, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(entry, name, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
+}
+
+static inline char *variable_in(char *const *environment, const char *name)
+{
+    char *value = NULL;
+    for (; environment && *environment && !value; environment++)
+        value = value_of(*environment, name);
+    return value;
+}
+
+/* For a text that may never be freed. It takes over `made`, and gives the latest one if equal. */
+static inline char *kept_once(char *_Atomic *latest, char *made)
+{
+    char *known = *latest;
+    if (known && strcmp(known, made) == 0) {
+        free(made);
+        return known;
+    }
+    *latest = made;
+    return made;
+}
+
+#endif

@@ -1,0 +1,118 @@
+"""A script that replaces LD_PRELOAD keeps our libraries, and its programs see only its value."""
+
+import os
+import sys
+
+import pytest
+
+from support import JITDUMP, jitdump, need, run
+from support.perf import need_recording, stacks
+from support.runtimes import BUFFERED_JIT
+from support.sampler import PRELOAD
+
+CHANGES = {"LD_PRELOAD=libm.so.6": "libm.so.6", "LD_PRELOAD=": "", "-uLD_PRELOAD": "unset"}
+SHOW = 'echo "${LD_PRELOAD-unset}"'
+OURS = 'grep -o "/libjit[a-z-]*.so" /proc/self/maps | sort -u'
+STARTER = """
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    #include <sys/syscall.h>
+    #include <unistd.h>
+    void _cgo_topofstack(void) {}
+    int main(int count, char **words, char **all) {
+        char *before = getenv("LD_PRELOAD");
+        if (!strcmp(words[1], "raw"))
+            return syscall(SYS_execve, "/bin/sh", (char *[]){"sh", "-c", words[2], 0}, all);
+        int status = strcmp(words[1], "popen") ? system(words[2]) : pclose(popen(words[2], "w"));
+        return status || getenv("LD_PRELOAD") != before;
+    }"""
+
+
+@pytest.fixture(params=["perf", "sampler"])
+def record(request, tmp_path):
+    """Gives what the command printed. `record.libraries` are those that it should have."""
+    need_recording()
+    options = ["--sampler"] if request.param == "sampler" else ["-e", "cpu-clock"]
+
+    def record(*command):
+        done = jitdump("record", "-q", *options, "--", *command, cwd=tmp_path, timeout=30)
+        assert done.stderr == ""
+        return done.stdout.splitlines()
+
+    record.libraries = ["/libjitdump-collector.so", f"/{PRELOAD.name}"][:1 + (len(options) == 1)]
+    return record
+
+
+def starter(folder, *flags):
+    run(need("cc"), *flags, "-x", "c", "-", "-o", folder / "starter", input=STARTER)
+    return folder / "starter"
+
+
+@pytest.mark.parametrize("change, seen", CHANGES.items())
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_a_program_and_its_descendants(record, shell, change, seen):
+    line = f"{SHOW}; env env sh -c '{SHOW}'; {OURS}"
+    assert record("env", change, need(shell), "-c", line) == [seen, seen, *record.libraries]
+
+
+@pytest.mark.parametrize("change, seen", CHANGES.items())
+@pytest.mark.parametrize("way", ["system", "popen"])
+def test_the_shell_that_the_c_library_starts(record, way, change, seen, tmp_path):
+    command = ["env", change, starter(tmp_path), way, f"{SHOW}; {OURS}"]
+    assert record(*command) == [seen, *record.libraries]
+
+
+@pytest.mark.parametrize("flag", ["-static", "-rdynamic"], ids=["static", "like Go"])
+def test_below_a_program_whose_starts_are_unseen(record, flag, tmp_path):
+    command = [starter(tmp_path, flag), "raw", f"{SHOW}; {OURS}"]
+    assert record("env", "LD_PRELOAD=libm.so.6", *command) == ["libm.so.6", *record.libraries]
+    assert record("env", "-uLD_PRELOAD", *command) == ["unset"]
+
+
+def test_the_environment_does_not_grow_with_each_generation(record):
+    lengths = [len(record("env", "-uLD_PRELOAD", *["env"] * count)) for count in (1, 5)]
+    assert lengths[0] == lengths[1]
+
+
+@pytest.mark.parametrize("wanted, change", [("'libm.so.6'", "['LD_PRELOAD'] = wanted"),
+                                            ("None", ".pop('LD_PRELOAD')")])
+def test_a_program_that_restarts_until_it_has_its_value(record, wanted, change, tmp_path):
+    (tmp_path / "app.py").write_text(f"""import os, sys
+wanted = {wanted}
+print("start", flush=True)
+if os.environ.get("LD_PRELOAD") != wanted:
+    os.environ{change}
+    os.execv(sys.executable, [sys.executable, *sys.argv])""")
+    assert record(sys.executable, "app.py") == ["start", "start"]
+
+
+def test_a_killed_runtime_keeps_its_buffered_dump(tmp_path):
+    need_recording()
+    jitdump("record", "env", "LD_PRELOAD=libm.so.6", BUFFERED_JIT, "fopen", "+f_a", "kill",
+            cwd=tmp_path, status=137)
+    [dump] = tmp_path.glob("*.raw/*/jit-*.dump")
+    assert "f_a" in jitdump("show", "--kind", "load", dump, status=None).stdout
+
+
+def test_the_sampler_goes_on(tmp_path):
+    (tmp_path / "spin.c").write_text("int main(void) { for (volatile int i = 0; i < 1 << 28; i++); }")
+    run(need("cc"), "spin.c", cwd=tmp_path)
+    jitdump("record", "--sampler", "env", "LD_PRELOAD=libm.so.6", "./a.out", cwd=tmp_path)
+    assert sum(chain[:1] == ["main"] for chain in stacks(tmp_path / "perf.jit.data")) >= 5
+
+
+def test_a_sampler_without_its_settings_is_not_put_back(tmp_path):
+    unset = [f"-uJITSAMPLER_{name}" for name in ("LEASE", "OUTPUT")]
+    seen = jitdump("record", "--sampler", "env", "-uLD_PRELOAD", *unset, "sh", "-c", OURS,
+                   cwd=tmp_path).stdout
+    assert seen == "/libjitdump-collector.so\n" and not (tmp_path / "perf.data").exists()
+
+
+def test_a_record_under_a_replaced_variable(tmp_path):
+    need_recording()
+    line = f"env LD_PRELOAD=libm.so.6 sh -c '{SHOW}; echo $JITDUMP_RUN_PRELOADS'"
+    seen = jitdump("record", "-e", "cpu-clock", "-o", "outer", "env", "-uLD_PRELOAD", JITDUMP,
+                   "record", "-e", "cpu-clock", "sh", "-c", line, cwd=tmp_path,
+                   env={**os.environ, "ASAN_OPTIONS": "verify_asan_link_order=0"}).stdout
+    assert seen.startswith("libm.so.6\n") and seen.count("collector") == 1
