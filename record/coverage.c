@@ -22,7 +22,8 @@
 #define WITHOUT_MEMORY                                                                             \
     "outside the sampler, with too little locked memory (ulimit -l) to sample there"
 #define BEYOND_THE_SAMPLER                                                                         \
-    "in static or set-user-id programs, with a cleared environment, or as processes start and end"
+    "in static, Go or set-user-id programs, with a cleared environment, or as processes start "    \
+    "and end"
 
 struct tally {
     struct recording recording;

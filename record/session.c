@@ -67,7 +67,7 @@ static bool collect(struct session *session)
         if (session->request->uses_sampler)
             request_tell(
                 session->request, NEWS_ERROR,
-                "%s: nothing was sampled; the sampler cannot enter a static or set-user-id "
+                "%s: nothing was sampled; the sampler cannot enter a static, Go or set-user-id "
                 "program, or one built for another C library, so these need perf",
                 session->request->command[0]);
         return false;

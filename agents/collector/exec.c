@@ -163,13 +163,16 @@ INTERPOSE(FILE *, popen, const char *line, const char *mode)
 /* Go starts programs by bare system calls, with the environment that it had at first. */
 static bool is_go(void)
 {
-    return host_exports("_cgo_topofstack");
+    return host_exports("_cgo_topofstack") || program_fit("/proc/self/exe", false) == OWN_RUNTIME;
 }
 
-__attribute__((constructor)) static void settle_own_preloads(void)
+__attribute__((constructor)) static void settle_in(void)
 {
     int before = errno;
     preloads_hide_return(is_go);
+    /* Go also ends so, and only the kernel has its last samples. */
+    if (run_standby_waits() && is_go())
+        run_call_standby();
     /* QEMU hands its environment to the guest, whose loader would complain of our libraries. */
     if (is_qemu(program_invocation_name))
         preloads_leave(program_invocation_name);

@@ -78,7 +78,7 @@ static bool should_put_back(const char *program, bool search_path, char *const *
         !helpers_are_there(ours, environment))
         return false;
     enum fit fit = program_fit(program, search_path);
-    return fit == FIT_OR_UNKNOWN || (fit == OUT_OF_REACH && libraries && *libraries);
+    return fit == FIT_OR_UNKNOWN || (fit != FOREIGN && libraries && *libraries);
 }
 
 struct preload_change preloads_plan(const char *program, bool search_path, char *const *environment)

@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 #include "agents/collector/variables.h"
+#include "libjitsampler/preload/own_runtime.h"
 
 /* The kernel's limits on #! lines. */
 #define LONGEST_FIRST_LINE 256
 #define MOST_SCRIPTS 5
+#define MOST_SEGMENTS 32
 
 /* The linker's name for the ELF header of the file that this code is in. */
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
@@ -67,6 +69,12 @@ bool is_qemu(const char *program)
     return strncmp(slash ? slash + 1 : program, "qemu-", strlen("qemu-")) == 0;
 }
 
+static bool copy_from_file(const struct program_image *image, const ElfW(Phdr) * segment,
+                           uintptr_t offset, void *out, size_t size)
+{
+    return pread(image->fd, out, size, (off_t)(segment->p_offset + offset)) == (ssize_t)size;
+}
+
 static enum fit fit_of_file(int fd, bool runs_guests, char *scratch)
 {
     ElfW(Ehdr) header;
@@ -76,16 +84,21 @@ static enum fit fit_of_file(int fd, bool runs_guests, char *scratch)
     if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
         header.e_machine != __ehdr_start.e_machine)
         return FOREIGN;
-    ElfW(Phdr) segment;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        off_t offset = (off_t)(header.e_phoff + i * sizeof segment);
-        if (pread(fd, &segment, sizeof segment, offset) != (ssize_t)sizeof segment)
-            return FIT_OR_UNKNOWN;
-        if (segment.p_type != PT_INTERP)
+    ElfW(Phdr) segments[MOST_SEGMENTS];
+    size_t count = header.e_phnum < MOST_SEGMENTS ? header.e_phnum : MOST_SEGMENTS;
+    size_t size = count * sizeof *segments;
+    if (pread(fd, segments, size, (off_t)header.e_phoff) != (ssize_t)size)
+        return FIT_OR_UNKNOWN;
+    for (size_t i = 0; i < count; i++) {
+        if (segments[i].p_type != PT_INTERP)
             continue;
-        ssize_t length = pread(fd, scratch, PATH_MAX - 1, (off_t)segment.p_offset);
+        ssize_t length = pread(fd, scratch, PATH_MAX - 1, (off_t)segments[i].p_offset);
         scratch[length > 0 ? length : 0] = '\0';
-        return is_other_loader(scratch) ? FOREIGN : FIT_OR_UNKNOWN;
+        if (is_other_loader(scratch))
+            return FOREIGN;
+        return has_own_runtime(&(struct program_image){segments, count, 0, fd, copy_from_file})
+                   ? OWN_RUNTIME
+                   : FIT_OR_UNKNOWN;
     }
     return runs_guests ? FOREIGN : OUT_OF_REACH;
 }

@@ -12,12 +12,14 @@ enum fit {
     FIT_OR_UNKNOWN,
     /* It has no loader to mind, or one that ignores us, but its children may well be like us. */
     OUT_OF_REACH,
+    /* It loads them, but bypasses the C library: see libjitsampler/preload/own_runtime.h. */
+    OWN_RUNTIME,
     /* It is for another CPU or C library. */
     FOREIGN,
 };
 
 enum fit program_fit(const char *program, bool search_path);
-/* False for one that is foreign, static or set-user-id. It searches PATH. */
+/* Whether it fits, or may. It searches PATH. */
 bool program_takes_helpers(const char *program);
 bool is_qemu(const char *program);
 

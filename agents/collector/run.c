@@ -35,7 +35,7 @@ static bool join(char *path, const char *folder, const char *name)
 }
 
 /* Programs clear their environment, write their title over it, or forbid system calls later. */
-__attribute__((constructor)) static void remember_folders(void)
+__attribute__((constructor(101))) static void remember_folders(void)
 {
     copy_variable(own_folder, COLLECTOR_FOLDER);
     copy_variable(guests_folder, COLLECTOR_GUESTS);

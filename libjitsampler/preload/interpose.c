@@ -293,37 +293,3 @@ INTERPOSE(void *, mmap64, void *hint, size_t size, int protection, int flags, in
     return after_mapping(MAP(mmap64, hint, size, protection, flags, fd, offset), size, protection,
                          fd, offset);
 }
-
-/* Signals. The host sees and gets its own handler for our signal, while ours stays installed. */
-
-static bool exchange(int number, const struct sigaction *action, struct sigaction *old)
-{
-    return number == SAMPLE_SIGNAL && session_is_ours() && jsmp_exchange_host_action(action, old);
-}
-
-INTERPOSE(int, sigaction, int number, const struct sigaction *action, struct sigaction *old)
-{
-    return exchange(number, action, old) ? 0 : next_sigaction()(number, action, old);
-}
-
-typedef void handler_function(int);
-
-static handler_function *set_handler(handler_function *(*next)(int, handler_function *), int number,
-                                     handler_function *handler)
-{
-    struct sigaction old;
-    if (exchange(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old))
-        return old.sa_handler;
-    return next(number, handler);
-}
-
-INTERPOSE(handler_function *, signal, int number, handler_function *handler)
-{
-    return set_handler(next_signal(), number, handler);
-}
-
-/* What signal() is called in a program that was compiled as strict C. */
-INTERPOSE(handler_function *, __sysv_signal, int number, handler_function *handler)
-{
-    return set_handler(next___sysv_signal(), number, handler);
-}

@@ -17,6 +17,7 @@
 
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/preload/lease.h"
+#include "libjitsampler/preload/own_runtime.h"
 #include "libjitsampler/preload/sanitizers.h"
 #include "libjitsampler/preload/watcher.h"
 #include "libjitsampler/sigprof/handler.h"
@@ -279,12 +280,31 @@ static void become_first_process(void)
     set("JITSAMPLER_APPEND", "1", 1);
 }
 
+static bool copy_from_memory(const struct program_image *image, const ElfW(Phdr) * segment,
+                             uintptr_t offset, void *out, size_t size)
+{
+    memcpy(out, (const void *)(image->base + segment->p_vaddr + offset), size);
+    return true;
+}
+
+/* The program comes first. */
+static int judge_program(struct dl_phdr_info *file, size_t size, void *can_be_sampled)
+{
+    (void)size;
+    *(bool *)can_be_sampled = !has_own_runtime(&(struct program_image){
+        file->dlpi_phdr, file->dlpi_phnum, file->dlpi_addr, -1, copy_from_memory});
+    return 1;
+}
+
 __attribute__((constructor)) static void begin(void)
 {
     int saved_errno = errno;
-    if (read_sampling_settings() && find_path()) {
-        if (strcmp(setting("JITSAMPLER_APPEND", "0"), "0") == 0)
-            become_first_process();
+    bool has_settings = read_sampling_settings() && find_path();
+    if (has_settings && strcmp(setting("JITSAMPLER_APPEND", "0"), "0") == 0)
+        become_first_process();
+    bool can_be_sampled = false;
+    dl_iterate_phdr(judge_program, &can_be_sampled);
+    if (has_settings && can_be_sampled) {
         snprintf(guests, sizeof guests, "%s", setting("JITSAMPLER_GUESTS", ""));
         lease_follow(setting("JITSAMPLER_LEASE", NULL));
         jsmp_not_before = strtoull(setting("JITSAMPLER_NOT_BEFORE", "0"), NULL, 10);

@@ -11,6 +11,7 @@
 #include "base/interpose.h"
 #include "libjitsampler/core.h"
 #include "libjitsampler/cpu.h"
+#include "libjitsampler/preload/actions.h"
 #include "libjitsampler/preload/session.h"
 #include "libjitsampler/sigprof/handler.h"
 
@@ -203,6 +204,17 @@ __attribute__((noinline)) static long noted_syscall(WORDS)
 
 INTERPOSE(long, syscall, WORDS)
 {
+#ifndef __mips__
+    /* Chromium resets every handler so, in a child that has yet to run exec. */
+    struct kernel_action old;
+    if (a == SYS_rt_sigaction && e == KERNEL_SET_SIZE &&
+        actions_exchange_raw((int)b, (const void *)c, &old)) {
+        long result = next_syscall()(a, b, 0, d, e, f, g); /* which fills in the rest */
+        if (result == 0 && d)
+            *(struct kernel_action *)d = old;
+        return result;
+    }
+#endif
     const struct numbered_wait *wait = find_numbered_wait(a);
     bool matters = wait && (wait->use != NO_SET || session_counts_wall_time());
     return (matters ? noted_syscall : next_syscall())(a, b, c, d, e, f, g);

@@ -1,9 +1,19 @@
 #include "record/standby/stranger.h"
 
+#include "agents/collector/program.h"
 #include "agents/collector/settings.h"
 #include "analysis/sources/live_process.h"
 #include "base/files/text_file.h"
+#include "base/text.h"
 #include "perfdata/sideband.h"
+
+bool stranger_has_sampler(uint32_t pid, const char *maps)
+{
+    char *program = string_format("/proc/%u/exe", (unsigned)pid);
+    bool has = strstr(maps, "/" SAMPLER_LIBRARY) && program_fit(program, false) != OWN_RUNTIME;
+    free(program);
+    return has;
+}
 
 void stranger_describe(uint32_t pid, uint64_t time, const struct recording *layout,
                        struct buffer *records)
@@ -11,7 +21,7 @@ void stranger_describe(uint32_t pid, uint64_t time, const struct recording *layo
     char *name = live_process_entry(pid, "comm");
     char *maps = live_process_entry(pid, "maps");
     name[strcspn(name, "\n")] = '\0';
-    if (*maps && !strstr(maps, "/" SAMPLER_LIBRARY)) {
+    if (*maps && !stranger_has_sampler(pid, maps)) {
         comm_event_append(layout, records, &(struct comm_event){pid, pid, false, name}, time);
         char *rest = maps;
         for (char *line; (line = text_file_next_line(&rest));) {

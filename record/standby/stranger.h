@@ -4,9 +4,12 @@
 
 #include "perfdata/recording.h"
 
+/* `maps` is the text of its /proc/PID/maps. */
+bool stranger_has_sampler(uint32_t pid, const char *maps);
+
 /*
  * Appends records of its name and its executable mappings, for the event of `layout`. It appends
- * none for a process that has ended, or that has loaded the sampler.
+ * none for a process that has ended, or that has the sampler.
  */
 void stranger_describe(uint32_t pid, uint64_t time, const struct recording *layout,
                        struct buffer *records);

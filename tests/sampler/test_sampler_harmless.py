@@ -45,6 +45,42 @@ def test_it_keeps_its_data_under_the_linked_library_too(tmp_path):
     assert Report(tmp_path / "perf.data")["borrow_the_stack_pointer"].samples
 
 
+@pytest.mark.parametrize("reset", [
+    *(f"{name}(number, SIG_DFL) == SIG_DFL"
+      for name in ("signal", "ssignal", "sysv_signal", "sigset")),
+    "sigignore(number) == 0",
+    "syscall(SYS_rt_sigaction, number, none, old, 8) == 0 && old[0] == 0",
+])
+def test_a_program_that_resets_every_signal_lives_and_is_sampled(tmp_path, reset):
+    run(need("cc"), "-w", "-D_GNU_SOURCE", f"-I{ROOT}", "-x", "c", "-", cwd=tmp_path, input=f"""
+        #include <signal.h>
+        #include <sys/syscall.h>
+        #include "tests/sampler/spin.h"
+        SPINNER(work)
+        int main(void) {{
+            long none[4] = {{0}}, old[4] = {{1}};
+            for (int number = 1; number < 32; number++)
+                REQUIRE(({reset}) || (number != SIGSTKFLT && number != SIGPROF));
+            work(MILLISECONDS(100));
+        }}""")
+    preloaded(tmp_path, "./a.out")
+    assert Report(tmp_path / "perf.data")["work"].milliseconds > 50
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the program is in x86-64's assembly")
+def test_a_program_that_bypasses_the_c_library_is_left_alone(tmp_path):
+    """It gives SIGSTKFLT its default action, and then counts down."""
+    run(need("cc"), "-nostdlib", "-pie", "-x", "assembler", "-", cwd=tmp_path, input="""
+        .globl _start
+        _start: push $0; push $0; push $0; push $0
+            mov $13, %eax; mov $16, %edi; mov %rsp, %rsi; xor %edx, %edx; mov $8, %r10d; syscall
+            mov $300000000, %ecx
+        1:  dec %ecx; jnz 1b
+            mov $231, %eax; xor %edi, %edi; syscall
+        """)
+    assert preloaded(tmp_path, "./a.out").returncode == 0
+
+
 def test_a_thread_that_never_wakes_is_shown_with_its_name_and_caller(tmp_path):
     preloaded(tmp_path, WAITS, "leave-a-waiter", mode="wall")
     assert Report(tmp_path / "perf.data", "comm")["idler"].milliseconds > 50

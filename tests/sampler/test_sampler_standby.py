@@ -284,6 +284,34 @@ def test_under_a_low_limit_the_kernel_joins_in_when_it_is_needed(user, script):
     assert by_perf["within"].milliseconds == SHARE and by_perf["beyond"].milliseconds == SHARE
 
 
+GO_PROGRAM = """package main
+import ("os"; "os/exec"; _ "os/user"; "syscall")
+//go:noinline
+func work() {
+    var used syscall.Rusage
+    for used.Utime.Nano() < 2e8 {
+        for i := 0; i < 1e6; i++ {}
+        syscall.Getrusage(0, &used)
+    }
+}
+func main() { exec.Command(os.Args[1], os.Args[2:]...).Run(); work() }
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.alone
+@pytest.mark.parametrize("cgo", ["0", "1"])
+def test_a_go_program_that_has_a_loader_lives_and_is_sampled(user, tmp_path_factory, cgo):
+    (user.home / "main.go").write_text(GO_PROGRAM)
+    cache = tmp_path_factory.getbasetemp() / "go"
+    run(need("go"), "build", "-buildmode=pie", "-o", "go", "main.go", cwd=user.home, timeout=300,
+        env={**os.environ, "CGO_ENABLED": cgo, "CC": "cc", "GOCACHE": str(cache)})
+    for limit in (), locking(32):
+        user.record("./go ./static beyond; exit", before=limit)
+        totals = user.totals()
+        assert totals["main.work"] == SHARE and totals["beyond"] == SHARE
+
+
 @pytest.mark.slow
 @pytest.mark.alone
 def test_runs_that_start_together_leave_the_allowance_free(user):
