@@ -22,7 +22,8 @@
 #define WITHOUT_MEMORY                                                                             \
     "outside the sampler, with too little locked memory (ulimit -l) to sample there"
 #define BEYOND_THE_SAMPLER                                                                         \
-    "in static, Go or set-user-id programs, with a cleared environment, or as processes start "    \
+    "in static, Go, sandboxed or set-user-id programs, with a cleared environment, or as "         \
+    "processes start "                                                                             \
     "and end"
 
 struct tally {

@@ -10,6 +10,7 @@
 #include "agents/collector/settings.h"
 #include "base/files/file.h"
 #include "base/text.h"
+#include "libjitsampler/preload/surroundings.h"
 #include "perfdata/layout.h"
 #include "record/deadline.h"
 #include "record/preload.h"
@@ -45,6 +46,9 @@ bool sampler_switch_on(struct sampler_run *run, const struct record_request *req
     environment_set(environment, "JITSAMPLER_GUESTS",
                     string_copy(workspace->guests ? workspace->guests : ""));
     environment_set(environment, "JITSAMPLER_OUTPUT", string_copy(workspace->recording));
+    struct surroundings own = own_surroundings();
+    environment_set(environment, SURROUNDINGS_VARIABLE,
+                    string_format(SURROUNDINGS_FORMAT, own.filters, own.tracer));
     environment_set(environment, "JITSAMPLER_APPEND", string_copy("1"));
     environment_set(environment, "JITSAMPLER_FREQUENCY", string_format("%u", request->frequency));
     environment_set(environment, "JITSAMPLER_MODE",

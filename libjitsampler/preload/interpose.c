@@ -30,6 +30,8 @@ struct thread_start {
 static struct thread_start *expect_thread(struct thread_start start,
                                           const pthread_attr_t *attributes)
 {
+    if (!session_takes_threads())
+        return NULL;
     start.stack_size = sanitizers_bypass() ? sanitizers_stack_size(attributes) : 0;
     struct thread_start *copy = malloc(sizeof *copy);
     if (copy) {
@@ -96,12 +98,13 @@ INTERPOSE(int, thrd_create, void *thread, int (*routine)(void *), void *argument
 #define INTERPOSE_FORK(name, arguments, ...)                                                       \
     INTERPOSE(pid_t, name, __VA_ARGS__)                                                            \
     {                                                                                              \
-        bool sampled = session_is_ours();                                                          \
+        if (!session_is_ours())                                                                    \
+            return next_##name() arguments;                                                        \
         sigset_t before = jsmp_block_signals();                                                    \
         pid_t child = next_##name() arguments;                                                     \
-        if (child == 0 && sampled)                                                                 \
+        if (child == 0)                                                                            \
             session_restart_after_fork();                                                          \
-        if (child > 0 && sampled)                                                                  \
+        if (child > 0)                                                                             \
             thread_count_note_fork();                                                              \
         pthread_sigmask(SIG_SETMASK, &before, NULL);                                               \
         return child;                                                                              \

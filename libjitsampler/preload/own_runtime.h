@@ -53,7 +53,14 @@ static inline bool has_go_build_info(const struct program_image *image)
     return false;
 }
 
-static inline bool has_own_runtime(const struct program_image *image)
+struct imports {
+    uintptr_t names; /* an address */
+    size_t names_size;
+    uintptr_t first_library; /* that of its name, or 0 */
+    bool needs_nothing;
+};
+
+static inline struct imports image_imports(const struct program_image *image)
 {
     ElfW(Dyn) entries[MOST_DYNAMIC_ENTRIES];
     size_t count = 0;
@@ -61,22 +68,31 @@ static inline bool has_own_runtime(const struct program_image *image)
         if (image->segments[i].p_type == PT_DYNAMIC)
             count = image_read(image, image->segments[i].p_vaddr, entries, sizeof entries) /
                     sizeof *entries;
-    uintptr_t names_at = 0;
-    size_t size = 0;
-    bool needs_library = false;
+    struct imports imports = {0};
     size_t i = 0;
     for (; i < count && entries[i].d_tag != DT_NULL; i++) {
-        needs_library |= entries[i].d_tag == DT_NEEDED;
-        names_at = entries[i].d_tag == DT_STRTAB ? entries[i].d_un.d_ptr : names_at;
-        size = entries[i].d_tag == DT_STRSZ ? entries[i].d_un.d_val : size;
+        if (entries[i].d_tag == DT_NEEDED && !imports.first_library)
+            imports.first_library = entries[i].d_un.d_val;
+        if (entries[i].d_tag == DT_STRTAB)
+            imports.names = entries[i].d_un.d_ptr;
+        if (entries[i].d_tag == DT_STRSZ)
+            imports.names_size = entries[i].d_un.d_val;
     }
-    if (i < count && !needs_library)
-        return true;
+    imports.needs_nothing = i < count && !imports.first_library;
     /* The loader has added the base to this on some CPUs, and not on others. */
-    names_at -= names_at >= image->base ? image->base : 0;
+    imports.names -= imports.names >= image->base ? image->base : 0;
+    imports.first_library += imports.first_library ? imports.names : 0;
+    return imports;
+}
+
+static inline bool has_own_runtime(const struct program_image *image, struct imports imports)
+{
+    if (imports.needs_nothing)
+        return true;
+    size_t size = imports.names_size;
     char names[MOST_IMPORTED_NAMES];
     /* Go has few names, unless it has cgo, with which most CPUs' ports call sigaction(). */
-    return size <= sizeof names && image_read(image, names_at, names, size) == size &&
+    return size <= sizeof names && image_read(image, imports.names, names, size) == size &&
            !memmem(names, size, "sigaction", sizeof "sigaction") &&
            (memmem(names, size, "_cgo_topofstack", sizeof "_cgo_topofstack") ||
             has_go_build_info(image));

@@ -16,9 +16,10 @@
 #include <unistd.h>
 
 #include "libjitsampler/posix/posix.h"
+#include "libjitsampler/preload/harm.h"
 #include "libjitsampler/preload/lease.h"
-#include "libjitsampler/preload/own_runtime.h"
 #include "libjitsampler/preload/sanitizers.h"
+#include "libjitsampler/preload/surroundings.h"
 #include "libjitsampler/preload/watcher.h"
 #include "libjitsampler/sigprof/handler.h"
 #include "perfdata/layout.h"
@@ -29,6 +30,8 @@ static struct jitsampler_options options; /* `path` is NULL unless the settings 
 static _Atomic(jitsampler *) sampler;
 static atomic_uint sampler_users;
 static pid_t owner;
+static atomic_bool is_abandoned;
+static atomic_bool awaits_thread;      /* it is paused until the program has a second one */
 static atomic_uint workers_privileges; /* as own_privileges() would give them */
 
 /* Our workers would keep a process alive whose own threads have all called pthread_exit(). */
@@ -37,17 +40,27 @@ static pthread_key_t exit_key;
 
 bool session_is_ours(void)
 {
-    return owner == getpid();
+    return !is_abandoned && owner == getpid();
 }
 
 bool session_is_wanted(void)
 {
-    return options.path != NULL;
+    return options.path && !is_abandoned;
+}
+
+bool session_takes_threads(void)
+{
+    return !is_abandoned && (!owner || owner == getpid());
+}
+
+void session_abandon(void)
+{
+    is_abandoned = true;
 }
 
 bool session_counts_wall_time(void)
 {
-    return options.path && options.flags & JITSAMPLER_WALL_CLOCK;
+    return session_is_wanted() && options.flags & JITSAMPLER_WALL_CLOCK;
 }
 
 bool session_copies_stacks(void)
@@ -153,7 +166,7 @@ void session_resume(void)
     int saved_errno = errno;
     atomic_store(&workers_privileges, own_privileges());
     jitsampler *started;
-    if (options.path && !lease_has_ended() &&
+    if (session_is_wanted() && !awaits_thread && !lease_has_ended() &&
         (jitsampler_start(&started, &options) == 0 || (*guests && start_as_guest(&started) == 0)))
         atomic_store(&sampler, started);
     errno = saved_errno;
@@ -164,8 +177,20 @@ void session_restart_after_fork(void)
     owner = getpid();
     atomic_store(&sampler_users, 0);
     atomic_store(&host_threads, 1);
+    awaits_thread = false;
     session_pause();
+    if (limits_are_tight())
+        session_abandon();
     session_resume();
+}
+
+bool session_pause_while_alone(void)
+{
+    if (!session_worker_count() || atomic_load(&host_threads) != 1)
+        return false;
+    awaits_thread = true;
+    session_pause();
+    return true;
 }
 
 /* New workers have the privileges of the thread that starts them. */
@@ -193,6 +218,8 @@ void session_after_changing_ids(void)
 void session_expect_thread(void)
 {
     atomic_fetch_add(&host_threads, 1);
+    if (awaits_thread && session_is_ours() && atomic_exchange(&awaits_thread, false))
+        session_resume();
 }
 
 void session_forget_thread(void)
@@ -278,22 +305,10 @@ static void become_first_process(void)
         __extension__(int (*)(const char *, const char *, int)) dlsym(RTLD_NEXT, "setenv");
     set("JITSAMPLER_OUTPUT", path, 1);
     set("JITSAMPLER_APPEND", "1", 1);
-}
-
-static bool copy_from_memory(const struct program_image *image, const ElfW(Phdr) * segment,
-                             uintptr_t offset, void *out, size_t size)
-{
-    memcpy(out, (const void *)(image->base + segment->p_vaddr + offset), size);
-    return true;
-}
-
-/* The program comes first. */
-static int judge_program(struct dl_phdr_info *file, size_t size, void *can_be_sampled)
-{
-    (void)size;
-    *(bool *)can_be_sampled = !has_own_runtime(&(struct program_image){
-        file->dlpi_phdr, file->dlpi_phnum, file->dlpi_addr, -1, copy_from_memory});
-    return 1;
+    struct surroundings own = own_surroundings();
+    char noted[2 * sizeof "18446744073709551615"];
+    snprintf(noted, sizeof noted, SURROUNDINGS_FORMAT, own.filters, own.tracer);
+    set(SURROUNDINGS_VARIABLE, noted, 1);
 }
 
 __attribute__((constructor)) static void begin(void)
@@ -302,9 +317,9 @@ __attribute__((constructor)) static void begin(void)
     bool has_settings = read_sampling_settings() && find_path();
     if (has_settings && strcmp(setting("JITSAMPLER_APPEND", "0"), "0") == 0)
         become_first_process();
-    bool can_be_sampled = false;
-    dl_iterate_phdr(judge_program, &can_be_sampled);
-    if (has_settings && can_be_sampled) {
+    if (has_settings && would_harm_program(setting(SURROUNDINGS_VARIABLE, "")))
+        session_abandon();
+    else if (has_settings) {
         snprintf(guests, sizeof guests, "%s", setting("JITSAMPLER_GUESTS", ""));
         lease_follow(setting("JITSAMPLER_LEASE", NULL));
         jsmp_not_before = strtoull(setting("JITSAMPLER_NOT_BEFORE", "0"), NULL, 10);

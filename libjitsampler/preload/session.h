@@ -13,6 +13,9 @@ bool session_is_wanted(void);
 bool session_counts_wall_time(void);
 bool session_copies_stacks(void);
 
+/* For good, once it is paused. It then makes no system call, since a filter may forbid any. */
+void session_abandon(void);
+
 int session_worker_count(void);
 
 /* These keep errno. The first three may be called from a signal handler. */
@@ -24,10 +27,14 @@ void session_undo_finish(void);
 void session_pause(void);
 void session_resume(void);
 void session_restart_after_fork(void);
+/* Pauses until the program starts a second thread or forks. False if it has several already. */
+bool session_pause_while_alone(void);
 /* Around setuid() and the like, so that our threads fare as the calling one does. */
 void session_before_changing_ids(void);
 void session_after_changing_ids(void);
 
+/* True before the session has begun, too. */
+bool session_takes_threads(void);
 /* Before a thread is created, and then either on it or after the failure to create it. */
 void session_expect_thread(void);
 /* `stack_size` is 0 unless the thread may not ask the C library for it. */

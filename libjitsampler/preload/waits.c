@@ -11,16 +11,9 @@
 #include "base/interpose.h"
 #include "libjitsampler/core.h"
 #include "libjitsampler/cpu.h"
-#include "libjitsampler/preload/actions.h"
+#include "libjitsampler/preload/calls.h"
 #include "libjitsampler/preload/session.h"
 #include "libjitsampler/sigprof/handler.h"
-
-#define KERNEL_SET_SIZE (_NSIG / 8)
-
-/* Each of these functions takes at most seven integers or pointers, which all travel alike. */
-#define WORDS long a, long b, long c, long d, long e, long f, long g
-#define WORD_COUNT 7
-typedef long any_function(WORDS);
 
 /* How to pass on the set of signals that is one of a call's arguments. */
 enum set_use {
@@ -204,17 +197,8 @@ __attribute__((noinline)) static long noted_syscall(WORDS)
 
 INTERPOSE(long, syscall, WORDS)
 {
-#ifndef __mips__
-    /* Chromium resets every handler so, in a child that has yet to run exec. */
-    struct kernel_action old;
-    if (a == SYS_rt_sigaction && e == KERNEL_SET_SIZE &&
-        actions_exchange_raw((int)b, (const void *)c, &old)) {
-        long result = next_syscall()(a, b, 0, d, e, f, g); /* which fills in the rest */
-        if (result == 0 && d)
-            *(struct kernel_action *)d = old;
-        return result;
-    }
-#endif
+    if (call_matters(a))
+        return call_make(next_syscall(), a, b, c, d, e, f, g);
     const struct numbered_wait *wait = find_numbered_wait(a);
     bool matters = wait && (wait->use != NO_SET || session_counts_wall_time());
     return (matters ? noted_syscall : next_syscall())(a, b, c, d, e, f, g);

@@ -61,15 +61,16 @@ void jsmp_signal_stack_provide(void)
     pthread_once(&once, create_key);
     if (atomic_load(&has_key) && !own_stack())
         allocate();
-    jsmp_signal_stack_install_if_none();
+    jsmp_signal_stack_install(false);
     errno = saved_errno;
 }
 
-void jsmp_signal_stack_install_if_none(void)
+void jsmp_signal_stack_install(bool replaces_another)
 {
     stack_t ours = {.ss_sp = own_stack(), .ss_size = STACK_SIZE};
     stack_t present = {0};
-    if (ours.ss_sp && exchange(NULL, &present) && present.ss_flags & SS_DISABLE)
+    if (ours.ss_sp &&
+        (replaces_another || (exchange(NULL, &present) && present.ss_flags & SS_DISABLE)))
         exchange(&ours, NULL);
 }
 

@@ -1,17 +1,28 @@
 #include "record/standby/stranger.h"
 
-#include "agents/collector/program.h"
+#include <dirent.h>
+
 #include "agents/collector/settings.h"
 #include "analysis/sources/live_process.h"
 #include "base/files/text_file.h"
 #include "base/text.h"
+#include "libjitsampler/preload/lease.h"
 #include "perfdata/sideband.h"
 
+/* The library stays in a process that the sampler has left, but its threads do not. */
 bool stranger_has_sampler(uint32_t pid, const char *maps)
 {
-    char *program = string_format("/proc/%u/exe", (unsigned)pid);
-    bool has = strstr(maps, "/" SAMPLER_LIBRARY) && program_fit(program, false) != OWN_RUNTIME;
-    free(program);
+    char *path = string_format("/proc/%u/task", (unsigned)pid);
+    DIR *threads = strstr(maps, "/" SAMPLER_LIBRARY) ? opendir(path) : NULL;
+    bool has = false;
+    for (const struct dirent *thread; threads && !has && (thread = readdir(threads));) {
+        char *name = live_process_entry((uint32_t)strtoul(thread->d_name, NULL, 10), "comm");
+        has = text_starts_with(name, SAMPLER_THREAD_PREFIX);
+        free(name);
+    }
+    if (threads)
+        closedir(threads);
+    free(path);
     return has;
 }
 

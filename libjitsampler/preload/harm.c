@@ -1,0 +1,53 @@
+#include "libjitsampler/preload/harm.h"
+
+#include <sys/resource.h>
+
+#include "libjitsampler/preload/own_runtime.h"
+#include "libjitsampler/preload/surroundings.h"
+
+/* Our threads' stacks and heaps take about 100 MB of addresses. */
+#define AMPLE_ADDRESS_SPACE (4ull << 30)
+#define AMPLE_PROCESSES 512u
+
+static bool copy_from_memory(const struct program_image *image, const ElfW(Phdr) * segment,
+                             uintptr_t offset, void *out, size_t size)
+{
+    memcpy(out, (const void *)(image->base + segment->p_vaddr + offset), size);
+    return true;
+}
+
+/* The program comes first. valgrind would report our threads' memory as its errors. */
+static int judge_file(struct dl_phdr_info *file, size_t size, void *is_first)
+{
+    (void)size;
+    struct program_image image = {file->dlpi_phdr, file->dlpi_phnum, file->dlpi_addr, -1,
+                                  copy_from_memory};
+    bool is_unfit = *(bool *)is_first ? has_own_runtime(&image, image_imports(&image))
+                                      : strstr(file->dlpi_name, "/vgpreload_") != NULL;
+    *(bool *)is_first = false;
+    return is_unfit;
+}
+
+static bool has_new_surroundings(const char *noted)
+{
+    char *rest;
+    unsigned long filters = strtoul(noted, &rest, 10);
+    if (*rest != ',')
+        return false;
+    struct surroundings now = own_surroundings();
+    return now.filters > filters || (now.tracer && now.tracer != strtoul(rest + 1, NULL, 10));
+}
+
+bool limits_are_tight(void)
+{
+    struct rlimit limit;
+    return (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+            (uint64_t)limit.rlim_cur < AMPLE_ADDRESS_SPACE) ||
+           (getrlimit(RLIMIT_NPROC, &limit) == 0 && limit.rlim_cur < AMPLE_PROCESSES);
+}
+
+bool would_harm_program(const char *noted)
+{
+    return dl_iterate_phdr(judge_file, &(bool){true}) || limits_are_tight() ||
+           has_new_surroundings(noted);
+}

@@ -1,0 +1,105 @@
+/*
+ * Does what the sampler's threads, signal or system calls would spoil, and then works.
+ *     confined SCENE [COMMAND...]
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "tests/sampler/spin.h"
+
+#define SMALL_STACK 4096u
+#define STEPS 100000000
+
+SPINNER(work)
+
+static void work_without_calls(void)
+{
+    for (volatile int i = 0; i < STEPS; i++)
+        continue;
+}
+
+static void install_filter(long call, unsigned if_so, unsigned otherwise)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (unsigned)call, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, if_so),
+        BPF_STMT(BPF_RET | BPF_K, otherwise),
+    };
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0);
+    REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0,
+                    &(struct sock_fprog){sizeof steps / sizeof *steps, steps}) == 0);
+}
+
+static void *work_in_thread(void *unused)
+{
+    work(MILLISECONDS(100));
+    return unused;
+}
+
+static void count_threads(void)
+{
+    struct stat tasks;
+    pthread_t thread;
+    REQUIRE(fstatat(open("/proc", O_RDONLY), "self/task/", &tasks, 0) == 0 && tasks.st_nlink == 3);
+    REQUIRE(pthread_create(&thread, NULL, work_in_thread, NULL) == 0);
+    REQUIRE(pthread_join(thread, NULL) == 0);
+}
+
+static void use_small_stack(void)
+{
+    static char memory[4 * SMALL_STACK];
+    stack_t small = {.ss_sp = memory + sizeof memory - SMALL_STACK, .ss_size = SMALL_STACK};
+    stack_t present;
+    REQUIRE(sigaltstack(&small, NULL) == 0 && sigaltstack(NULL, &present) == 0);
+    REQUIRE(present.ss_sp == small.ss_sp && present.ss_size == SMALL_STACK);
+    work(MILLISECONDS(100));
+    for (size_t i = 0; i < sizeof memory; i++)
+        REQUIRE(memory[i] == 0);
+}
+
+int main(int argc, char **argv)
+{
+    REQUIRE(argc >= 2);
+    if (strcmp(argv[1], "only-exit") == 0) {
+        install_filter(SYS_exit_group, SECCOMP_RET_ALLOW, SECCOMP_RET_KILL_PROCESS);
+        work_without_calls();
+        _exit(0);
+    } else if (strcmp(argv[1], "strict") == 0) {
+        REQUIRE(prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_STRICT, 0L, 0L, 0L) == 0);
+        work_without_calls();
+        syscall(SYS_exit, 0);
+    } else if (strcmp(argv[1], "no-timers") == 0) {
+        install_filter(SYS_timer_create, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
+        REQUIRE(execvp(argv[2], argv + 2) == 0);
+    } else if (strcmp(argv[1], "no-exec") == 0) {
+        install_filter(SYS_execve, SECCOMP_RET_ERRNO | EACCES, SECCOMP_RET_ALLOW);
+    } else if (strcmp(argv[1], "probe") == 0) {
+        REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 1, NULL) < 0 && errno == EINVAL);
+        REQUIRE(prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, 0L, 0L, 0L) < 0);
+    } else if (strcmp(argv[1], "bare-exit") == 0) {
+        work(MILLISECONDS(100));
+        syscall(SYS_exit, 0);
+    } else if (strcmp(argv[1], "bare-unshare") == 0) {
+        REQUIRE(syscall(SYS_unshare, CLONE_THREAD) == 0);
+    } else if (strcmp(argv[1], "count") == 0) {
+        count_threads();
+        return 0;
+    } else if (strcmp(argv[1], "small-stack") == 0) {
+        use_small_stack();
+        return 0;
+    }
+    work(MILLISECONDS(100));
+    return 0;
+}

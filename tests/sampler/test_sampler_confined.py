@@ -1,0 +1,69 @@
+"""Sandboxes, debuggers and tight limits: the sampler makes way, and stays where it can."""
+
+import pytest
+
+from support import ROOT, jitdump, need, run
+from support.running import home_of_nobody
+from support.sampler import Report
+
+
+@pytest.fixture(scope="module")
+def confined(tmp_path_factory):
+    program = tmp_path_factory.mktemp("confined") / "confined"
+    run(need("cc"), "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", "-Wl,-z,now",
+        ROOT / "tests/sampler/confined.c", "-pthread", "-o", program)
+    return program
+
+
+def record(folder, *command, mode="--sampler"):
+    """The shell sees to it that there is a recording."""
+    return jitdump("record", "-q", mode, "sh", "-c", '"$@"; exit', "sh", *command, cwd=folder,
+                   timeout=60)
+
+
+@pytest.mark.parametrize("mode", ["--sampler", "--wall-clock"])
+@pytest.mark.parametrize("words", [["only-exit"], ["strict"], ["no-timers", "true"]])
+def test_a_filter_does_not_kill_the_program(confined, words, mode, tmp_path):
+    if run(confined, *words, status=None).returncode:
+        pytest.skip("seccomp filters are not available")
+    assert record(tmp_path, confined, *words, mode=mode).stderr == ""
+
+
+@pytest.mark.parametrize("scene", ["no-exec", "probe", "bare-exit", "bare-unshare", "count",
+                                   "small-stack"])
+def test_the_program_is_as_alone_and_is_sampled(confined, scene, tmp_path):
+    if scene in ("no-exec", "probe") and run(confined, scene, status=None).returncode:
+        pytest.skip("seccomp filters are not available")
+    record(tmp_path, confined, scene)
+    assert Report(tmp_path / "perf.jit.data")["work"].milliseconds > 50
+
+
+def test_a_debugger_runs_its_program_to_the_end(confined, tmp_path):
+    done = record(tmp_path, need("gdb"), "-q", "-nx", "-batch", "-ex", "run", "--args", confined, "-")
+    assert "exited normally" in done.stdout
+
+
+def test_valgrind_finds_no_leak(tmp_path):
+    command = [need("valgrind"), "-q", "--leak-check=full", "--error-exitcode=9", "true"]
+    assert record(tmp_path, *command).stderr == ""
+
+
+@pytest.mark.parametrize("limit", ["--as=100000000", "--nproc=500"])
+def test_a_tight_limit_is_left_to_the_program(limit, tmp_path):
+    done = record(tmp_path, need("prlimit"), limit, "grep", "Threads", "/proc/self/status")
+    assert done.stdout.split() == ["Threads:", "1"]
+
+
+@pytest.mark.slow
+def test_chromium_enters_its_sandbox():
+    with home_of_nobody() as (home, options):
+        (home / "page.html").write_text("<script>document.write(6 * 7)</script>")
+        command = [need("chromium"), "--headless", "--disable-gpu", "--disable-quic",
+                   "--no-first-run", "--disable-background-networking", "--disable-sync",
+                   "--disable-component-update", f"--user-data-dir={home}/profile", "--dump-dom",
+                   f"file://{home}/page.html"]
+        if "42" not in run(*command, cwd=home, status=None, timeout=120, **options).stdout:
+            pytest.skip("namespaces may not be made here")
+        done = run("bin/jitdump", "record", "--sampler", "--", *command, cwd=home, timeout=120,
+                   **options)
+        assert "42" in done.stdout
