@@ -61,7 +61,7 @@ static bool totals_differ(const struct diff *diff)
     struct code_totals old = diff->old->total;
     if (!diff_compares_inlining(diff))
         old.with_inline_trees = diff->new->total.with_inline_trees;
-    return memcmp(&old, &diff->new->total, sizeof old) != 0;
+    return memcmp(&old, &diff->new->total, offsetof(struct code_totals, dump_count)) != 0;
 }
 
 static void print_counts(const struct diff *diff, FILE *out)

@@ -36,6 +36,12 @@ def changes(*arguments, **options):
     return {one["name"]: one["changes"] for one in tool("diff", *arguments, **options)["functions"]}
 
 
+def test_a_run_does_not_differ_from_its_own_baseline(run, tmp_path):
+    dump = run(("a", 10, "lines"))
+    jitdump("diff", "--save-baseline", tmp_path / "baseline", dump)
+    assert jitdump("diff", tmp_path / "baseline", dump).stdout.endswith("No difference.\n")
+
+
 def test_order_pids_addresses_and_byte_order_do_not_matter(run):
     functions = [("a", 10, "lines"), ("b", 20, "unwinding"), ("a", 30)]
     done = jitdump("diff", "--max-growth", "0", run(*functions), run(*functions[::-1], order=">"))
