@@ -34,7 +34,7 @@ static _Noreturn void become_command(int channel, char **command)
     char go;
     if (read(channel, &go, 1) == 1) {
         struct preload_change change = preloads_plan(command[0], true, environ);
-        if (change.kind != PRELOADS_KEPT)
+        if (change.room)
             environ = preloads_change(change, command[0], environ, memory_zeroed(change.room, 1));
         execvp(command[0], command);
         int code = errno;

@@ -44,8 +44,7 @@ static bool preload(const char *library, struct environment *environment, struct
     for (size_t i = 0; i < LENGTH_OF(lists); i++)
         environment_prepend(environment, lists[i],
                             string_copy(has_space ? path_base(library) : library), ':');
-    /* AddressSanitizer otherwise refuses to start after another library. */
-    environment_prepend(environment, "ASAN_OPTIONS", string_copy("verify_asan_link_order=0"), ':');
+    environment_prepend(environment, ASAN_VARIABLE, string_copy(ASAN_ANY_ORDER), ':');
     return true;
 }
 

@@ -31,7 +31,7 @@ static void announce(const char *program, bool search_path, words environment)
     do {                                                                                           \
         int before = errno;                                                                        \
         struct preload_change change = preloads_plan(program, search_path, environment);           \
-        if (change.kind != PRELOADS_KEPT)                                                          \
+        if (change.room)                                                                           \
             (environment) = preloads_change(change, program, environment, alloca(change.room));    \
         announce(program, search_path, environment);                                               \
         errno = before;                                                                            \
@@ -135,28 +135,29 @@ EXPORT_LISTED(execle, our_execve, true)
 EXPORT_LISTED(execlp, our_execvpe, false)
 
 /* The C library starts the shell for these without going through the functions above. */
-static struct preload_loan prepare_shell(void)
+static char *prepare_shell(const char *line)
 {
     int before = errno;
-    struct preload_loan loan = preloads_lend(_PATH_BSHELL);
-    announce(_PATH_BSHELL, false, environ);
+    char *changed = line ? preloads_for_shell(line) : NULL;
+    if (!changed)
+        announce(_PATH_BSHELL, false, environ);
     errno = before;
-    return loan;
+    return changed;
 }
 
 INTERPOSE(int, system, const char *line)
 {
-    struct preload_loan loan = prepare_shell();
-    int status = next_system()(line);
-    preloads_end_loan(loan);
+    char *changed = prepare_shell(line);
+    int status = next_system()(changed ? changed : line);
+    free(changed);
     return status;
 }
 
 INTERPOSE(FILE *, popen, const char *line, const char *mode)
 {
-    struct preload_loan loan = prepare_shell();
-    FILE *stream = next_popen()(line, mode);
-    preloads_end_loan(loan);
+    char *changed = prepare_shell(line);
+    FILE *stream = next_popen()(changed ? changed : line, mode);
+    free(changed);
     return stream;
 }
 

@@ -79,12 +79,17 @@ const char *users_java_options(const char *options)
 /* Anything but a JVM might pass them on to one that cannot load the agent, and would not start. */
 static char *java_options(char *users)
 {
-    static char *_Atomic latest;
+    static char *_Atomic latest; /* the caller may keep it, so it is never freed */
     const char *offer = variable_in(environ, OFFER_JAVA);
     char *both = offer && !users_java_options(users) && host_has_library("/libjvm.")
                      ? followed_by(offer, users)
                      : NULL;
-    return both ? kept_once(&latest, both) : users;
+    char *known = latest;
+    if (both && known && strcmp(known, both) == 0) {
+        free(both);
+        return known;
+    }
+    return both ? latest = both : users;
 }
 
 static struct offer {

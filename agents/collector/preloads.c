@@ -1,5 +1,6 @@
 #include "agents/collector/preloads.h"
 
+#include <paths.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -14,6 +15,9 @@
 #define WAS_UNSET " ::: "
 /* It fills the place of a removed entry, as some programs find auxv by counting the entries. */
 #define NO_PRELOAD "JITDUMP_RUN_NO_PRELOAD"
+#define SECOND_SHELL " exec " _PATH_BSHELL " -c -- "
+#define QUOTED_QUOTE "'\\''"
+#define LONGEST_ARGUMENT (128u << 10)
 
 static size_t name_length(const char *libraries)
 {
@@ -51,47 +55,66 @@ static bool helpers_are_there(const char *libraries, char *const *environment)
     return true;
 }
 
-static size_t count_entries(char *const *environment)
+/* The place of LD_PRELOAD, or NULL. Of several, the loader takes the last. */
+static char **preload_place(char *const *environment)
 {
-    size_t count = 0;
-    while (environment[count])
-        count++;
-    return count;
+    char **place = NULL;
+    for (; environment && *environment; environment++)
+        if (value_of(*environment, PRELOAD))
+            place = (char **)environment;
+    return place;
 }
 
-static struct preload_change with_room(struct preload_change change, char *const *environment)
+static const char *preloads_in(char *const *environment)
 {
-    const char *libraries = variable_in(environment, PRELOAD);
-    const char *ours = variable_in(environment, COLLECTOR_PRELOADS);
-    change.room = (count_entries(environment) + 2) * sizeof(char *) + sizeof NO_PRELOAD +
-                  sizeof PRELOAD "=" BEFORE_USERS + (libraries ? strlen(libraries) : 0) +
-                  (ours ? strlen(ours) : 0);
-    return change;
+    char **place = preload_place(environment);
+    return place ? value_of(*place, PRELOAD) : NULL;
 }
 
-/* A static program would pass them on unseen, so it gets none if it was to have no preload. */
-static bool should_put_back(const char *program, bool search_path, char *const *environment)
+static size_t length_of(const char *value)
 {
-    const char *libraries = variable_in(environment, PRELOAD);
-    const char *ours = variable_in(environment, COLLECTOR_PRELOADS);
-    if (names(libraries, COLLECTOR_LIBRARY) || !names(ours, COLLECTOR_LIBRARY) ||
-        !helpers_are_there(ours, environment))
-        return false;
-    enum fit fit = program_fit(program, search_path);
-    return fit == FIT_OR_UNKNOWN || (fit != FOREIGN && libraries && *libraries);
+    return value ? strlen(value) : 0;
+}
+
+static size_t entry_size(const struct preload_change *change)
+{
+    return sizeof NO_PRELOAD "=" BEFORE_USERS + length_of(change->libraries) +
+           length_of(change->ours);
+}
+
+static void measure(struct preload_change *change, char *const *environment)
+{
+    while (environment[change->entry_count])
+        change->entry_count++;
+    change->room = (change->entry_count + 3) * sizeof(char *) + entry_size(change) +
+                   sizeof ASAN_VARIABLE "=" ASAN_ANY_ORDER ":" + length_of(change->asan_options);
 }
 
 struct preload_change preloads_plan(const char *program, bool search_path, char *const *environment)
 {
-    const char *libraries = variable_in(environment, PRELOAD);
-    bool has_helper = names(libraries, COLLECTOR_LIBRARY) || names(libraries, SAMPLER_LIBRARY);
-    if (program && has_helper &&
-        (!helpers_are_there(libraries, environment) ||
-         program_fit(program, search_path) == FOREIGN))
-        return with_room((struct preload_change){.kind = PRELOADS_REMOVED}, environment);
-    if (program && should_put_back(program, search_path, environment))
-        return with_room((struct preload_change){.kind = PRELOADS_PUT_BACK}, environment);
-    return (struct preload_change){.kind = PRELOADS_KEPT};
+    struct preload_change change = {.libraries = preloads_in(environment),
+                                    .ours = variable_in(environment, COLLECTOR_PRELOADS),
+                                    .has_sampler_settings =
+                                        variable_in(environment, "JITSAMPLER_LEASE")};
+    bool has_collector = names(change.libraries, COLLECTOR_LIBRARY);
+    bool has_helper = has_collector || names(change.libraries, SAMPLER_LIBRARY);
+    bool was_replaced = !has_collector && names(change.ours, COLLECTOR_LIBRARY);
+    if (!program || !(has_helper || was_replaced))
+        return change;
+    bool has_asan = false;
+    enum fit fit = program_examine(program, search_path, &has_asan);
+    /* A static program would pass them on unseen, so it gets none if it was to have no preload. */
+    bool can_take = fit == FIT_OR_UNKNOWN || (fit != FOREIGN && length_of(change.libraries));
+    if (has_helper && (fit == FOREIGN || !helpers_are_there(change.libraries, environment)))
+        change.kind = PRELOADS_REMOVED;
+    else if (was_replaced && can_take && helpers_are_there(change.ours, environment))
+        change.kind = PRELOADS_PUT_BACK;
+    const char *options = has_asan ? variable_in(environment, ASAN_VARIABLE) : NULL;
+    if (has_asan && !names(options, ASAN_ANY_ORDER))
+        change.asan_options = options ? options : "";
+    if (change.kind != PRELOADS_KEPT || change.asan_options)
+        measure(&change, environment);
+    return change;
 }
 
 static char *copy_other_libraries(char *out, const char *libraries, const char *end)
@@ -104,13 +127,11 @@ static char *copy_other_libraries(char *out, const char *libraries, const char *
 }
 
 /* A sampler of the user's own comes first, and ours needs its settings. */
-static void write_with_helpers(char *out, char *const *environment)
+static void write_with_helpers(char *out, const struct preload_change *change)
 {
-    const char *users = variable_in(environment, PRELOAD);
-    bool wants_sampler =
-        !names(users, SAMPLER_LIBRARY) && variable_in(environment, "JITSAMPLER_LEASE");
-    for (const char *ours = variable_in(environment, COLLECTOR_PRELOADS); *ours;
-         ours = next_name(ours))
+    const char *users = change->libraries;
+    bool wants_sampler = !names(users, SAMPLER_LIBRARY) && change->has_sampler_settings;
+    for (const char *ours = change->ours; *ours; ours = next_name(ours))
         if (wants_sampler || !is_named(ours, SAMPLER_LIBRARY))
             out = mempcpy(out, ours, (size_t)(next_name(ours) - ours));
     out -= out[-1] == ':';
@@ -118,58 +139,55 @@ static void write_with_helpers(char *out, char *const *environment)
 }
 
 /* False if there is to be no such entry. */
-static bool write_entry(char *entry, struct preload_change change, char *const *environment)
+static bool write_entry(char *entry, const struct preload_change *change)
 {
-    const char *libraries = variable_in(environment, PRELOAD);
     char *value = stpcpy(entry, PRELOAD "=");
     *value = '\0';
-    if (change.kind == PRELOADS_PUT_BACK)
-        write_with_helpers(value, environment);
-    else if (libraries)
-        copy_other_libraries(value, libraries, strchr(libraries, '\0'));
+    if (change->kind == PRELOADS_PUT_BACK)
+        write_with_helpers(value, change);
+    else if (change->libraries)
+        copy_other_libraries(value, change->libraries, strchr(change->libraries, '\0'));
     return value[strspn(value, SEPARATORS)];
 }
 
-static bool is_preload_entry(char *entry)
+static bool drops(const struct preload_change *change, const char *program, char *entry)
 {
-    return value_of(entry, PRELOAD) || value_of(entry, NO_PRELOAD);
+    if (value_of(entry, PRELOAD) || value_of(entry, NO_PRELOAD))
+        return change->kind != PRELOADS_KEPT;
+    if (value_of(entry, ASAN_VARIABLE))
+        return change->asan_options;
+    /* The kernel may run this program, and all that it starts, in QEMUs that would litter. */
+    return change->kind == PRELOADS_REMOVED && !is_qemu(program) && strcmp(entry, QEMU_SWITCH) == 0;
 }
 
 char **preloads_change(struct preload_change change, const char *program, char *const *environment,
                        void *room)
 {
-    /* The kernel may run this program, and all that it starts, in QEMUs that would litter. */
-    bool drops_qemu_switch = change.kind == PRELOADS_REMOVED && !is_qemu(program);
     char **kept = room;
-    char *entry = (char *)(kept + count_entries(environment) + 2);
-    for (char *const *old = environment; *old; old++)
-        if (!is_preload_entry(*old) && !(drops_qemu_switch && strcmp(*old, QEMU_SWITCH) == 0))
-            *kept++ = *old;
-    if (write_entry(entry, change, environment))
+    char *entry = (char *)(kept + change.entry_count + 3);
+    char *for_asan = entry + entry_size(&change);
+    for (size_t i = 0; i < change.entry_count && environment[i]; i++)
+        if (!drops(&change, program, environment[i]))
+            *kept++ = environment[i];
+    if (change.kind != PRELOADS_KEPT && write_entry(entry, &change))
         *kept++ = entry;
+    if (change.asan_options) {
+        stpcpy(stpcpy(for_asan, ASAN_VARIABLE "=" ASAN_ANY_ORDER ":"), change.asan_options);
+        *kept++ = for_asan;
+    }
     *kept = NULL;
     return room;
 }
 
 bool preloads_reach_sampler(const char *program, bool search_path, char *const *environment)
 {
-    return names(variable_in(environment, PRELOAD), SAMPLER_LIBRARY) &&
+    return names(preloads_in(environment), SAMPLER_LIBRARY) &&
            program_fit(program, search_path) == FIT_OR_UNKNOWN;
-}
-
-/* The place of LD_PRELOAD in `environ`, or else of what fills it; or NULL. */
-static char **own_place(void)
-{
-    char **place = NULL;
-    for (char **entry = environ; entry && *entry; entry++)
-        if (is_preload_entry(*entry) && !(place && value_of(*place, PRELOAD)))
-            place = entry;
-    return place;
 }
 
 void preloads_hide_return(bool (*starts_programs_unseen)(void))
 {
-    const char *libraries = variable_in(environ, PRELOAD);
+    const char *libraries = preloads_in(environ);
     const char *was_set = libraries ? strstr(libraries, BEFORE_USERS) : NULL;
     const char *mark = was_set || !libraries ? was_set : strstr(libraries, WAS_UNSET);
     const char *users = mark ? mark + strlen(was_set ? BEFORE_USERS : WAS_UNSET) : NULL;
@@ -182,37 +200,54 @@ void preloads_hide_return(bool (*starts_programs_unseen)(void))
     stpcpy(copy_other_libraries(value, libraries, mark), users);
     if (!was_set && !*value)
         stpcpy(entry, NO_PRELOAD "=");
-    *own_place() = entry;
+    *preload_place(environ) = entry;
 }
 
 void preloads_leave(const char *program)
 {
-    struct preload_change change =
-        with_room((struct preload_change){.kind = PRELOADS_REMOVED}, environ);
+    struct preload_change change = {.kind = PRELOADS_REMOVED, .libraries = preloads_in(environ)};
+    measure(&change, environ);
     void *room = malloc(change.room);
     if (room)
         environ = preloads_change(change, program, environ, room);
 }
 
-struct preload_loan preloads_lend(const char *program)
+static char *write_quoted(char *out, const char *text)
 {
-    /* Another thread may keep what getenv() gave it, so an entry that was lent is never freed. */
-    static char *_Atomic latest;
-    struct preload_change change = preloads_plan(program, false, environ);
-    char **place = change.kind == PRELOADS_KEPT ? NULL : own_place();
-    char *entry = place ? malloc(change.room) : NULL;
-    if (!entry)
-        return (struct preload_loan){0};
-    if (!write_entry(entry, change, environ))
-        stpcpy(entry, NO_PRELOAD "=");
-    struct preload_loan loan = {*place, kept_once(&latest, entry)};
-    *place = loan.lent;
-    return loan;
+    for (*out++ = '\''; *text; text++)
+        out = *text == '\'' ? stpcpy(out, QUOTED_QUOTE) : mempcpy(out, text, 1);
+    return stpcpy(out, "'");
 }
 
-void preloads_end_loan(struct preload_loan loan)
+static char *line_with(const char *libraries, const char *line)
 {
-    char **place = loan.lent ? own_place() : NULL;
-    if (place && *place == loan.lent)
-        *place = loan.own;
+    char *whole = malloc(sizeof PRELOAD "=''" SECOND_SHELL "'' sh" +
+                         strlen(QUOTED_QUOTE) * (strlen(libraries) + strlen(line)));
+    if (!whole)
+        return NULL;
+    char *end = write_quoted(stpcpy(whole, PRELOAD "="), libraries);
+    end = stpcpy(write_quoted(stpcpy(end, SECOND_SHELL), line), " sh");
+    if ((size_t)(end - whole) < LONGEST_ARGUMENT)
+        return whole;
+    free(whole);
+    return NULL;
+}
+
+char *preloads_for_shell(const char *line)
+{
+    struct preload_change change = preloads_plan(_PATH_BSHELL, false, environ);
+    char *entry = change.kind == PRELOADS_KEPT ? NULL : malloc(entry_size(&change));
+    if (!entry)
+        return NULL;
+    if (!write_entry(entry, &change))
+        stpcpy(entry, NO_PRELOAD "=");
+    char **place = change.kind == PRELOADS_REMOVED ? preload_place(environ) : NULL;
+    if (place) {
+        /* For good, as after chroot(). To undo it would race with other threads. */
+        *place = entry;
+        return NULL;
+    }
+    char *whole = change.kind == PRELOADS_PUT_BACK ? line_with(entry + sizeof PRELOAD, line) : NULL;
+    free(entry);
+    return whole;
 }

@@ -11,13 +11,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Another thread may change the environment, so this holds what `room` was measured for. */
 struct preload_change {
     enum {
         PRELOADS_KEPT,
         PRELOADS_REMOVED,
         PRELOADS_PUT_BACK,
     } kind;
-    size_t room; /* for the changed environment */
+    const char *libraries; /* these three are values, or NULL */
+    const char *ours;
+    const char *asan_options; /* "" if unset, and NULL unless they need ours */
+    bool has_sampler_settings;
+    size_t entry_count;
+    size_t room; /* for the changed environment, or 0 if it suits the program */
 };
 
 /* These three are safe after vfork(). */
@@ -32,12 +38,10 @@ bool preloads_reach_sampler(const char *program, bool search_path, char *const *
 void preloads_hide_return(bool (*starts_programs_unseen)(void));
 void preloads_leave(const char *program);
 
-/* For a function that starts `program` with `environ`, which is changed in place meanwhile. */
-struct preload_loan {
-    char *own;
-    char *lent;
-};
-struct preload_loan preloads_lend(const char *program);
-void preloads_end_loan(struct preload_loan loan);
+/*
+ * For system() and popen(), which take `environ`. Gives a line that runs `line` with our libraries
+ * put back, or NULL if none is needed. Free it.
+ */
+char *preloads_for_shell(const char *line);
 
 #endif

@@ -75,7 +75,14 @@ static bool copy_from_file(const struct program_image *image, const ElfW(Phdr) *
     return pread(image->fd, out, size, (off_t)(segment->p_offset + offset)) == (ssize_t)size;
 }
 
-static enum fit fit_of_file(int fd, bool runs_guests, char *scratch)
+static bool starts_with_asan(const struct program_image *image, struct imports imports)
+{
+    char name[sizeof "libclang_rt.asan"] = "";
+    return imports.first_library &&
+           image_read(image, imports.first_library, name, sizeof name - 1) && strstr(name, "asan");
+}
+
+static enum fit fit_of_file(int fd, bool runs_guests, char *scratch, bool *has_asan)
 {
     ElfW(Ehdr) header;
     if (pread(fd, &header, sizeof header, 0) != (ssize_t)sizeof header ||
@@ -96,9 +103,10 @@ static enum fit fit_of_file(int fd, bool runs_guests, char *scratch)
         scratch[length > 0 ? length : 0] = '\0';
         if (is_other_loader(scratch))
             return FOREIGN;
-        return has_own_runtime(&(struct program_image){segments, count, 0, fd, copy_from_file})
-                   ? OWN_RUNTIME
-                   : FIT_OR_UNKNOWN;
+        struct program_image image = {segments, count, 0, fd, copy_from_file};
+        struct imports imports = image_imports(&image);
+        *has_asan = starts_with_asan(&image, imports);
+        return has_own_runtime(&image, imports) ? OWN_RUNTIME : FIT_OR_UNKNOWN;
     }
     return runs_guests ? FOREIGN : OUT_OF_REACH;
 }
@@ -116,7 +124,7 @@ static bool read_interpreter(int fd, char *path)
     return true;
 }
 
-enum fit program_fit(const char *program, bool search_path)
+enum fit program_examine(const char *program, bool search_path, bool *has_asan)
 {
     char path[PATH_MAX];
     const char *folders = search_path ? variable_in(environ, "PATH") : NULL;
@@ -127,8 +135,8 @@ enum fit program_fit(const char *program, bool search_path)
          depth <= MOST_SCRIPTS && stat(path, &status) == 0 && S_ISREG(status.st_mode); depth++) {
         int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
         bool is_script = fd >= 0 && read_interpreter(fd, path);
-        enum fit fit =
-            fd >= 0 && !is_script ? fit_of_file(fd, is_qemu(program), path) : FIT_OR_UNKNOWN;
+        enum fit fit = fd >= 0 && !is_script ? fit_of_file(fd, is_qemu(program), path, has_asan)
+                                             : FIT_OR_UNKNOWN;
         if (fd >= 0)
             close(fd);
         if (!is_script)
@@ -136,6 +144,11 @@ enum fit program_fit(const char *program, bool search_path)
                                                                                  : fit;
     }
     return FIT_OR_UNKNOWN;
+}
+
+enum fit program_fit(const char *program, bool search_path)
+{
+    return program_examine(program, search_path, &(bool){false});
 }
 
 bool program_takes_helpers(const char *program)

@@ -19,6 +19,8 @@ enum fit {
 };
 
 enum fit program_fit(const char *program, bool search_path);
+/* Also sets `has_asan` if its first library is AddressSanitizer's. */
+enum fit program_examine(const char *program, bool search_path, bool *has_asan);
 /* Whether it fits, or may. It searches PATH. */
 bool program_takes_helpers(const char *program);
 bool is_qemu(const char *program);

@@ -22,6 +22,9 @@
 #define OFFER_LUAJIT "JITDUMP_OFFER_LUAJIT"
 #define OFFER_RUBY "JITDUMP_OFFER_RUBY"
 #define JAVA_OPTIONS "JAVA_TOOL_OPTIONS"
+/* AddressSanitizer otherwise refuses to start after another library. */
+#define ASAN_VARIABLE "ASAN_OPTIONS"
+#define ASAN_ANY_ORDER "verify_asan_link_order=0"
 /* QEMU ignores the value, so that tells our setting from the user's. */
 #define QEMU_SWITCH "QEMU_JITDUMP=by-record"
 

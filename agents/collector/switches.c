@@ -47,6 +47,15 @@ static char *dump_folder(char *value)
     return folder ? (char *)folder : value;
 }
 
+/* Many a V8 reads freed memory as it logs lines, and AddressSanitizer would abort it for that. */
+static char *node_options(char *value)
+{
+    static const char logs[] = "--perf-prof ";
+    bool would_abort = strncmp(value, logs, strlen(logs)) == 0 && host_exports("__asan_init") &&
+                       host_exports("node_module_register");
+    return would_abort ? value + strlen(logs) : value;
+}
+
 INTERPOSE(char *, getenv, const char *name)
 {
     /* Allocators read variables as they start, and dlsym() may allocate. */
@@ -56,6 +65,8 @@ INTERPOSE(char *, getenv, const char *name)
         python_guard_expect();
     if (value && strcmp(name, "JITDUMPDIR") == 0)
         value = dump_folder(value);
+    else if (value && strcmp(name, "NODE_OPTIONS") == 0)
+        value = node_options(value);
     else if (value && strcmp(name, "PYTHON_PERF_JIT_SUPPORT") == 0 && asked_python())
         value = python_switch(value);
     else if (!value && strcmp(name, "PYTHONPERFSUPPORT") == 0 && asked_python() == PYTHON_3_12)
@@ -100,5 +111,5 @@ INTERPOSE(int, __vfprintf_chk, FILE *out, int level, const char *format, va_list
  */
 EXPORT(const char *, __asan_default_options, void)
 {
-    return "verify_asan_link_order=0";
+    return ASAN_ANY_ORDER;
 }

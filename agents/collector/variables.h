@@ -2,8 +2,6 @@
 #ifndef AGENTS_COLLECTOR_VARIABLES_H
 #define AGENTS_COLLECTOR_VARIABLES_H
 
-#include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* NULL if the entry is another variable's. */
@@ -19,18 +17,6 @@ static inline char *variable_in(char *const *environment, const char *name)
     for (; environment && *environment && !value; environment++)
         value = value_of(*environment, name);
     return value;
-}
-
-/* For a text that may never be freed. It takes over `made`, and gives the latest one if equal. */
-static inline char *kept_once(char *_Atomic *latest, char *made)
-{
-    char *known = *latest;
-    if (known && strcmp(known, made) == 0) {
-        free(made);
-        return known;
-    }
-    *latest = made;
-    return made;
 }
 
 #endif

@@ -177,7 +177,8 @@ def test_a_jvm_below_a_static_program_that_replaces_the_preloads(tmp_path):
 
 @needs_root
 @needs_plain_jvm_agent
-@pytest.mark.parametrize("start", [[], ["env", "LD_PRELOAD=libm.so.6"], ["env", "-u", "LD_PRELOAD"]])
+@pytest.mark.parametrize("start",
+                         [[], ["env", "LD_PRELOAD=libm.so.6"], ["env", "-u", "LD_PRELOAD"]])
 def test_a_jvm_starts_where_a_static_program_hides_our_files(start, tmp_path):
     if run("unshare", "--mount", "true", status=None).returncode:
         pytest.skip("namespaces may not be made here")
@@ -260,8 +261,8 @@ def test_a_root_that_lacks_our_libraries_hears_nothing_of_them(start, tmp_path):
 @needs_root
 @pytest.mark.parametrize("call", ['system("true")', 'pclose(popen("true", "r"))'])
 def test_nor_does_the_shell_that_the_c_library_starts_there(call, tmp_path):
-    run(need("cc"), "-include", "stdio.h", "-include", "stdlib.h", "-include", "unistd.h", "-x", "c",
-        "-", "-o", tmp_path / "starter",
+    run(need("cc"), "-include", "stdio.h", "-include", "stdlib.h", "-include", "unistd.h", "-x",
+        "c", "-", "-o", tmp_path / "starter",
         input=f"int main(int c, char **w) {{ return chroot(w[1]) || chdir(\"/\") || {call}; }}")
     root = root_with(Path("/bin/sh"), tmp_path / "root")
     assert record(tmp_path, "-q", "./starter", root).stderr == ""

@@ -63,6 +63,50 @@ def test_the_shell_that_the_c_library_starts(record, way, change, seen, tmp_path
     assert record(*command) == [seen, *record.libraries]
 
 
+def test_shells_from_threads_of_a_program_that_unset_the_variable(record):
+    line = f"{SHOW}; {OURS}; echo \"$0 it's\""
+    script = f"""import ctypes, os, subprocess
+from concurrent.futures import ThreadPoolExecutor
+del os.environ["LD_PRELOAD"]
+with ThreadPoolExecutor(4) as pool:
+    statuses = pool.map(lambda n: os.system("exit 3") >> 8 if n % 2 else subprocess.call("true"),
+                        range(40))
+assert list(statuses) == [0, 3] * 20 and not ctypes.CDLL(None).getenv(b"LD_PRELOAD")
+os.system({line!r})"""
+    assert record(sys.executable, "-c", script) == ["unset", *record.libraries, "sh it's"]
+
+
+def test_of_two_entries_the_last_counts(record, tmp_path):
+    run(need("cc"), "-x", "c", "-", cwd=tmp_path, input="""
+        #include <unistd.h>
+        int main(int count, char **words, char **all) {
+            char *more[1000] = {0};
+            for (count = 0; all[count]; count++)
+                more[count] = all[count];
+            more[count] = "LD_PRELOAD=libm.so.6";
+            return execve(words[1], words + 1, more);
+        }""")
+    for start in [], ["env", "LD_PRELOAD=libdl.so.2"]:
+        maps = "".join(record(*start, "./a.out", need("cat"), "/proc/self/maps"))
+        assert "/libm." in maps and all(library in maps for library in record.libraries)
+
+
+@pytest.mark.parametrize("change", ["UNUSED=", "-uLD_PRELOAD"])
+def test_a_sanitizer_build_with_defaults_and_options_of_its_own(record, change, tmp_path):
+    run(need("gcc"), "-fsanitize=address", "-x", "c", "-", cwd=tmp_path, input="""
+        const char *__asan_default_options(void) { return "detect_leaks=0"; }
+        int main(void) { return 0; }""")
+    command = ["env", change, "ASAN_OPTIONS=detect_leaks=0", need("setarch"), "-R", "./a.out"]
+    assert record(*command) == []
+
+
+def test_node_with_a_preloaded_sanitizer_is_not_asked_to_log(record):
+    runtime = run(need("gcc"), "-print-file-name=libasan.so").stdout.strip()
+    assert record("env", f"LD_PRELOAD={runtime}", "ASAN_OPTIONS=detect_leaks=0", need("setarch"),
+                  "-R", need("node"), "-p", "process.env.NODE_OPTIONS") == [
+        "--interpreted-frames-native-stack"]
+
+
 @pytest.mark.parametrize("flag", ["-static", "-rdynamic"], ids=["static", "like Go"])
 def test_below_a_program_whose_starts_are_unseen(record, flag, tmp_path):
     command = [starter(tmp_path, flag), "raw", f"{SHOW}; {OURS}"]
@@ -96,8 +140,8 @@ def test_a_killed_runtime_keeps_its_buffered_dump(tmp_path):
 
 
 def test_the_sampler_goes_on(tmp_path):
-    (tmp_path / "spin.c").write_text("int main(void) { for (volatile int i = 0; i < 1 << 28; i++); }")
-    run(need("cc"), "spin.c", cwd=tmp_path)
+    run(need("cc"), "-x", "c", "-", cwd=tmp_path,
+        input="int main(void) { for (volatile int i = 0; i < 1 << 28; i++); }")
     jitdump("record", "--sampler", "env", "LD_PRELOAD=libm.so.6", "./a.out", cwd=tmp_path)
     assert sum(chain[:1] == ["main"] for chain in stacks(tmp_path / "perf.jit.data")) >= 5
 
