@@ -84,12 +84,15 @@ static char *java_options(char *users)
     char *both = offer && !users_java_options(users) && host_has_library("/libjvm.")
                      ? followed_by(offer, users)
                      : NULL;
+    if (!both)
+        return users;
     char *known = latest;
-    if (both && known && strcmp(known, both) == 0) {
+    if (known && strcmp(known, both) == 0) {
         free(both);
         return known;
     }
-    return both ? latest = both : users;
+    latest = both;
+    return both;
 }
 
 static struct offer {

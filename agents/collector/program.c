@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "agents/collector/variables.h"
-#include "libjitsampler/preload/own_runtime.h"
+#include "base/own_runtime.h"
 
 /* The kernel's limits on #! lines. */
 #define LONGEST_FIRST_LINE 256

@@ -12,7 +12,7 @@ enum fit {
     FIT_OR_UNKNOWN,
     /* It has no loader to mind, or one that ignores us, but its children may well be like us. */
     OUT_OF_REACH,
-    /* It loads them, but bypasses the C library: see libjitsampler/preload/own_runtime.h. */
+    /* It loads them, but bypasses the C library: see base/own_runtime.h. */
     OWN_RUNTIME,
     /* It is for another CPU or C library. */
     FOREIGN,

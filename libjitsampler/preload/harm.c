@@ -2,7 +2,7 @@
 
 #include <sys/resource.h>
 
-#include "libjitsampler/preload/own_runtime.h"
+#include "base/own_runtime.h"
 #include "libjitsampler/preload/surroundings.h"
 
 /* Our threads' stacks and heaps take about 100 MB of addresses. */

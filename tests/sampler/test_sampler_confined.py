@@ -39,7 +39,7 @@ def test_the_program_is_as_alone_and_is_sampled(confined, scene, tmp_path):
 
 
 def test_a_debugger_runs_its_program_to_the_end(confined, tmp_path):
-    done = record(tmp_path, need("gdb"), "-q", "-nx", "-batch", "-ex", "run", "--args", confined, "-")
+    done = record(tmp_path, need("gdb"), "-nx", "-batch", "-ex", "run", "--args", confined, "-")
     assert "exited normally" in done.stdout
 
 

@@ -3,8 +3,8 @@
  * calls: Go without cgo, and any that needs no library. The sampler's signal would kill them.
  * The sampler asks this of its own process, and `jitdump record` and its collector of a file.
  */
-#ifndef LIBJITSAMPLER_PRELOAD_OWN_RUNTIME_H
-#define LIBJITSAMPLER_PRELOAD_OWN_RUNTIME_H
+#ifndef BASE_OWN_RUNTIME_H
+#define BASE_OWN_RUNTIME_H
 
 #include <link.h>
 #include <stdbool.h>
