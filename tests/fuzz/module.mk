@@ -21,6 +21,7 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o $(FUZZ_SUPPORT)
 
 fuzz_programs = $(addprefix $(BUILD)/tests/fuzz/$(1)_,replay fuzzer)
 $(call fuzz_programs,build_id): $(call objects,libjitsampler/linux/build_id.c)
+$(call fuzz_programs,filter): $(call objects,libjitsampler/preload/filters.c)
 $(call fuzz_programs,elf): $(call objects,agents/gdb/elf_view.c) $(JITWRITER_ARCHIVE)
 $(call fuzz_programs,v8_positions): $(call objects,$(addprefix agents/v8/,positions.c origins.c blocks.c))
 $(BUILD)/obj/tests/fuzz/v8_positions_fuzzer.o: MODULE_CPPFLAGS += -I$(BUILD)/include

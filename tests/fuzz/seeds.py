@@ -196,6 +196,16 @@ def objects():
     return {"lli": stored.address.to_bytes(8, "little") + stored.elf}
 
 
+def go_program():
+    """It has the usual loader of x86-64, so that its imports are read too."""
+    data = b"\xff Go buildinf:\0\0" + struct.pack("<8Q", 1, 1, 5, 312, 10, 11, 0, 0)
+    data += b"\0libc.so.6\0/lib64/ld-linux-x86-64.so.2\0"
+    header = struct.pack("<16s2HI3QI3H6x", b"\x7fELF\2\1\1", 3, 62, 1, 0, 64, 0, 0, 64, 56, 3)
+    segments = [struct.pack("<2I6Q", kind, 6, start, start, 0, size, size, 1)
+                for kind, start, size in ((3, 323, 28), (1, 232, len(data)), (2, 248, 64))]
+    return b"".join([header, *segments, data])
+
+
 def elf_files():
     """The second has the bridge's variable, and is a program with a loader."""
     name, loader = b"\0__jit_debug_descriptor\0", b"/lib/ld.so\0"
@@ -205,7 +215,7 @@ def elf_files():
     header = struct.pack("<16s2HI3QI6H", b"\x7fELF\2\1\1", 3, 62, 1, 0, 64, 120, 0, 64, 56, 1, 64,
                          len(sections), 2)
     segment = struct.pack("<2I6Q", 3, 4, 360 + len(name), 0, 0, len(loader), len(loader), 1)
-    return {"lli": StoredObject().elf, "script": b"#! ./elf -x\n",
+    return {"lli": StoredObject().elf, "script": b"#! ./elf -x\n", "go": go_program(),
             "program": b"".join([header, segment, *sections, symbols, name, loader])}
 
 
@@ -287,6 +297,12 @@ def machine_code():
     }
 
 
+def filters():
+    steps = [(0x20, 0, 0, 4), (0x15, 0, 3, 0xC000003E), (0x20, 0, 0, 0), (0x15, 1, 0, 59),
+             (6, 0, 0, 0x7FFF0000), (6, 0, 0, 0x5000D)]
+    return {"no-exec": b"".join(struct.pack("=H2BI", *step) for step in steps)}
+
+
 def classes():
     def text(value):
         return struct.pack(">BH", 1, len(value)) + value
@@ -353,7 +369,7 @@ SEEDS = {"compressed_dwarf": compressed_dwarf,
          "injection": injections, "object": objects, "elf": elf_files, "v8": v8_dumps,
          "source": sources, "perf_map": perf_maps, "machine_code": machine_code, "class": classes,
          "compilations": compilations, "build_id": build_ids, "unmappings": unmappings,
-         "ledger": ledger_steps}
+         "ledger": ledger_steps, "filter": filters}
 
 
 def write_seeds(target, folder):
