@@ -85,14 +85,15 @@ static inline struct imports image_imports(const struct program_image *image)
     return imports;
 }
 
-static inline bool has_own_runtime(const struct program_image *image, struct imports imports)
+/* `names` is room for MOST_IMPORTED_NAMES bytes, since exec() may be called on a small stack. */
+static inline bool has_own_runtime(const struct program_image *image, struct imports imports,
+                                   char *names)
 {
     if (imports.needs_nothing)
         return true;
     size_t size = imports.names_size;
-    char names[MOST_IMPORTED_NAMES];
     /* Go has few names, unless it has cgo, with which most CPUs' ports call sigaction(). */
-    return size <= sizeof names && image_read(image, imports.names, names, size) == size &&
+    return size <= MOST_IMPORTED_NAMES && image_read(image, imports.names, names, size) == size &&
            !memmem(names, size, "sigaction", sizeof "sigaction") &&
            (memmem(names, size, "_cgo_topofstack", sizeof "_cgo_topofstack") ||
             has_go_build_info(image));

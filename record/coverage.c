@@ -23,8 +23,7 @@
     "outside the sampler, with too little locked memory (ulimit -l) to sample there"
 #define BEYOND_THE_SAMPLER                                                                         \
     "in static, Go, sandboxed or set-user-id programs, with a cleared environment, or as "         \
-    "processes start "                                                                             \
-    "and end"
+    "processes start and end"
 
 struct tally {
     struct recording recording;

@@ -171,7 +171,7 @@ __attribute__((constructor)) static void settle_in(void)
 {
     int before = errno;
     preloads_hide_return(is_go);
-    /* Go also ends so, and only the kernel has its last samples. */
+    /* Go also exits by a bare system call, so only the kernel has its last samples. */
     if (run_standby_waits() && is_go())
         run_call_standby();
     /* QEMU hands its environment to the guest, whose loader would complain of our libraries. */

@@ -16,6 +16,8 @@
 #define MOST_SCRIPTS 5
 #define MOST_SEGMENTS 32
 
+_Static_assert(MOST_IMPORTED_NAMES <= PATH_MAX, "they are read into the room for a path");
+
 /* The linker's name for the ELF header of the file that this code is in. */
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 
@@ -106,7 +108,7 @@ static enum fit fit_of_file(int fd, bool runs_guests, char *scratch, bool *has_a
         struct program_image image = {segments, count, 0, fd, copy_from_file};
         struct imports imports = image_imports(&image);
         *has_asan = starts_with_asan(&image, imports);
-        return has_own_runtime(&image, imports) ? OWN_RUNTIME : FIT_OR_UNKNOWN;
+        return has_own_runtime(&image, imports, scratch) ? OWN_RUNTIME : FIT_OR_UNKNOWN;
     }
     return runs_guests ? FOREIGN : OUT_OF_REACH;
 }

@@ -77,8 +77,10 @@ bool filter_is_mild(const struct filter *filter)
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
         if (action_for(filter, needed[i]) != ALLOWS)
             return false;
-    for (uint32_t number = FIRST_CALL; number < UNUSED_CALL; number++)
-        if (action_for(filter, number) != ALLOWS && action_for(filter, number) != FAILS)
+    for (uint32_t number = FIRST_CALL; number < UNUSED_CALL; number++) {
+        uint32_t action = action_for(filter, number);
+        if (action != ALLOWS && action != FAILS)
             return false;
+    }
     return true;
 }

@@ -22,7 +22,8 @@ static int judge_file(struct dl_phdr_info *file, size_t size, void *is_first)
     (void)size;
     struct program_image image = {file->dlpi_phdr, file->dlpi_phnum, file->dlpi_addr, -1,
                                   copy_from_memory};
-    bool is_unfit = *(bool *)is_first ? has_own_runtime(&image, image_imports(&image))
+    char names[MOST_IMPORTED_NAMES];
+    bool is_unfit = *(bool *)is_first ? has_own_runtime(&image, image_imports(&image), names)
                                       : strstr(file->dlpi_name, "/vgpreload_") != NULL;
     *(bool *)is_first = false;
     return is_unfit;
