@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -15,11 +16,28 @@
 #define LONGEST_FIRST_LINE 256
 #define MOST_SCRIPTS 5
 #define MOST_SEGMENTS 32
+#define MOST_AT_ONCE 64
 
 _Static_assert(MOST_IMPORTED_NAMES <= PATH_MAX, "they are read into the room for a path");
 
 /* The linker's name for the ELF header of the file that this code is in. */
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+/* A crash handler may run exec() on a stack of 8 KiB, and a child of vfork() may not allocate. */
+static struct scratch {
+    atomic_bool is_taken;
+    ElfW(Phdr) segments[MOST_SEGMENTS];
+    char path[PATH_MAX];
+} scratches[MOST_AT_ONCE];
+
+/* NULL if all are in use. Clear `is_taken` afterwards. */
+static struct scratch *take_scratch(void)
+{
+    for (size_t i = 0; i < MOST_AT_ONCE; i++)
+        if (!atomic_exchange(&scratches[i].is_taken, true))
+            return &scratches[i];
+    return NULL;
+}
 
 /* Leaves the file's path in `path`. A name with a slash is not searched for. */
 static bool find_file(char *path, const char *name, size_t length, const char *folders, int mode)
@@ -84,7 +102,7 @@ static bool starts_with_asan(const struct program_image *image, struct imports i
            image_read(image, imports.first_library, name, sizeof name - 1) && strstr(name, "asan");
 }
 
-static enum fit fit_of_file(int fd, bool runs_guests, char *scratch, bool *has_asan)
+static enum fit fit_of_file(int fd, bool runs_guests, struct scratch *scratch, bool *has_asan)
 {
     ElfW(Ehdr) header;
     if (pread(fd, &header, sizeof header, 0) != (ssize_t)sizeof header ||
@@ -93,7 +111,8 @@ static enum fit fit_of_file(int fd, bool runs_guests, char *scratch, bool *has_a
     if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
         header.e_machine != __ehdr_start.e_machine)
         return FOREIGN;
-    ElfW(Phdr) segments[MOST_SEGMENTS];
+    ElfW(Phdr) *segments = scratch->segments;
+    char *text = scratch->path;
     size_t count = header.e_phnum < MOST_SEGMENTS ? header.e_phnum : MOST_SEGMENTS;
     size_t size = count * sizeof *segments;
     if (pread(fd, segments, size, (off_t)header.e_phoff) != (ssize_t)size)
@@ -101,14 +120,14 @@ static enum fit fit_of_file(int fd, bool runs_guests, char *scratch, bool *has_a
     for (size_t i = 0; i < count; i++) {
         if (segments[i].p_type != PT_INTERP)
             continue;
-        ssize_t length = pread(fd, scratch, PATH_MAX - 1, (off_t)segments[i].p_offset);
-        scratch[length > 0 ? length : 0] = '\0';
-        if (is_other_loader(scratch))
+        ssize_t length = pread(fd, text, PATH_MAX - 1, (off_t)segments[i].p_offset);
+        text[length > 0 ? length : 0] = '\0';
+        if (is_other_loader(text))
             return FOREIGN;
         struct program_image image = {segments, count, 0, fd, copy_from_file};
         struct imports imports = image_imports(&image);
         *has_asan = starts_with_asan(&image, imports);
-        return has_own_runtime(&image, imports, scratch) ? OWN_RUNTIME : FIT_OR_UNKNOWN;
+        return has_own_runtime(&image, imports, text) ? OWN_RUNTIME : FIT_OR_UNKNOWN;
     }
     return runs_guests ? FOREIGN : OUT_OF_REACH;
 }
@@ -126,9 +145,10 @@ static bool read_interpreter(int fd, char *path)
     return true;
 }
 
-enum fit program_examine(const char *program, bool search_path, bool *has_asan)
+static enum fit fit_of(const char *program, bool search_path, struct scratch *scratch,
+                       bool *has_asan)
 {
-    char path[PATH_MAX];
+    char *path = scratch->path;
     const char *folders = search_path ? variable_in(environ, "PATH") : NULL;
     struct stat status;
     if (!find_file(path, program, strlen(program), folders, X_OK))
@@ -137,7 +157,7 @@ enum fit program_examine(const char *program, bool search_path, bool *has_asan)
          depth <= MOST_SCRIPTS && stat(path, &status) == 0 && S_ISREG(status.st_mode); depth++) {
         int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
         bool is_script = fd >= 0 && read_interpreter(fd, path);
-        enum fit fit = fd >= 0 && !is_script ? fit_of_file(fd, is_qemu(program), path, has_asan)
+        enum fit fit = fd >= 0 && !is_script ? fit_of_file(fd, is_qemu(program), scratch, has_asan)
                                              : FIT_OR_UNKNOWN;
         if (fd >= 0)
             close(fd);
@@ -146,6 +166,16 @@ enum fit program_examine(const char *program, bool search_path, bool *has_asan)
                                                                                  : fit;
     }
     return FIT_OR_UNKNOWN;
+}
+
+enum fit program_examine(const char *program, bool search_path, bool *has_asan)
+{
+    struct scratch *scratch = take_scratch();
+    if (!scratch)
+        return FIT_OR_UNKNOWN;
+    enum fit fit = fit_of(program, search_path, scratch, has_asan);
+    scratch->is_taken = false;
+    return fit;
 }
 
 enum fit program_fit(const char *program, bool search_path)
@@ -160,6 +190,11 @@ bool program_takes_helpers(const char *program)
 
 bool library_is_there(const char *name, size_t length, char *const *environment)
 {
-    char path[PATH_MAX];
-    return find_file(path, name, length, variable_in(environment, "LD_LIBRARY_PATH"), R_OK);
+    struct scratch *scratch = take_scratch();
+    if (!scratch)
+        return true;
+    bool is_there =
+        find_file(scratch->path, name, length, variable_in(environment, "LD_LIBRARY_PATH"), R_OK);
+    scratch->is_taken = false;
+    return is_there;
 }

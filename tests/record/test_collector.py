@@ -226,6 +226,23 @@ def test_so_does_one_that_a_static_program_starts(recorder, tmp_path):
     assert done.stderr == ""
 
 
+@pytest.mark.parametrize("recorder", [["-e", "cpu-clock"], ["--sampler"]])
+def test_a_handler_on_a_small_stack_can_start_a_program(recorder, tmp_path):
+    run(need("cc"), "-Wl,-z,now", "-x", "c", "-", cwd=tmp_path, input="""
+        #include <signal.h>
+        #include <sys/mman.h>
+        #include <unistd.h>
+        static void restart(int number) { execv("/bin/true", (char *[]){"true", 0}); }
+        int main(void) {
+            char *top = (char *)mmap(0, 2 << 16, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + (1 << 16);
+            mprotect(top, 1 << 16, PROT_READ | PROT_WRITE);
+            sigaltstack(&(stack_t){.ss_sp = top, .ss_size = 8192}, 0);
+            sigaction(SIGIO, &(struct sigaction){.sa_handler = restart, .sa_flags = SA_ONSTACK}, 0);
+            return raise(SIGIO) + 1;
+        }""")
+    record(tmp_path, *recorder, "./a.out")
+
+
 def test_the_users_own_preloads_and_java_options_reach_such_a_program(tmp_path):
     (tmp_path / "env.c").write_text("""#include <stdio.h>
         int main(int c, char **w, char **all) { while (*all) puts(*all++); }""")
