@@ -139,6 +139,9 @@ static bool add_chain(struct sample_walk *walk)
             deferred.left = 0;
         }
         if (word >= PERFDATA_CONTEXT_MIN) {
+            /* User frames come last, so a stray frame pointer led the kernel to this word. */
+            if (has_user_frames && !was_unwound)
+                break;
             space = space_after(walk, word);
             follows_call = false;
         } else if (word == PERFDATA_CUT_STACK_ADDRESS && was_unwound) {

@@ -281,6 +281,8 @@ static size_t reach_chain(struct unwinder *unwinder, struct sample_walk *sample)
 /* Code that sets up no frame may hold anything in the frame pointer. */
 static bool is_stray(struct unwinder *unwinder, struct stack_frame frame, uint64_t time)
 {
+    if (frame.space >= SPACE_KERNEL)
+        return true;
     const struct site *site = find_site(unwinder, frame, time);
     return site->content == CONTENT_NOTHING ||
            (site->code.left && !site->ends_call && !unwind_rule_is_signal_frame(site->rule));

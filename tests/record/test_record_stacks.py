@@ -175,6 +175,24 @@ def test_a_stray_frame_pointer_gives_no_caller(tmp_path):
 
 
 @reads_prologues
+@pytest.mark.parametrize("word", [-1, -128, -512])
+def test_a_stray_word_like_a_mark_of_perfs_ends_the_chain(tmp_path, word):
+    """The kernel copies whatever the frame pointer leads to, even what means "kernel" to perf."""
+    run(need("cc"), "-O1", "-mno-red-zone", f"-DWORD={word}", "-x", "c", "-", cwd=tmp_path,
+        input=r"""
+        void innocent(void) {}
+        long records[] = {(long)(records + 2), WORD, 0, (long)innocent + 1};
+        __attribute__((noinline)) void spin(void) { for (volatile int i = 0; i < 9999; i++); }
+        int main(void) {
+            for (int i = 0; i < 2000; i++)
+                __asm__ volatile("mov %0, %%rbp; call spin" :: "r"(records) : "rbp", "rax");
+        }""")
+    record(tmp_path, "./a.out")
+    chains = [chain for chain in stacks(tmp_path / "perf.jit.data") if chain[0] == "spin"]
+    assert chains and not [chain for chain in chains if "innocent" in chain]
+
+
+@reads_prologues
 def test_generated_code_without_a_frame_does_not_get_its_callers_caller(tmp_path):
     run(need("cc"), "-D_GNU_SOURCE", f"-I{ROOT}", ROOT / "tests/record/buffered_jit.c",
         cwd=tmp_path)

@@ -133,6 +133,19 @@ START_TEST(callers_are_looked_up_before_their_return_addresses)
 }
 END_TEST
 
+START_TEST(a_mark_after_user_frames_came_off_the_stack_and_ends_the_chain)
+{
+    begin_recording(0);
+    SAMPLE(USER, 0x100, PID, 10, 1, 4, USER, 0x100, UINT64_MAX, 0x200);
+    SAMPLE(USER, 0x100, PID, 11, 1, 4, USER, 0x100, KERNEL, IN_KERNEL);
+    SAMPLE(USER, 0x100, PID, 12, 1, 4, USER, 0x100, USER, 0x200);
+    begin_walk();
+    for (int i = 0; i < 3; i++)
+        NEXT_HAS(NULL, 0x100);
+    end_walk();
+}
+END_TEST
+
 START_TEST(a_deferred_chain_is_joined_by_thread_and_cookie)
 {
     begin_recording(0);
@@ -205,6 +218,7 @@ void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_sample_has_its_time_thread_weight_and_process);
     tcase_add_test(tests, callers_are_looked_up_before_their_return_addresses);
+    tcase_add_test(tests, a_mark_after_user_frames_came_off_the_stack_and_ends_the_chain);
     tcase_add_test(tests, a_deferred_chain_is_joined_by_thread_and_cookie);
     tcase_add_test(tests, a_branch_stack_gives_the_callers);
     tcase_add_test(tests, a_copied_stack_goes_to_the_unwinder_unless_the_chain_has_user_frames);
