@@ -1,4 +1,4 @@
-/* The memory that the program has made executable. Nothing here allocates. */
+/* The memory that the program has made executable. Nothing here calls malloc(). */
 #ifndef AGENTS_GDB_REGIONS_H
 #define AGENTS_GDB_REGIONS_H
 
@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define MOST_REGIONS 65536u /* Linux gives a process fewer mappings, by default */
+#define FEW_REGIONS 1024u
 
 struct range {
     uintptr_t start, end;
@@ -23,12 +24,23 @@ struct region {
     bool is_writable; /* so its code can change with no system call */
 };
 
+/* Room for the most is mapped only when needed, since it counts towards the program's limits. */
 struct regions {
     atomic_size_t count;
-    struct region list[MOST_REGIONS]; /* ascending and apart */
+    struct region *many;
+    struct region few[FEW_REGIONS];
 };
 
 extern struct regions executable_regions;
+
+/* They are ascending and apart. */
+static inline struct region *regions_list(struct regions *table)
+{
+    return table->many ? table->many : table->few;
+}
+
+/* Whether any one change would fit. It grows the table if it can. */
+bool regions_have_room(struct regions *table);
 
 void regions_add(struct regions *table, struct region region);
 void regions_remove(struct regions *table, struct range range);

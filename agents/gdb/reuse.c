@@ -40,10 +40,10 @@ static struct reused_memory note_for(struct region unmapped, uint64_t now)
  */
 static void make_room(uint64_t now)
 {
-    size_t count = ever_executable.count, noted = 0;
-    if (count + 2 <= MOST_REGIONS)
+    if (regions_have_room(&ever_executable))
         return;
-    const struct region *list = ever_executable.list;
+    size_t count = ever_executable.count, noted = 0;
+    const struct region *list = regions_list(&ever_executable);
     struct reused_memory notes[NOTES_IN_A_WRITE];
     for (size_t i = 0; i < count; i++) {
         if (list[i].since)
