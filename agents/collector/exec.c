@@ -54,18 +54,26 @@ INTERPOSE_START(execvpe, true, (program, command, environment), const char *prog
 INTERPOSE_SPAWN(posix_spawn, false)
 INTERPOSE_SPAWN(posix_spawnp, true)
 
-/* The file that execveat() would run, or NULL. `path` has room for PATH_MAX bytes. */
+#define DESCRIPTORS "/proc/self/fd/"
+#define ROOM_FOR_DESCRIPTOR (sizeof DESCRIPTORS "4294967295/")
+
+/* The file that execveat() would run, or NULL. A handler's stack may be too small for snprintf().
+ */
 static const char *path_at(char *path, int fd, const char *name)
 {
     if (!name || *name == '/' || fd == AT_FDCWD)
         return name;
-    int length = snprintf(path, PATH_MAX, "/proc/self/fd/%d%s%s", fd, *name ? "/" : "", name);
-    return length < PATH_MAX ? path : NULL;
+    char *end = stpcpy(path, DESCRIPTORS);
+    for (unsigned place = 1000000000; place; place /= 10)
+        if ((unsigned)fd >= place || place == 1)
+            *end++ = (char)('0' + (unsigned)fd / place % 10);
+    stpcpy(stpcpy(end, *name ? "/" : ""), name);
+    return path;
 }
 
 INTERPOSE(int, fexecve, int fd, words command, words environment)
 {
-    char path[PATH_MAX];
+    char path[ROOM_FOR_DESCRIPTOR];
     const char *program = path_at(path, fd, "");
     PREPARE_START(program, false, environment);
     return next_fexecve()(fd, command, environment);
@@ -74,8 +82,9 @@ INTERPOSE(int, fexecve, int fd, words command, words environment)
 #if defined(__GLIBC__) && __GLIBC_MINOR__ >= 34
 INTERPOSE(int, execveat, int fd, const char *name, words command, words environment, int flags)
 {
-    char path[PATH_MAX];
-    const char *program = path_at(path, fd, name);
+    size_t length = name ? strnlen(name, PATH_MAX) : 0;
+    char *path = alloca(ROOM_FOR_DESCRIPTOR + length);
+    const char *program = length < PATH_MAX ? path_at(path, fd, name) : NULL;
     PREPARE_START(program, false, environment);
     return next_execveat()(fd, name, command, environment, flags);
 }

@@ -19,9 +19,10 @@ $(PRELOAD_OBJECTS): $(BUILD)/obj/preload/%.o: %.c | $(BUILD)/include/jitwriter.h
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -U_FORTIFY_SOURCE -MMD -MP -c $< -o $@
 
+# To bind a symbol at its first use takes kilobytes of stack, which a signal handler may lack.
 $(COLLECTOR): $(COLLECTOR_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,-Bsymbolic-functions,--as-needed $^ -ldl $(LDLIBS) -o $@
+	$(LINK) -shared -Wl,-Bsymbolic-functions,-z,now,--as-needed $^ -ldl $(LDLIBS) -o $@
 
 $(INTEL_COLLECTOR): $(INTEL_OBJECTS)
 	@mkdir -p $(@D)

@@ -21,10 +21,9 @@ static bool is_entry(const char *path)
            !hash[1 + HASH_DIGITS] && strstr(path, "/tsx-");
 }
 
-int tsx_note_entry(int fd, const char *path)
+/* Not inlined, or every open() would need this much stack, also in a signal handler. */
+__attribute__((noinline)) static void note(const char *path)
 {
-    if (fd < 0 || !is_entry(path) || !*run_own_folder())
-        return fd;
     int before = errno;
     char name[32];
     snprintf(name, sizeof name, NOTE_TSX_ENTRIES "%d", (int)getpid());
@@ -33,5 +32,11 @@ int tsx_note_entry(int fd, const char *path)
     if (length > 0 && (size_t)length < sizeof line)
         run_add_to_note(name, line, (size_t)length);
     errno = before;
+}
+
+int tsx_note_entry(int fd, const char *path)
+{
+    if (fd >= 0 && is_entry(path) && *run_own_folder())
+        note(path);
     return fd;
 }

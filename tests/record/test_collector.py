@@ -227,12 +227,16 @@ def test_so_does_one_that_a_static_program_starts(recorder, tmp_path):
 
 
 @pytest.mark.parametrize("recorder", [["-e", "cpu-clock"], ["--sampler"]])
-def test_a_handler_on_a_small_stack_can_start_a_program(recorder, tmp_path):
-    run(need("cc"), "-Wl,-z,now", "-x", "c", "-", cwd=tmp_path, input="""
+@pytest.mark.parametrize("start", ['execv("/bin/true", words)',
+                                   'fexecve(dup2(open("/bin/true", 0), 105), words, environ)'])
+def test_a_handler_on_a_small_stack_can_start_a_program(start, recorder, tmp_path):
+    run(need("cc"), "-Wl,-z,now", f"-DSTART={start}", "-x", "c", "-", cwd=tmp_path, input="""
+        #include <fcntl.h>
         #include <signal.h>
         #include <sys/mman.h>
         #include <unistd.h>
-        static void restart(int number) { execv("/bin/true", (char *[]){"true", 0}); }
+        extern char **environ;
+        static void restart(int number) { char *words[] = {"true", 0}; START; }
         int main(void) {
             char *top = (char *)mmap(0, 2 << 16, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + (1 << 16);
             mprotect(top, 1 << 16, PROT_READ | PROT_WRITE);
@@ -241,6 +245,16 @@ def test_a_handler_on_a_small_stack_can_start_a_program(recorder, tmp_path):
             return raise(SIGIO) + 1;
         }""")
     record(tmp_path, *recorder, "./a.out")
+
+
+@pytest.mark.parametrize("recorder", [["-e", "cpu-clock"], ["--sampler"], ["--wall-clock"]])
+def test_what_a_crash_handler_calls_takes_little_more_stack(recorder, tmp_path):
+    run(need("cc"), "-D_GNU_SOURCE", "-Wl,-z,now", ROOT / "tests/record/stack_use.c", cwd=tmp_path)
+    alone, recorded = ({name: int(size) for name, size in map(str.split, done.stdout.splitlines())}
+                       for done in (run("./a.out", cwd=tmp_path),
+                                    record(tmp_path, *recorder, "./a.out")))
+    assert len(alone) > 10
+    assert {name for name in alone if recorded[name] > alone[name] + 2560} == set()
 
 
 def test_the_users_own_preloads_and_java_options_reach_such_a_program(tmp_path):
