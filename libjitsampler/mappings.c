@@ -53,6 +53,24 @@ static bool make_room(struct jsmp_scan *scan)
     return true;
 }
 
+static bool make_room_for_path(struct jsmp_scan *scan)
+{
+    if (scan->paths_capacity - scan->paths_used > MAX_PATH_LENGTH)
+        return true;
+    size_t capacity = 2 * (scan->paths_capacity + MAX_PATH_LENGTH);
+    char *paths = malloc(capacity);
+    if (!paths)
+        return false;
+    if (scan->paths)
+        memcpy(paths, scan->paths, scan->paths_used);
+    for (size_t i = 0; i < scan->count; i++)
+        scan->items[i].path = paths + (scan->items[i].path - scan->paths);
+    free(scan->paths);
+    scan->paths = paths;
+    scan->paths_capacity = capacity;
+    return true;
+}
+
 static void collect(void *context, const struct jsmp_mapping *mapping)
 {
     struct jsmp_scan *scan = context;
@@ -68,21 +86,16 @@ static void collect(void *context, const struct jsmp_mapping *mapping)
     bool repeated = scan->count && mapping->start < scan->items[scan->count - 1].end;
     if (!wanted || repeated || length > MAX_PATH_LENGTH)
         return;
-    char *path = make_room(scan) ? malloc(length + 1) : NULL;
-    if (!path) {
+    if (!make_room(scan) || !make_room_for_path(scan)) {
         scan->incomplete = true;
         return;
     }
+    char *path = scan->paths + scan->paths_used;
+    scan->paths_used += length + 1;
     scan->items[scan->count] = *mapping;
     bool is_loaded = mapping->inode == scan->last_file && !mapping->shared;
     scan->items[scan->count].file_start = is_loaded ? scan->last_file_start : 0;
     scan->items[scan->count++].path = memcpy(path, mapping->path, length + 1);
-}
-
-static void clear(struct jsmp_scan *scan)
-{
-    while (scan->count)
-        free((char *)scan->items[--scan->count].path);
 }
 
 /* A program's or library's mappings follow each other. */
@@ -96,8 +109,6 @@ static void drop_files_without_code(struct jsmp_scan *scan)
         for (; first < end; first++)
             if (has_code)
                 scan->items[kept++] = scan->items[first];
-            else
-                free((char *)scan->items[first].path);
     }
     scan->count = kept;
 }
@@ -105,7 +116,7 @@ static void drop_files_without_code(struct jsmp_scan *scan)
 bool jsmp_mappings_scan(struct jsmp_mappings *mappings, uint64_t now, bool wants_tables)
 {
     struct jsmp_scan *scan = &mappings->latest;
-    clear(scan);
+    scan->count = scan->paths_used = 0;
     scan->time = now;
     scan->incomplete = false;
     scan->last_file = scan->last_file_start = 0;
@@ -234,8 +245,8 @@ void jsmp_mappings_accept(struct jsmp_mappings *mappings)
 
 void jsmp_mappings_free(struct jsmp_mappings *mappings)
 {
-    clear(&mappings->announced);
-    clear(&mappings->latest);
+    free(mappings->announced.paths);
+    free(mappings->latest.paths);
     free(mappings->announced.items);
     free(mappings->latest.items);
 }

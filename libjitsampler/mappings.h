@@ -12,6 +12,9 @@ struct jsmp_scan {
     struct jsmp_mapping *items;
     size_t count;
     size_t capacity;
+    char *paths; /* the items', one after another */
+    size_t paths_used;
+    size_t paths_capacity;
     uint64_t time;
     uint64_t end_time;
     uint64_t last_file, last_file_start; /* an inode, and where its first byte is */

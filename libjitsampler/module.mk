@@ -43,11 +43,12 @@ $(JITSAMPLER_PRELOAD_OBJECTS): $(BUILD)/obj/preload/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
-# preload/sanitizers.c rewrites the table of imports, and it and waits.c each wrap one of them.
+# preload/sanitizers.c rewrites the table of imports. It, waits.c and pages.c wrap some of them.
 $(JITSAMPLER_PRELOAD): $(JITSAMPLER_PRELOAD_OBJECTS) libjitsampler/preload/preload.map
 	@mkdir -p $(@D)
 	$(LINK) $(JITSAMPLER_LINK_FLAGS) -Wl,--version-script=libjitsampler/preload/preload.map \
 	    -Wl,-z,norelro,--wrap=pthread_sigmask,--wrap=pthread_getattr_np \
+	    -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
 	    $(JITSAMPLER_PRELOAD_OBJECTS) -lrt -ldl $(LDLIBS) -o $@
 
 tidy/libjitsampler/windows/%: TIDY_FLAGS += --target=x86_64-w64-mingw32

@@ -8,7 +8,13 @@
 
 static bool exchange(int number, const struct sigaction *action, struct sigaction *old)
 {
-    return number == SAMPLE_SIGNAL && session_is_ours() && jsmp_exchange_host_action(action, old);
+    if (number != SAMPLE_SIGNAL)
+        return false;
+    if (session_is_ours())
+        return jsmp_exchange_host_action(action, old);
+    /* A child of vfork() has actions of its own, and may reset each that is a handler. */
+    actions_pass_on_ignoring(&(struct sigaction){0});
+    return false;
 }
 
 #define INTERPOSE_SIGACTION(name)                                                                  \
@@ -19,6 +25,24 @@ static bool exchange(int number, const struct sigaction *action, struct sigactio
 
 INTERPOSE_SIGACTION(sigaction)
 INTERPOSE_SIGACTION(__sigaction)
+
+bool host_ignores_our_signal(void)
+{
+    struct sigaction action;
+    return jsmp_exchange_host_action(NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+bool actions_pass_on_ignoring(struct sigaction *ours)
+{
+    return host_ignores_our_signal() && next_sigaction()(SAMPLE_SIGNAL, NULL, ours) == 0 &&
+           ours->sa_flags & (int)SA_SIGINFO &&
+           next_sigaction()(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL) == 0;
+}
+
+void actions_take_back(const struct sigaction *ours)
+{
+    next_sigaction()(SAMPLE_SIGNAL, ours, NULL);
+}
 
 typedef void handler_function(int);
 

@@ -9,6 +9,8 @@
 #include "base/interpose.h"
 #include "libjitsampler/preload/actions.h"
 #include "libjitsampler/preload/filters.h"
+#include "libjitsampler/preload/harm.h"
+#include "libjitsampler/preload/leaving.h"
 #include "libjitsampler/preload/session.h"
 
 #define MODE_FILTER 2 /* for prctl() */
@@ -16,16 +18,22 @@
 #define SET_FILTER 1
 #define COUNTER_FAULTS 2 /* for PR_SET_TSC; every reading of a clock then does */
 
-/* Afterwards it would be too late to end our threads. Programs also try calls that must fail. */
+/* Afterwards it would be too late to end our threads. */
 static long confine(any_function *real, WORDS)
 {
-    session_pause();
+    leaving_begin();
     long result = real(a, b, c, d, e, f, g);
-    if (result < 0)
-        session_resume();
-    else
-        session_abandon();
+    leaving_end(result >= 0);
     return result;
+}
+
+static bool sets_limit(long number)
+{
+#ifdef SYS_setrlimit
+    if (number == SYS_setrlimit)
+        return true;
+#endif
+    return number == SYS_prlimit64;
 }
 
 static bool confines(long number, long what, long mode, long filter)
@@ -52,7 +60,8 @@ static long exchange_action(any_function *real, WORDS)
 bool call_matters(long number)
 {
     return number == SYS_prctl || number == SYS_seccomp || number == SYS_rt_sigaction ||
-           number == SYS_unshare || number == SYS_setns || number == SYS_exit;
+           number == SYS_unshare || number == SYS_setns || number == SYS_exit ||
+           number == SYS_mlockall || sets_limit(number);
 }
 
 long call_make(any_function *real, WORDS)
@@ -63,13 +72,18 @@ long call_make(any_function *real, WORDS)
 #endif
     if ((a == SYS_prctl || a == SYS_seccomp) && confines(a, b, c, d) && session_is_ours())
         return confine(real, a, b, c, d, e, f, g);
+    if (a == SYS_mlockall && session_is_ours() && locking_is_tight())
+        return confine(real, a, b, c, d, e, f, g);
     if (a == SYS_unshare)
         return unshare((int)b);
     if (a == SYS_setns)
         return setns((int)b, (int)c);
     if (a == SYS_exit && session_is_ours() && real(SYS_gettid, 0, 0, 0, 0, 0, 0) == getpid())
         session_forget_thread();
-    return real(a, b, c, d, e, f, g);
+    long result = real(a, b, c, d, e, f, g);
+    if (sets_limit(a))
+        leave_if_limits_are_tight();
+    return result;
 }
 
 EXPORT(int, prctl, int what, long first, long second, long third, long fourth)

@@ -5,7 +5,7 @@
 #include "base/own_runtime.h"
 #include "libjitsampler/preload/surroundings.h"
 
-/* Our threads' stacks and heaps take about 100 MB of addresses. */
+/* We take about 25 MB of addresses, and more for each of the program's threads. */
 #define AMPLE_ADDRESS_SPACE (4ull << 30)
 #define AMPLE_PROCESSES 512u
 
@@ -39,12 +39,22 @@ static bool has_new_surroundings(const char *noted)
     return now.filters > filters || (now.tracer && now.tracer != strtoul(rest + 1, NULL, 10));
 }
 
-bool limits_are_tight(void)
+static bool is_below(int kind, uint64_t ample)
 {
     struct rlimit limit;
-    return (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
-            (uint64_t)limit.rlim_cur < AMPLE_ADDRESS_SPACE) ||
-           (getrlimit(RLIMIT_NPROC, &limit) == 0 && limit.rlim_cur < AMPLE_PROCESSES);
+    return getrlimit(kind, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+           (uint64_t)limit.rlim_cur < ample;
+}
+
+bool limits_are_tight(void)
+{
+    return is_below(RLIMIT_AS, AMPLE_ADDRESS_SPACE) || is_below(RLIMIT_DATA, AMPLE_ADDRESS_SPACE) ||
+           is_below(RLIMIT_NPROC, AMPLE_PROCESSES);
+}
+
+bool locking_is_tight(void)
+{
+    return is_below(RLIMIT_MEMLOCK, AMPLE_ADDRESS_SPACE);
 }
 
 bool would_harm_program(const char *noted)

@@ -6,7 +6,8 @@
 
 /* As a program starts. `noted` is the value that surroundings.h describes, or "". */
 bool would_harm_program(const char *noted);
-/* Also after a fork: whether our threads would take much of what the process may have. */
+/* Also later: whether we would take much of what the process may have, or may lock. */
 bool limits_are_tight(void);
+bool locking_is_tight(void);
 
 #endif

@@ -10,12 +10,14 @@
 
 #include "base/interpose.h"
 #include "libjitsampler/posix/posix.h"
+#include "libjitsampler/preload/actions.h"
 #include "libjitsampler/preload/sanitizers.h"
 #include "libjitsampler/preload/session.h"
 #include "libjitsampler/preload/thread_count.h"
 #include "libjitsampler/sigprof/handler.h"
 
 #define LARGEST_MARKER (64u << 10) /* one page, on any CPU */
+#define WORKERS_STACK_SIZE (128u << 10)
 #define LEAVE_GROUP_ATTEMPTS 50
 
 /* Threads. */
@@ -70,13 +72,36 @@ static int run_c11_thread(void *copy)
     return start.c11_routine(start.argument);
 }
 
+/* glibc takes the program's thread-local variables out of a stack. musl's stacks are small. */
+static size_t (*least_stack_size)(const pthread_attr_t *);
+
+__attribute__((constructor(103))) static void find_least_stack_size(void)
+{
+    void *address = dlsym(RTLD_DEFAULT, "__pthread_get_minstack");
+    memcpy(&least_stack_size, &address, sizeof least_stack_size);
+    dlerror(); /* or the program might find our error */
+}
+
+static int create_worker(int (*create)(pthread_t *, const pthread_attr_t *, void *(*)(void *),
+                                       void *),
+                         pthread_t *thread, void *worker)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    if (least_stack_size)
+        pthread_attr_setstacksize(&attributes, least_stack_size(&attributes) + WORKERS_STACK_SIZE);
+    int result = create(thread, &attributes, jsmp_worker_main, worker);
+    pthread_attr_destroy(&attributes);
+    return result;
+}
+
 INTERPOSE(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
           void *(*routine)(void *), void *argument)
 {
+    if (routine == jsmp_worker_main)
+        return create_worker(next_pthread_create(), thread, argument);
     struct thread_start *start =
-        routine == jsmp_worker_main
-            ? NULL
-            : expect_thread((struct thread_start){routine, NULL, argument, 0}, attributes);
+        expect_thread((struct thread_start){routine, NULL, argument, 0}, attributes);
     if (!start)
         return next_pthread_create()(thread, attributes, routine, argument);
     return after_creation(next_pthread_create()(thread, attributes, run_posix_thread, start),
@@ -130,7 +155,11 @@ INTERPOSE(int, daemon, int keep_directory, int keep_streams)
     INTERPOSE(int, name, __VA_ARGS__)                                                              \
     {                                                                                              \
         session_finish();                                                                          \
+        struct sigaction ours;                                                                     \
+        bool is_ignored = actions_pass_on_ignoring(&ours);                                         \
         int result = next_##name() arguments;                                                      \
+        if (is_ignored)                                                                            \
+            actions_take_back(&ours);                                                              \
         session_undo_finish();                                                                     \
         return result;                                                                             \
     }

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -93,6 +94,13 @@ void lease_follow(const char *path)
         return;
     snprintf(lease_path, sizeof lease_path, "%s", path);
     jsmp_supervisor = &lease;
+}
+
+void lease_show_absence(void)
+{
+    static _Atomic(void *) sign = MAP_FAILED;
+    if (sign == MAP_FAILED)
+        sign = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 bool lease_has_ended(void)

@@ -22,6 +22,13 @@ enum saying {
     SAYS_STOPPED = '-',  /* with the pid */
 };
 
+/*
+ * Where the sampler has made way, it maps a page that can only be written, which /proc shows. That
+ * takes no call that a seccomp filter could forbid and the loader do without.
+ */
+#define ABSENCE_SIGN " -w-p "
+void lease_show_absence(void);
+
 /* With NULL, sampling lasts as long as the process. */
 void lease_follow(const char *path);
 bool lease_has_ended(void);

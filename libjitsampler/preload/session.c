@@ -172,6 +172,12 @@ void session_resume(void)
     errno = saved_errno;
 }
 
+static void stay_out(void)
+{
+    lease_show_absence();
+    session_abandon();
+}
+
 void session_restart_after_fork(void)
 {
     owner = getpid();
@@ -180,7 +186,7 @@ void session_restart_after_fork(void)
     awaits_thread = false;
     session_pause();
     if (limits_are_tight())
-        session_abandon();
+        stay_out();
     session_resume();
 }
 
@@ -318,7 +324,7 @@ __attribute__((constructor)) static void begin(void)
     if (has_settings && strcmp(setting("JITSAMPLER_APPEND", "0"), "0") == 0)
         become_first_process();
     if (has_settings && would_harm_program(setting(SURROUNDINGS_VARIABLE, "")))
-        session_abandon();
+        stay_out();
     else if (has_settings) {
         snprintf(guests, sizeof guests, "%s", setting("JITSAMPLER_GUESTS", ""));
         lease_follow(setting("JITSAMPLER_LEASE", NULL));

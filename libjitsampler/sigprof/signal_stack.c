@@ -13,8 +13,15 @@
 #define STACK_SIZE (256u << 10)
 #define GUARD_SIZE (64u << 10) /* whole pages, on any CPU */
 
+/*
+ * The main thread takes the signals that are sent to the process, so it gets as much as its own
+ * stack usually has. That for each thread would double the addresses that threads take.
+ */
+#define MAIN_STACK_SIZE (8u << 20)
+
 static pthread_key_t stack_key;
 static atomic_bool has_key;
+static _Atomic(void *) main_stack;
 
 static bool exchange(const stack_t *wanted, stack_t *before)
 {
@@ -30,12 +37,22 @@ static void *own_stack(void)
     return atomic_load(&has_key) ? pthread_getspecific(stack_key) : NULL;
 }
 
+static size_t size_of(const void *stack)
+{
+    return stack == main_stack ? MAIN_STACK_SIZE : STACK_SIZE;
+}
+
 static void release(void *stack)
 {
     stack_t present = {0};
     stack_t none = {.ss_flags = SS_DISABLE, .ss_size = STACK_SIZE};
-    if (exchange(NULL, &present) && (present.ss_sp != stack || exchange(&none, NULL)))
-        munmap((char *)stack - GUARD_SIZE, GUARD_SIZE + STACK_SIZE);
+    if (!exchange(NULL, &present) || (present.ss_sp == stack && !exchange(&none, NULL)))
+        return;
+    size_t size = size_of(stack);
+    if (stack == main_stack)
+        main_stack = NULL;
+    pthread_setspecific(stack_key, NULL);
+    munmap((char *)stack - GUARD_SIZE, GUARD_SIZE + size);
 }
 
 static void create_key(void)
@@ -43,15 +60,28 @@ static void create_key(void)
     atomic_store(&has_key, pthread_key_create(&stack_key, release) == 0);
 }
 
+/* A host that links the library knows of the stack, and can install a larger one. */
+static bool needs_main_stack(void)
+{
+#if IS_PRELOADED
+    return syscall(SYS_gettid) == getpid();
+#else
+    return false;
+#endif
+}
+
 static void allocate(void)
 {
-    char *guard = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bool is_main = needs_main_stack();
+    size_t size = GUARD_SIZE + (is_main ? MAIN_STACK_SIZE : STACK_SIZE);
+    char *guard = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (guard == MAP_FAILED)
         return;
     mprotect(guard, GUARD_SIZE, PROT_NONE);
     if (pthread_setspecific(stack_key, guard + GUARD_SIZE) != 0)
-        munmap(guard, GUARD_SIZE + STACK_SIZE);
+        munmap(guard, size);
+    else if (is_main)
+        main_stack = guard + GUARD_SIZE;
 }
 
 void jsmp_signal_stack_provide(void)
@@ -65,9 +95,15 @@ void jsmp_signal_stack_provide(void)
     errno = saved_errno;
 }
 
+void jsmp_signal_stack_release(void)
+{
+    if (own_stack())
+        release(own_stack());
+}
+
 void jsmp_signal_stack_install(bool replaces_another)
 {
-    stack_t ours = {.ss_sp = own_stack(), .ss_size = STACK_SIZE};
+    stack_t ours = {.ss_sp = own_stack(), .ss_size = size_of(own_stack())};
     stack_t present = {0};
     if (ours.ss_sp &&
         (replaces_another || (exchange(NULL, &present) && present.ss_flags & SS_DISABLE)))

@@ -9,6 +9,7 @@
 #include "analysis/sources/live_process.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "libjitsampler/preload/lease.h"
 #include "record/standby/stranger.h"
 
 #define PAUSE_PER_COST 50u
@@ -29,7 +30,7 @@ static bool is_outsider(uint32_t pid)
     char *maps = is_this_program(program) ? NULL : live_process_entry(pid, "maps");
     /* The stack comes last, so the list is whole. The sampler's stub is mapped before libc. */
     bool is_outside = maps && strstr(maps, " [stack]\n") && !stranger_has_sampler(pid, maps) &&
-                      (!program_takes_helpers(program) ||
+                      (!program_takes_helpers(program) || strstr(maps, ABSENCE_SIGN) ||
                        (!strstr(maps, SAMPLER_LIBRARY) &&
                         (strstr(maps, "/libc.so") || strstr(maps, "/libc-2."))));
     free(maps);

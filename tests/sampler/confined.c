@@ -9,9 +9,13 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,6 +23,9 @@
 #include "tests/sampler/spin.h"
 
 #define SMALL_STACK 4096u
+#define ADDRESS_LIMIT (100u << 20)
+#define OWN_ADDRESSES (6u << 20)
+#define DEEP_HANDLER (4u << 20)
 #define STEPS 100000000
 
 SPINNER(work)
@@ -69,6 +76,31 @@ static void use_small_stack(void)
         REQUIRE(memory[i] == 0);
 }
 
+static void lock_everything(bool is_bare)
+{
+    work(MILLISECONDS(20));
+    REQUIRE((is_bare ? syscall(SYS_mlockall, MCL_CURRENT) : mlockall(MCL_CURRENT)) == 0);
+}
+
+static void limit_addresses(const char *way)
+{
+    const struct rlimit limit = {ADDRESS_LIMIT, ADDRESS_LIMIT};
+    const uint64_t wide[] = {ADDRESS_LIMIT, ADDRESS_LIMIT};
+    work(MILLISECONDS(20));
+    REQUIRE((strcmp(way, "bare") == 0   ? syscall(SYS_prlimit64, 0, RLIMIT_AS, wide, NULL)
+             : strcmp(way, "data") == 0 ? prlimit(0, RLIMIT_DATA, &limit, NULL)
+                                        : setrlimit(RLIMIT_AS, &limit)) == 0);
+    REQUIRE(mmap(NULL, ADDRESS_LIMIT - OWN_ADDRESSES, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+}
+
+static void use_much_stack(int number)
+{
+    volatile char room[DEEP_HANDLER];
+    for (size_t i = sizeof room; i--;)
+        room[i] = (char)number;
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc >= 2);
@@ -99,6 +131,15 @@ int main(int argc, char **argv)
     } else if (strcmp(argv[1], "small-stack") == 0) {
         use_small_stack();
         return 0;
+    } else if (strcmp(argv[1], "lock") == 0) {
+        lock_everything(argc > 2);
+    } else if (strcmp(argv[1], "lock-in-vain") == 0) {
+        REQUIRE(mlockall(0) < 0);
+    } else if (strcmp(argv[1], "limit") == 0) {
+        limit_addresses(argv[2]);
+    } else if (strcmp(argv[1], "deep-handler") == 0) {
+        struct sigaction action = {.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK};
+        REQUIRE(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
     }
     work(MILLISECONDS(100));
     return 0;

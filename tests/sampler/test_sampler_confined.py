@@ -1,5 +1,8 @@
 """Sandboxes, debuggers and tight limits: the sampler makes way, and stays where it can."""
 
+import shutil
+import sys
+
 import pytest
 
 from support import ROOT, jitdump, need, run
@@ -30,7 +33,7 @@ def test_a_filter_does_not_kill_the_program(confined, words, mode, tmp_path):
 
 
 @pytest.mark.parametrize("scene", ["no-exec", "probe", "bare-exit", "bare-unshare", "count",
-                                   "small-stack"])
+                                   "small-stack", "lock-in-vain", "deep-handler"])
 def test_the_program_is_as_alone_and_is_sampled(confined, scene, tmp_path):
     if scene in ("no-exec", "probe") and run(confined, scene, status=None).returncode:
         pytest.skip("seccomp filters are not available")
@@ -52,6 +55,32 @@ def test_valgrind_finds_no_leak(tmp_path):
 def test_a_tight_limit_is_left_to_the_program(limit, tmp_path):
     done = record(tmp_path, need("prlimit"), limit, "grep", "Threads", "/proc/self/status")
     assert done.stdout.split() == ["Threads:", "1"]
+
+
+@pytest.mark.parametrize("mode", ["--sampler", "--wall-clock"])
+@pytest.mark.parametrize("way", ["usual", "bare", "data"])
+def test_a_program_has_nearly_all_of_a_limit_that_it_sets_itself(confined, way, mode, tmp_path):
+    assert record(tmp_path, confined, "limit", way, mode=mode).stderr == ""
+
+
+@pytest.mark.parametrize("way", [(), ("bare",)])
+def test_a_small_program_can_lock_all_its_memory(confined, way):
+    with home_of_nobody() as (home, options):
+        command = [need("prlimit"), f"--memlock={6 << 20}", shutil.copy(confined, home), "lock", *way]
+        if run(*command, status=None, **options).returncode:
+            pytest.skip("6 MiB may not be locked here")
+        run("bin/jitdump", "record", "--sampler", "--", *command, cwd=home, **options)
+
+
+@pytest.mark.parametrize("start", [
+    "os.execvp('sh', words)", "subprocess.run(words)", "os.system(words[2])",
+    "os.waitpid(os.posix_spawnp('sh', words, os.environ), 0)"])
+def test_a_new_program_inherits_that_the_signal_is_ignored(start, tmp_path):
+    done = record(tmp_path, sys.executable, "-c", f"""import os, signal, subprocess
+signal.signal(16, signal.SIG_IGN)
+words = ["sh", "-c", "exec env -i grep SigIgn /proc/self/status"]
+{start}""")
+    assert int(done.stdout.split()[1], 16) & 1 << 15
 
 
 @pytest.mark.slow

@@ -273,6 +273,7 @@ def test_a_low_limit_leaves_the_allowance_to_a_command_that_the_sampler_covers(u
     "./dynamic beyond & sleep 0.1; ./static within; wait",
     "./static within & env -i ./dynamic beyond; wait",
     "./dynamic within; ./script",
+    "./dynamic within; prlimit --as=1000000000 ./dynamic beyond",
     "./dynamic within; ./dynamic raw ./static beyond",
     "./dynamic within; ./dynamic system './dynamic beyond'",
     "./dynamic within & sleep 0.05; ./static grandchild; wait",

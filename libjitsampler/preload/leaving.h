@@ -1,0 +1,15 @@
+/* The sampler leaves a running program that it would harm. All of these keep errno. */
+#ifndef LIBJITSAMPLER_PRELOAD_LEAVING_H
+#define LIBJITSAMPLER_PRELOAD_LEAVING_H
+
+#include <stdbool.h>
+
+/* Ends our threads, and gives back our memory. Call leaving_end() after the harmful step. */
+void leaving_begin(void);
+/* Programs also try steps that fail, and then the sampler comes back. */
+void leaving_end(bool is_for_good);
+
+/* After a call that may have set a limit. */
+void leave_if_limits_are_tight(void);
+
+#endif
