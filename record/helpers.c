@@ -2,20 +2,21 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/files/file.h"
 #include "base/files/input.h"
 #include "base/files/output.h"
 #include "base/hash.h"
-#include "base/text.h"
 
 #ifndef JITDUMP_HELPER_DIR
 #define JITDUMP_HELPER_DIR "../lib/jitdump"
 #endif
 
 /* The copies stay, since a process that outlives the run may yet start a program. */
-#define PUBLIC_COPIES "/var/cache/jitdump"
+#define PUBLIC_CACHES "/var/cache"
+#define PRELOAD_SEPARATORS " :"
 
 static bool is_public(const char *path)
 {
@@ -45,20 +46,46 @@ static bool ensure_copy(const struct input *file, const char *path)
     return written;
 }
 
+/* Whether the loader can take libraries from there, and no other user can put one there. */
+static bool suits_libraries(const char *folder)
+{
+    struct stat status;
+    struct statvfs mount;
+    return *folder == '/' && !strpbrk(folder, PRELOAD_SEPARATORS) && stat(folder, &status) == 0 &&
+           status.st_uid == geteuid() && !(status.st_mode & S_IWOTH) &&
+           statvfs(folder, &mount) == 0 && !(mount.f_flag & ST_NOEXEC);
+}
+
+/* Returns NULL if none suits. */
+static char *cache_folder(void)
+{
+    const char *given = geteuid() ? getenv("XDG_CACHE_HOME") : PUBLIC_CACHES;
+    const char *home = getenv("HOME");
+    char *caches =
+        given && *given ? string_copy(given) : string_format("%s/.cache", home ? home : "");
+    if (geteuid())
+        mkdir(caches, 0700);
+    char *folder = suits_libraries(caches) ? string_format("%s/jitdump", caches) : NULL;
+    free(caches);
+    return folder;
+}
+
 /* Returns NULL if there can be none. */
-static char *public_copy(const char *path)
+static char *cached_copy(const char *path)
 {
     struct error ignored;
     struct input file;
-    if (!input_open(&file, path, INPUT_ANY_OWNER, &ignored))
+    char *cache = cache_folder();
+    if (!cache || !input_open(&file, path, INPUT_ANY_OWNER, &ignored)) {
+        free(cache);
         return NULL;
+    }
     void *bytes = memory_zeroed((size_t)file.size, 1);
     bool was_read = input_read(file.fd, path, 0, bytes, (size_t)file.size, &ignored);
-    char *folder =
-        string_format(PUBLIC_COPIES "/%016" PRIx64, hash_bytes(0, bytes, (size_t)file.size));
+    char *folder = string_format("%s/%016" PRIx64, cache, hash_bytes(0, bytes, (size_t)file.size));
     char *copy = string_format("%s/%s", folder, path_base(path));
     mode_t mask = umask(022);
-    mkdir(PUBLIC_COPIES, 0755);
+    mkdir(cache, 0755);
     mkdir(folder, 0755);
     umask(mask);
     if (!was_read || !ensure_copy(&file, copy)) {
@@ -66,6 +93,7 @@ static char *public_copy(const char *path)
         copy = NULL;
     }
     free(folder);
+    free(cache);
     free(bytes);
     input_close(&file);
     return copy;
@@ -90,7 +118,9 @@ char *find_helper(const char *name)
 {
     char *found = find_installed(name);
     /* Root's command may become a user who cannot see a build in root's home. */
-    char *copy = found && geteuid() == 0 && !is_public(found) ? public_copy(found) : NULL;
+    bool is_unfit =
+        found && ((geteuid() == 0 && !is_public(found)) || strpbrk(found, PRELOAD_SEPARATORS));
+    char *copy = is_unfit ? cached_copy(found) : NULL;
     if (copy)
         free(found);
     return copy ? copy : found;
@@ -101,13 +131,14 @@ char *find_helper_beside(const char *name, const char *other)
     struct error ignored;
     struct input file;
     char *found = find_installed(name);
-    if (!found || !text_starts_with(other, PUBLIC_COPIES "/") ||
-        !input_open(&file, found, INPUT_ANY_OWNER, &ignored))
-        return found;
     char *folder = path_directory(other);
     char *copy = string_format("%s/%s", folder, name);
-    bool has_copy = ensure_copy(&file, copy);
-    input_close(&file);
+    bool has_copy =
+        found && strcmp(found, copy) != 0 && input_open(&file, found, INPUT_ANY_OWNER, &ignored);
+    if (has_copy) {
+        has_copy = ensure_copy(&file, copy);
+        input_close(&file);
+    }
     free(folder);
     free(has_copy ? found : copy);
     return has_copy ? copy : found;

@@ -17,6 +17,7 @@
 
 /* It has no dump, but can write a perf map. */
 #define PYTHON_3_12 0x030cu
+#define FIRST_SOUND_V8 "14.6" /* Node 26's */
 
 /* This Python's major and minor version, if `record` switched it on; or else 0. */
 static unsigned long asked_python(void)
@@ -47,12 +48,20 @@ static char *dump_folder(char *value)
     return folder ? (char *)folder : value;
 }
 
-/* Many a V8 reads freed memory as it logs lines, and AddressSanitizer would abort it for that. */
+/* An older V8 reads freed memory as it logs lines, and AddressSanitizer would abort it for that. */
+static bool v8_reads_freed_memory(void)
+{
+    const void *address = host_exports("_ZN2v82V810GetVersionEv");
+    const char *(*version)(void);
+    memcpy(&version, &address, sizeof version);
+    return !version || strverscmp(version(), FIRST_SOUND_V8) < 0;
+}
+
 static char *node_options(char *value)
 {
     static const char logs[] = "--perf-prof ";
     bool would_abort = strncmp(value, logs, strlen(logs)) == 0 && host_exports("__asan_init") &&
-                       host_exports("node_module_register");
+                       host_exports("node_module_register") && v8_reads_freed_memory();
     return would_abort ? value + strlen(logs) : value;
 }
 

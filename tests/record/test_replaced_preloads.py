@@ -7,6 +7,7 @@ import pytest
 
 from support import JITDUMP, jitdump, need, run
 from support.perf import need_recording, stacks
+from support.running import home_of_nobody
 from support.runtimes import BUFFERED_JIT
 from support.sampler import PRELOAD
 
@@ -100,11 +101,12 @@ def test_a_sanitizer_build_with_defaults_and_options_of_its_own(record, change, 
     assert record(*command) == []
 
 
-def test_node_with_a_preloaded_sanitizer_is_not_asked_to_log(record):
+@pytest.mark.parametrize("node, switch", [("node24", ""), ("node26", "--perf-prof ")])
+def test_node_with_a_preloaded_sanitizer_logs_only_if_it_survives_that(record, node, switch):
     runtime = run(need("gcc"), "-print-file-name=libasan.so").stdout.strip()
     assert record("env", f"LD_PRELOAD={runtime}", "ASAN_OPTIONS=detect_leaks=0", need("setarch"),
-                  "-R", need("node"), "-p", "process.env.NODE_OPTIONS") == [
-        "--interpreted-frames-native-stack"]
+                  "-R", need(node), "-p", "process.env.NODE_OPTIONS") == [
+        f"{switch}--interpreted-frames-native-stack"]
 
 
 @pytest.mark.parametrize("flag", ["-static", "-rdynamic"], ids=["static", "like Go"])
@@ -160,3 +162,16 @@ def test_a_record_under_a_replaced_variable(tmp_path):
                    "record", "-e", "cpu-clock", "sh", "-c", line, cwd=tmp_path,
                    env={**os.environ, "ASAN_OPTIONS": "verify_asan_link_order=0"}).stdout
     assert seen.startswith("libm.so.6\n") and seen.count("collector") == 1
+
+
+@pytest.mark.parametrize("cache, script", [("cache", "LD_LIBRARY_PATH=/none"), ("a cache", "A=1")])
+def test_jitdump_in_a_folder_with_a_space(cache, script):
+    with home_of_nobody() as (home, options):
+        (home / "my tools").mkdir()
+        for part in ("bin", "lib"):
+            (home / part).rename(home / "my tools" / part)
+        options["env"]["XDG_CACHE_HOME"] = str(home / cache)
+        done = run("my tools/bin/jitdump", "record", "-q", "--sampler", "env", script, "sh", "-c",
+                   OURS, cwd=home, **options)
+        assert done.stdout.split() == ["/libjitdump-collector.so", f"/{PRELOAD.name}"]
+        assert done.stderr == ""
