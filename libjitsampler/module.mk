@@ -43,7 +43,7 @@ $(JITSAMPLER_PRELOAD_OBJECTS): $(BUILD)/obj/preload/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
-# preload/sanitizers.c rewrites the table of imports. It, waits.c and pages.c wrap some of them.
+# preload/sanitizers.c rewrites the table of imports. waits.c, new_stacks.c and pages.c wrap some.
 $(JITSAMPLER_PRELOAD): $(JITSAMPLER_PRELOAD_OBJECTS) libjitsampler/preload/preload.map
 	@mkdir -p $(@D)
 	$(LINK) $(JITSAMPLER_LINK_FLAGS) -Wl,--version-script=libjitsampler/preload/preload.map \

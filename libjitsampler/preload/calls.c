@@ -9,7 +9,6 @@
 #include "base/interpose.h"
 #include "libjitsampler/preload/actions.h"
 #include "libjitsampler/preload/filters.h"
-#include "libjitsampler/preload/harm.h"
 #include "libjitsampler/preload/leaving.h"
 #include "libjitsampler/preload/session.h"
 
@@ -57,6 +56,11 @@ static long exchange_action(any_function *real, WORDS)
     return result;
 }
 
+static int lock_by_number(int flags)
+{
+    return (int)real_syscall()(SYS_mlockall, flags, 0, 0, 0, 0, 0);
+}
+
 bool call_matters(long number)
 {
     return number == SYS_prctl || number == SYS_seccomp || number == SYS_rt_sigaction ||
@@ -72,8 +76,8 @@ long call_make(any_function *real, WORDS)
 #endif
     if ((a == SYS_prctl || a == SYS_seccomp) && confines(a, b, c, d) && session_is_ours())
         return confine(real, a, b, c, d, e, f, g);
-    if (a == SYS_mlockall && session_is_ours() && locking_is_tight())
-        return confine(real, a, b, c, d, e, f, g);
+    if (a == SYS_mlockall)
+        return lock_all_memory(lock_by_number, (int)b);
     if (a == SYS_unshare)
         return unshare((int)b);
     if (a == SYS_setns)

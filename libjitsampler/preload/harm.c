@@ -1,13 +1,18 @@
 #include "libjitsampler/preload/harm.h"
 
+#include <errno.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "base/own_runtime.h"
+#include "libjitsampler/preload/capabilities.h"
 #include "libjitsampler/preload/surroundings.h"
 
 /* We take about 25 MB of addresses, and more for each of the program's threads. */
 #define AMPLE_ADDRESS_SPACE (4ull << 30)
 #define AMPLE_PROCESSES 512u
+#define MAY_LOCK (1u << 14) /* CAP_IPC_LOCK */
+#define FIRST_USER_NAMESPACE 0xeffffffdu
 
 static bool copy_from_memory(const struct program_image *image, const ElfW(Phdr) * segment,
                              uintptr_t offset, void *out, size_t size)
@@ -39,7 +44,7 @@ static bool has_new_surroundings(const char *noted)
     return now.filters > filters || (now.tracer && now.tracer != strtoul(rest + 1, NULL, 10));
 }
 
-static bool is_below(int kind, uint64_t ample)
+static bool is_below(uint8_t kind, uint64_t ample)
 {
     struct rlimit limit;
     return getrlimit(kind, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
@@ -52,9 +57,20 @@ bool limits_are_tight(void)
            is_below(RLIMIT_NPROC, AMPLE_PROCESSES);
 }
 
+/* The capability counts only in the first user namespace. */
+static bool may_lock_any_amount(void)
+{
+    int before = errno;
+    struct stat space;
+    bool may = own_capabilities().effective & MAY_LOCK && stat("/proc/self/ns/user", &space) == 0 &&
+               space.st_ino == FIRST_USER_NAMESPACE;
+    errno = before;
+    return may;
+}
+
 bool locking_is_tight(void)
 {
-    return is_below(RLIMIT_MEMLOCK, AMPLE_ADDRESS_SPACE);
+    return is_below(RLIMIT_MEMLOCK, AMPLE_ADDRESS_SPACE) && !may_lock_any_amount();
 }
 
 bool would_harm_program(const char *noted)

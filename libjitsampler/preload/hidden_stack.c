@@ -1,5 +1,7 @@
-#include "libjitsampler/preload/hidden_stack.h"
-
+/*
+ * Runtimes install a signal stack only if there is none, or free what they find. Ours is hidden.
+ * It also stands in for one of the program's that is too small for a sample.
+ */
 #include <errno.h>
 #include <sys/auxv.h>
 
@@ -37,19 +39,4 @@ INTERPOSE(int, sigaltstack, const stack_t *wanted, stack_t *before)
     if (session_takes_threads())
         jsmp_signal_stack_install(replaced.ss_size);
     return 0;
-}
-
-void hidden_stack_withdraw(void)
-{
-    if (replaced.ss_size)
-        next_sigaltstack()(&replaced, NULL);
-    jsmp_signal_stack_release();
-}
-
-void hidden_stack_restore(void)
-{
-    int before = errno;
-    jsmp_signal_stack_provide();
-    jsmp_signal_stack_install(replaced.ss_size);
-    errno = before;
 }

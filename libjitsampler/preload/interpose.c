@@ -1,4 +1,5 @@
-/* Stands in for the C library's functions that the sampler has to know about. */
+/* Stands in for the C library's functions that change the process in a way that the sampler minds.
+ */
 #include <alloca.h>
 #include <errno.h>
 #include <sched.h>
@@ -11,111 +12,13 @@
 #include "base/interpose.h"
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/preload/actions.h"
-#include "libjitsampler/preload/sanitizers.h"
+#include "libjitsampler/preload/leaving.h"
 #include "libjitsampler/preload/session.h"
 #include "libjitsampler/preload/thread_count.h"
 #include "libjitsampler/sigprof/handler.h"
 
 #define LARGEST_MARKER (64u << 10) /* one page, on any CPU */
-#define WORKERS_STACK_SIZE (128u << 10)
 #define LEAVE_GROUP_ATTEMPTS 50
-
-/* Threads. */
-
-struct thread_start {
-    void *(*posix_routine)(void *);
-    int (*c11_routine)(void *);
-    void *argument;
-    size_t stack_size; /* 0 if the thread can find it out itself */
-};
-
-static struct thread_start *expect_thread(struct thread_start start,
-                                          const pthread_attr_t *attributes)
-{
-    if (!session_takes_threads())
-        return NULL;
-    start.stack_size = sanitizers_bypass() ? sanitizers_stack_size(attributes) : 0;
-    struct thread_start *copy = malloc(sizeof *copy);
-    if (copy) {
-        *copy = start;
-        session_expect_thread();
-    }
-    return copy;
-}
-
-static int after_creation(int result, struct thread_start *start)
-{
-    if (result != 0) {
-        free(start);
-        session_forget_thread();
-    }
-    return result;
-}
-
-static struct thread_start enter_thread(struct thread_start *copy)
-{
-    struct thread_start start = *copy;
-    free(copy);
-    session_enter_thread(start.stack_size);
-    return start;
-}
-
-static void *run_posix_thread(void *copy)
-{
-    struct thread_start start = enter_thread(copy);
-    return start.posix_routine(start.argument);
-}
-
-static int run_c11_thread(void *copy)
-{
-    struct thread_start start = enter_thread(copy);
-    return start.c11_routine(start.argument);
-}
-
-/* glibc takes the program's thread-local variables out of a stack. musl's stacks are small. */
-static size_t (*least_stack_size)(const pthread_attr_t *);
-
-__attribute__((constructor(103))) static void find_least_stack_size(void)
-{
-    void *address = dlsym(RTLD_DEFAULT, "__pthread_get_minstack");
-    memcpy(&least_stack_size, &address, sizeof least_stack_size);
-    dlerror(); /* or the program might find our error */
-}
-
-static int create_worker(int (*create)(pthread_t *, const pthread_attr_t *, void *(*)(void *),
-                                       void *),
-                         pthread_t *thread, void *worker)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    if (least_stack_size)
-        pthread_attr_setstacksize(&attributes, least_stack_size(&attributes) + WORKERS_STACK_SIZE);
-    int result = create(thread, &attributes, jsmp_worker_main, worker);
-    pthread_attr_destroy(&attributes);
-    return result;
-}
-
-INTERPOSE(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
-          void *(*routine)(void *), void *argument)
-{
-    if (routine == jsmp_worker_main)
-        return create_worker(next_pthread_create(), thread, argument);
-    struct thread_start *start =
-        expect_thread((struct thread_start){routine, NULL, argument, 0}, attributes);
-    if (!start)
-        return next_pthread_create()(thread, attributes, routine, argument);
-    return after_creation(next_pthread_create()(thread, attributes, run_posix_thread, start),
-                          start);
-}
-
-INTERPOSE(int, thrd_create, void *thread, int (*routine)(void *), void *argument)
-{
-    struct thread_start *start =
-        expect_thread((struct thread_start){NULL, routine, argument, 0}, NULL);
-    if (!start)
-        return next_thrd_create()(thread, routine, argument);
-    return after_creation(next_thrd_create()(thread, run_c11_thread, start), start);
-}
 
 /* Processes. A fork handler would run too early: an allocator's own might not have run yet. */
 
@@ -266,6 +169,7 @@ INTERPOSE(int, setns, int fd, int kinds)
         session_before_changing_ids();                                                             \
         int result = next_##name() arguments;                                                      \
         session_after_changing_ids();                                                              \
+        leave_if_limits_are_tight();                                                               \
         return result;                                                                             \
     }
 

@@ -5,51 +5,60 @@
 #include "base/interpose.h"
 #include "libjitsampler/preload/actions.h"
 #include "libjitsampler/preload/harm.h"
-#include "libjitsampler/preload/hidden_stack.h"
 #include "libjitsampler/preload/lease.h"
 #include "libjitsampler/preload/session.h"
+#include "libjitsampler/sigprof/signal_stack.h"
+
+static atomic_bool has_locked;
 
 void leaving_begin(void)
 {
     int before = errno;
     session_pause();
-    hidden_stack_withdraw();
     lease_show_absence();
     errno = before;
 }
 
 void leaving_end(bool is_for_good)
 {
-    if (is_for_good) {
+    if (is_for_good)
         session_abandon();
-        return;
-    }
-    hidden_stack_restore();
-    session_resume();
+    else
+        session_resume();
 }
 
-INTERPOSE(int, mlockall, int flags)
+static void leave(void)
+{
+    leaving_begin();
+    leaving_end(true);
+}
+
+int lock_all_memory(int (*lock)(int flags), int flags)
 {
     bool leaves = session_is_ours() && locking_is_tight();
-    if (leaves)
+    if (leaves) {
         leaving_begin();
-    int result = next_mlockall()(flags);
+        jsmp_signal_stack_shrink();
+    }
+    int result = lock(flags);
+    if (result == 0)
+        has_locked = true;
     if (leaves)
         leaving_end(result == 0);
     return result;
 }
 
-static void leave_if(bool (*must)(void))
+INTERPOSE(int, mlockall, int flags)
 {
-    if (session_is_ours() && must()) {
-        leaving_begin();
-        leaving_end(true);
-    }
+    return lock_all_memory(next_mlockall(), flags);
 }
 
 void leave_if_limits_are_tight(void)
 {
-    leave_if(limits_are_tight);
+    if (session_is_ours() && (limits_are_tight() || (has_locked && locking_is_tight()))) {
+        leave();
+        jsmp_signal_stack_shrink();
+    }
 }
 
 #define INTERPOSE_LIMIT(name, arguments, ...)                                                      \
@@ -73,7 +82,8 @@ INTERPOSE_LIMIT(prlimit64, (pid, kind, wanted, old), int pid, int kind, const vo
 #define INTERPOSE_START(result, name, arguments, ...)                                              \
     INTERPOSE(result, name, __VA_ARGS__)                                                           \
     {                                                                                              \
-        leave_if(host_ignores_our_signal);                                                         \
+        if (session_is_ours() && host_ignores_our_signal())                                        \
+            leave();                                                                               \
         return next_##name() arguments;                                                            \
     }
 #define INTERPOSE_SPAWN(name)                                                                      \

@@ -1,4 +1,4 @@
-/* The sampler leaves a running program that it would harm. All of these keep errno. */
+/* The sampler leaves a running program that it would harm. */
 #ifndef LIBJITSAMPLER_PRELOAD_LEAVING_H
 #define LIBJITSAMPLER_PRELOAD_LEAVING_H
 
@@ -9,7 +9,9 @@ void leaving_begin(void);
 /* Programs also try steps that fail, and then the sampler comes back. */
 void leaving_end(bool is_for_good);
 
-/* After a call that may have set a limit. */
+/* Does mlockall() through `lock`. */
+int lock_all_memory(int (*lock)(int flags), int flags);
+/* After a call that may have set a limit, or given up the right to ignore one. */
 void leave_if_limits_are_tight(void);
 
 #endif

@@ -2,11 +2,9 @@
 
 #include <dlfcn.h>
 #include <elf.h>
-#include <errno.h>
 #include <link.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 static bool is_bypassing;
 
@@ -70,30 +68,4 @@ bool sanitizers_bypass(void)
 __attribute__((constructor(101))) static void bypass_early(void)
 {
     sanitizers_bypass();
-}
-
-int real_getattr(pthread_t thread, pthread_attr_t *attributes) __asm__("__real_pthread_getattr_np");
-int safe_getattr(pthread_t thread, pthread_attr_t *attributes) __asm__("__wrap_pthread_getattr_np");
-
-int safe_getattr(pthread_t thread, pthread_attr_t *attributes)
-{
-    return is_bypassing && syscall(SYS_gettid) != getpid() ? ENOTSUP
-                                                           : real_getattr(thread, attributes);
-}
-
-size_t sanitizers_stack_size(const pthread_attr_t *attributes)
-{
-    pthread_attr_t usual;
-    size_t size = 0;
-    pthread_attr_init(&usual);
-    pthread_attr_getstacksize(attributes ? attributes : &usual, &size);
-    pthread_attr_destroy(&usual);
-    return size;
-}
-
-/* A thread's handle points above its frames, near the top of the same memory. */
-void sanitizers_set_stack(jitsampler_thread *thread, size_t size)
-{
-    size_t surely_mapped = size - size / 4;
-    jitsampler_set_stack(thread, (const char *)pthread_self() - surely_mapped, surely_mapped);
 }

@@ -12,13 +12,12 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libjitsampler/posix/posix.h"
+#include "libjitsampler/preload/capabilities.h"
 #include "libjitsampler/preload/harm.h"
 #include "libjitsampler/preload/lease.h"
-#include "libjitsampler/preload/sanitizers.h"
 #include "libjitsampler/preload/surroundings.h"
 #include "libjitsampler/preload/watcher.h"
 #include "libjitsampler/sigprof/handler.h"
@@ -29,6 +28,8 @@ static char guests[PATH_MAX];             /* a folder for those who may not open
 static struct jitsampler_options options; /* `path` is NULL unless the settings were valid */
 static _Atomic(jitsampler *) sampler;
 static atomic_uint sampler_users;
+static pthread_mutex_t pauses_lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned pauses = 1; /* the first ends as the session begins */
 static pid_t owner;
 static atomic_bool is_abandoned;
 static atomic_bool awaits_thread;      /* it is paused until the program has a second one */
@@ -126,29 +127,38 @@ void session_undo_finish(void)
     with_sampler(restore_period);
 }
 
-void session_pause(void)
+/* A handler that called fork() or exit() meanwhile would wait for our locks. */
+static void change_pauses(void (*change)(void))
 {
     int saved_errno = errno;
+    sigset_t before = jsmp_block_signals();
+    pthread_mutex_lock(&pauses_lock);
+    change();
+    pthread_mutex_unlock(&pauses_lock);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = saved_errno;
+}
+
+static void begin_pause(void)
+{
+    pauses++;
     jitsampler *stopped = atomic_exchange(&sampler, NULL);
     while (atomic_load(&sampler_users))
         sched_yield();
     jitsampler_stop(stopped, NULL);
-    errno = saved_errno;
+}
+
+void session_pause(void)
+{
+    change_pauses(begin_pause);
 }
 
 /* What decides whether this thread may change its ids, and whether it may again after that. */
 static unsigned own_privileges(void)
 {
-    enum {
-        CAPGET_VERSION_3 = 0x20080522,
-        SETGID_AND_SETUID = 3 << 6
-    };
-    uint32_t header[] = {CAPGET_VERSION_3, 0};
-    struct {
-        uint32_t effective, permitted, inheritable;
-    } sets[2] = {0};
-    syscall(SYS_capget, header, sets);
-    return (sets[0].effective & SETGID_AND_SETUID) | (sets[0].permitted & SETGID_AND_SETUID) << 2 |
+    const unsigned setgid_and_setuid = 3 << 6;
+    struct capabilities own = own_capabilities();
+    return (own.effective & setgid_and_setuid) | (own.permitted & setgid_and_setuid) << 2 |
            (unsigned)prctl(PR_GET_SECUREBITS, 0ul, 0ul, 0ul, 0ul) << 10;
 }
 
@@ -161,15 +171,19 @@ static int start_as_guest(jitsampler **started)
     return jitsampler_start(started, &as_guest);
 }
 
-void session_resume(void)
+static void end_pause(void)
 {
-    int saved_errno = errno;
+    if (--pauses || !session_is_wanted() || lease_has_ended())
+        return;
     atomic_store(&workers_privileges, own_privileges());
     jitsampler *started;
-    if (session_is_wanted() && !awaits_thread && !lease_has_ended() &&
-        (jitsampler_start(&started, &options) == 0 || (*guests && start_as_guest(&started) == 0)))
+    if (jitsampler_start(&started, &options) == 0 || (*guests && start_as_guest(&started) == 0))
         atomic_store(&sampler, started);
-    errno = saved_errno;
+}
+
+void session_resume(void)
+{
+    change_pauses(end_pause);
 }
 
 static void stay_out(void)
@@ -184,6 +198,8 @@ void session_restart_after_fork(void)
     atomic_store(&sampler_users, 0);
     atomic_store(&host_threads, 1);
     awaits_thread = false;
+    pauses_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pauses = 0;
     session_pause();
     if (limits_are_tight())
         stay_out();
@@ -194,8 +210,8 @@ bool session_pause_while_alone(void)
 {
     if (!session_worker_count() || atomic_load(&host_threads) != 1)
         return false;
-    awaits_thread = true;
     session_pause();
+    awaits_thread = true;
     return true;
 }
 
@@ -205,10 +221,8 @@ void session_before_changing_ids(void)
     int saved_errno = errno;
     if (session_is_ours() && atomic_load(&sampler) &&
         own_privileges() != atomic_load(&workers_privileges)) {
-        sigset_t before = jsmp_block_signals();
         session_pause();
         session_resume();
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
     errno = saved_errno;
 }
@@ -245,7 +259,7 @@ static void create_exit_key(void)
     pthread_key_create(&exit_key, on_thread_exit);
 }
 
-void session_enter_thread(size_t stack_size)
+void session_enter_thread(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
@@ -254,8 +268,6 @@ void session_enter_thread(size_t stack_size)
     sigset_t mask = jsmp_block_signals();
     jitsampler_thread *thread;
     jitsampler_register_thread(&thread, NULL);
-    if (stack_size)
-        sanitizers_set_stack(thread, stack_size);
     /* Many programs start their workers with every signal blocked. */
     sigdelset(&mask, SAMPLE_SIGNAL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
@@ -333,7 +345,7 @@ __attribute__((constructor)) static void begin(void)
             jsmp_watcher = &watcher_of_proc;
         options.path = path;
         owner = getpid();
-        session_enter_thread(0);
+        session_enter_thread();
         session_resume();
         at_quick_exit(end);
     }

@@ -3,7 +3,6 @@
 #define LIBJITSAMPLER_PRELOAD_SESSION_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 /* False in a child of vfork() or of a bare clone(), which must leave the session alone. */
 bool session_is_ours(void);
@@ -23,7 +22,7 @@ void session_flush(void);
 /* Also stops the interrupts: one that is pending may outlast exec(), and kill the new program. */
 void session_finish(void);
 void session_undo_finish(void);
-/* Ends our threads, and starts them again. */
+/* Ends our threads, and starts them again once each thread that paused has resumed. */
 void session_pause(void);
 void session_resume(void);
 void session_restart_after_fork(void);
@@ -37,8 +36,7 @@ void session_after_changing_ids(void);
 bool session_takes_threads(void);
 /* Before a thread is created, and then either on it or after the failure to create it. */
 void session_expect_thread(void);
-/* `stack_size` is 0 unless the thread may not ask the C library for it. */
-void session_enter_thread(size_t stack_size);
+void session_enter_thread(void);
 void session_forget_thread(void);
 
 #endif

@@ -42,17 +42,14 @@ static size_t size_of(const void *stack)
     return stack == main_stack ? MAIN_STACK_SIZE : STACK_SIZE;
 }
 
+/* The main thread's stays, since part of it may have been given back. */
 static void release(void *stack)
 {
     stack_t present = {0};
     stack_t none = {.ss_flags = SS_DISABLE, .ss_size = STACK_SIZE};
-    if (!exchange(NULL, &present) || (present.ss_sp == stack && !exchange(&none, NULL)))
-        return;
-    size_t size = size_of(stack);
-    if (stack == main_stack)
-        main_stack = NULL;
-    pthread_setspecific(stack_key, NULL);
-    munmap((char *)stack - GUARD_SIZE, GUARD_SIZE + size);
+    if (stack != main_stack && exchange(NULL, &present) &&
+        (present.ss_sp != stack || exchange(&none, NULL)))
+        munmap((char *)stack - GUARD_SIZE, GUARD_SIZE + STACK_SIZE);
 }
 
 static void create_key(void)
@@ -95,12 +92,6 @@ void jsmp_signal_stack_provide(void)
     errno = saved_errno;
 }
 
-void jsmp_signal_stack_release(void)
-{
-    if (own_stack())
-        release(own_stack());
-}
-
 void jsmp_signal_stack_install(bool replaces_another)
 {
     stack_t ours = {.ss_sp = own_stack(), .ss_size = size_of(own_stack())};
@@ -113,4 +104,16 @@ void jsmp_signal_stack_install(bool replaces_another)
 bool jsmp_signal_stack_is_ours(const stack_t *stack)
 {
     return stack->ss_sp && stack->ss_sp == own_stack();
+}
+
+/* It stays installed, with the same top: Go notes a stack, and a handler's return puts it back. */
+void jsmp_signal_stack_shrink(void)
+{
+    static atomic_bool has_shrunk;
+    char *guard = main_stack;
+    if (!guard || atomic_exchange(&has_shrunk, true))
+        return;
+    guard += MAIN_STACK_SIZE - STACK_SIZE - GUARD_SIZE;
+    mprotect(guard, GUARD_SIZE, PROT_NONE);
+    munmap((char *)main_stack - GUARD_SIZE, MAIN_STACK_SIZE - STACK_SIZE);
 }

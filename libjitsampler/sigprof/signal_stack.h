@@ -10,10 +10,11 @@
 
 /* All are for the calling thread. It keeps the stack until it ends: the host may have noted it. */
 void jsmp_signal_stack_provide(void);
-/* Sooner than that, where the host cannot have seen it. */
-void jsmp_signal_stack_release(void);
 /* A signal handler may call these two. */
 void jsmp_signal_stack_install(bool replaces_another);
 bool jsmp_signal_stack_is_ours(const stack_t *stack);
+
+/* From any thread: gives back what the main thread's has more than the others'. */
+void jsmp_signal_stack_shrink(void);
 
 #endif

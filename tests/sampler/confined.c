@@ -18,6 +18,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/sampler/spin.h"
@@ -76,8 +78,32 @@ static void use_small_stack(void)
         REQUIRE(memory[i] == 0);
 }
 
+static void run_small_threads(void *(*routine)(void *))
+{
+    pthread_attr_t small;
+    pthread_t threads[2];
+    REQUIRE(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 128 << 10) == 0);
+    for (size_t i = 0; i < 2; i++)
+        REQUIRE(pthread_create(&threads[i], &small, routine, NULL) == 0);
+    for (size_t i = 0; i < 2; i++)
+        REQUIRE(pthread_join(threads[i], NULL) == 0);
+}
+
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
+static void *lock_in_vain(void *unused)
+{
+    for (int i = 0; i < 20; i++)
+        REQUIRE(mlockall(0) < 0);
+    return unused;
+}
+
 static void lock_everything(bool is_bare)
 {
+    run_small_threads(do_nothing);
     work(MILLISECONDS(20));
     REQUIRE((is_bare ? syscall(SYS_mlockall, MCL_CURRENT) : mlockall(MCL_CURRENT)) == 0);
 }
@@ -86,6 +112,7 @@ static void limit_addresses(const char *way)
 {
     const struct rlimit limit = {ADDRESS_LIMIT, ADDRESS_LIMIT};
     const uint64_t wide[] = {ADDRESS_LIMIT, ADDRESS_LIMIT};
+    run_small_threads(do_nothing);
     work(MILLISECONDS(20));
     REQUIRE((strcmp(way, "bare") == 0   ? syscall(SYS_prlimit64, 0, RLIMIT_AS, wide, NULL)
              : strcmp(way, "data") == 0 ? prlimit(0, RLIMIT_DATA, &limit, NULL)
@@ -99,6 +126,27 @@ static void use_much_stack(int number)
     volatile char room[DEEP_HANDLER];
     for (size_t i = sizeof room; i--;)
         room[i] = (char)number;
+}
+
+static void limit_processes(int number)
+{
+    (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler, cert-sig30-c): crash handlers do call it */
+    setrlimit(RLIMIT_NPROC, &(struct rlimit){500, 500});
+}
+
+static void fork_and_wait(int number)
+{
+    (void)number;
+    if (fork() == 0)
+        _exit(0);
+    wait(NULL);
+}
+
+static void handle_on_a_stack(void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK};
+    REQUIRE(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
 }
 
 int main(int argc, char **argv)
@@ -134,12 +182,20 @@ int main(int argc, char **argv)
     } else if (strcmp(argv[1], "lock") == 0) {
         lock_everything(argc > 2);
     } else if (strcmp(argv[1], "lock-in-vain") == 0) {
-        REQUIRE(mlockall(0) < 0);
+        REQUIRE(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, 0}) == 0);
+        REQUIRE(unshare(CLONE_NEWUSER) == 0 || errno != EINVAL); /* for root, to lose its rights */
+        run_small_threads(lock_in_vain);
+    } else if (strcmp(argv[1], "limit-in-handler") == 0) {
+        REQUIRE(signal(SIGUSR2, limit_processes) != SIG_ERR && raise(SIGUSR2) == 0);
+        handle_on_a_stack(fork_and_wait);
+    } else if (strcmp(argv[1], "fork-while-limiting") == 0) {
+        REQUIRE(signal(SIGALRM, fork_and_wait) != SIG_ERR);
+        REQUIRE(setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 60}}, NULL) == 0);
+        limit_processes(0);
     } else if (strcmp(argv[1], "limit") == 0) {
         limit_addresses(argv[2]);
     } else if (strcmp(argv[1], "deep-handler") == 0) {
-        struct sigaction action = {.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK};
-        REQUIRE(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
+        handle_on_a_stack(use_much_stack);
     }
     work(MILLISECONDS(100));
     return 0;

@@ -4,6 +4,7 @@ import shutil
 import sys
 
 import pytest
+from pytest import approx
 
 from support import ROOT, jitdump, need, run
 from support.running import home_of_nobody
@@ -38,7 +39,49 @@ def test_the_program_is_as_alone_and_is_sampled(confined, scene, tmp_path):
     if scene in ("no-exec", "probe") and run(confined, scene, status=None).returncode:
         pytest.skip("seccomp filters are not available")
     record(tmp_path, confined, scene)
+    assert Report(tmp_path / "perf.jit.data")["work"].milliseconds == approx(100, rel=0.5)
+
+
+@pytest.mark.parametrize("scene", ["limit-in-handler", "fork-while-limiting"])
+def test_handlers_go_on_working_as_the_sampler_leaves(confined, scene, tmp_path):
+    assert record(tmp_path, confined, scene).stderr == ""
+
+
+def test_go_keeps_the_signal_stack_that_it_has_adopted(tmp_path):
+    (tmp_path / "main.go").write_text("""package main
+// #include <sys/resource.h>
+// static int limit(void) { return setrlimit(RLIMIT_NPROC, &(struct rlimit){500, 500}); }
+import "C"
+import ("runtime"; "syscall")
+func init() { runtime.LockOSThread() }
+func main() { C.limit(); syscall.Tgkill(syscall.Getpid(), syscall.Gettid(), syscall.SIGURG) }
+""")
+    run(need("go"), "build", "main.go", cwd=tmp_path, timeout=120)
+    assert record(tmp_path, "./main").stderr == ""
+
+
+@pytest.mark.parametrize("variable", ["char large[20 << 20]", "_Alignas(1 << 20) char far[1]"])
+def test_unusual_thread_local_variables_leave_our_threads_room(variable, tmp_path):
+    run(need("cc"), "-D_GNU_SOURCE", f"-I{ROOT}", "-x", "c", "-", cwd=tmp_path, input=f"""
+        #include "tests/sampler/spin.h"
+        SPINNER(work)
+        _Thread_local {variable};
+        int main(void) {{ work(MILLISECONDS(100)); }}""")
+    record(tmp_path, "./a.out")
     assert Report(tmp_path / "perf.jit.data")["work"].milliseconds > 50
+
+
+def test_a_leak_checker_sees_the_argument_of_a_thread_that_has_yet_to_start(tmp_path):
+    run(need("gcc"), "-fsanitize=address", "-pthread", "-x", "c", "-", cwd=tmp_path, input="""
+        #include <pthread.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        static void *keep(void *block) { for (void *volatile kept = block;;) pause(); }
+        int main(void) {
+            for (int i = 0; i < 8; i++) pthread_create(&(pthread_t){0}, NULL, keep, malloc(100));
+        }""")
+    script = f"for i in $(seq 10); do ASAN_OPTIONS= {need('setarch')} -R ./a.out || exit; done"
+    assert record(tmp_path, "sh", "-c", script).stderr == ""
 
 
 def test_a_debugger_runs_its_program_to_the_end(confined, tmp_path):
@@ -66,10 +109,19 @@ def test_a_program_has_nearly_all_of_a_limit_that_it_sets_itself(confined, way, 
 @pytest.mark.parametrize("way", [(), ("bare",)])
 def test_a_small_program_can_lock_all_its_memory(confined, way):
     with home_of_nobody() as (home, options):
-        command = [need("prlimit"), f"--memlock={6 << 20}", shutil.copy(confined, home), "lock", *way]
+        program = shutil.copy(confined, home)
+        command = [need("prlimit"), f"--memlock={6 << 20}", program, "lock", *way]
         if run(*command, status=None, **options).returncode:
             pytest.skip("6 MiB may not be locked here")
         run("bin/jitdump", "record", "--sampler", "--", *command, cwd=home, **options)
+
+
+def test_the_sampler_stays_with_a_program_that_may_lock_any_amount(confined, tmp_path):
+    command = [need("prlimit"), "--memlock=0", confined, "lock"]
+    if run(*command, status=None).returncode:
+        pytest.skip("only root can lock memory past the limit")
+    record(tmp_path, *command)
+    assert Report(tmp_path / "perf.jit.data")["work"].milliseconds > 70
 
 
 @pytest.mark.parametrize("start", [
