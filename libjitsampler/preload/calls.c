@@ -56,11 +56,6 @@ static long exchange_action(any_function *real, WORDS)
     return result;
 }
 
-static int lock_by_number(int flags)
-{
-    return (int)real_syscall()(SYS_mlockall, flags, 0, 0, 0, 0, 0);
-}
-
 bool call_matters(long number)
 {
     return number == SYS_prctl || number == SYS_seccomp || number == SYS_rt_sigaction ||
@@ -76,8 +71,10 @@ long call_make(any_function *real, WORDS)
 #endif
     if ((a == SYS_prctl || a == SYS_seccomp) && confines(a, b, c, d) && session_is_ours())
         return confine(real, a, b, c, d, e, f, g);
-    if (a == SYS_mlockall)
-        return lock_all_memory(lock_by_number, (int)b);
+    if (a == SYS_mlockall) {
+        bool is_leaving = before_locking();
+        return after_locking(is_leaving, real(a, b, c, d, e, f, g));
+    }
     if (a == SYS_unshare)
         return unshare((int)b);
     if (a == SYS_setns)

@@ -11,11 +11,8 @@
 #define WORD_COUNT 7
 typedef long any_function(WORDS);
 
-/* The C library's syscall(). */
-any_function *real_syscall(void);
-
 bool call_matters(long number);
-/* Makes such a call through `real`, which is that function. */
+/* Makes such a call through `real`, which is the C library's syscall(). */
 long call_make(any_function *real, WORDS);
 
 #endif

@@ -33,24 +33,29 @@ static void leave(void)
     leaving_end(true);
 }
 
-int lock_all_memory(int (*lock)(int flags), int flags)
+bool before_locking(void)
 {
-    bool leaves = session_is_ours() && locking_is_tight();
-    if (leaves) {
+    bool is_leaving = session_is_ours() && locking_is_tight();
+    if (is_leaving) {
         leaving_begin();
         jsmp_signal_stack_shrink();
     }
-    int result = lock(flags);
+    return is_leaving;
+}
+
+long after_locking(bool is_leaving, long result)
+{
     if (result == 0)
         has_locked = true;
-    if (leaves)
+    if (is_leaving)
         leaving_end(result == 0);
     return result;
 }
 
 INTERPOSE(int, mlockall, int flags)
 {
-    return lock_all_memory(next_mlockall(), flags);
+    bool is_leaving = before_locking();
+    return (int)after_locking(is_leaving, next_mlockall()(flags));
 }
 
 void leave_if_limits_are_tight(void)

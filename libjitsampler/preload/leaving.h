@@ -9,8 +9,10 @@ void leaving_begin(void);
 /* Programs also try steps that fail, and then the sampler comes back. */
 void leaving_end(bool is_for_good);
 
-/* Does mlockall() through `lock`. */
-int lock_all_memory(int (*lock)(int flags), int flags);
+/* Around mlockall(). The second takes the results of the first and of the call, and returns that.
+ */
+bool before_locking(void);
+long after_locking(bool is_leaving, long result);
 /* After a call that may have set a limit, or given up the right to ignore one. */
 void leave_if_limits_are_tight(void);
 

@@ -30,6 +30,8 @@ static long call(any_function *function, const long *words)
     return -1;
 }
 
+static any_function *real_syscall(void);
+
 /* The sampler's own calls of pthread_sigmask() come here, past the one below. */
 int set_mask(int how, const sigset_t *set, sigset_t *old) __asm__("__wrap_pthread_sigmask");
 
@@ -202,7 +204,7 @@ INTERPOSE(long, syscall, WORDS)
     return (matters ? noted_syscall : next_syscall())(a, b, c, d, e, f, g);
 }
 
-any_function *real_syscall(void)
+static any_function *real_syscall(void)
 {
     return next_syscall();
 }
