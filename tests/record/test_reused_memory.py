@@ -29,6 +29,8 @@ def milliseconds_by_name(recording):
                                    for way in ("crowd", "overflow", "forbid-opening",
                                                "forbid-early", "forbid-later",
                                                "have-small-table"))])
+@pytest.mark.slow
+@pytest.mark.sanitized
 def test_a_name_ends_with_its_memory_and_not_with_its_protection(tmp_path, way, recorder):
     need_recording()
     jitdump("record", *RECORDERS[recorder], "--", REMAPS, way, cwd=tmp_path)

@@ -117,6 +117,8 @@ def test_a_static_programs_system_calls_are_a_row(user, before, cause):
     "LD_PRELOAD=$LD_PRELOAD:./slow.so exec ./dynamic within",
     "bin/jitdump record -o inner.data -- ./dynamic timer",
 ])
+@pytest.mark.slow
+@pytest.mark.sanitized
 def test_work_within_and_beyond_the_sampler_counts_alike(user, wrapper, script):
     user.record(script, wrapper=wrapper)
     by_perf = Report(user.profile)
