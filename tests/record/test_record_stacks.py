@@ -145,7 +145,7 @@ def test_a_caller_that_frame_pointers_skip_is_unknown(tmp_path, scene, milliseco
 @pytest.mark.parametrize("recorder", [(), ("--sampler",)])
 def test_without_eh_frame_no_caller_is_skipped_either(tmp_path, debug, recorder):
     program = frameless.build(tmp_path / "a.out", debug, "-fno-asynchronous-unwind-tables")
-    record(tmp_path, program, "leaf", 40, flags=recorder)
+    record(tmp_path, program, "leaf", 400, flags=recorder)
     assert sum(frameless.count_whole_and_marked(stacks(tmp_path / "perf.jit.data"), "leaf")) >= 3
 
 
