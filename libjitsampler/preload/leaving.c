@@ -15,6 +15,7 @@ void leaving_begin(void)
 {
     int before = errno;
     session_pause();
+    jsmp_signal_stack_shrink();
     lease_show_absence();
     errno = before;
 }
@@ -36,10 +37,8 @@ static void leave(void)
 bool before_locking(void)
 {
     bool is_leaving = session_is_ours() && locking_is_tight();
-    if (is_leaving) {
+    if (is_leaving)
         leaving_begin();
-        jsmp_signal_stack_shrink();
-    }
     return is_leaving;
 }
 
@@ -60,10 +59,8 @@ INTERPOSE(int, mlockall, int flags)
 
 void leave_if_limits_are_tight(void)
 {
-    if (session_is_ours() && (limits_are_tight() || (has_locked && locking_is_tight()))) {
+    if (session_is_ours() && (limits_are_tight() || (has_locked && locking_is_tight())))
         leave();
-        jsmp_signal_stack_shrink();
-    }
 }
 
 #define INTERPOSE_LIMIT(name, arguments, ...)                                                      \

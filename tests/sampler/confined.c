@@ -194,6 +194,9 @@ int main(int argc, char **argv)
         limit_processes(0);
     } else if (strcmp(argv[1], "limit") == 0) {
         limit_addresses(argv[2]);
+    } else if (strcmp(argv[1], "filter-and-limit") == 0) {
+        install_filter(SYS_timer_create, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
+        limit_addresses("usual");
     } else if (strcmp(argv[1], "deep-handler") == 0) {
         handle_on_a_stack(use_much_stack);
     }

@@ -26,7 +26,8 @@ def record(folder, *command, mode="--sampler"):
 
 
 @pytest.mark.parametrize("mode", ["--sampler", "--wall-clock"])
-@pytest.mark.parametrize("words", [["only-exit"], ["strict"], ["no-timers", "true"]])
+@pytest.mark.parametrize("words", [["only-exit"], ["strict"], ["no-timers", "true"],
+                                   ["filter-and-limit"]])
 def test_a_filter_does_not_kill_the_program(confined, words, mode, tmp_path):
     if run(confined, *words, status=None).returncode:
         pytest.skip("seccomp filters are not available")
