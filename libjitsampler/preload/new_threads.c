@@ -89,29 +89,29 @@ static int run_c11_thread(void *copy)
     return start.c11_routine(start.argument);
 }
 
-static int create_worker(int (*create)(pthread_t *, const pthread_attr_t *, void *(*)(void *),
-                                       void *),
-                         pthread_t *thread, void *worker)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    new_stack_size_for_worker(&attributes);
-    int result = create(thread, &attributes, jsmp_worker_main, worker);
-    pthread_attr_destroy(&attributes);
-    return result;
-}
+static int create_worker(pthread_t *thread, void *worker);
 
 INTERPOSE(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
           void *(*routine)(void *), void *argument)
 {
     if (routine == jsmp_worker_main)
-        return create_worker(next_pthread_create(), thread, argument);
+        return create_worker(thread, argument);
     struct thread_start *start =
         expect_thread((struct thread_start){routine, NULL, argument, 0}, attributes);
     if (!start)
         return next_pthread_create()(thread, attributes, routine, argument);
     return after_creation(next_pthread_create()(thread, attributes, run_posix_thread, start),
                           start);
+}
+
+static int create_worker(pthread_t *thread, void *worker)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    new_stack_size_for_worker(&attributes);
+    int result = next_pthread_create()(thread, &attributes, jsmp_worker_main, worker);
+    pthread_attr_destroy(&attributes);
+    return result;
 }
 
 INTERPOSE(int, thrd_create, void *thread, int (*routine)(void *), void *argument)

@@ -101,7 +101,7 @@ def test_a_sanitizer_build_with_defaults_and_options_of_its_own(record, change, 
     assert record(*command) == []
 
 
-@pytest.mark.parametrize("node, switch", [("node24", ""), ("node26", "--perf-prof ")])
+@pytest.mark.parametrize("node, switch", [("node", ""), ("node24", ""), ("node26", "--perf-prof ")])
 def test_node_with_a_preloaded_sanitizer_logs_only_if_it_survives_that(record, node, switch):
     runtime = run(need("gcc"), "-print-file-name=libasan.so").stdout.strip()
     assert record("env", f"LD_PRELOAD={runtime}", "ASAN_OPTIONS=detect_leaks=0", need("setarch"),
