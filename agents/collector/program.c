@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -11,6 +10,7 @@
 
 #include "agents/collector/variables.h"
 #include "base/own_runtime.h"
+#include "base/slots.h"
 
 /* The kernel's limits on #! lines. */
 #define LONGEST_FIRST_LINE 256
@@ -25,18 +25,21 @@ extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 
 /* A crash handler may run exec() on a stack of 8 KiB, and a child of vfork() may not allocate. */
 static struct scratch {
-    atomic_bool is_taken;
     ElfW(Phdr) segments[MOST_SEGMENTS];
     char path[PATH_MAX];
 } scratches[MOST_AT_ONCE];
+static atomic_bool is_scratch_taken[MOST_AT_ONCE];
 
-/* NULL if all are in use. Clear `is_taken` afterwards. */
+/* NULL if all are in use. */
 static struct scratch *take_scratch(void)
 {
-    for (size_t i = 0; i < MOST_AT_ONCE; i++)
-        if (!atomic_exchange(&scratches[i].is_taken, true))
-            return &scratches[i];
-    return NULL;
+    size_t slot = slot_take(is_scratch_taken, MOST_AT_ONCE);
+    return slot < MOST_AT_ONCE ? &scratches[slot] : NULL;
+}
+
+static void release_scratch(const struct scratch *scratch)
+{
+    is_scratch_taken[scratch - scratches] = false;
 }
 
 /* Leaves the file's path in `path`. A name with a slash is not searched for. */
@@ -174,7 +177,7 @@ enum fit program_examine(const char *program, bool search_path, bool *has_asan)
     if (!scratch)
         return FIT_OR_UNKNOWN;
     enum fit fit = fit_of(program, search_path, scratch, has_asan);
-    scratch->is_taken = false;
+    release_scratch(scratch);
     return fit;
 }
 
@@ -195,6 +198,6 @@ bool library_is_there(const char *name, size_t length, char *const *environment)
         return true;
     bool is_there =
         find_file(scratch->path, name, length, variable_in(environment, "LD_LIBRARY_PATH"), R_OK);
-    scratch->is_taken = false;
+    release_scratch(scratch);
     return is_there;
 }

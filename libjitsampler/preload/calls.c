@@ -11,6 +11,7 @@
 #include "libjitsampler/preload/filters.h"
 #include "libjitsampler/preload/leaving.h"
 #include "libjitsampler/preload/session.h"
+#include "libjitsampler/sigprof/signal_stack.h"
 
 #define MODE_FILTER 2 /* for prctl() */
 #define SET_STRICT 0  /* for seccomp() */
@@ -21,7 +22,10 @@
 static long confine(any_function *real, WORDS)
 {
     leaving_begin();
+    jsmp_keeps_memory++;
     long result = real(a, b, c, d, e, f, g);
+    if (result < 0)
+        jsmp_keeps_memory--;
     leaving_end(result >= 0);
     return result;
 }

@@ -2,6 +2,7 @@
 #include <stdint.h>
 
 #include "base/interpose.h"
+#include "base/slots.h"
 #include "libjitsampler/posix/posix.h"
 #include "libjitsampler/preload/new_stacks.h"
 #include "libjitsampler/preload/sanitizers.h"
@@ -28,10 +29,8 @@ void hosts_free(void *block) __asm__("__real_free");
 
 static struct thread_start *take_start(void)
 {
-    for (size_t i = 0; i < USUAL_STARTS_AT_ONCE; i++)
-        if (!atomic_exchange(&is_start_taken[i], true))
-            return &starts[i];
-    return hosts_malloc(sizeof *starts);
+    size_t slot = slot_take(is_start_taken, USUAL_STARTS_AT_ONCE);
+    return slot < USUAL_STARTS_AT_ONCE ? &starts[slot] : hosts_malloc(sizeof *starts);
 }
 
 static void release_start(struct thread_start *start)

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "libjitsampler/sigprof/signal_stack.h"
+
 #define HEADER_SIZE 64u /* it holds the block's size, and keeps any alignment that we need */
 
 void *pages_malloc(size_t size) __asm__("__wrap_malloc");
@@ -38,7 +40,7 @@ void *pages_calloc(size_t count, size_t size)
 
 void pages_free(void *block)
 {
-    if (block)
+    if (block && !jsmp_keeps_memory)
         munmap(header_of(block), HEADER_SIZE + *header_of(block));
 }
 

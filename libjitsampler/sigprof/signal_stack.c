@@ -2,14 +2,15 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdatomic.h>
+#include <stdint.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "libjitsampler/sigprof/growing_stack.h"
 #include "libjitsampler/sigprof/handler.h"
 
-/* The host's handlers that ask for a signal stack run here too. Unused pages cost nothing. */
+/* The host's handlers that ask for a signal stack run here too. These sizes are for fixed ones. */
 #define STACK_SIZE (256u << 10)
 #define GUARD_SIZE (64u << 10) /* whole pages, on any CPU */
 
@@ -18,6 +19,11 @@
  * stack usually has. That for each thread would double the addresses that threads take.
  */
 #define MAIN_STACK_SIZE (8u << 20)
+
+/* In the key's value. A fixed stack begins at a page. */
+#define GROWS ((uintptr_t)1)
+
+atomic_uint jsmp_keeps_memory;
 
 static pthread_key_t stack_key;
 static atomic_bool has_key;
@@ -32,24 +38,34 @@ static bool exchange(const stack_t *wanted, stack_t *before)
 #endif
 }
 
-static void *own_stack(void)
+static void *own_value(void)
 {
     return atomic_load(&has_key) ? pthread_getspecific(stack_key) : NULL;
 }
 
-static size_t size_of(const void *stack)
+static stack_t stack_in(void *value)
 {
-    return stack == main_stack ? MAIN_STACK_SIZE : STACK_SIZE;
+    if ((uintptr_t)value & GROWS)
+        return (stack_t){.ss_sp = (char *)value - GROWS, .ss_size = GROWING_STACK_ROOM};
+    return (stack_t){.ss_sp = value, .ss_size = value == main_stack ? MAIN_STACK_SIZE : STACK_SIZE};
 }
 
-/* The main thread's stays, since part of it may have been given back. */
-static void release(void *stack)
+static void unmap(void *value)
+{
+    if ((uintptr_t)value & GROWS)
+        jsmp_growing_stack_unmap(stack_in(value).ss_sp);
+    else
+        munmap((char *)value - GUARD_SIZE, GUARD_SIZE + STACK_SIZE);
+}
+
+/* The main thread's fixed one stays, since part of it may have been given back. */
+static void release(void *value)
 {
     stack_t present = {0};
     stack_t none = {.ss_flags = SS_DISABLE, .ss_size = STACK_SIZE};
-    if (stack != main_stack && exchange(NULL, &present) &&
-        (present.ss_sp != stack || exchange(&none, NULL)))
-        munmap((char *)stack - GUARD_SIZE, GUARD_SIZE + STACK_SIZE);
+    if (!jsmp_keeps_memory && value != main_stack && exchange(NULL, &present) &&
+        (present.ss_sp != stack_in(value).ss_sp || exchange(&none, NULL)))
+        unmap(value);
 }
 
 static void create_key(void)
@@ -67,7 +83,7 @@ static bool needs_main_stack(void)
 #endif
 }
 
-static void allocate(void)
+static void allocate_fixed(void)
 {
     bool is_main = needs_main_stack();
     size_t size = GUARD_SIZE + (is_main ? MAIN_STACK_SIZE : STACK_SIZE);
@@ -81,12 +97,21 @@ static void allocate(void)
         main_stack = guard + GUARD_SIZE;
 }
 
+static void allocate(void)
+{
+    char *stack = jsmp_growing_stack_map();
+    if (!stack)
+        allocate_fixed();
+    else if (pthread_setspecific(stack_key, stack + GROWS) != 0)
+        jsmp_growing_stack_unmap(stack);
+}
+
 void jsmp_signal_stack_provide(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
     pthread_once(&once, create_key);
-    if (atomic_load(&has_key) && !own_stack())
+    if (atomic_load(&has_key) && !own_value())
         allocate();
     jsmp_signal_stack_install(false);
     errno = saved_errno;
@@ -94,7 +119,7 @@ void jsmp_signal_stack_provide(void)
 
 void jsmp_signal_stack_install(bool replaces_another)
 {
-    stack_t ours = {.ss_sp = own_stack(), .ss_size = size_of(own_stack())};
+    stack_t ours = stack_in(own_value());
     stack_t present = {0};
     if (ours.ss_sp &&
         (replaces_another || (exchange(NULL, &present) && present.ss_flags & SS_DISABLE)))
@@ -103,7 +128,7 @@ void jsmp_signal_stack_install(bool replaces_another)
 
 bool jsmp_signal_stack_is_ours(const stack_t *stack)
 {
-    return stack->ss_sp && stack->ss_sp == own_stack();
+    return stack->ss_sp && stack->ss_sp == stack_in(own_value()).ss_sp;
 }
 
 /* It stays installed, with the same top: Go notes a stack, and a handler's return puts it back. */

@@ -6,6 +6,7 @@
 #define LIBJITSAMPLER_SIGPROF_SIGNAL_STACK_H
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* All are for the calling thread. It keeps the stack until it ends: the host may have noted it. */
@@ -14,7 +15,10 @@ void jsmp_signal_stack_provide(void);
 void jsmp_signal_stack_install(bool replaces_another);
 bool jsmp_signal_stack_is_ours(const stack_t *stack);
 
-/* From any thread: gives back what the main thread's has more than the others'. */
+/* From any thread: gives back what the main thread's has more than the others', if it is fixed. */
 void jsmp_signal_stack_shrink(void);
+
+/* While this is above 0, an ending thread gives nothing back: a filter may forbid those calls. */
+extern atomic_uint jsmp_keeps_memory;
 
 #endif

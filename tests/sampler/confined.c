@@ -57,13 +57,18 @@ static void *work_in_thread(void *unused)
     return unused;
 }
 
+static void run_thread(void *(*routine)(void *))
+{
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, routine, NULL) == 0);
+    REQUIRE(pthread_join(thread, NULL) == 0);
+}
+
 static void count_threads(void)
 {
     struct stat tasks;
-    pthread_t thread;
     REQUIRE(fstatat(open("/proc", O_RDONLY), "self/task/", &tasks, 0) == 0 && tasks.st_nlink == 3);
-    REQUIRE(pthread_create(&thread, NULL, work_in_thread, NULL) == 0);
-    REQUIRE(pthread_join(thread, NULL) == 0);
+    run_thread(work_in_thread);
 }
 
 static void use_small_stack(void)
@@ -149,6 +154,25 @@ static void handle_on_a_stack(void (*handler)(int))
     REQUIRE(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
 }
 
+static void *handle_deeply(void *unused)
+{
+    handle_on_a_stack(use_much_stack);
+    return unused;
+}
+
+static void *leave_and_handle_deeply(void *unused)
+{
+    limit_processes(0);
+    return handle_deeply(unused);
+}
+
+static void *forbid_cleaning_up(void *unused)
+{
+    install_filter(SYS_sigaltstack, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
+    install_filter(SYS_munmap, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
+    return unused;
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc >= 2);
@@ -198,7 +222,14 @@ int main(int argc, char **argv)
         install_filter(SYS_timer_create, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
         limit_addresses("usual");
     } else if (strcmp(argv[1], "deep-handler") == 0) {
-        handle_on_a_stack(use_much_stack);
+        handle_deeply(NULL);
+        run_thread(handle_deeply);
+        run_thread(handle_deeply);
+    } else if (strcmp(argv[1], "deep-after-leaving") == 0) {
+        run_thread(leave_and_handle_deeply);
+        handle_deeply(NULL);
+    } else if (strcmp(argv[1], "filtered-thread") == 0) {
+        run_thread(forbid_cleaning_up);
     }
     work(MILLISECONDS(100));
     return 0;

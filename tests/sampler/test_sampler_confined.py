@@ -10,12 +10,14 @@ from support import ROOT, jitdump, need, run
 from support.running import home_of_nobody
 from support.sampler import Report
 
+SOURCE = ROOT / "tests/sampler/confined.c"
+
 
 @pytest.fixture(scope="module")
 def confined(tmp_path_factory):
     program = tmp_path_factory.mktemp("confined") / "confined"
-    run(need("cc"), "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", "-Wl,-z,now",
-        ROOT / "tests/sampler/confined.c", "-pthread", "-o", program)
+    run(need("cc"), "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", "-Wl,-z,now", SOURCE, "-pthread", "-o",
+        program)
     return program
 
 
@@ -27,7 +29,7 @@ def record(folder, *command, mode="--sampler"):
 
 @pytest.mark.parametrize("mode", ["--sampler", "--wall-clock"])
 @pytest.mark.parametrize("words", [["only-exit"], ["strict"], ["no-timers", "true"],
-                                   ["filter-and-limit"]])
+                                   ["filter-and-limit"], ["filtered-thread"]])
 def test_a_filter_does_not_kill_the_program(confined, words, mode, tmp_path):
     if run(confined, *words, status=None).returncode:
         pytest.skip("seccomp filters are not available")
@@ -43,9 +45,18 @@ def test_the_program_is_as_alone_and_is_sampled(confined, scene, tmp_path):
     assert Report(tmp_path / "perf.jit.data")["work"].milliseconds == approx(100, rel=0.5)
 
 
-@pytest.mark.parametrize("scene", ["limit-in-handler", "fork-while-limiting"])
+@pytest.mark.parametrize("scene", ["limit-in-handler", "fork-while-limiting", "deep-after-leaving"])
 def test_handlers_go_on_working_as_the_sampler_leaves(confined, scene, tmp_path):
     assert record(tmp_path, confined, scene).stderr == ""
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_deep_handler_has_room_beside_a_sanitizer(sanitizer, tmp_path):
+    run(need("gcc"), f"-fsanitize={sanitizer}", "-D_GNU_SOURCE", f"-I{ROOT}", SOURCE, "-pthread",
+        cwd=tmp_path)
+    without_its_stack = f"{sanitizer[0].upper()}SAN_OPTIONS=use_sigaltstack=0"
+    command = ["env", without_its_stack, need("setarch"), "-R", "./a.out"]
+    assert record(tmp_path, *command, "deep-handler").stderr == ""
 
 
 def test_go_keeps_the_signal_stack_that_it_has_adopted(tmp_path):
