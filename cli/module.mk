@@ -1,7 +1,7 @@
 # The jitdump command, and the archive of everything under it, which tests link too.
 CORE_FOLDERS := base jitdump sourcemap perfdata analysis native unwind inject report inspect record
 CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=%/*.c) $(CORE_FOLDERS:%=%/*/*.c) record/attach/*/*.c) \
-    agents/collector/preloads.c agents/collector/program.c \
+    agents/collector/preloads.c agents/collector/program.c agents/collector/stubs.c \
     $(BUILD)/every_warning_kind.c $(BUILD)/page/viewer.c
 CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c)
 CORE_ARCHIVE := $(BUILD)/obj/core.a

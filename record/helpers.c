@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "agents/collector/settings.h"
 #include "base/files/file.h"
 #include "base/files/input.h"
 #include "base/files/output.h"
@@ -16,7 +17,7 @@
 
 /* The copies stay, since a process that outlives the run may yet start a program. */
 #define PUBLIC_CACHES "/var/cache"
-#define PRELOAD_SEPARATORS " :"
+#define PUBLIC_RUNTIME "/run"
 
 static bool is_public(const char *path)
 {
@@ -31,10 +32,20 @@ static bool is_public(const char *path)
     return is_open;
 }
 
+static void make_public_folder(const char *path)
+{
+    mode_t mask = umask(022);
+    mkdir(path, 0755);
+    umask(mask);
+}
+
 static bool ensure_copy(const struct input *file, const char *path)
 {
     if (access(path, R_OK) == 0)
         return true;
+    char *folder = path_directory(path);
+    make_public_folder(folder);
+    free(folder);
     struct error ignored;
     struct output copy;
     mode_t mask = umask(022);
@@ -56,8 +67,22 @@ static bool suits_libraries(const char *folder)
            statvfs(folder, &mount) == 0 && !(mount.f_flag & ST_NOEXEC);
 }
 
-/* Returns NULL if none suits. */
-static char *cache_folder(void)
+/* Returns NULL if the folder does not suit, or the copy cannot be made. */
+static char *copy_in(const char *caches, const struct input *file, const char *path, uint64_t hash)
+{
+    if (!caches || !suits_libraries(caches))
+        return NULL;
+    char *cache = string_format("%s/jitdump", caches);
+    char *copy = string_format("%s/%016" PRIx64 "/%s", cache, hash, path_base(path));
+    make_public_folder(cache);
+    free(cache);
+    if (ensure_copy(file, copy))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+static char *usual_caches(void)
 {
     const char *given = geteuid() ? getenv("XDG_CACHE_HOME") : PUBLIC_CACHES;
     const char *home = getenv("HOME");
@@ -65,35 +90,25 @@ static char *cache_folder(void)
         given && *given ? string_copy(given) : string_format("%s/.cache", home ? home : "");
     if (geteuid())
         mkdir(caches, 0700);
-    char *folder = suits_libraries(caches) ? string_format("%s/jitdump", caches) : NULL;
-    free(caches);
-    return folder;
+    return caches;
 }
 
-/* Returns NULL if there can be none. */
+/* Returns NULL if there can be none. Not in /tmp, where anyone may take a name that is cleaned up.
+ */
 static char *cached_copy(const char *path)
 {
     struct error ignored;
     struct input file;
-    char *cache = cache_folder();
-    if (!cache || !input_open(&file, path, INPUT_ANY_OWNER, &ignored)) {
-        free(cache);
+    if (!input_open(&file, path, INPUT_ANY_OWNER, &ignored))
         return NULL;
-    }
     void *bytes = memory_zeroed((size_t)file.size, 1);
-    bool was_read = input_read(file.fd, path, 0, bytes, (size_t)file.size, &ignored);
-    char *folder = string_format("%s/%016" PRIx64, cache, hash_bytes(0, bytes, (size_t)file.size));
-    char *copy = string_format("%s/%s", folder, path_base(path));
-    mode_t mask = umask(022);
-    mkdir(cache, 0755);
-    mkdir(folder, 0755);
-    umask(mask);
-    if (!was_read || !ensure_copy(&file, copy)) {
-        free(copy);
-        copy = NULL;
-    }
-    free(folder);
-    free(cache);
+    char *usual = usual_caches();
+    const char *const places[] = {usual, geteuid() ? getenv("XDG_RUNTIME_DIR") : PUBLIC_RUNTIME};
+    char *copy = NULL;
+    if (input_read(file.fd, path, 0, bytes, (size_t)file.size, &ignored))
+        for (size_t i = 0; i < LENGTH_OF(places) && !copy; i++)
+            copy = copy_in(places[i], &file, path, hash_bytes(0, bytes, (size_t)file.size));
+    free(usual);
     free(bytes);
     input_close(&file);
     return copy;

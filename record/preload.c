@@ -11,9 +11,9 @@
  * musl. So it names an empty stub, from which only glibc goes on to the library.
  */
 #ifdef __GLIBC__
-#define STUB_PREFIX "stub-"
+#define PRELOADED_PREFIX STUB_PREFIX
 #else
-#define STUB_PREFIX ""
+#define PRELOADED_PREFIX ""
 #endif
 
 /* The second is for the collector, should a script replace the first. */
@@ -24,26 +24,46 @@ static void withdraw_namesake(const char *library)
     for (size_t i = 0; i < LENGTH_OF(lists); i++) {
         const char *inherited = getenv(lists[i]);
         char *libraries = string_copy(inherited ? inherited : "");
-        for (char *rest = libraries, *other; (other = strsep(&rest, ": "));)
+        for (char *rest = libraries, *other; (other = strsep(&rest, PRELOAD_SEPARATORS));)
             if (strcmp(path_base(other), path_base(library)) == 0)
                 environment_withdraw(lists[i], other);
         free(libraries);
     }
 }
 
-/* LD_PRELOAD is split at spaces and colons, but the search path only at colons and semicolons. */
-static bool preload(const char *library, struct environment *environment, struct error *error)
+static char *find_stub(const char *folder, const char *name, const char *library,
+                       struct error *error)
 {
-    bool has_space = strchr(library, ' ');
-    if (strchr(library, ':') || (has_space && strchr(library, ';')))
-        return FAIL(error, library, NO_OFFSET,
-                    "cannot be preloaded from such a path; install jitdump elsewhere");
-    withdraw_namesake(library);
-    if (has_space)
-        environment_prepend(environment, "LD_LIBRARY_PATH", path_directory(library), ':');
+    char *stub_name = string_format("%s" PRELOADED_PREFIX "%s", folder, name);
+    char *stub = library ? find_helper_beside(stub_name, library) : NULL;
+    if (!stub)
+        error_describe(error, library ? stub_name : name, NO_OFFSET,
+                       "is not in lib/jitdump/ beside this program; install jitdump again");
+    free(stub_name);
+    return stub;
+}
+
+static bool has_platform_stubs(const char *name, const char *library, struct error *error)
+{
+    static const char *const folders[] = {"x86_64/", "haswell/", "xeon_phi/", "i686/"};
+    for (size_t i = 0; i < LENGTH_OF(folders); i++) {
+        char *stub = find_stub(folders[i], name, library, error);
+        if (!stub)
+            return false;
+        free(stub);
+    }
+    return true;
+}
+
+static bool preload(const char *stub, struct environment *environment, struct error *error)
+{
+    if (strpbrk(stub, PRELOAD_SEPARATORS))
+        return FAIL(error, stub, NO_OFFSET,
+                    "cannot be preloaded from a path with a space or a colon; install jitdump "
+                    "elsewhere, or set XDG_CACHE_HOME to a folder of yours without them");
+    withdraw_namesake(stub);
     for (size_t i = 0; i < LENGTH_OF(lists); i++)
-        environment_prepend(environment, lists[i],
-                            string_copy(has_space ? path_base(library) : library), ':');
+        environment_prepend(environment, lists[i], string_copy(stub), ':');
     environment_prepend(environment, ASAN_VARIABLE, string_copy(ASAN_ANY_ORDER), ':');
     return true;
 }
@@ -51,15 +71,12 @@ static bool preload(const char *library, struct environment *environment, struct
 bool preload_helper(const char *name, struct environment *environment, struct error *error)
 {
     char *library = find_helper(name);
-    char *stub_name = string_format(STUB_PREFIX "%s", name);
-    char *stub = library ? find_helper_beside(stub_name, library) : NULL;
-    bool usable = stub ? preload(stub, environment, error)
-                       : FAIL(error, library ? stub_name : name, NO_OFFSET,
-                              "is not in lib/jitdump/ beside this program; install jitdump again");
+    char *stub = find_stub("", name, library, error);
+    bool usable = stub && (!HAS_PLATFORM_STUBS || has_platform_stubs(name, library, error)) &&
+                  preload(stub, environment, error);
     if (usable)
         withdraw_namesake(library);
     free(stub);
-    free(stub_name);
     free(library);
     return usable;
 }

@@ -179,9 +179,10 @@ static bool is_go(void)
 __attribute__((constructor)) static void settle_in(void)
 {
     int before = errno;
-    preloads_hide_return(is_go);
+    bool runs_go = is_go();
+    preloads_settle(runs_go);
     /* Go also exits by a bare system call, so only the kernel has its last samples. */
-    if (run_standby_waits() && is_go())
+    if (runs_go && run_standby_waits())
         run_call_standby();
     /* QEMU hands its environment to the guest, whose loader would complain of our libraries. */
     if (is_qemu(program_invocation_name))

@@ -29,14 +29,22 @@ $(INTEL_COLLECTOR): $(INTEL_OBJECTS)
 	$(LINK) -shared -Wl,-z,nodelete $^ $(LDLIBS) -o $@
 
 # record/preload.c says why these are preloaded in the libraries' place.
-PRELOAD_STUBS := $(addprefix $(BUILD)/lib/jitdump/stub-,libjitdump-collector.so libjitsampler-preload.so)
+STUB_NAMES := stub-libjitdump-collector.so stub-libjitsampler-preload.so
+# These folders are all that glibc makes of ${PLATFORM} on x86-64.
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+STUB_NAMES += $(foreach platform,x86_64 haswell xeon_phi i686,$(addprefix $(platform)/,$(STUB_NAMES)))
+endif
+PRELOAD_STUBS := $(addprefix $(BUILD)/lib/jitdump/,$(STUB_NAMES))
 PRODUCTS += $(PRELOAD_STUBS)
 
 $(PRELOAD_STUBS): SANITIZE_FLAGS :=
-$(PRELOAD_STUBS): $(BUILD)/lib/jitdump/stub-%:
+$(PRELOAD_STUBS): STUB_FLAGS = \
+    -Wl,--auxiliary='$$ORIGIN/$(if $(findstring /,$*),../)$(patsubst stub-%,%,$(@F))'
+$(filter $(BUILD)/lib/jitdump/i686/%,$(PRELOAD_STUBS)): STUB_FLAGS = -m32
+$(PRELOAD_STUBS): $(BUILD)/lib/jitdump/%:
 	@mkdir -p $(@D)
-	$(LINK) -shared -nostdlib -w -x c /dev/null \
-	    -Wl,--auxiliary='$$ORIGIN/$*',-z,noexecstack,-z,noseparate-code -o $@
+	$(LINK) -shared -nostdlib -w -x c /dev/null $(STUB_FLAGS) \
+	    -Wl,-z,noexecstack,-z,noseparate-code -o $@
 
 # This only asks for a dump. Whether PHP compiles at all stays the user's choice.
 $(BUILD)/lib/jitdump/php-jitdump.ini:

@@ -6,10 +6,10 @@
 
 #include "agents/collector/program.h"
 #include "agents/collector/settings.h"
+#include "agents/collector/stubs.h"
 #include "agents/collector/variables.h"
 
 #define PRELOAD "LD_PRELOAD"
-#define SEPARATORS ": "
 /* One of these follows libraries that were put back. The loader sees only separators. */
 #define BEFORE_USERS " :: :: "
 #define WAS_UNSET " ::: "
@@ -21,7 +21,7 @@
 
 static size_t name_length(const char *libraries)
 {
-    return strcspn(libraries, SEPARATORS);
+    return strcspn(libraries, PRELOAD_SEPARATORS);
 }
 
 static const char *next_name(const char *libraries)
@@ -50,7 +50,8 @@ static bool helpers_are_there(const char *libraries, char *const *environment)
 {
     for (; *libraries; libraries = next_name(libraries))
         if (is_helper(libraries) &&
-            !library_is_there(libraries, name_length(libraries), environment))
+            !library_is_there(libraries, stub_fixed_length(libraries, name_length(libraries)),
+                              environment))
             return false;
     return true;
 }
@@ -78,8 +79,8 @@ static size_t length_of(const char *value)
 
 static size_t entry_size(const struct preload_change *change)
 {
-    return sizeof NO_PRELOAD "=" BEFORE_USERS + length_of(change->libraries) +
-           length_of(change->ours);
+    return sizeof NO_PRELOAD "=" BEFORE_USERS + stubs_longest(change->libraries) +
+           stubs_longest(change->ours);
 }
 
 static void measure(struct preload_change *change, char *const *environment)
@@ -105,10 +106,13 @@ struct preload_change preloads_plan(const char *program, bool search_path, char 
     enum fit fit = program_examine(program, search_path, &has_asan);
     /* A static program would pass them on unseen, so it gets none if it was to have no preload. */
     bool can_take = fit == FIT_OR_UNKNOWN || (fit != FOREIGN && length_of(change.libraries));
+    change.is_for_any_platform = fit == OUT_OF_REACH;
     if (has_helper && (fit == FOREIGN || !helpers_are_there(change.libraries, environment)))
         change.kind = PRELOADS_REMOVED;
     else if (was_replaced && can_take && helpers_are_there(change.ours, environment))
         change.kind = PRELOADS_PUT_BACK;
+    else if (change.is_for_any_platform && stubs_need_respelling(change.libraries, true))
+        change.kind = PRELOADS_RESPELLED;
     const char *options = has_asan ? variable_in(environment, ASAN_VARIABLE) : NULL;
     if (has_asan && !names(options, ASAN_ANY_ORDER))
         change.asan_options = options ? options : "";
@@ -145,9 +149,12 @@ static bool write_entry(char *entry, const struct preload_change *change)
     *value = '\0';
     if (change->kind == PRELOADS_PUT_BACK)
         write_with_helpers(value, change);
+    else if (change->kind == PRELOADS_RESPELLED)
+        stpcpy(value, change->libraries);
     else if (change->libraries)
         copy_other_libraries(value, change->libraries, strchr(change->libraries, '\0'));
-    return value[strspn(value, SEPARATORS)];
+    stubs_respell(value, change->is_for_any_platform);
+    return value[strspn(value, PRELOAD_SEPARATORS)];
 }
 
 static bool drops(const struct preload_change *change, const char *program, char *entry)
@@ -185,13 +192,13 @@ bool preloads_reach_sampler(const char *program, bool search_path, char *const *
            program_fit(program, search_path) == FIT_OR_UNKNOWN;
 }
 
-void preloads_hide_return(bool (*starts_programs_unseen)(void))
+static void hide_return(bool starts_programs_unseen)
 {
     const char *libraries = preloads_in(environ);
     const char *was_set = libraries ? strstr(libraries, BEFORE_USERS) : NULL;
     const char *mark = was_set || !libraries ? was_set : strstr(libraries, WAS_UNSET);
     const char *users = mark ? mark + strlen(was_set ? BEFORE_USERS : WAS_UNSET) : NULL;
-    char *entry = users && !(*users && starts_programs_unseen())
+    char *entry = users && !(*users && starts_programs_unseen)
                       ? malloc(sizeof PRELOAD "=" + strlen(libraries))
                       : NULL;
     if (!entry)
@@ -200,6 +207,21 @@ void preloads_hide_return(bool (*starts_programs_unseen)(void))
     stpcpy(copy_other_libraries(value, libraries, mark), users);
     if (!was_set && !*value)
         stpcpy(entry, NO_PRELOAD "=");
+    *preload_place(environ) = entry;
+}
+
+void preloads_settle(bool starts_programs_unseen)
+{
+    hide_return(starts_programs_unseen);
+    struct preload_change change = {.kind = PRELOADS_RESPELLED,
+                                    .libraries = preloads_in(environ),
+                                    .is_for_any_platform = starts_programs_unseen};
+    char *entry = stubs_need_respelling(change.libraries, starts_programs_unseen)
+                      ? malloc(entry_size(&change))
+                      : NULL;
+    if (!entry)
+        return;
+    write_entry(entry, &change);
     *preload_place(environ) = entry;
 }
 
@@ -247,7 +269,7 @@ char *preloads_for_shell(const char *line)
         *place = entry;
         return NULL;
     }
-    char *whole = change.kind == PRELOADS_PUT_BACK ? line_with(entry + sizeof PRELOAD, line) : NULL;
+    char *whole = change.kind != PRELOADS_REMOVED ? line_with(entry + sizeof PRELOAD, line) : NULL;
     free(entry);
     return whole;
 }

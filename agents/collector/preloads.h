@@ -17,11 +17,13 @@ struct preload_change {
         PRELOADS_KEPT,
         PRELOADS_REMOVED,
         PRELOADS_PUT_BACK,
+        PRELOADS_RESPELLED, /* see ANY_PLATFORM */
     } kind;
     const char *libraries; /* these three are values, or NULL */
     const char *ours;
     const char *asan_options; /* "" if unset, and NULL unless they need ours */
     bool has_sampler_settings;
+    bool is_for_any_platform;
     size_t entry_count;
     size_t room; /* for the changed environment, or 0 if it suits the program */
 };
@@ -35,7 +37,7 @@ char **preloads_change(struct preload_change change, const char *program, char *
 bool preloads_reach_sampler(const char *program, bool search_path, char *const *environment);
 
 /* As a program starts: changes its own environment, so that it passes on what it should. */
-void preloads_hide_return(bool (*starts_programs_unseen)(void));
+void preloads_settle(bool starts_programs_unseen);
 void preloads_leave(const char *program);
 
 /*

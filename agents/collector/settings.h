@@ -7,6 +7,21 @@
 #define COLLECTOR_LIBRARY "libjitdump-collector.so"
 #define INTEL_LIBRARY "libjitdump-intel.so"
 #define SAMPLER_LIBRARY "libjitsampler-preload.so"
+#define PRELOAD_SEPARATORS ": " /* the loader has no way to quote them */
+
+/*
+ * A program whose starts the collector cannot see may pass LD_PRELOAD on to a 32-bit one. So it
+ * gets the stubs with this before their names, which leads each loader to a folder for its word
+ * size. No other program does, since a script might take it for a variable. module.mk makes the
+ * folders.
+ */
+#define STUB_PREFIX "stub-"
+#define ANY_PLATFORM "/${PLATFORM}"
+#if defined(__x86_64__) && defined(__LP64__) && defined(__GLIBC__)
+#define HAS_PLATFORM_STUBS 1
+#else
+#define HAS_PLATFORM_STUBS 0
+#endif
 
 /* Variables: the run's folder, and the one for users who cannot reach it. */
 #define COLLECTOR_FOLDER "JITDUMP_RUN"

@@ -1,7 +1,9 @@
 """A script that replaces LD_PRELOAD keeps our libraries, and its programs see only its value."""
 
 import os
+import platform
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -25,6 +27,8 @@ STARTER = """
         char *before = getenv("LD_PRELOAD");
         if (!strcmp(words[1], "raw"))
             return syscall(SYS_execve, "/bin/sh", (char *[]){"sh", "-c", words[2], 0}, all);
+        if (!strcmp(words[1], "exec"))
+            return syscall(SYS_execve, words[2], words + 2, all);
         int status = strcmp(words[1], "popen") ? system(words[2]) : pclose(popen(words[2], "w"));
         return status || getenv("LD_PRELOAD") != before;
     }"""
@@ -116,6 +120,41 @@ def test_below_a_program_whose_starts_are_unseen(record, flag, tmp_path):
     assert record("env", "-uLD_PRELOAD", *command) == ["unset"]
 
 
+@pytest.fixture
+def narrow(tmp_path):
+    """A 32-bit program with a loader, which starts the command that it is given."""
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86-64 has stubs for another word size")
+    run(need("cc"), "-m32", "-nostdlib", "-pie", "-x", "assembler", "-", "-o", tmp_path / "narrow",
+        input=""".globl _start
+        _start: pop %eax; lea 4(%esp,%eax,4), %edx; lea 4(%esp), %ecx; mov (%ecx), %ebx
+                mov $11, %eax; int $0x80""")
+    if run("env", tmp_path / "narrow", "/bin/true", status=None).returncode:
+        pytest.skip("32-bit programs do not run here")
+    return tmp_path / "narrow"
+
+
+@pytest.mark.parametrize("flag", ["-static", "-rdynamic"], ids=["static", "like Go"])
+@pytest.mark.parametrize("start", [[], ["env"], ["env", "LD_PRELOAD=libc.so.6"]])
+def test_such_a_program_starts_a_32_bit_one_without_a_warning(record, narrow, flag, start):
+    command = [starter(narrow.parent, flag), "exec", narrow, "/bin/sh", "-c", OURS]
+    assert record(*start, *command) == record.libraries
+
+
+@pytest.mark.parametrize("flag", ["-static", "-rdynamic"], ids=["static", "like Go"])
+def test_its_descendants_see_no_variable_in_the_paths(record, flag, tmp_path):
+    line = f"{SHOW}; {OURS}"
+    assert record(starter(tmp_path, flag), "raw", line) == record("sh", "-c", line)
+
+
+@pytest.mark.parametrize("folder", ["x86_64", "haswell", "xeon_phi"])
+def test_the_stub_for_each_cpu_leads_to_the_library(folder):
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86-64 has stubs for another word size")
+    stub = PRELOAD.parent / folder / "stub-libjitdump-collector.so"
+    assert run("env", f"LD_PRELOAD={stub}", "sh", "-c", OURS).stdout == "/libjitdump-collector.so\n"
+
+
 def test_the_environment_does_not_grow_with_each_generation(record):
     lengths = [len(record("env", "-uLD_PRELOAD", *["env"] * count)) for count in (1, 5)]
     assert lengths[0] == lengths[1]
@@ -164,14 +203,31 @@ def test_a_record_under_a_replaced_variable(tmp_path):
     assert seen.startswith("libm.so.6\n") and seen.count("collector") == 1
 
 
-@pytest.mark.parametrize("cache, script", [("cache", "LD_LIBRARY_PATH=/none"), ("a cache", "A=1")])
-def test_jitdump_in_a_folder_with_a_space(cache, script):
+@contextmanager
+def in_a_folder_with_a_space(**folders):
+    """Gives a user's home, and a way to record there. The variables name folders in it."""
     with home_of_nobody() as (home, options):
         (home / "my tools").mkdir()
         for part in ("bin", "lib"):
             (home / part).rename(home / "my tools" / part)
-        options["env"]["XDG_CACHE_HOME"] = str(home / cache)
-        done = run("my tools/bin/jitdump", "record", "-q", "--sampler", "env", script, "sh", "-c",
-                   OURS, cwd=home, **options)
+        options["env"].pop("XDG_RUNTIME_DIR", None)
+        options["env"].update({name: str(home / folder) for name, folder in folders.items()})
+        run("mkdir", "-m700", "runtime", cwd=home, **options)
+        yield home, lambda *command, status=0: run(
+            "my tools/bin/jitdump", "record", "-q", "--sampler", *command, cwd=home, status=status,
+            **options)
+
+
+@pytest.mark.parametrize("folders", [{"XDG_CACHE_HOME": "cache"},
+                                     {"XDG_CACHE_HOME": "a cache", "XDG_RUNTIME_DIR": "runtime"}])
+def test_jitdump_in_a_folder_with_a_space(folders):
+    with in_a_folder_with_a_space(**folders) as (home, record):
+        done = record("env", "LD_LIBRARY_PATH=/none", starter(home, "-static"), "raw", OURS)
         assert done.stdout.split() == ["/libjitdump-collector.so", f"/{PRELOAD.name}"]
         assert done.stderr == ""
+
+
+def test_without_a_place_for_copies_it_is_refused():
+    with in_a_folder_with_a_space(XDG_CACHE_HOME="a cache") as (_, record):
+        done = record("echo", "ran", status=125)
+        assert "set XDG_CACHE_HOME" in done.stderr and done.stdout == ""
