@@ -46,6 +46,9 @@ static const char *take_mapping(struct scanner *scanner, const struct record *re
     struct dump_name name;
     if (!dump_name_parse(event.path, &name))
         return NULL;
+    /* A recording with copied stacks also shows a tool that maps another's dump to read it. */
+    if (event.protection == PERFDATA_PROT_READ && name.pid != event.pid)
+        return NULL;
     *ARRAY_PUSH(&scan->markers) = (struct marker){.position = record->position,
                                                   .size = record->size,
                                                   .pid = event.pid,

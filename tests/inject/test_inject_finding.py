@@ -6,7 +6,7 @@ import pytest
 
 from support.dumps import Dump
 from support.perf import leaf_names
-from support.recordings import RX
+from support.recordings import RX, R
 from support.stories import ARENA, PID, inject, warnings_in
 
 NAME = f"jit-{PID}.dump"
@@ -115,6 +115,12 @@ def test_a_dump_for_a_runtime_that_mapped_no_marker(story):
     path = story.folder / "any name.bin"
     story.start(stored=path, marker=False).run("f", 0x100)
     assert not story.check("--dump", f"{PID}={path}")["warnings"]
+
+
+def test_a_process_that_only_reads_a_dump_is_not_its_runtime(story):
+    story.start().run("f", 0x100)
+    story.start(PID + 1, marker=False, stored=False).mark("/gone/jit-7.dump", protection=R)
+    assert not story.check()["warnings"]
 
 
 def test_a_given_dump_stands_in_for_a_marked_one(story):
