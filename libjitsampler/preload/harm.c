@@ -8,7 +8,7 @@
 #include "libjitsampler/preload/capabilities.h"
 #include "libjitsampler/preload/surroundings.h"
 
-/* We take about 25 MB of addresses, and more for each of the program's threads. */
+/* We take about 18 MB of addresses, and more for each of the program's threads. */
 #define AMPLE_ADDRESS_SPACE (4ull << 30)
 #define AMPLE_PROCESSES 512u
 #define MAY_LOCK (1u << 14) /* CAP_IPC_LOCK */

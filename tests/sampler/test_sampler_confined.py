@@ -27,13 +27,25 @@ def record(folder, *command, mode="--sampler"):
                    timeout=60)
 
 
+def complaints(done):
+    """All but the one that is due when the sampler leaves under --wall-clock."""
+    return [line for line in done.stderr.splitlines()
+            if not ("--wall-clock" in done.args and "lacks the waits" in line)]
+
+
 @pytest.mark.parametrize("mode", ["--sampler", "--wall-clock"])
 @pytest.mark.parametrize("words", [["only-exit"], ["strict"], ["no-timers", "true"],
                                    ["filter-and-limit"], ["filtered-thread"]])
 def test_a_filter_does_not_kill_the_program(confined, words, mode, tmp_path):
     if run(confined, *words, status=None).returncode:
         pytest.skip("seccomp filters are not available")
-    assert record(tmp_path, confined, *words, mode=mode).stderr == ""
+    assert complaints(record(tmp_path, confined, *words, mode=mode)) == []
+
+
+@pytest.mark.parametrize("start", [["env", "-i"], ["prlimit", "--nproc=500"], ["env"]])
+def test_waits_outside_the_sampler_are_said_to_be_missing(start, tmp_path):
+    said = record(tmp_path, *start, "sleep", "0.5", mode="--wall-clock").stderr
+    assert ("lacks the waits" in said) == (start != ["env"])
 
 
 @pytest.mark.parametrize("scene", ["no-exec", "probe", "bare-exit", "bare-unshare", "count",
@@ -115,7 +127,7 @@ def test_a_tight_limit_is_left_to_the_program(limit, tmp_path):
 @pytest.mark.parametrize("mode", ["--sampler", "--wall-clock"])
 @pytest.mark.parametrize("way", ["usual", "bare", "data"])
 def test_a_program_has_nearly_all_of_a_limit_that_it_sets_itself(confined, way, mode, tmp_path):
-    assert record(tmp_path, confined, "limit", way, mode=mode).stderr == ""
+    assert complaints(record(tmp_path, confined, "limit", way, mode=mode)) == []
 
 
 @pytest.mark.parametrize("way", [(), ("bare",)])
