@@ -18,15 +18,18 @@
 #define SET_FILTER 1
 #define COUNTER_FAULTS 2 /* for PR_SET_TSC; every reading of a clock then does */
 
-/* Afterwards it would be too late to end our threads. */
+/* Afterwards it would be too late to end our threads. Some memory is left even once they have. */
 static long confine(any_function *real, WORDS)
 {
-    leaving_begin();
+    bool is_leaving = session_is_ours();
+    if (is_leaving)
+        leaving_begin();
     jsmp_keeps_memory++;
     long result = real(a, b, c, d, e, f, g);
     if (result < 0)
         jsmp_keeps_memory--;
-    leaving_end(result >= 0);
+    if (is_leaving)
+        leaving_end(result >= 0);
     return result;
 }
 
@@ -73,7 +76,8 @@ long call_make(any_function *real, WORDS)
     if (a == SYS_rt_sigaction)
         return exchange_action(real, a, b, c, d, e, f, g);
 #endif
-    if ((a == SYS_prctl || a == SYS_seccomp) && confines(a, b, c, d) && session_is_ours())
+    if ((a == SYS_prctl || a == SYS_seccomp) && confines(a, b, c, d) &&
+        (session_is_ours() || !session_is_wanted()))
         return confine(real, a, b, c, d, e, f, g);
     if (a == SYS_mlockall) {
         bool is_leaving = before_locking();

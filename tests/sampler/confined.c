@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -28,6 +29,7 @@
 #define ADDRESS_LIMIT (100u << 20)
 #define OWN_ADDRESSES (6u << 20)
 #define DEEP_HANDLER (4u << 20)
+#define RUNAWAY_HANDLER (40u << 20)
 #define STEPS 100000000
 
 SPINNER(work)
@@ -173,6 +175,33 @@ static void *forbid_cleaning_up(void *unused)
     return unused;
 }
 
+static void *leave_and_forbid_cleaning_up(void *unused)
+{
+    limit_processes(0);
+    return forbid_cleaning_up(unused);
+}
+
+static void use_too_much_stack(int number)
+{
+    volatile char room[RUNAWAY_HANDLER];
+    for (size_t i = sizeof room; i--;)
+        room[i] = (char)number;
+    _exit(0);
+}
+
+static void *run_away_in_handler(void *unused)
+{
+    handle_on_a_stack(use_too_much_stack);
+    return unused;
+}
+
+static long mapped_pages(void)
+{
+    char text[64] = "";
+    REQUIRE(read(open("/proc/self/statm", O_RDONLY), text, sizeof text - 1) > 0);
+    return strtol(text, NULL, 10);
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc >= 2);
@@ -229,7 +258,14 @@ int main(int argc, char **argv)
         run_thread(leave_and_handle_deeply);
         handle_deeply(NULL);
     } else if (strcmp(argv[1], "filtered-thread") == 0) {
-        run_thread(forbid_cleaning_up);
+        run_thread(argc > 2 ? leave_and_forbid_cleaning_up : forbid_cleaning_up);
+    } else if (strcmp(argv[1], "deep-threads") == 0) {
+        run_thread(do_nothing);
+        long before = mapped_pages();
+        run_thread(handle_deeply);
+        REQUIRE((mapped_pages() - before) * getpagesize() < (long)DEEP_HANDLER / 2);
+    } else if (strcmp(argv[1], "runaway") == 0) {
+        run_thread(run_away_in_handler);
     }
     work(MILLISECONDS(100));
     return 0;
