@@ -1,6 +1,8 @@
 #include "record/preload.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "agents/collector/settings.h"
 #include "base/files/file.h"
@@ -55,16 +57,32 @@ static bool has_platform_stubs(const char *name, const char *library, struct err
     return true;
 }
 
+/*
+ * Another name for a file whose path LD_PRELOAD cannot hold. It works only while we run, and not in
+ * every namespace, so a copy is better. Root would follow it in anyone's process with our old pid.
+ */
+static char *through_descriptor(const char *path)
+{
+    char *own = geteuid() ? realpath("/proc/self", NULL) : NULL;
+    char *folder = path_directory(path);
+    int fd = own ? open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    char *name = fd >= 0 ? string_format("%s/fd/%d/%s", own, fd, path_base(path)) : NULL;
+    free(folder);
+    free(own);
+    return name;
+}
+
 static bool preload(const char *stub, struct environment *environment, struct error *error)
 {
-    if (strpbrk(stub, PRELOAD_SEPARATORS))
+    char *name = strpbrk(stub, PRELOAD_SEPARATORS) ? through_descriptor(stub) : string_copy(stub);
+    if (!name)
         return FAIL(error, stub, NO_OFFSET,
-                    "cannot be preloaded from a path with a space or a colon; install jitdump "
-                    "elsewhere, or set XDG_CACHE_HOME to a folder of yours without them");
+                    "cannot be preloaded from such a path; install jitdump elsewhere");
     withdraw_namesake(stub);
     for (size_t i = 0; i < LENGTH_OF(lists); i++)
-        environment_prepend(environment, lists[i], string_copy(stub), ':');
+        environment_prepend(environment, lists[i], string_copy(name), ':');
     environment_prepend(environment, ASAN_VARIABLE, string_copy(ASAN_ANY_ORDER), ':');
+    free(name);
     return true;
 }
 

@@ -3,7 +3,6 @@
 import os
 import platform
 import sys
-from contextlib import contextmanager
 
 import pytest
 
@@ -203,31 +202,19 @@ def test_a_record_under_a_replaced_variable(tmp_path):
     assert seen.startswith("libm.so.6\n") and seen.count("collector") == 1
 
 
-@contextmanager
-def in_a_folder_with_a_space(**folders):
-    """Gives a user's home, and a way to record there. The variables name folders in it."""
+@pytest.mark.parametrize("cache, runtime, place", [
+    ("cache", "runtime", "/cache/jitdump/"), ("a cache", "runtime", "/runtime/jitdump/"),
+    ("a cache", "absent", "/fd/")])
+def test_jitdump_in_a_folder_with_a_space(cache, runtime, place):
     with home_of_nobody() as (home, options):
         (home / "my tools").mkdir()
         for part in ("bin", "lib"):
             (home / part).rename(home / "my tools" / part)
-        options["env"].pop("XDG_RUNTIME_DIR", None)
-        options["env"].update({name: str(home / folder) for name, folder in folders.items()})
+        options["env"].update(XDG_CACHE_HOME=str(home / cache), XDG_RUNTIME_DIR=str(home / runtime))
         run("mkdir", "-m700", "runtime", cwd=home, **options)
-        yield home, lambda *command, status=0: run(
-            "my tools/bin/jitdump", "record", "-q", "--sampler", *command, cwd=home, status=status,
-            **options)
-
-
-@pytest.mark.parametrize("folders", [{"XDG_CACHE_HOME": "cache"},
-                                     {"XDG_CACHE_HOME": "a cache", "XDG_RUNTIME_DIR": "runtime"}])
-def test_jitdump_in_a_folder_with_a_space(folders):
-    with in_a_folder_with_a_space(**folders) as (home, record):
-        done = record("env", "LD_LIBRARY_PATH=/none", starter(home, "-static"), "raw", OURS)
-        assert done.stdout.split() == ["/libjitdump-collector.so", f"/{PRELOAD.name}"]
-        assert done.stderr == ""
-
-
-def test_without_a_place_for_copies_it_is_refused():
-    with in_a_folder_with_a_space(XDG_CACHE_HOME="a cache") as (_, record):
-        done = record("echo", "ran", status=125)
-        assert "set XDG_CACHE_HOME" in done.stderr and done.stdout == ""
+        done = run("my tools/bin/jitdump", "record", "-q", "--sampler", "env",
+                   "LD_LIBRARY_PATH=/none", starter(home, "-static"), "raw", f"{SHOW}; {OURS}",
+                   cwd=home, **options)
+        preloads, *loaded = done.stdout.splitlines()
+        assert loaded == ["/libjitdump-collector.so", f"/{PRELOAD.name}"]
+        assert place in preloads and done.stderr == ""
