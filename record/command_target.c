@@ -1,14 +1,10 @@
 #include <unistd.h>
 
-#include "base/number.h"
 #include "record/collector.h"
 #include "record/guests.h"
 #include "record/recorder.h"
-#include "record/standby/outsiders.h"
 #include "record/switches.h"
 #include "record/target.h"
-
-#define LOOK_EVERY_MS 50
 
 static void switch_on_runtimes(struct session *session)
 {
@@ -50,8 +46,8 @@ static bool begin(struct session *session)
     }
     tell_what_is_set(session);
     if (session->request->wall_clock)
-        session->outsiders =
-            outsiders_begin((uint32_t)session->child.pid, session->workspace.directory.path);
+        missing_waits_begin(&session->missing_waits, &session->child,
+                            session->workspace.directory.path);
     session->cpu_use = cpu_use_of_children((struct cpu_use){0});
     session->status = child_start(&session->child, session->request->command[0], &error);
     if (!session->status)
@@ -62,19 +58,10 @@ static bool begin(struct session *session)
     return false;
 }
 
-/* Missing CPU time shows in the kernel's totals, but missing waits would leave no trace. */
-static void watch_for_outsiders(struct session *session, struct deadline deadline)
-{
-    while (!session->lacks_waits && deadline_milliseconds_left(deadline) &&
-           !child_wait(&session->child,
-                       (struct deadline){min_u64(deadline.time, deadline_in(LOOK_EVERY_MS).time)}))
-        session->lacks_waits = outsider_is_running(&session->outsiders);
-}
-
 static bool runs_until(struct session *session, struct deadline deadline)
 {
     if (session->request->wall_clock && session->has_sampled)
-        watch_for_outsiders(session, deadline);
+        missing_waits_watch(&session->missing_waits, &session->child, deadline);
     return !child_wait(&session->child, deadline);
 }
 

@@ -140,11 +140,7 @@ void session_tell_costs(const struct session *session)
     bool python_kept_jit = collector_take_notes(&session->workspace);
     ARRAY_FOR_EACH(silence, &session->silences.strings)
         request_tell(session->request, NEWS_NOTE, "%s", *silence);
-    if (session->lacks_waits)
-        request_tell(session->request, NEWS_WARNING,
-                     "the profile lacks the waits of a process that the sampler could not enter or "
-                     "had to leave: a static, Go or sandboxed one, or one with a tight limit or a "
-                     "cleared environment");
+    missing_waits_tell(&session->missing_waits, session->request);
     if (python_kept_jit)
         request_tell(session->request, NEWS_NOTE,
                      "Python cannot log its functions while its own JIT is on, "
@@ -158,7 +154,7 @@ void session_close(struct session *session)
         close(session->hold);
     perf_close(&session->perf);
     sampler_finish(&session->sampler, &session->workspace, &ignored);
-    outsiders_free(&session->outsiders);
+    missing_waits_free(&session->missing_waits);
     free(session->deleted_files.items);
     string_set_free(&session->silences);
     environment_free(&session->for_runtimes);

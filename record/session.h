@@ -9,7 +9,7 @@
 #include "record/coverage.h"
 #include "record/perf.h"
 #include "record/sampler.h"
-#include "record/standby/outsiders.h"
+#include "record/standby/missing_waits.h"
 
 struct session {
     struct record_request *request;
@@ -21,15 +21,14 @@ struct session {
     struct buffer deleted_files; /* a table of their build-ids */
     struct perf_run perf;
     struct sampler_run sampler;
-    struct outsiders outsiders; /* with --wall-clock */
-    struct cpu_use cpu_use;     /* the target's while it was sampled, once that is over */
-    int hold;                   /* keeps the sampler from writing while the recording is read */
+    struct missing_waits missing_waits;
+    struct cpu_use cpu_use; /* the target's while it was sampled, once that is over */
+    int hold;               /* keeps the sampler from writing while the recording is read */
 
     int status; /* the command's, as a shell would give it */
     bool has_sampled;
     bool has_recording; /* in the workspace, ready to inject */
     bool is_whole;
-    bool lacks_waits;
     struct string_set silences; /* why runtimes logged nothing */
 };
 

@@ -146,13 +146,13 @@ static void write_with_helpers(char *out, const struct preload_change *change)
 static bool write_entry(char *entry, const struct preload_change *change)
 {
     char *value = stpcpy(entry, PRELOAD "=");
-    *value = '\0';
+    const char *libraries = change->libraries ? change->libraries : "";
     if (change->kind == PRELOADS_PUT_BACK)
         write_with_helpers(value, change);
     else if (change->kind == PRELOADS_RESPELLED)
-        stpcpy(value, change->libraries);
-    else if (change->libraries)
-        copy_other_libraries(value, change->libraries, strchr(change->libraries, '\0'));
+        stpcpy(value, libraries);
+    else
+        copy_other_libraries(value, libraries, strchr(libraries, '\0'));
     stubs_respell(value, change->is_for_any_platform);
     return value[strspn(value, PRELOAD_SEPARATORS)];
 }

@@ -24,7 +24,16 @@ static bool is_this_program(const char *path)
            ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
 
-static bool is_outsider(uint32_t pid)
+/* Anyone may read its size, which is 0 once it has ended, and the names of its threads. */
+static bool lives_without_sampler(uint32_t pid)
+{
+    char *sizes = live_process_entry(pid, "statm");
+    bool lives = strtoul(sizes, NULL, 10) > 0;
+    free(sizes);
+    return lives && !has_samplers_thread(pid);
+}
+
+static bool is_outsider(const struct outsiders *outsiders, uint32_t pid)
 {
     char *program = string_format("/proc/%u/exe", (unsigned)pid);
     char *maps = is_this_program(program) ? NULL : live_process_entry(pid, "maps");
@@ -33,6 +42,8 @@ static bool is_outsider(uint32_t pid)
                       (!program_takes_helpers(program) || strstr(maps, ABSENCE_SIGN) ||
                        (!strstr(maps, SAMPLER_LIBRARY) &&
                         (strstr(maps, "/libc.so") || strstr(maps, "/libc-2."))));
+    if (maps && !*maps && outsiders->counts_unreadable)
+        is_outside = lives_without_sampler(pid);
     free(maps);
     free(program);
     return is_outside;
@@ -81,7 +92,7 @@ void outsiders_add(struct outsiders *outsiders, pid_list *found)
     ARRAY_FOR_EACH(pid, &pids) {
         bool is_ours = is_descendant(outsiders, *pid);
         *number_map_at(&living, *pid, 0) = is_ours;
-        if (is_ours && is_outsider(*pid))
+        if (is_ours && is_outsider(outsiders, *pid))
             *ARRAY_PUSH(found) = *pid;
     }
     number_map_free(&outsiders->known);
@@ -96,17 +107,23 @@ static uint64_t own_cpu_time(void)
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
-bool outsider_is_running(struct outsiders *outsiders)
+bool outsiders_add_if_due(struct outsiders *outsiders, pid_list *found)
 {
     struct deadline *next = &outsiders->next;
     if (deadline_milliseconds_left(*next))
         return false;
     uint64_t start = own_cpu_time();
-    pid_list found = {0};
-    outsiders_add(outsiders, &found);
-    free(found.items);
+    outsiders_add(outsiders, found);
     next->time = max_u64(next->time, saturating_subtract(deadline_in(0).time, MOST_SAVED)) +
                  (own_cpu_time() - start) * PAUSE_PER_COST;
+    return true;
+}
+
+bool outsider_is_running(struct outsiders *outsiders)
+{
+    pid_list found = {0};
+    outsiders_add_if_due(outsiders, &found);
+    free(found.items);
     return found.count;
 }
 

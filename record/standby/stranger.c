@@ -9,11 +9,10 @@
 #include "libjitsampler/preload/lease.h"
 #include "perfdata/sideband.h"
 
-/* The library stays in a process that the sampler has left, but its threads do not. */
-bool stranger_has_sampler(uint32_t pid, const char *maps)
+bool has_samplers_thread(uint32_t pid)
 {
     char *path = string_format("/proc/%u/task", (unsigned)pid);
-    DIR *threads = strstr(maps, "/" SAMPLER_LIBRARY) ? opendir(path) : NULL;
+    DIR *threads = opendir(path);
     bool has = false;
     for (const struct dirent *thread; threads && !has && (thread = readdir(threads));) {
         char *name = live_process_entry((uint32_t)strtoul(thread->d_name, NULL, 10), "comm");
@@ -24,6 +23,12 @@ bool stranger_has_sampler(uint32_t pid, const char *maps)
         closedir(threads);
     free(path);
     return has;
+}
+
+/* The library stays in a process that the sampler has left, but its threads do not. */
+bool stranger_has_sampler(uint32_t pid, const char *maps)
+{
+    return strstr(maps, "/" SAMPLER_LIBRARY) && has_samplers_thread(pid);
 }
 
 void stranger_describe(uint32_t pid, uint64_t time, const struct recording *layout,

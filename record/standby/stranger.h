@@ -4,6 +4,7 @@
 
 #include "perfdata/recording.h"
 
+bool has_samplers_thread(uint32_t pid);
 /* `maps` is the text of its /proc/PID/maps. */
 bool stranger_has_sampler(uint32_t pid, const char *maps);
 

@@ -21,10 +21,10 @@ def confined(tmp_path_factory):
     return program
 
 
-def record(folder, *command, mode="--sampler"):
+def record(folder, *command, mode="--sampler", status=0):
     """The shell sees to it that there is a recording."""
     return jitdump("record", "-q", mode, "sh", "-c", '"$@"; exit', "sh", *command, cwd=folder,
-                   timeout=60)
+                   timeout=60, status=status)
 
 
 def complaints(done):
@@ -35,7 +35,8 @@ def complaints(done):
 
 @pytest.mark.parametrize("mode", ["--sampler", "--wall-clock"])
 @pytest.mark.parametrize("words", [["only-exit"], ["strict"], ["no-timers", "true"],
-                                   ["filter-and-limit"], ["filtered-thread"]])
+                                   ["filter-and-limit"], ["filtered-thread"],
+                                   ["filtered-thread", "after-leaving"]])
 def test_a_filter_does_not_kill_the_program(confined, words, mode, tmp_path):
     if run(confined, *words, status=None).returncode:
         pytest.skip("seccomp filters are not available")
@@ -45,11 +46,26 @@ def test_a_filter_does_not_kill_the_program(confined, words, mode, tmp_path):
 @pytest.mark.parametrize("start", [["env", "-i"], ["prlimit", "--nproc=500"], ["env"]])
 def test_waits_outside_the_sampler_are_said_to_be_missing(start, tmp_path):
     said = record(tmp_path, *start, "sleep", "0.5", mode="--wall-clock").stderr
-    assert ("lacks the waits" in said) == (start != ["env"])
+    assert ("lacks the waits of sleep (pid" in said) == (start != ["env"])
+
+
+def test_so_are_those_of_a_program_that_may_not_be_read():
+    with home_of_nobody() as (home, options):
+        run(need("cc"), "-static", "-include", "unistd.h", "-x", "c", "-", "-o", home / "closed",
+            input="int main(void) { return usleep(500000); }")
+        (home / "closed").chmod(0o111)
+        done = run("bin/jitdump", "record", "--wall-clock", "sh", "-c", "./closed; exit", cwd=home,
+                   **options)
+        assert "lacks the waits of closed (pid" in done.stderr
+
+
+def test_a_moment_outside_the_sampler_is_not_worth_a_warning(tmp_path):
+    script = "for i in $(seq 200); do env -i true; done"
+    assert record(tmp_path, "sh", "-c", script, mode="--wall-clock").stderr == ""
 
 
 @pytest.mark.parametrize("scene", ["no-exec", "probe", "bare-exit", "bare-unshare", "count",
-                                   "small-stack", "lock-in-vain", "deep-handler"])
+                                   "small-stack", "lock-in-vain", "deep-handler", "deep-threads"])
 def test_the_program_is_as_alone_and_is_sampled(confined, scene, tmp_path):
     if scene in ("no-exec", "probe") and run(confined, scene, status=None).returncode:
         pytest.skip("seccomp filters are not available")
@@ -60,6 +76,11 @@ def test_the_program_is_as_alone_and_is_sampled(confined, scene, tmp_path):
 @pytest.mark.parametrize("scene", ["limit-in-handler", "fork-while-limiting", "deep-after-leaving"])
 def test_handlers_go_on_working_as_the_sampler_leaves(confined, scene, tmp_path):
     assert record(tmp_path, confined, scene).stderr == ""
+
+
+def test_a_runaway_handler_is_stopped_without_a_limit_on_stacks(confined, tmp_path):
+    command = [need("prlimit"), "--stack=unlimited", "--core=0", confined, "runaway"]
+    record(tmp_path, *command, status=139)
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
