@@ -93,8 +93,7 @@ static char *usual_caches(void)
     return caches;
 }
 
-/* Returns NULL if there can be none. Not in /tmp, where anyone may take a name that is cleaned up.
- */
+/* Returns NULL if there can be none. In /tmp, anyone could take its name after a clean-up. */
 static char *cached_copy(const char *path)
 {
     struct error ignored;

@@ -202,9 +202,26 @@ static long mapped_pages(void)
     return strtol(text, NULL, 10);
 }
 
+#ifdef CROWDED
+/* Takes the addresses where the sampler would put stacks that grow, until it has started. */
+static void *crowd;
+static size_t crowd_size;
+
+static void take_addresses(void)
+{
+    crowd_size = (uintptr_t)getpid / 7;
+    crowd = mmap(NULL, crowd_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+__attribute__((used, section(".preinit_array"))) static void (*first)(void) = take_addresses;
+#endif
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc >= 2);
+#ifdef CROWDED
+    REQUIRE(munmap(crowd, crowd_size) == 0);
+#endif
     if (strcmp(argv[1], "only-exit") == 0) {
         install_filter(SYS_exit_group, SECCOMP_RET_ALLOW, SECCOMP_RET_KILL_PROCESS);
         work_without_calls();
@@ -254,6 +271,8 @@ int main(int argc, char **argv)
         handle_deeply(NULL);
         run_thread(handle_deeply);
         run_thread(handle_deeply);
+    } else if (strcmp(argv[1], "deep-main-handler") == 0) {
+        handle_deeply(NULL);
     } else if (strcmp(argv[1], "deep-after-leaving") == 0) {
         run_thread(leave_and_handle_deeply);
         handle_deeply(NULL);

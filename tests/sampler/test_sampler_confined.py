@@ -78,11 +78,18 @@ def test_handlers_go_on_working_as_the_sampler_leaves(confined, scene, tmp_path)
     assert record(tmp_path, confined, scene).stderr == ""
 
 
+def test_where_stacks_cannot_grow_the_main_threads_is_large_until_a_limit(tmp_path):
+    run(need("cc"), "-DCROWDED", "-D_GNU_SOURCE", f"-I{ROOT}", SOURCE, "-pthread", cwd=tmp_path)
+    script = "./a.out deep-main-handler && ./a.out limit usual"
+    assert record(tmp_path, "sh", "-c", script).stderr == ""
+
+
 def test_a_runaway_handler_is_stopped_without_a_limit_on_stacks(confined, tmp_path):
     command = [need("prlimit"), "--stack=unlimited", "--core=0", confined, "runaway"]
     record(tmp_path, *command, status=139)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
 def test_a_deep_handler_has_room_beside_a_sanitizer(sanitizer, tmp_path):
     run(need("gcc"), f"-fsanitize={sanitizer}", "-D_GNU_SOURCE", f"-I{ROOT}", SOURCE, "-pthread",
