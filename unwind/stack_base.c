@@ -68,18 +68,25 @@ static bool never_returns(struct binary *binary, struct span function)
     return has_frame && !returns;
 }
 
-static bool has_base_name(struct binary *binary, uint64_t offset)
+static bool is_named_one_of(struct binary *binary, uint64_t offset, const char *const *names)
 {
-    static const char *const names[] = {"main", "_start", "__libc_start_main",
-                                        "__libc_start_call_main", "start_thread"};
     struct source_frames frames = {0};
     binary_describe(binary, offset, false, &frames);
     const char *name = frames.list.items->name;
     free(frames.list.items);
-    for (size_t i = 0; name && i < LENGTH_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
+    for (; name && *names; names++)
+        if (strcmp(name, *names) == 0)
             return true;
     return false;
+}
+
+/* What runs the atexit() handlers does not return either. glibc has it just before exit(). */
+static bool is_c_librarys_base(struct binary *binary, uint64_t offset, uint64_t address)
+{
+    static const char *const exits[] = {"exit", "__GI_exit", NULL};
+    struct span function = function_around(binary, address);
+    return never_returns(binary, function) && !is_named_one_of(binary, offset, exits) &&
+           !is_named_one_of(binary, offset + (function.end - address), exits);
 }
 
 /*
@@ -88,6 +95,8 @@ static bool has_base_name(struct binary *binary, uint64_t offset)
  */
 bool is_stack_base(struct binary *binary, uint64_t offset)
 {
+    static const char *const bases[] = {
+        "main", "_start", "__libc_start_main", "__libc_start_call_main", "start_thread", NULL};
     uint64_t address;
     if (binary->is_image || !elf_file_address(&binary->file, offset, &address))
         return false;
@@ -96,8 +105,7 @@ bool is_stack_base(struct binary *binary, uint64_t offset)
     free(state);
     if (!has_tables && is_entry_code(binary, address))
         return true;
-    if (is_c_library(binary) &&
-        (!has_tables || never_returns(binary, function_around(binary, address))))
+    if (is_c_library(binary) && (!has_tables || is_c_librarys_base(binary, offset, address)))
         return true;
-    return has_base_name(binary, offset);
+    return is_named_one_of(binary, offset, bases);
 }

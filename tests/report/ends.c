@@ -1,4 +1,4 @@
-/* Spins under callers of each kind: main, a thread, a deep recursion and the C library's qsort. */
+/* Spins under callers of each kind: main, a thread, a deep recursion, qsort() and exit(). */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -28,6 +28,11 @@ static int compare(const void *left, const void *right)
     return left != right;
 }
 
+static void at_end(void)
+{
+    spin();
+}
+
 int main(void)
 {
     spin();
@@ -37,5 +42,6 @@ int main(void)
     deep(300);
     int numbers[2] = {0};
     qsort(numbers, 2, sizeof *numbers, compare);
-    return 0;
+    atexit(at_end);
+    exit(0);
 }

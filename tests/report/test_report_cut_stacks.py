@@ -21,9 +21,9 @@ def test_a_real_program(tmp_path, call_graph, cut):
     # With no debug files, the C library's own functions have no names.
     found = folded(tmp_path / "perf.data", "--no-inline", "--debug-dir", tmp_path)
     spins = [stack for stack in found if stack[-1] == "spin" and len(stack) > 2]
-    assert {"main", "in_thread", "deep", "compare"} <= {stack[-2] for stack in spins}
+    assert {"main", "in_thread", "deep", "compare", "at_end"} <= {stack[-2] for stack in spins}
     for stack in spins:
-        if stack[-2] == "compare":
+        if stack[-2] in ("compare", "at_end"):
             assert "main" in stack or stack[0] == CUT
         elif stack[-2] in ("main", "in_thread", "deep"):
             assert (stack[0] == CUT) == (stack[-2] in cut), stack
