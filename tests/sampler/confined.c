@@ -113,6 +113,7 @@ static void lock_everything(bool is_bare)
     run_small_threads(do_nothing);
     work(MILLISECONDS(20));
     REQUIRE((is_bare ? syscall(SYS_mlockall, MCL_CURRENT) : mlockall(MCL_CURRENT)) == 0);
+    work(MILLISECONDS(100)); /* a busy machine hides part of a short run from the ticks */
 }
 
 static void limit_addresses(const char *way)

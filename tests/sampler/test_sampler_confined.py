@@ -173,7 +173,7 @@ def test_the_sampler_stays_with_a_program_that_may_lock_any_amount(confined, tmp
     if run(*command, status=None).returncode:
         pytest.skip("only root can lock memory past the limit")
     record(tmp_path, *command)
-    assert Report(tmp_path / "perf.jit.data")["work"].milliseconds > 50
+    assert Report(tmp_path / "perf.jit.data")["work"].milliseconds > 70
 
 
 @pytest.mark.parametrize("start", [
