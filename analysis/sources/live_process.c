@@ -29,6 +29,13 @@ char *live_process_entry(uint32_t pid, const char *name)
     return (char *)read_entry(pid, name).items;
 }
 
+char *live_process_name(uint32_t pid)
+{
+    char *name = live_process_entry(pid, "comm");
+    name[strcspn(name, "\n")] = '\0';
+    return name;
+}
+
 bool live_process_has_variable(uint32_t pid, const char *entry)
 {
     struct buffer all = read_entry(pid, "environ");

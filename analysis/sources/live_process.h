@@ -18,6 +18,8 @@ struct live_process {
 struct live_process live_process_read(uint32_t pid);
 /* The text of a file such as "maps". Empty if the process is gone. Free the result. */
 char *live_process_entry(uint32_t pid, const char *name);
+/* Its command's name, or a thread's. Empty if it is gone. Free the result. */
+char *live_process_name(uint32_t pid);
 /* Whether it started with this NAME=VALUE. */
 bool live_process_has_variable(uint32_t pid, const char *entry);
 /* A line such as "400000-401000 r-xp 00001000 fe:00 1234   /bin/sh". The path points into it. */

@@ -1,6 +1,5 @@
 #include "libjitsampler/sigprof/growing_stack.h"
 
-#include <stddef.h>
 #include <stdint.h>
 
 #include "libjitsampler/sigprof/handler.h"
@@ -15,8 +14,6 @@
 
 #include "base/slots.h"
 
-#define FIRST_SIZE ((size_t)256 << 10)
-#define GUARD_SIZE ((size_t)64 << 10) /* whole pages, on any CPU */
 #define MOST_STACKS 32768u
 
 static atomic_bool is_range_taken[MOST_STACKS];
@@ -39,11 +36,11 @@ static bool map_at(char *wanted, size_t size, bool is_guard)
 /* An emulated kernel may ignore the flag. A system call then fails where a store would crash. */
 static bool grows_in(uintptr_t range)
 {
-    char *lowest = top_part(range, 2 * FIRST_SIZE);
-    if (!map_at(lowest, 2 * FIRST_SIZE, false))
+    char *lowest = top_part(range, 2 * STACK_SIZE);
+    if (!map_at(lowest, 2 * STACK_SIZE, false))
         return false;
-    bool has_grown = munmap(lowest, FIRST_SIZE) == 0 && syscall(SYS_sigaltstack, NULL, lowest) == 0;
-    munmap(lowest, 2 * FIRST_SIZE);
+    bool has_grown = munmap(lowest, STACK_SIZE) == 0 && syscall(SYS_sigaltstack, NULL, lowest) == 0;
+    munmap(lowest, 2 * STACK_SIZE);
     return has_grown;
 }
 
@@ -70,7 +67,7 @@ void *jsmp_growing_stack_map(void)
     uintptr_t range = first_range - slot * GROWING_STACK_ROOM;
     if (slot == MOST_STACKS || !map_at((char *)range, GUARD_SIZE, true))
         return NULL;
-    if (map_at(top_part(range, FIRST_SIZE), FIRST_SIZE, false))
+    if (map_at(top_part(range, STACK_SIZE), STACK_SIZE, false))
         return (void *)range;
     munmap((void *)range, GUARD_SIZE);
     return NULL;
@@ -88,7 +85,7 @@ void jsmp_growing_stack_unmap(void *stack)
 {
     uintptr_t range = (uintptr_t)stack;
     size_t page = (size_t)getpagesize();
-    size_t size = FIRST_SIZE;
+    size_t size = STACK_SIZE;
     if (has_grown_to(range, size + page))
         for (size_t step = GROWING_STACK_ROOM / 2; step >= page; step /= 2)
             size += has_grown_to(range, size + step) ? step : 0;

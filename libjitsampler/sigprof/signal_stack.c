@@ -10,13 +10,10 @@
 #include "libjitsampler/sigprof/growing_stack.h"
 #include "libjitsampler/sigprof/handler.h"
 
-/* The host's handlers that ask for a signal stack run here too. These sizes are for fixed ones. */
-#define STACK_SIZE (256u << 10)
-#define GUARD_SIZE (64u << 10) /* whole pages, on any CPU */
-
 /*
- * The main thread takes the signals that are sent to the process, so it gets as much as its own
- * stack usually has. That for each thread would double the addresses that threads take.
+ * The host's handlers that ask for a signal stack run on ours. The main thread takes the signals
+ * that are sent to the process, so its fixed one is as large as its own stack usually is. That for
+ * each thread would double the addresses that threads take.
  */
 #define MAIN_STACK_SIZE (8u << 20)
 

@@ -1,7 +1,5 @@
 #include "record/standby/missing_waits.h"
 
-#include <string.h>
-
 #include "analysis/sources/live_process.h"
 #include "base/number.h"
 
@@ -35,14 +33,11 @@ void missing_waits_watch(struct missing_waits *waits, struct child *command,
         if (!outsiders_add_if_due(&waits->outsiders, &now))
             continue;
         waits->pid = first_in_both(&before, &now);
+        waits->name = waits->pid ? live_process_name(waits->pid) : NULL;
         free(before.items);
         before = now;
     }
     free(before.items);
-    if (waits->pid && !waits->name) {
-        waits->name = live_process_entry(waits->pid, "comm");
-        waits->name[strcspn(waits->name, "\n")] = '\0';
-    }
 }
 
 void missing_waits_tell(const struct missing_waits *waits, const struct record_request *request)

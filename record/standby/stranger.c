@@ -15,7 +15,7 @@ bool has_samplers_thread(uint32_t pid)
     DIR *threads = opendir(path);
     bool has = false;
     for (const struct dirent *thread; threads && !has && (thread = readdir(threads));) {
-        char *name = live_process_entry((uint32_t)strtoul(thread->d_name, NULL, 10), "comm");
+        char *name = live_process_name((uint32_t)strtoul(thread->d_name, NULL, 10));
         has = text_starts_with(name, SAMPLER_THREAD_PREFIX);
         free(name);
     }
@@ -34,9 +34,8 @@ bool stranger_has_sampler(uint32_t pid, const char *maps)
 void stranger_describe(uint32_t pid, uint64_t time, const struct recording *layout,
                        struct buffer *records)
 {
-    char *name = live_process_entry(pid, "comm");
+    char *name = live_process_name(pid);
     char *maps = live_process_entry(pid, "maps");
-    name[strcspn(name, "\n")] = '\0';
     if (*maps && !stranger_has_sampler(pid, maps)) {
         comm_event_append(layout, records, &(struct comm_event){pid, pid, false, name}, time);
         char *rest = maps;
